@@ -1,0 +1,3 @@
+footfall_library(base
+  SOURCES check.cc clock.cc glob.cc numbers.cc status.cc text.cc
+  PUBLIC absl::status absl::statusor fmt::fmt)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+namespace footfall {
+
+// Wall-clock time since the Unix epoch, replaceable in tests. Thread-safe.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+
+  virtual std::int64_t NowMicros() const = 0;
+  std::int64_t NowMillis() const { return NowMicros() / 1000; }
+};
+
+class SystemClock final : public Clock {
+ public:
+  std::int64_t NowMicros() const override;
+};
+
+}  // namespace footfall

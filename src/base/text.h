@@ -1,0 +1,26 @@
+// ASCII text helpers. None depends on the locale.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace footfall {
+
+constexpr char ToLower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+constexpr char ToUpper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; }
+
+std::string ToLower(std::string_view text);
+std::string ToUpper(std::string_view text);
+
+constexpr bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(),
+                    [](char x, char y) { return ToLower(x) == ToLower(y); });
+}
+
+// Untrusted bytes in double quotes, safe for a one-line message: unprintable bytes are escaped as
+// \xNN, and anything past `max_bytes` becomes "...".
+std::string Quoted(std::string_view bytes, std::size_t max_bytes = 100);
+
+}  // namespace footfall

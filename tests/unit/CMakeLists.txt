@@ -1,0 +1,1 @@
+footfall_add_folders()
