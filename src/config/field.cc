@@ -1,0 +1,231 @@
+#include "config/field.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+namespace footfall::config {
+namespace {
+
+// `parse` takes the text and returns an optional value; `print` does the reverse.
+template <typename T, typename Parse, typename Print>
+Field MakeField(T Settings::*member, Shape shape, std::string expected, Parse parse, Print print) {
+  return {
+      .shape = shape,
+      .expected = std::move(expected),
+      .parse =
+          [=](std::string_view text, Settings& settings) {
+            std::optional<T> value = parse(text);
+            if (value) settings.*member = *std::move(value);
+            return value.has_value();
+          },
+      .print = [=](const Settings& settings) { return std::string(print(settings.*member)); },
+  };
+}
+
+std::vector<std::string> SplitWords(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  std::vector<std::string> words;
+  for (std::size_t start = text.find_first_not_of(kSpaces); start != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(kSpaces, start);
+    words.emplace_back(text.substr(start, end - start));
+    start = text.find_first_not_of(kSpaces, end);
+  }
+  return words;
+}
+
+std::optional<std::int64_t> ParseBetween(std::string_view text, std::int64_t min,
+                                         std::int64_t max) {
+  const std::optional<std::int64_t> value = ParseInteger(text);
+  if (!value || *value < min || *value > max) return {};
+  return value;
+}
+
+struct Unit {
+  std::string_view suffix;
+  std::size_t bytes;
+};
+
+// Largest first.
+constexpr Unit kUnits[] = {
+    {"gb", kGibibyte}, {"g", 1'000'000'000}, {"mb", kMebibyte}, {"m", 1'000'000},
+    {"kb", kKibibyte}, {"k", 1000},          {"b", 1},          {"", 1}};
+
+std::optional<std::size_t> ParseSize(std::string_view text, std::size_t min, std::size_t max) {
+  const char* end = text.data() + text.size();
+  std::size_t count = 0;
+  const auto digits = std::from_chars(text.data(), end, count);
+  if (digits.ec != std::errc()) return {};
+  for (const Unit& unit : kUnits) {
+    if (!EqualsIgnoringCase({digits.ptr, end}, unit.suffix)) continue;
+    if (count > max / unit.bytes || count * unit.bytes < min) return {};
+    return count * unit.bytes;
+  }
+  return {};
+}
+
+std::string WithUnit(std::size_t bytes) {
+  for (const Unit& unit : kUnits) {
+    if (bytes >= unit.bytes && bytes % unit.bytes == 0) {
+      return fmt::format("{}{}", bytes / unit.bytes, unit.suffix);
+    }
+  }
+  return "0";
+}
+
+std::optional<int> ParseFileMode(std::string_view text) {
+  if (text.starts_with("0o")) text.remove_prefix(2);
+  const char* end = text.data() + text.size();
+  unsigned mode = 0;
+  const auto digits = std::from_chars(text.data(), end, mode, 8);
+  if (digits.ec != std::errc() || digits.ptr != end || mode > 0777) return {};
+  return static_cast<int>(mode);
+}
+
+std::optional<bool> ParseSwitch(std::string_view text) {
+  if (EqualsIgnoringCase(text, "yes")) return true;
+  if (EqualsIgnoringCase(text, "no")) return false;
+  return {};
+}
+
+std::string_view PrintSwitch(bool on) { return on ? "yes" : "no"; }
+
+// A control character in a path is a mistake, such as the \t of "data\today", and NUL would cut
+// the path short.
+bool HasControlCharacter(std::string_view text) {
+  return std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; });
+}
+
+std::optional<std::string> ParseFileName(std::string_view text) {
+  if (text.empty() || text == "." || text == ".." || HasControlCharacter(text) ||
+      text.find_first_of("/\\") != std::string_view::npos) {
+    return {};
+  }
+  return std::string(text);
+}
+
+// In the order of LogLevel.
+constexpr std::array<std::string_view, 5> kLevelNames = {"debug", "verbose", "notice", "warning",
+                                                         "nothing"};
+
+std::optional<LogLevel> ParseLevel(std::string_view text) {
+  for (std::size_t i = 0; i < kLevelNames.size(); ++i) {
+    if (EqualsIgnoringCase(text, kLevelNames[i])) return static_cast<LogLevel>(i);
+  }
+  return {};
+}
+
+// Catches commas, brackets and ports. Whether the address exists is for the resolver to say.
+bool LooksLikeAddress(std::string_view word) {
+  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyz0123456789.:-_%";
+  if (word.starts_with('-')) word.remove_prefix(1);
+  if (word == "*" || word == "::*") return true;
+  return !word.empty() && ToLower(word).find_first_not_of(kAllowed) == std::string::npos &&
+         std::count(word.begin(), word.end(), ':') != 1;
+}
+
+std::optional<std::vector<std::string>> ParseAddresses(std::string_view text) {
+  std::vector<std::string> words = SplitWords(text);
+  if (!std::all_of(words.begin(), words.end(), LooksLikeAddress)) return {};
+  return words;
+}
+
+std::optional<std::vector<SavePoint>> ParseSavePoints(std::string_view text) {
+  constexpr int kMax = std::numeric_limits<int>::max();  // Seconds still fit as microseconds.
+  const std::vector<std::string> words = SplitWords(text);
+  if (words.size() % 2 != 0) return {};
+  std::vector<SavePoint> points;
+  for (std::size_t i = 0; i < words.size(); i += 2) {
+    const auto seconds = ParseBetween(words[i], 1, kMax);
+    const auto changes = ParseBetween(words[i + 1], 0, kMax);
+    if (!seconds || !changes) return {};
+    points.push_back({*seconds, *changes});
+  }
+  return points;
+}
+
+std::string PrintSavePoints(const std::vector<SavePoint>& points) {
+  std::string text;
+  for (const SavePoint& point : points) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : " ", point.seconds, point.changes);
+  }
+  return text;
+}
+
+}  // namespace
+
+Field Integer(int Settings::*member, int min, int max) {
+  return MakeField(
+      member, Shape::kNumber, fmt::format("a whole number from {} to {}", min, max),
+      [=](std::string_view text) { return ParseBetween(text, min, max); },
+      [](int value) { return std::to_string(value); });
+}
+
+Field Size(std::size_t Settings::*member, std::size_t min, std::size_t max) {
+  std::string expected = "a size such as 3000 or 64mb";
+  if (min > 0) expected += ", at least " + WithUnit(min);
+  if (max < kMaxSizeBytes) expected += ", at most " + WithUnit(max);
+  return MakeField(
+      member, Shape::kNumber, std::move(expected),
+      [=](std::string_view text) { return ParseSize(text, min, max); },
+      [](std::size_t bytes) { return std::to_string(bytes); });
+}
+
+Field FileMode(int Settings::*member) {
+  return MakeField(member, Shape::kNumber, "an octal mode from 0 to 777", ParseFileMode,
+                   [](int mode) { return fmt::format("{:o}", mode); });
+}
+
+Field Switch(bool Settings::*member) {
+  return MakeField(member, Shape::kSwitch, "yes or no", ParseSwitch, PrintSwitch);
+}
+
+Field AlwaysOff(bool Settings::*member, std::string_view reason) {
+  const auto parse = [](std::string_view text) -> std::optional<bool> {
+    if (EqualsIgnoringCase(text, "no")) return false;
+    return {};
+  };
+  return MakeField(member, Shape::kSwitch, fmt::format("no, as {}", reason), parse, PrintSwitch);
+}
+
+Field Path(std::string Settings::*member, IfEmpty if_empty) {
+  const auto parse = [=](std::string_view text) -> std::optional<std::string> {
+    if (text.empty() && if_empty == IfEmpty::kRefuse) return {};
+    // Only a shell expands "~". Here it would quietly name a directory called "~".
+    if (text.starts_with('~') || HasControlCharacter(text)) return {};
+    return std::string(text);
+  };
+  return MakeField(member, Shape::kText, "a path with no leading ~ or control characters", parse,
+                   std::identity());
+}
+
+Field FileName(std::string Settings::*member) {
+  return MakeField(member, Shape::kText, "a file name, not a path", ParseFileName, std::identity());
+}
+
+Field Level(LogLevel Settings::*member) {
+  return MakeField(member, Shape::kText, fmt::format("one of {}", fmt::join(kLevelNames, ", ")),
+                   ParseLevel,
+                   [](LogLevel level) { return kLevelNames.at(static_cast<std::size_t>(level)); });
+}
+
+Field Addresses(std::vector<std::string> Settings::*member) {
+  return MakeField(member, Shape::kList,
+                   "addresses or host names, without ports, separated by spaces", ParseAddresses,
+                   [](const auto& words) { return fmt::format("{}", fmt::join(words, " ")); });
+}
+
+Field SavePoints(std::vector<SavePoint> Settings::*member) {
+  return MakeField(member, Shape::kGrowingList,
+                   R"(pairs of seconds (1 or more) and changes, such as "3600 1", or "" for none)",
+                   ParseSavePoints, PrintSavePoints);
+}
+
+}  // namespace footfall::config

@@ -1,0 +1,153 @@
+#include "config/toml_file.h"
+
+#include <algorithm>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <toml/parser.hpp>
+
+#include "base/text.h"
+#include "config/table.h"
+#include "config/text_file.h"
+
+namespace footfall::config {
+namespace {
+
+using Entry = toml::table::value_type;
+
+std::vector<const Entry*> InFileOrder(const toml::value& table) {
+  std::vector<std::pair<std::size_t, const Entry*>> by_line;
+  for (const Entry& entry : table.as_table()) {
+    by_line.emplace_back(entry.second.location().line(), &entry);
+  }
+  std::sort(by_line.begin(), by_line.end());
+  std::vector<const Entry*> entries;
+  entries.reserve(by_line.size());
+  for (const auto& [line, entry] : by_line) entries.push_back(entry);
+  return entries;
+}
+
+absl::Status At(const toml::source_location& where, const absl::Status& status) {
+  return Annotate(status, fmt::format("{}:{}", where.file_name(), where.line()));
+}
+
+// The value as it is written, up to the end of its first line.
+std::string Spelling(const toml::value& value) {
+  const toml::source_location where = value.location();
+  return where.line_str().substr(where.column() - 1, where.region());
+}
+
+// Redis's text for a value, unless its TOML type does not suit the field.
+std::optional<std::string> ToText(const toml::value& value, const Field& field) {
+  if (value.is_string()) return value.as_string().str;
+  if (value.is_boolean() && field.shape == Shape::kSwitch) return value.as_boolean() ? "yes" : "no";
+  if (value.is_integer() && (field.shape == Shape::kNumber || field.is_list())) {
+    // The digits, not toml11's number, which hides an overflow and cannot tell 0o770 from 504.
+    std::string digits = Spelling(value);
+    std::erase_if(digits, [](char c) { return c == '_' || c == '+'; });
+    return digits;
+  }
+  if (value.is_array() && field.is_list()) {
+    std::string words;
+    for (const toml::value& element : value.as_array()) {
+      const std::optional<std::string> text = ToText(element, field);
+      if (!text) return {};
+      words += (words.empty() ? "" : " ") + *text;
+    }
+    return words;
+  }
+  return {};
+}
+
+// The table of a [section], or the first of a [[section]]. Null for any other value.
+const toml::value* AsSection(const toml::value& value) {
+  const toml::value& first = value.is_array() && value.size() > 0 ? value.at(0) : value;
+  return first.is_table() ? &first : nullptr;
+}
+
+absl::Status RefuseUnknown(const Entry& entry) {
+  const auto& [name, value] = entry;
+  const toml::value* section = AsSection(value);
+  if (section == nullptr || section->size() == 0) {
+    return At(value.location(),
+              Error("unknown setting {}; the nearest is \"{}\"", Quoted(name), NearestName(name)));
+  }
+  const Entry& inner = *InFileOrder(*section).front();
+  return At(inner.second.location(),
+            Error("{} is in the section {}, but there are no sections; put \"{}\" at the top level",
+                  Quoted(inner.first), Quoted(name), NearestName(inner.first)));
+}
+
+absl::Status ApplyEntry(const Entry& entry, Settings& settings) {
+  const auto& [name, value] = entry;
+  const Setting* setting = FindSetting(name);
+  // Case matters here, or "port" and "Port" could both be given.
+  if (setting == nullptr || setting->name != name) return RefuseUnknown(entry);
+  const std::optional<std::string> text = ToText(value, setting->field);
+  if (text) return At(value.location(), setting->Parse(*text, settings));
+  const std::string shown =
+      fmt::format("the TOML {} {}", toml::stringize(value.type()), Quoted(Spelling(value)));
+  return At(value.location(), setting->Refuse(shown));
+}
+
+// toml11 explains over several lines, of which the first is "[error] toml::FUNCTION: REASON".
+std::string_view ReasonOf(const toml::exception& error) {
+  std::string_view reason = error.what();
+  reason = reason.substr(0, reason.find('\n'));
+  for (const std::string_view prefix : {"[error]", "toml::"}) {
+    if (reason.starts_with(prefix)) reason.remove_prefix(std::min(reason.find(' '), reason.size()));
+    reason.remove_prefix(std::min(reason.find_first_not_of(' '), reason.size()));
+  }
+  return reason;
+}
+
+// Names the usual mistakes on a line that does not parse, and leaves the rest to toml11.
+std::string Diagnose(std::string_view line, const toml::exception& error) {
+  const std::string_view code = line.substr(0, line.find('#'));
+  const auto has = [code](std::string_view part) { return code.find(part) != code.npos; };
+  if (has("“") || has("”") || has("‘") || has("’")) return "use straight quotes, not curly ones";
+  if (has("\u00a0")) return "use plain spaces, not no-break ones";
+
+  const std::string_view reason = ReasonOf(error);
+  if (reason.starts_with("missing key-value separator")) {
+    return "expected name = value (a redis.conf cannot be read)";
+  }
+  if (has("=") && !has("\"") && !has("'") && !has("[") && !reason.ends_with("already exists.")) {
+    return "a value other than a plain number, true or false needs quotes";
+  }
+  return std::string(reason);
+}
+
+absl::StatusOr<toml::value> ParseToml(const std::string& text, const std::string& file_name) {
+  try {
+    std::istringstream stream(text);
+    return toml::parse(stream, file_name);
+  } catch (const toml::exception& error) {
+    const std::string& line = error.location().line_str();
+    return At(error.location(),
+              Error("invalid TOML in {}: {}", Quoted(line), Diagnose(line, error)));
+  } catch (const std::exception& error) {
+    return Error("{}: invalid TOML: {}", file_name, Quoted(error.what()));
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Settings> ReadTomlFile(const std::filesystem::path& path) {
+  const absl::StatusOr<std::string> text = ReadTextFile(path);
+  if (!text.ok()) return text.status();
+  const absl::StatusOr<toml::value> root = ParseToml(*text, path.string());
+  if (!root.ok()) return root.status();
+
+  Settings settings;
+  for (const Entry* entry : InFileOrder(*root)) {
+    FOOTFALL_RETURN_IF_ERROR(ApplyEntry(*entry, settings));
+  }
+  return settings;
+}
+
+}  // namespace footfall::config
