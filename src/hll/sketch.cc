@@ -1,0 +1,88 @@
+#include "hll/sketch.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/check.h"
+#include "hll/kernels.h"
+
+namespace footfall::hll {
+
+Sketch::Sketch(const Header& header, Registers registers, std::size_t sparse_size)
+    : registers_(std::move(registers)),
+      unused_(header.unused),
+      sparse_size_(static_cast<std::uint16_t>(sparse_size)),
+      cached_count_(header.cached_count) {}
+
+Sketch Sketch::Dense(const Header& header, const Ranks& ranks) {
+  return {header, Registers(ranks), kDense};
+}
+
+Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted) {
+  return {header, Registers(sorted), SparseSize(sorted)};
+}
+
+void Sketch::Swap(Sketch& other) noexcept {
+  registers_.Swap(other.registers_);
+  std::swap(unused_, other.unused_);
+  std::swap(sparse_size_, other.sparse_size_);
+  std::swap(cached_count_, other.cached_count_);
+}
+
+bool Sketch::Raise(Register r, std::size_t sparse_max_bytes) {
+  FOOTFALL_CHECK(r.index < kRegisterCount && r.rank <= kMaxRank);
+  const Slot slot = registers_.Find(r.index);
+  if (r.rank <= slot.rank) return false;
+
+  const std::uint16_t sparse_size = dense() ? kDense : SparseSizeAfter(slot, r, sparse_max_bytes);
+  registers_.Set(slot, r);
+  sparse_size_ = sparse_size;
+  cached_count_ |= kStaleBit;
+  return true;
+}
+
+// A string that is already over the limit stays sparse for as long as no update lengthens it.
+std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_max_bytes) const {
+  if (r.rank > kMaxSparseRank) return kDense;
+  const SparseGrowth growth = MeasureGrowth(registers_, slot, r);
+  const std::size_t cut_size = kHeaderSizeBytes + sparse_size_ + growth.cut;
+  if (cut_size > sparse_max_bytes && growth.cut > 0) return kDense;
+  return static_cast<std::uint16_t>(sparse_size_ + growth.joined);
+}
+
+void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_max_bytes) {
+  Union all(registers_);
+  for (const Sketch* source : sources) all.Add(source->registers_);
+
+  if (dense() || std::ranges::any_of(sources, &Sketch::dense)) {
+    *this = Dense(header(), all.ranks());
+  } else {
+    MergeSparse(ListAtLeast(all.ranks(), 1), sparse_max_bytes);
+  }
+  cached_count_ |= kStaleBit;
+}
+
+// Redis raises the registers one by one in ascending order, and turns dense if any step passes the
+// limit, though later steps might have shortened the string again. The steps are replayed only when
+// the sizes before and after do not settle it.
+void Sketch::MergeSparse(std::span<const Register> merged, std::size_t sparse_max_bytes) {
+  const std::size_t merged_size = SparseSize(merged);
+
+  // At each step the code is a start of the merged code and an end of the present one.
+  const std::size_t size_bound = merged_size + sparse_size_ + SparseGrowth::kMaxCut;
+  if (kHeaderSizeBytes + size_bound <= sparse_max_bytes) {
+    *this = Sketch(header(), Registers(merged), merged_size);
+  } else if (merged_size > sparse_size_ && kHeaderSizeBytes + merged_size > sparse_max_bytes) {
+    *this = Sketch(header(), Registers(merged), kDense);
+  } else {
+    for (const Register r : merged) Raise(r, sparse_max_bytes);
+  }
+}
+
+std::uint64_t CountUnion(std::span<const Sketch* const> sketches) {
+  Union all;
+  for (const Sketch* sketch : sketches) all.Add(sketch->registers());
+  return all.Estimate();
+}
+
+}  // namespace footfall::hll

@@ -1,0 +1,120 @@
+#include "hll/sparse_code.h"
+
+#include <algorithm>
+
+#include "base/check.h"
+
+namespace footfall::hll {
+namespace {
+
+constexpr unsigned kRankFlag = 0x80;
+constexpr unsigned kLongZerosFlag = 0x40;
+constexpr std::size_t kMaxShortZeros = 64;
+constexpr std::size_t kMaxRankRun = 4;
+
+int BytesForZeros(std::size_t length) {
+  return (length > 0 ? 1 : 0) + (length > kMaxShortZeros ? 1 : 0);
+}
+int BytesForRanks(std::size_t length) {
+  return static_cast<int>((length + kMaxRankRun - 1) / kMaxRankRun);
+}
+
+// What a run takes in one piece, less what its two sides take without the register between them.
+int BytesToBridge(int (*bytes_for)(std::size_t), Neighbours sides) {
+  return bytes_for(sides.before + 1 + sides.after) - bytes_for(sides.before) -
+         bytes_for(sides.after);
+}
+
+// Calls `zeros(length)` and `ranks(rank, length)` for the opcodes in turn. Zeros come first, last
+// and between any two ranks, even if there are none.
+template <typename Zeros, typename Ranked>
+void ForEachOpcode(std::span<const Register> sorted, Zeros zeros, Ranked ranks) {
+  std::size_t covered = 0;
+  while (!sorted.empty()) {
+    const Register first = sorted.front();
+    const std::size_t longest = std::min(kMaxRankRun, sorted.size());
+    std::size_t length = 1;
+    while (length < longest && sorted[length].index == first.index + length &&
+           sorted[length].rank == first.rank) {
+      ++length;
+    }
+    zeros(first.index - covered);
+    ranks(first.rank, length);
+    covered = first.index + length;
+    sorted = sorted.subspan(length);
+  }
+  zeros(kRegisterCount - covered);
+}
+
+}  // namespace
+
+std::size_t SparseSize(std::span<const Register> sorted) {
+  std::size_t size = 0;
+  ForEachOpcode(
+      sorted, [&](std::size_t length) { size += BytesForZeros(length); },
+      [&](std::uint8_t /*rank*/, std::size_t /*length*/) { ++size; });
+  return size;
+}
+
+void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
+  std::size_t size = 0;
+  const auto put = [&](std::size_t byte) {
+    FOOTFALL_CHECK(size < code.size());
+    code[size++] = static_cast<char>(byte);
+  };
+  ForEachOpcode(
+      sorted,
+      [&](std::size_t length) {
+        if (length > kMaxShortZeros) put(kLongZerosFlag | (length - 1) >> 8);
+        if (length > 0) put(length - 1);
+      },
+      [&](std::uint8_t rank, std::size_t length) {
+        put(kRankFlag | (rank - 1) << 2 | (length - 1));
+      });
+  FOOTFALL_CHECK(size == code.size());
+}
+
+std::optional<std::vector<Register>> ReadSparse(std::string_view code) {
+  std::vector<Register> sorted;
+  sorted.reserve(std::min(code.size(), kRegisterCount));
+  std::size_t covered = 0;
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    const unsigned opcode = static_cast<std::uint8_t>(code[at]);
+    if (opcode >= kRankFlag) {
+      const auto rank = static_cast<std::uint8_t>((opcode - kRankFlag) / kMaxRankRun + 1);
+      for (std::size_t left = opcode % kMaxRankRun + 1; left > 0; --left) {
+        sorted.push_back({static_cast<std::uint16_t>(covered++), rank});
+      }
+    } else if (opcode >= kLongZerosFlag) {
+      if (++at == code.size()) return std::nullopt;
+      covered += ((opcode - kLongZerosFlag) << 8 | static_cast<std::uint8_t>(code[at])) + 1;
+    } else {
+      covered += opcode + 1;
+    }
+    if (covered > kRegisterCount) return std::nullopt;
+  }
+  if (covered != kRegisterCount) return std::nullopt;
+  return sorted;
+}
+
+SparseGrowth MeasureGrowth(const Registers& registers, Slot slot, Register r) {
+  const Neighbours zeros = registers.ZerosAround(r.index, slot, kMaxShortZeros + 1);
+  const bool alone = zeros.before > 0 && zeros.after > 0;  // The usual case: no more searching.
+  const auto equals_around = [&](std::uint8_t rank) {
+    return alone ? Neighbours{} : registers.EqualsAround({r.index, rank});
+  };
+  const int added = BytesToBridge(BytesForRanks, equals_around(r.rank));
+
+  if (slot.rank == 0) {
+    const int removed = BytesToBridge(BytesForZeros, zeros);
+    return {.cut = 1 - removed, .joined = added - removed};
+  }
+
+  // Only the opcode that holds the register is cut, not the whole run.
+  const Neighbours run = equals_around(slot.rank);
+  const std::size_t place = run.before % kMaxRankRun;
+  return {.cut = (place > 0 ? 1 : 0) + (place < kMaxRankRun - 1 && run.after > 0 ? 1 : 0),
+          .joined = added - BytesToBridge(BytesForRanks, run)};
+}
+
+}  // namespace footfall::hll

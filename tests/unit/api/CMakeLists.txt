@@ -1,0 +1,1 @@
+footfall_test(api SOURCES sketch_test.cc LINK footfall::api)
