@@ -17,18 +17,21 @@ namespace {
 
 using Words = std::span<const char* const>;
 
+// A flag and its value may share a word: "--port=7000", or "--port 7000" from a YAML list.
+constexpr std::string_view kValueSeparators = "= ";
+
 constexpr std::string_view kOwnFlags[] = {"config", "help", "version"};
 
 bool IsLongFlag(std::string_view word) { return word.starts_with("--"); }
 
 std::string FlagOf(const Setting& setting) { return fmt::format("--{}", setting.name); }
 
-// Takes the value of the flag "--name" or "--name=value" from that word and the front of `rest`.
+// Takes a flag's value from its own word and the front of `rest`. `setting` is null for --config.
 absl::StatusOr<std::string> TakeValue(std::string_view flag, const Setting* setting, Words& rest) {
   const bool is_list = setting != nullptr && setting->field.is_list();
   std::optional<std::string> value;
-  if (const std::size_t equals = flag.find('='); equals != flag.npos) {
-    value = flag.substr(equals + 1);
+  if (const std::size_t end = flag.find_first_of(kValueSeparators); end != flag.npos) {
+    value = flag.substr(end + 1);
   }
   for (; !rest.empty() && !IsLongFlag(rest.front()) && (is_list || !value);
        rest = rest.subspan(1)) {
@@ -55,8 +58,8 @@ absl::StatusOr<std::vector<std::string>> PairFlagsWithValues(Words words) {
     if (!IsLongFlag(word)) {
       return Error("unexpected argument {}: expected --NAME VALUE or --config FILE", Quoted(word));
     }
-    const std::string flag = ToLower(word.substr(0, word.find('=')));
-    const std::string_view name = std::string_view(flag).substr(2);
+    const std::string flag = ToLower(word.substr(0, word.find_first_of(kValueSeparators)));
+    const std::string name = flag.substr(2);
     const Setting* setting = FindSetting(name);
     if (setting == nullptr && name != "config") {
       return Error("unknown flag {}; the nearest is --{}", Quoted(word.substr(0, flag.size())),

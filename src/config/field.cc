@@ -16,17 +16,19 @@ namespace {
 
 // `parse` takes the text and returns an optional value; `print` does the reverse.
 template <typename T, typename Parse, typename Print>
-Field MakeField(T Settings::*member, Shape shape, std::string expected, Parse parse, Print print) {
+Field MakeField(T Settings::*member, Shape shape, const std::string& expected, Parse parse,
+                Print print) {
   return {
       .shape = shape,
-      .expected = std::move(expected),
+      .expected = expected,
       .parse =
           [=](std::string_view text, Settings& settings) {
             std::optional<T> value = parse(text);
-            if (value) settings.*member = *std::move(value);
-            return value.has_value();
+            if (!value) return false;
+            settings.*member = *std::move(value);
+            return true;
           },
-      .print = [=](const Settings& settings) { return std::string(print(settings.*member)); },
+      .print = [=](const Settings& settings) { return std::string{print(settings.*member)}; },
   };
 }
 
@@ -169,11 +171,11 @@ Field Integer(int Settings::*member, int min, int max) {
 }
 
 Field Size(std::size_t Settings::*member, std::size_t min, std::size_t max) {
-  std::string expected = "a size such as 3000 or 64mb";
+  std::string expected = "a size in bytes or with a unit such as mb";
   if (min > 0) expected += ", at least " + WithUnit(min);
   if (max < kMaxSizeBytes) expected += ", at most " + WithUnit(max);
   return MakeField(
-      member, Shape::kNumber, std::move(expected),
+      member, Shape::kNumber, expected,
       [=](std::string_view text) { return ParseSize(text, min, max); },
       [](std::size_t bytes) { return std::to_string(bytes); });
 }
@@ -202,8 +204,9 @@ Field Path(std::string Settings::*member, IfEmpty if_empty) {
     if (text.starts_with('~') || HasControlCharacter(text)) return {};
     return std::string(text);
   };
-  return MakeField(member, Shape::kText, "a path with no leading ~ or control characters", parse,
-                   std::identity());
+  const std::string expected = fmt::format("a {}path with no leading ~ or control characters",
+                                           if_empty == IfEmpty::kRefuse ? "non-empty " : "");
+  return MakeField(member, Shape::kText, expected, parse, std::identity());
 }
 
 Field FileName(std::string Settings::*member) {

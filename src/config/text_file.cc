@@ -1,10 +1,12 @@
 #include "config/text_file.h"
 
+#include <bit>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <string_view>
 
+#include "base/text.h"
 #include "config/settings.h"
 
 namespace footfall::config {
@@ -34,6 +36,35 @@ std::string WithUnixLineEnds(std::string_view text) {
   return result;
 }
 
+// The length of the well-formed UTF-8 character that starts `text`, or 0 if none does.
+std::size_t CharacterLength(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  char32_t code = lead & (0x7f >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if ((c & 0xc0) != 0x80) return 0;
+    code = (code << 6) | (c & 0x3f);
+  }
+  constexpr char32_t kSmallestOfLength[] = {0, 0, 0x80, 0x800, 0x10000};
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= kSmallestOfLength[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
+absl::Status CheckUtf8(std::string_view text, const std::filesystem::path& path) {
+  for (int line = 1; !text.empty();) {
+    const std::size_t length = CharacterLength(text);
+    if (length == 0) {
+      return Error("{}:{}: the byte {} is not UTF-8; save the file as UTF-8", path.string(), line,
+                   Quoted(text.substr(0, 1)));
+    }
+    if (text.front() == '\n') ++line;
+    text.remove_prefix(length);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path) {
@@ -52,7 +83,9 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path) {
   }
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return WithUnixLineEnds(text);
+  std::string result = WithUnixLineEnds(text);
+  FOOTFALL_RETURN_IF_ERROR(CheckUtf8(result, path));
+  return result;
 }
 
 }  // namespace footfall::config

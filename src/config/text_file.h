@@ -7,8 +7,8 @@
 
 namespace footfall::config {
 
-// Reads a configuration file, or a pipe, as editors save them. The result has no byte order mark
-// and its lines end in LF. A file that is UTF-16, binary or huge is an error that says so.
+// Reads a configuration file, or a pipe, as editors save them. The result is valid UTF-8 with no
+// byte order mark, and its lines end in LF. Any other encoding, or a huge file, is an error.
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path);
 
 }  // namespace footfall::config

@@ -1,8 +1,9 @@
 #include "config/toml_file.h"
 
 #include <algorithm>
-#include <optional>
+#include <map>
 #include <sstream>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -17,9 +18,17 @@
 namespace footfall::config {
 namespace {
 
-using Entry = toml::table::value_type;
+// toml11 3.7 takes back() of the empty array when "a = []" is followed by "a.b = 1".
+template <typename T>
+struct CheckedArray : std::vector<T> {
+  using std::vector<T>::vector;
+  T& back() { return this->at(this->size() - 1); }
+};
 
-std::vector<const Entry*> InFileOrder(const toml::value& table) {
+using Value = toml::basic_value<toml::discard_comments, std::map, CheckedArray>;
+using Entry = Value::table_type::value_type;
+
+std::vector<const Entry*> InFileOrder(const Value& table) {
   std::vector<std::pair<std::size_t, const Entry*>> by_line;
   for (const Entry& entry : table.as_table()) {
     by_line.emplace_back(entry.second.location().line(), &entry);
@@ -36,13 +45,14 @@ absl::Status At(const toml::source_location& where, const absl::Status& status) 
 }
 
 // The value as it is written, up to the end of its first line.
-std::string Spelling(const toml::value& value) {
+std::string Spelling(const Value& value) {
   const toml::source_location where = value.location();
   return where.line_str().substr(where.column() - 1, where.region());
 }
 
-// Redis's text for a value, unless its TOML type does not suit the field.
-std::optional<std::string> ToText(const toml::value& value, const Field& field) {
+// Redis's text for a value. Fails if its TOML type does not suit the setting.
+absl::StatusOr<std::string> ToText(const Value& value, const Setting& setting) {
+  const Field& field = setting.field;
   if (value.is_string()) return value.as_string().str;
   if (value.is_boolean() && field.shape == Shape::kSwitch) return value.as_boolean() ? "yes" : "no";
   if (value.is_integer() && (field.shape == Shape::kNumber || field.is_list())) {
@@ -53,33 +63,35 @@ std::optional<std::string> ToText(const toml::value& value, const Field& field) 
   }
   if (value.is_array() && field.is_list()) {
     std::string words;
-    for (const toml::value& element : value.as_array()) {
-      const std::optional<std::string> text = ToText(element, field);
-      if (!text) return {};
+    for (const Value& element : value.as_array()) {
+      const absl::StatusOr<std::string> text = ToText(element, setting);
+      if (!text.ok()) return text.status();
       words += (words.empty() ? "" : " ") + *text;
     }
     return words;
   }
-  return {};
+  const std::string shown =
+      fmt::format("the {} value {}", toml::stringize(value.type()), Quoted(Spelling(value)));
+  return At(value.location(), setting.Refuse(shown));
 }
 
 // The table of a [section], or the first of a [[section]]. Null for any other value.
-const toml::value* AsSection(const toml::value& value) {
-  const toml::value& first = value.is_array() && value.size() > 0 ? value.at(0) : value;
+const Value* AsSection(const Value& value) {
+  const Value& first = value.is_array() && value.size() > 0 ? value.at(0) : value;
   return first.is_table() ? &first : nullptr;
 }
 
 absl::Status RefuseUnknown(const Entry& entry) {
   const auto& [name, value] = entry;
-  const toml::value* section = AsSection(value);
+  const Value* section = AsSection(value);
   if (section == nullptr || section->size() == 0) {
-    return At(value.location(),
-              Error("unknown setting {}; the nearest is \"{}\"", Quoted(name), NearestName(name)));
+    return At(value.location(), Error("unknown setting {}; the nearest is {}", Quoted(name),
+                                      Quoted(NearestName(name))));
   }
   const Entry& inner = *InFileOrder(*section).front();
   return At(inner.second.location(),
-            Error("{} is in the section {}, but there are no sections; put \"{}\" at the top level",
-                  Quoted(inner.first), Quoted(name), NearestName(inner.first)));
+            Error("{} is in the section {}, but settings go at the top level; the nearest is {}",
+                  Quoted(inner.first), Quoted(name), Quoted(NearestName(inner.first))));
 }
 
 absl::Status ApplyEntry(const Entry& entry, Settings& settings) {
@@ -87,11 +99,9 @@ absl::Status ApplyEntry(const Entry& entry, Settings& settings) {
   const Setting* setting = FindSetting(name);
   // Case matters here, or "port" and "Port" could both be given.
   if (setting == nullptr || setting->name != name) return RefuseUnknown(entry);
-  const std::optional<std::string> text = ToText(value, setting->field);
-  if (text) return At(value.location(), setting->Parse(*text, settings));
-  const std::string shown =
-      fmt::format("the TOML {} {}", toml::stringize(value.type()), Quoted(Spelling(value)));
-  return At(value.location(), setting->Refuse(shown));
+  const absl::StatusOr<std::string> text = ToText(value, *setting);
+  if (!text.ok()) return text.status();
+  return At(value.location(), setting->Parse(*text, settings));
 }
 
 // toml11 explains over several lines, of which the first is "[error] toml::FUNCTION: REASON".
@@ -102,6 +112,7 @@ std::string_view ReasonOf(const toml::exception& error) {
     if (reason.starts_with(prefix)) reason.remove_prefix(std::min(reason.find(' '), reason.size()));
     reason.remove_prefix(std::min(reason.find_first_not_of(' '), reason.size()));
   }
+  if (reason.ends_with('.')) reason.remove_suffix(1);
   return reason;
 }
 
@@ -116,20 +127,38 @@ std::string Diagnose(std::string_view line, const toml::exception& error) {
   if (reason.starts_with("missing key-value separator")) {
     return "expected name = value (a redis.conf cannot be read)";
   }
-  if (has("=") && !has("\"") && !has("'") && !has("[") && !reason.ends_with("already exists.")) {
-    return "a value other than a plain number, true or false needs quotes";
+  if (reason.starts_with("missing value")) return "the value is missing";
+  if (reason.ends_with("already exists")) return "the name is given twice";
+  if (has("\\")) return R"(a backslash between double quotes is written \\)";
+  if (has("=") && !has("\"") && !has("'")) {
+    return fmt::format("{} (all but plain numbers, true and false need quotes)", reason);
   }
   return std::string(reason);
 }
 
-absl::StatusOr<toml::value> ParseToml(const std::string& text, const std::string& file_name) {
+// toml11 recurses at each bracket. Those in strings and comments count too, which the limit is
+// generous enough to allow.
+bool NestsTooDeeply(std::string_view text) {
+  constexpr int kMaxDepth = 64;
+  int depth = 0;
+  for (const char c : text) {
+    if ((c == '[' || c == '{') && ++depth > kMaxDepth) return true;
+    if ((c == ']' || c == '}') && depth > 0) --depth;
+  }
+  return false;
+}
+
+absl::StatusOr<Value> ParseToml(const std::string& text, const std::string& file_name) {
+  if (NestsTooDeeply(text)) return Error("{}: brackets are nested too deeply", file_name);
   try {
     std::istringstream stream(text);
-    return toml::parse(stream, file_name);
+    return toml::parse<toml::discard_comments, std::map, CheckedArray>(stream, file_name);
   } catch (const toml::exception& error) {
     const std::string& line = error.location().line_str();
     return At(error.location(),
               Error("invalid TOML in {}: {}", Quoted(line), Diagnose(line, error)));
+  } catch (const std::out_of_range&) {
+    return Error("{}: invalid TOML: an empty array is used as a table", file_name);
   } catch (const std::exception& error) {
     return Error("{}: invalid TOML: {}", file_name, Quoted(error.what()));
   }
@@ -140,7 +169,7 @@ absl::StatusOr<toml::value> ParseToml(const std::string& text, const std::string
 absl::StatusOr<Settings> ReadTomlFile(const std::filesystem::path& path) {
   const absl::StatusOr<std::string> text = ReadTextFile(path);
   if (!text.ok()) return text.status();
-  const absl::StatusOr<toml::value> root = ParseToml(*text, path.string());
+  const absl::StatusOr<Value> root = ParseToml(*text, path.string());
   if (!root.ok()) return root.status();
 
   Settings settings;
