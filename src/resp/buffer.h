@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace footfall::resp {
+
+// A queue of bytes in one block: written at the back, consumed from the front. Unlike a string, it
+// hands out room without filling it first.
+class Buffer {
+ public:
+  std::string_view view() const { return {block_.get() + begin_, size()}; }
+  std::size_t size() const { return end_ - begin_; }
+  bool empty() const { return begin_ == end_; }
+  std::size_t capacity() const { return capacity_; }
+
+  // All the room at the back, which is at least `min_bytes`. It may move the content.
+  std::span<char> Room(std::size_t min_bytes) {
+    if (capacity_ - end_ < min_bytes) [[unlikely]] {
+      MakeRoom(min_bytes);
+    }
+    return {block_.get() + end_, capacity_ - end_};
+  }
+
+  // Adds the first `bytes` of the room to the content.
+  void Commit(std::size_t bytes) { end_ += bytes; }
+
+  void Append(std::string_view bytes) {
+    Commit(bytes.copy(Room(bytes.size()).data(), bytes.size()));
+  }
+
+  void Consume(std::size_t bytes) {
+    begin_ += bytes;
+    if (empty()) begin_ = end_ = 0;
+  }
+
+  // Gives back a block that one large message left behind.
+  void Trim();
+
+ private:
+  void MakeRoom(std::size_t min_bytes);
+  void MoveTo(std::size_t capacity);
+
+  std::unique_ptr<char[]> block_;
+  std::size_t capacity_ = 0;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+};
+
+}  // namespace footfall::resp

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "resp/buffer.h"
+
+namespace footfall::resp {
+
+enum class Protocol { kResp2 = 2, kResp3 = 3 };
+
+// Encodes replies in the protocol that the client chose. RESP3's types fall back to RESP2's.
+class Writer {
+ public:
+  Protocol protocol() const { return protocol_; }
+  void set_protocol(Protocol protocol) { protocol_ = protocol; }
+  Buffer& buffer() { return buffer_; }
+
+  void Ok() { buffer_.Append("+OK\r\n"); }
+  void Simple(std::string_view text) { Line('+', text); }
+  // `text` starts with its code, as in "ERR syntax error".
+  void Error(std::string_view text) { Line('-', text); }
+  void Integer(std::int64_t value) { Header(':', value); }
+  void Null() { buffer_.Append(resp3() ? "_\r\n" : "$-1\r\n"); }
+
+  void Bulk(std::string_view bytes) { bytes.copy(BulkToFill(bytes.size()).data(), bytes.size()); }
+  // Writes a string's frame and returns its content, to be filled before the next reply.
+  std::span<char> BulkToFill(std::size_t size) { return Framed('$', size); }
+  // Text that redis-cli prints as it is, without quotes or escapes.
+  void Verbatim(std::string_view text);
+
+  // The elements follow; those of a map as key, value, key, value.
+  void Array(std::size_t size) { Header('*', static_cast<std::int64_t>(size)); }
+  void Map(std::size_t pairs);
+
+ private:
+  bool resp3() const { return protocol_ == Protocol::kResp3; }
+  void Line(char type, std::string_view text);
+  void Header(char type, std::int64_t number);
+  std::span<char> Framed(char type, std::size_t size);
+
+  Buffer buffer_;
+  Protocol protocol_ = Protocol::kResp2;
+};
+
+}  // namespace footfall::resp

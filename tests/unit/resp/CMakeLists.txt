@@ -1,0 +1,3 @@
+footfall_test(resp
+  SOURCES buffer_test.cc request_parser_test.cc writer_test.cc
+  LINK footfall::resp)
