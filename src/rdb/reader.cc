@@ -103,15 +103,20 @@ class ItemReader {
       deadline_ms_.reset();
     }
     if (type->skip == nullptr) return GiveUp(start, Describe(*type));
-    if (!options_.skip_unsupported_types && refusal_.ok()) {
-      refusal_ = absl::UnimplementedError(
-          fmt::format("{}, which Footfall does not store; to load the strings and lose the rest, "
-                      "set skip-unsupported-types to yes",
-                      Describe(*type)));
-    }
+    if (!options_.skip_unsupported_types) Refuse(*type);
     type->skip(in_);
     ++summary_.skipped[std::string(type->name)];
     return in_.status();
+  }
+
+  // Names the first key of another type or, failing that, an item that has no key.
+  void Refuse(const OtherType& type) {
+    if (refusal_names_key_) return;
+    refusal_names_key_ = type.has_key;
+    refusal_ = absl::UnimplementedError(
+        fmt::format("{}, which Footfall does not store; to load the strings and lose the rest, "
+                    "set skip-unsupported-types to yes",
+                    Describe(type)));
   }
 
   std::string Describe(const OtherType& type) const {
@@ -173,7 +178,8 @@ class ItemReader {
   std::string key_;
   std::optional<std::int64_t> deadline_ms_;  // For the next key.
   bool starts_append_only_file_ = false;
-  absl::Status refusal_;  // For the first item of another type, unless those are to be skipped.
+  absl::Status refusal_;
+  bool refusal_names_key_ = false;
 };
 
 absl::StatusOr<Summary> ReadHeaderAndItems(
