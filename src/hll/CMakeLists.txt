@@ -8,3 +8,4 @@ footfall_library(hll
 
 # Highway includes this file again for each instruction set.
 set_source_files_properties(kernels.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(footfall_hll PRIVATE simd.cc)
