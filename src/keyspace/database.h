@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <absl/functional/function_ref.h>
+
+#include "keyspace/key_handle.h"
+#include "keyspace/keyspace.h"
+
+namespace footfall::keyspace {
+
+// One numbered database at one instant, seen by someone who holds the locks.
+class Database {
+ public:
+  Database(Keyspace& keyspace, int index, std::int64_t now_ms)
+      : keyspace_(keyspace), index_(index), now_ms_(now_ms) {}
+
+  // Needs the key's shard.
+  KeyHandle Open(const Key& key) { return {partition(key.shard()), key, now_ms_}; }
+
+  // The rest need every shard. The names that they give last until the next change.
+
+  // Visits the live keys among about `count` from `cursor` on, and returns the cursor to go on
+  // from, or 0 at the end. A scan from 0 visits exactly once each key that exists throughout,
+  // whatever happens between the calls.
+  std::uint64_t Scan(std::uint64_t cursor, std::size_t count,
+                     absl::FunctionRef<void(std::string_view)> visit);
+
+  std::optional<std::string_view> RandomName();
+
+ private:
+  Partition& partition(int shard) { return keyspace_.partition(shard, index_); }
+  Partition& RandomPartition(std::size_t key_count);
+  Entry& RandomEntry(const Table& table);
+
+  Keyspace& keyspace_;
+  int index_;
+  std::int64_t now_ms_;
+};
+
+}  // namespace footfall::keyspace

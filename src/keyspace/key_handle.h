@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+
+#include "keyspace/partition.h"
+
+namespace footfall::keyspace {
+
+// A key that has been looked up, whether it exists or not. It is good while the shard's lock is
+// held and the key is not created or removed through another handle.
+class KeyHandle {
+ public:
+  KeyHandle(Partition& partition, const Key& key, std::int64_t now_ms)
+      : partition_(partition), key_(key), now_ms_(now_ms), entry_(partition.Find(key, now_ms)) {}
+
+  bool exists() const { return entry_ != nullptr; }
+  // kNoDeadline for a missing key too.
+  std::int64_t deadline_ms() const { return exists() ? entry_->deadline_ms() : kNoDeadline; }
+
+  // Creates the key, or replaces its value and its deadline. A deadline in the past removes it.
+  void Set(Value value, std::int64_t deadline_ms) {
+    if (deadline_ms != kNoDeadline && deadline_ms < now_ms_) {
+      if (exists()) Remove();
+    } else if (exists()) {
+      Modify([&](Value& old) { old = std::move(value); });
+      if (deadline_ms != entry_->deadline_ms()) partition_.SetDeadline(*entry_, deadline_ms);
+    } else {
+      entry_ = &partition_.Insert(key_, std::move(value), deadline_ms);
+    }
+  }
+  void SetKeepingDeadline(Value value) { Set(std::move(value), deadline_ms()); }
+
+  // Removes the deadline. False if there was none.
+  bool Persist() {
+    if (deadline_ms() == kNoDeadline) return false;
+    partition_.SetDeadline(*entry_, kNoDeadline);
+    return true;
+  }
+
+  // The rest need the key to exist.
+
+  const Value& value() const { return entry_->value(); }
+
+  // Calls `change(Value&)`.
+  template <typename Change>
+  void Modify(Change&& change) {
+    partition_.Modify(*entry_, std::forward<Change>(change));
+  }
+
+  // Removes the key unless that time is still to come.
+  void ExpireAt(std::int64_t deadline_ms) {
+    if (deadline_ms > now_ms_) return partition_.SetDeadline(*entry_, deadline_ms);
+    Remove();
+  }
+
+  Value Remove() { return partition_.Remove(*std::exchange(entry_, nullptr)); }
+  absl::StatusOr<std::uint64_t> RefreshCount() { return Partition::RefreshCount(*entry_); }
+
+ private:
+  Partition& partition_;
+  Key key_;
+  std::int64_t now_ms_;
+  Entry* entry_;
+};
+
+}  // namespace footfall::keyspace

@@ -1,0 +1,113 @@
+#include "keyspace/partition.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/check.h"
+
+namespace footfall::keyspace {
+namespace {
+
+// Copying this much holds the lock for some tens of microseconds.
+constexpr std::size_t kSnapshotBatchBytes = std::size_t{128} << 10;
+constexpr int kSnapshotBatchBuckets = 256;
+
+}  // namespace
+
+std::int64_t Usage::AverageTtlMs(std::int64_t now_ms) const {
+  if (keys_with_deadline == 0) return 0;
+  return std::max(static_cast<std::int64_t>(sum_of_deadlines_ms / keys_with_deadline), now_ms) -
+         now_ms;
+}
+
+Usage& Usage::operator+=(const Usage& other) {
+  keys += other.keys;
+  keys_with_deadline += other.keys_with_deadline;
+  allocated_bytes += other.allocated_bytes;
+  sum_of_deadlines_ms += other.sum_of_deadlines_ms;
+  return *this;
+}
+
+Usage Partition::usage() const {
+  return {.keys = table_.size(),
+          .keys_with_deadline = wheel_.size(),
+          .allocated_bytes = entry_bytes_ + table_.allocated_bytes() + wheel_.allocated_bytes(),
+          .sum_of_deadlines_ms = sum_of_deadlines_ms_};
+}
+
+Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) {
+  Entry& entry = table_.Insert(Entry::Create(key, std::move(value), deadline_ms));
+  entry.snapshot_epoch_ = snapshot_epoch_;
+  AdmitChange(entry);
+  entry_bytes_ += entry.allocated_bytes();
+  TrackDeadline(entry);
+  return entry;
+}
+
+Value Partition::Remove(Entry& entry) {
+  AdmitChange(entry);
+  UntrackDeadline(entry);
+  entry_bytes_ -= entry.allocated_bytes();
+  return std::move(table_.Extract(entry)->value_);
+}
+
+void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
+  AdmitChange(entry);
+  UntrackDeadline(entry);
+  entry.deadline_ms_ = deadline_ms;
+  TrackDeadline(entry);
+}
+
+void Partition::Expire(Entry& entry) {
+  ++counters_.expired_keys;
+  Remove(entry);
+}
+
+void Partition::ExpireSome(std::int64_t now_ms, int& budget) {
+  while (Entry* entry = wheel_.NextExpired(now_ms, budget)) Expire(*entry);
+}
+
+void Partition::BeginSnapshot() {
+  FOOTFALL_CHECK(snapshot_position_ == Table::kEnd);
+  ++snapshot_epoch_;
+  snapshot_position_ = 0;
+}
+
+bool Partition::ContinueSnapshot(std::vector<SavedKey>& out) {
+  std::ranges::move(std::exchange(set_aside_, {}), std::back_inserter(out));
+  std::size_t bytes = 0;
+  for (int buckets = 0; buckets < kSnapshotBatchBuckets && bytes < kSnapshotBatchBytes; ++buckets) {
+    snapshot_position_ = table_.VisitBucket(snapshot_position_, [&](Entry& entry) {
+      if (!SnapshotNeeds(entry)) return;
+      bytes += entry.name().size() + entry.value_.allocated_bytes();
+      SaveTo(out, entry);
+    });
+    if (snapshot_position_ == Table::kEnd) return false;
+  }
+  return true;
+}
+
+void Partition::EndSnapshot() {
+  snapshot_position_ = Table::kEnd;
+  set_aside_ = std::vector<SavedKey>();
+}
+
+void Partition::SaveTo(std::vector<SavedKey>& keys, Entry& entry) const {
+  keys.push_back({std::string(entry.name()), entry.value_, entry.deadline_ms_});
+  entry.snapshot_epoch_ = snapshot_epoch_;
+}
+
+void Partition::TrackDeadline(Entry& entry) {
+  if (!entry.has_deadline()) return;
+  FOOTFALL_CHECK(entry.deadline_ms_ >= 0);
+  wheel_.Add(entry);
+  sum_of_deadlines_ms_ += entry.deadline_ms_;
+}
+
+void Partition::UntrackDeadline(Entry& entry) {
+  if (!entry.has_deadline()) return;
+  wheel_.Remove(entry);
+  sum_of_deadlines_ms_ -= entry.deadline_ms_;
+}
+
+}  // namespace footfall::keyspace

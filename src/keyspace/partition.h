@@ -1,0 +1,114 @@
+// The keys of one database that fall in one shard, guarded by that shard's lock.
+//
+// This is the gate that every change passes. It sets an entry aside if a snapshot still needs it,
+// keeps the memory account and the timing wheel right, and counts the change.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "keyspace/entry.h"
+#include "keyspace/key.h"
+#include "keyspace/table.h"
+#include "keyspace/timing_wheel.h"
+#include "keyspace/value.h"
+
+namespace footfall::keyspace {
+
+// Totals since the start.
+struct Counters {
+  std::uint64_t changes = 0;
+  std::uint64_t expired_keys = 0;
+};
+
+struct Usage {
+  std::size_t keys = 0;
+  std::size_t keys_with_deadline = 0;
+  std::size_t allocated_bytes = 0;
+  __int128 sum_of_deadlines_ms = 0;
+
+  // Of the keys that have a deadline, or 0.
+  std::int64_t AverageTtlMs(std::int64_t now_ms) const;
+  Usage& operator+=(const Usage& other);
+};
+
+// A key as it was when a snapshot began.
+struct SavedKey {
+  std::string name;
+  Value value;
+  std::int64_t deadline_ms;
+};
+
+class Partition {
+ public:
+  explicit Partition(Counters& counters) : counters_(counters) {}
+
+  const Table& table() const { return table_; }
+  Usage usage() const;
+
+  // Null if the key is missing or has expired, in which case it is removed.
+  Entry* Find(const Key& key, std::int64_t now_ms) {
+    Entry* entry = table_.Find(key);
+    if (entry == nullptr || !entry->IsExpired(now_ms)) return entry;
+    Expire(*entry);
+    return nullptr;
+  }
+
+  Entry& Insert(const Key& key, Value value, std::int64_t deadline_ms);
+  Value Remove(Entry& entry);
+  void SetDeadline(Entry& entry, std::int64_t deadline_ms);
+
+  // Calls `change(Value&)`.
+  template <typename Change>
+  void Modify(Entry& entry, Change&& change) {
+    AdmitChange(entry);
+    entry_bytes_ -= entry.value_.allocated_bytes();
+    std::forward<Change>(change)(entry.value_);
+    entry_bytes_ += entry.value_.allocated_bytes();
+  }
+
+  // Not a change: a sketch means the same with its cached count stale or fresh.
+  static absl::StatusOr<std::uint64_t> RefreshCount(Entry& entry) {
+    return entry.value_.RefreshCount();
+  }
+
+  void Expire(Entry& entry);
+  // Removes expired keys until none is left or `budget` is spent.
+  void ExpireSome(std::int64_t now_ms, int& budget);
+
+  // From now until EndSnapshot, the present keys can be had from ContinueSnapshot as they are now.
+  void BeginSnapshot();
+  // Adds a small batch of them to `out`. False once it has given the last.
+  bool ContinueSnapshot(std::vector<SavedKey>& out);
+  void EndSnapshot();
+
+ private:
+  void AdmitChange(Entry& entry) {
+    ++counters_.changes;
+    if (SnapshotNeeds(entry)) [[unlikely]] {
+      SaveTo(set_aside_, entry);
+    }
+  }
+  bool SnapshotNeeds(const Entry& entry) const {
+    return snapshot_position_ < Table::kEnd && entry.snapshot_epoch_ != snapshot_epoch_;
+  }
+  void SaveTo(std::vector<SavedKey>& keys, Entry& entry) const;
+  void TrackDeadline(Entry& entry);
+  void UntrackDeadline(Entry& entry);
+
+  Counters& counters_;
+  Table table_;
+  TimingWheel wheel_;
+  std::size_t entry_bytes_ = 0;
+  __int128 sum_of_deadlines_ms_ = 0;
+
+  // An entry carries the current epoch if the snapshot has it already, or began before it.
+  std::uint32_t snapshot_epoch_ = 0;
+  Table::Position snapshot_position_ = Table::kEnd;
+  std::vector<SavedKey> set_aside_;
+};
+
+}  // namespace footfall::keyspace
