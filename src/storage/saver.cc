@@ -1,0 +1,152 @@
+#include "storage/saver.h"
+
+#include <algorithm>
+#include <future>
+#include <iterator>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "storage/snapshot_file.h"
+
+namespace footfall::storage {
+namespace {
+
+constexpr std::int64_t kRetryDelayMs = 5000;
+
+}  // namespace
+
+Saver::Saver(keyspace::Keyspace& keyspace, io::FileSystem& files, const Clock& clock,
+             const config::Settings& settings)
+    : keyspace_(keyspace), files_(files), clock_(clock), settings_(settings) {
+  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
+  status_.saved_changes = keyspace_.counters().changes;
+  status_.last_success_ms = clock_.NowMillis();
+  thread_ = std::thread(&Saver::Run, this);
+}
+
+Saver::~Saver() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+    cancelled_ = true;
+  }
+  work_arrived_.notify_one();
+  thread_.join();
+}
+
+bool Saver::StartNow() {
+  const std::lock_guard lock(mutex_);
+  if (status_.saving) return false;
+  Begin();
+  work_arrived_.notify_one();
+  return true;
+}
+
+void Saver::Schedule(Done done) {
+  const std::lock_guard lock(mutex_);
+  scheduled_ = true;
+  if (done) waiting_for_next_.push_back(std::move(done));
+  work_arrived_.notify_one();
+}
+
+absl::Status Saver::SaveInstead() {
+  cancelled_ = true;
+  auto result = std::make_shared<std::promise<absl::Status>>();
+  std::future<absl::Status> outcome = result->get_future();
+  Schedule([result](const absl::Status& status) { result->set_value(status); });
+  return outcome.get();
+}
+
+void Saver::CheckSavePoints() {
+  if (settings_.save.empty()) return;
+  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
+  const SaveStatus last = status();
+  const std::int64_t now_ms = clock_.NowMillis();
+  if (failing() && now_ms - last.attempt_started_ms < kRetryDelayMs) return;
+
+  const auto changes = static_cast<std::int64_t>(keyspace_.counters().changes - last.saved_changes);
+  const std::int64_t seconds = (now_ms - last.last_success_ms) / 1000;
+  const auto reached = [&](const config::SavePoint& point) {
+    return changes >= point.changes && seconds >= point.seconds;
+  };
+  // A failure may be refusing writes, and then no save point would ever be reached.
+  if (failing() || std::ranges::any_of(settings_.save, reached)) StartNow();
+}
+
+SaveStatus Saver::status() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
+}
+
+void Saver::Run() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    work_arrived_.wait(lock, [&] { return stopping_ || status_.saving || scheduled_; });
+    if (stopping_) return;
+    lock.unlock();
+    BeginScheduled();
+    Write();
+    lock.lock();
+  }
+}
+
+void Saver::BeginScheduled() {
+  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
+  const std::lock_guard lock(mutex_);
+  if (!status_.saving) Begin();
+}
+
+// Needs every shard lock and the mutex. Whatever was scheduled is served by this save.
+void Saver::Begin() {
+  snapshot_ = std::make_unique<keyspace::Snapshot>(keyspace_);
+  waiting_for_current_ = std::exchange(waiting_for_next_, {});
+  scheduled_ = false;
+  cancelled_ = stopping_;
+  status_.saving = true;
+  status_.in_background = waiting_for_current_.empty();
+  status_.attempt_started_ms = clock_.NowMillis();
+}
+
+void Saver::Write() {
+  std::unique_lock lock(mutex_);
+  std::unique_ptr<keyspace::Snapshot> snapshot = std::move(snapshot_);
+  const std::int64_t started_ms = status_.attempt_started_ms;
+  lock.unlock();
+
+  const std::uint64_t changes = snapshot->changes();
+  const absl::Status result = WriteSnapshotFile(files_, settings_, *snapshot, started_ms,
+                                                [&] { return cancelled_.load(); });
+  snapshot.reset();
+  if (result.ok()) {
+    spdlog::info("Saved {} in {} ms", SnapshotPath(settings_).string(),
+                 clock_.NowMillis() - started_ms);
+  } else if (!absl::IsCancelled(result)) {
+    spdlog::error("Saving failed: {}", Message(result));
+  }
+  for (const Done& done : Finish(result, changes)) done(result);
+}
+
+// Records the outcome, and returns those to tell of it.
+std::vector<Saver::Done> Saver::Finish(const absl::Status& result, std::uint64_t changes) {
+  const std::lock_guard lock(mutex_);
+  status_.saving = false;
+  std::vector<Done> waiting = std::exchange(waiting_for_current_, {});
+  if (absl::IsCancelled(result)) {
+    // The save that takes this one's place serves them.
+    std::ranges::move(waiting, std::back_inserter(waiting_for_next_));
+    return {};
+  }
+  const std::int64_t now_ms = clock_.NowMillis();
+  status_.last_duration_ms = now_ms - status_.attempt_started_ms;
+  if (result.ok()) {
+    status_.last_success_ms = now_ms;
+    status_.saved_changes = changes;
+    ++status_.successes;
+  }
+  // Someone who waited is told of a failure, so only one in the background stops writes.
+  if (result.ok() || status_.in_background) failing_ = !result.ok();
+  return waiting;
+}
+
+}  // namespace footfall::storage

@@ -1,0 +1,85 @@
+// Decides when snapshots are written, and writes them one at a time on its own thread.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/status.h"
+#include "config/settings.h"
+#include "io/file_system.h"
+#include "keyspace/keyspace.h"
+#include "keyspace/snapshot.h"
+
+namespace footfall::storage {
+
+struct SaveStatus {
+  bool saving = false;
+  bool in_background = false;  // Whether no one waits for the save in progress.
+  std::int64_t attempt_started_ms = 0;
+  std::int64_t last_duration_ms = -1;
+  std::int64_t last_success_ms = 0;  // The start, until there has been one.
+  std::uint64_t saved_changes = 0;   // keyspace::Counters::changes as of the file.
+  std::uint64_t successes = 0;
+};
+
+// Thread-safe. Its mutex comes after the shard locks.
+class Saver {
+ public:
+  using Done = std::function<void(const absl::Status&)>;
+
+  // What the keyspace holds now counts as saved.
+  Saver(keyspace::Keyspace& keyspace, io::FileSystem& files, const Clock& clock,
+        const config::Settings& settings);
+  // Cancels the save in progress, and calls no further Done.
+  ~Saver();
+
+  // Saves the keyspace as it is now, unless a save is in progress. Needs every shard lock.
+  bool StartNow();
+
+  // Saves as soon as the save in progress ends, and then calls `done` on the saver's thread.
+  void Schedule(Done done = nullptr);
+
+  // Saves and waits, cancelling the save in progress. No shard lock may be held.
+  absl::Status SaveInstead();
+
+  // Starts a save if a save point has been reached. No shard lock may be held.
+  void CheckSavePoints();
+
+  SaveStatus status() const;
+  // Whether a background save has failed, and no save has succeeded since.
+  bool failing() const { return failing_.load(std::memory_order_relaxed); }
+
+ private:
+  void Run();
+  void BeginScheduled();
+  void Begin();
+  void Write();
+  std::vector<Done> Finish(const absl::Status& result, std::uint64_t changes);
+
+  keyspace::Keyspace& keyspace_;
+  io::FileSystem& files_;
+  const Clock& clock_;
+  const config::Settings& settings_;
+  std::atomic<bool> failing_ = false;
+  std::atomic<bool> cancelled_ = false;
+
+  mutable std::mutex mutex_;
+  std::condition_variable work_arrived_;
+  SaveStatus status_;
+  std::unique_ptr<keyspace::Snapshot> snapshot_;  // Begun, and not yet taken up by the thread.
+  bool scheduled_ = false;
+  bool stopping_ = false;
+  std::vector<Done> waiting_for_next_;
+  std::vector<Done> waiting_for_current_;
+
+  std::thread thread_;
+};
+
+}  // namespace footfall::storage
