@@ -34,6 +34,11 @@ class Writer {
   // The elements follow; those of a map as key, value, key, value.
   void Array(std::size_t size) { Header('*', static_cast<std::int64_t>(size)); }
   void Map(std::size_t pairs);
+  // Writes a map's key, for the value to follow: `Field("proto").Integer(3)`.
+  Writer& Field(std::string_view name) {
+    Bulk(name);
+    return *this;
+  }
 
  private:
   bool resp3() const { return protocol_ == Protocol::kResp3; }

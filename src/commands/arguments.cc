@@ -1,0 +1,55 @@
+#include "commands/arguments.h"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/numbers.h"
+
+namespace footfall::commands {
+namespace {
+
+std::optional<std::int64_t> ReadTimeFrom(std::int64_t least, Call& call, std::string_view text,
+                                         TimeFormat format) {
+  const std::optional<std::int64_t> time = ReadInteger(call, text);
+  if (!time) return std::nullopt;
+  std::int64_t deadline_ms = 0;
+  if (*time < least || __builtin_mul_overflow(*time, format.unit_ms, &deadline_ms) ||
+      __builtin_add_overflow(deadline_ms, format.from_now ? call.now_ms() : 0, &deadline_ms)) {
+    return Refuse(call,
+                  fmt::format("ERR invalid expire time in '{}' command", call.command().name));
+  }
+  return deadline_ms;
+}
+
+}  // namespace
+
+std::string WrongArity(std::string_view command_name) {
+  return fmt::format("ERR wrong number of arguments for '{}' command", command_name);
+}
+
+std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text) {
+  const std::optional<std::int64_t> integer = ParseInteger(text);
+  return integer ? integer : Refuse(call, kNotAnInteger);
+}
+
+std::optional<int> ReadDatabase(Call& call, std::string_view text) {
+  const std::optional<std::int64_t> index = ReadInteger(call, text);
+  if (!index) return std::nullopt;
+  if (!std::in_range<int>(*index)) {
+    return Refuse(call, "ERR value is out of range, value must between -2147483648 and 2147483647");
+  }
+  if (*index < 0 || *index >= call.settings().databases) return Refuse(call, kNoSuchDatabase);
+  return static_cast<int>(*index);
+}
+
+std::optional<std::int64_t> ReadDeadline(Call& call, std::string_view text, TimeFormat format) {
+  return ReadTimeFrom(INT64_MIN, call, text, format);
+}
+
+std::optional<std::int64_t> ReadPositiveDeadline(Call& call, std::string_view text,
+                                                 TimeFormat format) {
+  return ReadTimeFrom(1, call, text, format);
+}
+
+}  // namespace footfall::commands

@@ -1,0 +1,165 @@
+#include <charconv>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/glob.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "commands/arguments.h"
+#include "commands/call.h"
+#include "commands/families.h"
+#include "storage/saver.h"
+
+namespace footfall::commands {
+namespace {
+
+struct ScanOptions {
+  std::string_view pattern = "*";
+  std::size_t count = 10;
+  bool wants_strings = true;
+};
+
+struct ScanPage {
+  std::uint64_t next_cursor;
+  std::vector<std::string_view> names;
+};
+
+ScanPage ScanFrom(Call& call, std::uint64_t cursor, const ScanOptions& options) {
+  ScanPage page;
+  page.next_cursor = call.database().Scan(cursor, options.count, [&](std::string_view name) {
+    if (options.wants_strings && GlobMatches(options.pattern, name)) page.names.push_back(name);
+  });
+  return page;
+}
+
+void ReplyWithNames(Call& call, const ScanPage& page) {
+  call.reply().Array(page.names.size());
+  for (const std::string_view name : page.names) call.reply().Bulk(name);
+}
+
+void Keys(Call& call) {
+  ReplyWithNames(call, ScanFrom(call, 0, {.pattern = call.arg(1), .count = SIZE_MAX}));
+}
+
+std::optional<std::uint64_t> ReadCursor(Call& call, std::string_view text) {
+  std::uint64_t cursor = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), cursor);
+  if (error == std::errc() && end == text.data() + text.size()) return cursor;
+  return Refuse(call, "ERR invalid cursor");
+}
+
+std::optional<ScanOptions> ReadScanOptions(Call& call) {
+  ScanOptions options;
+  for (std::size_t i = 2; i < call.args().size(); i += 2) {
+    if (i + 1 == call.args().size()) return Refuse(call, kSyntaxError);
+    const std::string_view value = call.arg(i + 1);
+    if (EqualsIgnoringCase(call.arg(i), "match")) {
+      options.pattern = value;
+    } else if (EqualsIgnoringCase(call.arg(i), "type")) {
+      options.wants_strings = EqualsIgnoringCase(value, "string");
+    } else if (EqualsIgnoringCase(call.arg(i), "count")) {
+      const std::optional<std::int64_t> count = ReadInteger(call, value);
+      if (!count) return std::nullopt;
+      if (*count < 1) return Refuse(call, kSyntaxError);
+      options.count = *count;
+    } else {
+      return Refuse(call, kSyntaxError);
+    }
+  }
+  return options;
+}
+
+void Scan(Call& call) {
+  const std::optional<std::uint64_t> cursor = ReadCursor(call, call.arg(1));
+  if (!cursor) return;
+  const std::optional<ScanOptions> options = ReadScanOptions(call);
+  if (!options) return;
+
+  const ScanPage page = ScanFrom(call, *cursor, *options);
+  call.reply().Array(2);
+  call.reply().Bulk(std::to_string(page.next_cursor));
+  ReplyWithNames(call, page);
+}
+
+void RandomKey(Call& call) {
+  const std::optional<std::string_view> name = call.database().RandomName();
+  if (!name) return call.reply().Null();
+  call.reply().Bulk(*name);
+}
+
+void DbSize(Call& call) {
+  const keyspace::Usage usage = call.services().keyspace.UsageOf(call.session().database);
+  call.reply().Integer(static_cast<std::int64_t>(usage.keys));
+}
+
+void SwapDb(Call& call) {
+  const std::optional<std::int64_t> first = ParseInteger(call.arg(1));
+  const std::optional<std::int64_t> second = ParseInteger(call.arg(2));
+  if (!first || !std::in_range<int>(*first))
+    return call.reply().Error("ERR invalid first DB index");
+  if (!second || !std::in_range<int>(*second)) {
+    return call.reply().Error("ERR invalid second DB index");
+  }
+  if (std::min(*first, *second) < 0 || std::max(*first, *second) >= call.settings().databases) {
+    return call.reply().Error(kNoSuchDatabase);
+  }
+  call.services().keyspace.Swap(static_cast<int>(*first), static_cast<int>(*second));
+  call.reply().Ok();
+}
+
+// SYNC and ASYNC mean the same: the keys go at once, and their memory in the background.
+bool HasValidFlushMode(const Call& call) {
+  if (call.args().size() != 2) return call.args().size() == 1;
+  return EqualsIgnoringCase(call.arg(1), "sync") || EqualsIgnoringCase(call.arg(1), "async");
+}
+
+void FlushDb(Call& call) {
+  if (!HasValidFlushMode(call)) return call.reply().Error(kSyntaxError);
+  call.services().keyspace.Flush(call.session().database);
+  call.reply().Ok();
+}
+
+void FlushAll(Call& call) {
+  if (!HasValidFlushMode(call)) return call.reply().Error(kSyntaxError);
+  for (int database = 0; database < call.settings().databases; ++database) {
+    call.services().keyspace.Flush(database);
+  }
+  // As in Redis, so that a crash does not bring the keys back.
+  if (!call.settings().save.empty()) call.services().saver.Schedule();
+  call.reply().Ok();
+}
+
+// clang-format off
+constexpr Command kDatabaseCommands[] = {
+    {.name = "keys", .syntax = "pattern", .arity = 2,
+     .flags = kReadOnly | kAllShards, .handler = Keys,
+     .summary = "Lists the keys that match a glob. All other commands wait for it: prefer SCAN."},
+    {.name = "scan", .syntax = "cursor [MATCH pattern] [COUNT count] [TYPE type]", .arity = -2,
+     .flags = kReadOnly | kAllShards, .handler = Scan,
+     .summary = "Lists keys a few at a time. From cursor 0 back to 0, a key that exists throughout "
+                "is listed exactly once."},
+    {.name = "randomkey", .arity = 1,
+     .flags = kReadOnly | kAllShards, .handler = RandomKey,
+     .summary = "Gives the name of some key."},
+    {.name = "dbsize", .arity = 1,
+     .flags = kReadOnly | kFast | kAllShards, .handler = DbSize,
+     .summary = "Gives the number of keys, which may include some that expired in the last second."},
+    {.name = "swapdb", .syntax = "database1 database2", .arity = 3,
+     .flags = kWrite | kFast | kAllShards, .handler = SwapDb,
+     .summary = "Exchanges the contents of two databases."},
+    {.name = "flushdb", .syntax = "[ASYNC|SYNC]", .arity = -1,
+     .flags = kWrite | kAllShards, .handler = FlushDb,
+     .summary = "Deletes the database's keys at once, and frees their memory in the background."},
+    {.name = "flushall", .syntax = "[ASYNC|SYNC]", .arity = -1,
+     .flags = kWrite | kAllShards, .handler = FlushAll,
+     .summary = "FLUSHDB for every database. Starts a save if there are save points."},
+};
+// clang-format on
+
+}  // namespace
+
+Family DatabaseCommands() { return {"Databases", kDatabaseCommands}; }
+
+}  // namespace footfall::commands

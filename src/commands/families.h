@@ -1,0 +1,18 @@
+// Each family is one file, which ends with its rows.
+#pragma once
+
+#include "commands/command.h"
+
+namespace footfall::commands {
+
+Family HllCommands();
+Family StringCommands();
+Family CounterCommands();
+Family KeyCommands();
+Family ExpiryCommands();
+Family DumpCommands();
+Family DatabaseCommands();
+Family ConnectionCommands();
+Family ServerCommands();
+
+}  // namespace footfall::commands

@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <forward_list>
+#include <optional>
+#include <utility>
+
+#include <absl/container/inlined_vector.h>
+
+#include "commands/call.h"
+#include "commands/families.h"
+#include "hll/sketch.h"
+
+namespace footfall::commands {
+namespace {
+
+using keyspace::KeyHandle;
+using keyspace::Value;
+
+void RefuseSketch(Call& call, const absl::Status& why) {
+  call.reply().Error(absl::IsDataLoss(why)
+                         ? "INVALIDOBJ Corrupted HLL object detected"
+                         : "WRONGTYPE Key is not a valid HyperLogLog string value.");
+}
+
+bool HoldsSketch(const KeyHandle& key) { return key.exists() && key.value().sketch() != nullptr; }
+
+// For a key that is missing or held as bytes. Empty if it has replied with an error.
+std::optional<hll::Sketch> NewOrDecoded(Call& call, const KeyHandle& key) {
+  if (!key.exists()) return hll::Sketch();
+  absl::StatusOr<hll::Sketch> decoded = key.value().DecodeSketch();
+  if (decoded.ok()) return *std::move(decoded);
+  RefuseSketch(call, decoded.status());
+  return std::nullopt;
+}
+
+// The sketches of several keys, for reading.
+class SketchList {
+ public:
+  // False if it has replied with an error.
+  bool Read(Call& call, std::span<const keyspace::Key> keys) {
+    for (const keyspace::Key& name : keys) {
+      const KeyHandle key = call.Open(name);
+      if (HoldsSketch(key)) {
+        sketches_.push_back(key.value().sketch());
+      } else if (key.exists()) {
+        std::optional<hll::Sketch> decoded = NewOrDecoded(call, key);
+        if (!decoded) return false;
+        sketches_.push_back(&decoded_.emplace_front(*std::move(decoded)));
+      }
+    }
+    return true;
+  }
+
+  std::span<const hll::Sketch* const> sketches() const { return sketches_; }
+
+ private:
+  absl::InlinedVector<const hll::Sketch*, 32> sketches_;
+  std::forward_list<hll::Sketch> decoded_;
+};
+
+bool RaiseAll(hll::Sketch& sketch, std::span<const hll::Register> elements,
+              std::size_t sparse_max_bytes) {
+  bool rose = false;
+  for (const hll::Register element : elements) rose |= sketch.Raise(element, sparse_max_bytes);
+  return rose;
+}
+
+void PfAdd(Call& call) {
+  const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
+  const std::span<const hll::Register> elements = call.elements();
+  KeyHandle key = call.OpenFirstKey();
+
+  if (HoldsSketch(key)) {
+    // Most visits raise nothing, and then need not pass the gate.
+    const hll::Sketch& sketch = *key.value().sketch();
+    const auto first_new =
+        std::ranges::find_if_not(elements, [&](hll::Register r) { return sketch.Covers(r); });
+    if (first_new == elements.end()) return call.reply().Integer(0);
+    key.Modify([&](Value& value) {
+      RaiseAll(*value.sketch(), {first_new, elements.end()}, sparse_max_bytes);
+    });
+    return call.reply().Integer(1);
+  }
+
+  std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
+  if (!sketch) return;
+  const bool changed = RaiseAll(*sketch, elements, sparse_max_bytes) || !key.exists();
+  if (changed) key.SetKeepingDeadline(Value(*std::move(sketch)));
+  call.reply().Integer(changed ? 1 : 0);
+}
+
+void PfCount(Call& call) {
+  if (call.keys().size() > 1) {
+    SketchList list;
+    if (!list.Read(call, call.keys())) return;
+    return call.reply().Integer(static_cast<std::int64_t>(hll::CountUnion(list.sketches())));
+  }
+  KeyHandle key = call.OpenFirstKey();
+  if (!key.exists()) return call.reply().Integer(0);
+  const absl::StatusOr<std::uint64_t> count = key.RefreshCount();
+  if (!count.ok()) return RefuseSketch(call, count.status());
+  call.reply().Integer(static_cast<std::int64_t>(*count));
+}
+
+void PfMerge(Call& call) {
+  KeyHandle destination = call.OpenFirstKey();
+  std::optional<hll::Sketch> replacement;
+  if (!HoldsSketch(destination)) {
+    replacement = NewOrDecoded(call, destination);
+    if (!replacement) return;
+  }
+  SketchList sources;
+  if (!sources.Read(call, call.keys().subspan(1))) return;
+
+  if (replacement) destination.SetKeepingDeadline(Value(*std::move(replacement)));
+  destination.Modify([&](Value& value) {
+    value.sketch()->Merge(sources.sketches(), call.settings().hll_sparse_max_bytes);
+  });
+  call.reply().Ok();
+}
+
+// clang-format off
+constexpr Command kHllCommands[] = {
+    {.name = "pfadd", .syntax = "key [element ...]", .arity = -2,
+     .flags = kWrite | kFast | kHashesElements, .keys = kOneKey, .handler = PfAdd,
+     .summary = "Adds elements to a sketch. Answers 1 if the sketch changed, which a new visitor "
+                "does not always cause."},
+    {.name = "pfcount", .syntax = "key [key ...]", .arity = -2,
+     .flags = kReadOnly, .keys = kOnlyKeys, .handler = PfCount,
+     .summary = "Estimates the number of distinct elements in the union of sketches."},
+    {.name = "pfmerge", .syntax = "destination [source ...]", .arity = -2,
+     .flags = kWrite, .keys = kOnlyKeys, .handler = PfMerge,
+     .summary = "Merges sketches into the destination, which keeps its own elements and deadline."},
+};
+// clang-format on
+
+}  // namespace
+
+Family HllCommands() { return {"Sketches", kHllCommands}; }
+
+}  // namespace footfall::commands

@@ -1,0 +1,116 @@
+#include <string>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "commands/arguments.h"
+#include "commands/call.h"
+#include "commands/families.h"
+#include "commands/info_command.h"
+#include "storage/saver.h"
+
+namespace footfall::commands {
+namespace {
+
+constexpr std::string_view kAlreadySaving = "ERR Background save already in progress";
+
+// Holds the client's later requests back, but not its thread, until the function returned is
+// called from any thread with the error to reply with, or with "" for OK.
+auto ReplyLater(Call& call) {
+  call.session().state = Session::State::kWaiting;
+  return [post = call.session().post](std::string error) {
+    post([error = std::move(error)](Session& session) {
+      error.empty() ? session.reply.Ok() : session.reply.Error(error);
+      session.state = Session::State::kReady;
+    });
+  };
+}
+
+bool SavingInBackground(const storage::Saver& saver) {
+  const storage::SaveStatus status = saver.status();
+  return status.saving && status.in_background;
+}
+
+void Save(Call& call) {
+  storage::Saver& saver = call.services().saver;
+  if (SavingInBackground(saver)) return call.reply().Error(kAlreadySaving);
+  saver.Schedule([reply = ReplyLater(call)](const absl::Status& status) {
+    reply(status.ok() ? "" : fmt::format("ERR {}", Message(status)));
+  });
+}
+
+void BgSave(Call& call) {
+  if (call.args().size() > 2 ||
+      (call.args().size() == 2 && !EqualsIgnoringCase(call.arg(1), "schedule"))) {
+    return call.reply().Error(kSyntaxError);
+  }
+  storage::Saver& saver = call.services().saver;
+  if (saver.StartNow()) return call.reply().Simple("Background saving started");
+  if (SavingInBackground(saver)) return call.reply().Error(kAlreadySaving);
+  saver.Schedule();
+  call.reply().Simple("Background saving scheduled");
+}
+
+void LastSave(Call& call) {
+  call.reply().Integer(call.services().saver.status().last_success_ms / 1000);
+}
+
+void Shutdown(Call& call) {
+  using Save = ShutdownRequest::Save;
+  if (call.args().size() == 2 && EqualsIgnoringCase(call.arg(1), "abort")) {
+    return call.reply().Error("ERR No shutdown in progress.");
+  }
+  ShutdownRequest request;
+  for (const std::string_view word : call.args().subspan(1)) {
+    if (EqualsIgnoringCase(word, "save") && request.save != Save::kNever) {
+      request.save = Save::kAlways;
+    } else if (EqualsIgnoringCase(word, "nosave") && request.save != Save::kAlways) {
+      request.save = Save::kNever;
+    } else if (EqualsIgnoringCase(word, "force")) {
+      request.force = true;
+    } else if (!EqualsIgnoringCase(word, "now")) {
+      return call.reply().Error(kSyntaxError);
+    }
+  }
+  request.on_refused = [reply = ReplyLater(call)] {
+    reply("ERR Errors trying to SHUTDOWN. Check logs.");
+  };
+  call.services().shut_down(std::move(request));
+}
+
+void Time(Call& call) {
+  call.reply().Array(2);
+  call.reply().Bulk(std::to_string(call.now_us() / 1'000'000));
+  call.reply().Bulk(std::to_string(call.now_us() % 1'000'000));
+}
+
+// clang-format off
+constexpr Command kServerCommands[] = {
+    {.name = "save", .arity = 1,
+     .handler = Save,
+     .summary = "Writes a snapshot, and answers once it is on disk. Other clients do not wait."},
+    {.name = "bgsave", .syntax = "[SCHEDULE]", .arity = -1,
+     .flags = kAllShards, .handler = BgSave,
+     .summary = "Starts writing a snapshot of this instant."},
+    {.name = "lastsave", .arity = 1,
+     .flags = kFast, .handler = LastSave,
+     .summary = "Gives the Unix time of the last successful save, or of the start."},
+    {.name = "shutdown", .syntax = "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", .arity = -1,
+     .handler = Shutdown,
+     .summary = "Stops the server, after a save if there are save points. If that fails it keeps "
+                "running, unless FORCE is given."},
+    {.name = "info", .syntax = "[section ...]", .arity = -1,
+     .flags = kAllShards, .handler = Info,
+     .summary = "Describes the server, with Redis's section and field names."},
+    {.name = "time", .arity = 1,
+     .flags = kFast, .handler = Time,
+     .summary = "Gives the server's Unix time, as seconds and microseconds."},
+};
+// clang-format on
+
+}  // namespace
+
+Family ServerCommands() { return {"Server", kServerCommands}; }
+
+}  // namespace footfall::commands
