@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <thread>
+#include <unordered_map>
+
+#include <asio/executor_work_guard.hpp>
+#include <asio/io_context.hpp>
+
+#include "commands/dispatcher.h"
+#include "commands/services.h"
+#include "net/connection.h"
+#include "net/socket.h"
+
+namespace footfall::net {
+
+// One thread and the connections that stay on it. The thread runs their commands itself, because
+// a PFADD costs less than a hop to another thread.
+class EventLoop {
+ public:
+  EventLoop(const commands::Services& services, int index);
+  ~EventLoop();
+
+  // These may be called from any thread.
+
+  asio::io_context& io() { return io_; }
+  int client_count() const { return client_count_; }
+  // Serves a connected, non-blocking socket that belongs to io().
+  void Adopt(Socket socket, std::int64_t client_id);
+
+ private:
+  void Open(Socket socket, std::int64_t client_id);
+  void Post(std::int64_t client_id, commands::Session::Task task);
+  void Forget(const Connection& connection);
+
+  commands::Statistics& statistics_;
+  commands::Dispatcher dispatcher_;
+  const Connection::Environment environment_;
+  std::atomic<int> client_count_ = 0;
+
+  asio::io_context io_{1};
+  asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io_.get_executor()};
+  std::unordered_map<std::int64_t, std::shared_ptr<Connection>> connections_;
+  std::thread thread_;
+};
+
+}  // namespace footfall::net

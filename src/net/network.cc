@@ -1,0 +1,106 @@
+#include "net/network.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
+#include <algorithm>
+#include <chrono>
+#include <future>
+#include <latch>
+#include <utility>
+
+#include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
+#include <spdlog/spdlog.h>
+
+#include "net/event_loop.h"
+
+namespace footfall::net {
+namespace {
+
+constexpr auto kAcceptRetryDelay = std::chrono::milliseconds(250);
+
+// These only tune the connection, so it is served even if they fail.
+void TuneTcp(Socket& socket, int keepalive_seconds) {
+  const auto set = [&](int level, int option, int value) {
+    setsockopt(socket.native_handle(), level, option, &value, sizeof value);
+  };
+  set(IPPROTO_TCP, TCP_NODELAY, 1);
+  if (keepalive_seconds == 0) return;
+  constexpr int kProbes = 3;
+  constexpr int kLongestSecondsInLinux = 32767;
+  const int seconds = std::min(keepalive_seconds, kLongestSecondsInLinux);
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, seconds);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, std::max(seconds / kProbes, 1));
+  set(IPPROTO_TCP, TCP_KEEPCNT, kProbes);
+}
+
+}  // namespace
+
+Network::Network(Listeners listeners, const commands::Services& services)
+    : services_(services), listeners_(std::move(listeners)) {
+  for (int index = 0; index < services.statistics.thread_count(); ++index) {
+    loops_.push_back(std::make_unique<EventLoop>(services, index));
+  }
+  for (const auto& listener : listeners_) Accept(*listener);
+}
+
+Network::~Network() = default;
+
+void Network::PauseFor(absl::FunctionRef<bool()> action) {
+  const auto paused = std::make_shared<std::latch>(loops_.size());
+  std::promise<void> resume;
+  const std::shared_future<void> resumed = resume.get_future();
+  for (const auto& loop : loops_) {
+    asio::post(loop->io(), [paused, resumed] {
+      paused->count_down();
+      resumed.wait();
+    });
+  }
+  paused->wait();
+  if (action()) {
+    for (const auto& loop : loops_) loop->io().stop();
+  }
+  resume.set_value();
+}
+
+void Network::Accept(Listener& listener) {
+  listener.acceptor().async_accept([this, &listener](std::error_code error, auto socket) {
+    if (error) return AcceptLater(listener, error);
+    Admit(std::move(socket), listener.is_tcp());
+    Accept(listener);
+  });
+}
+
+// Out of file descriptors, accepting again at once would spin.
+void Network::AcceptLater(Listener& listener, std::error_code cause) {
+  spdlog::warn("Cannot accept a client on {}: {}", listener.name(), cause.message());
+  auto timer =
+      std::make_shared<asio::steady_timer>(listener.acceptor().get_executor(), kAcceptRetryDelay);
+  timer->async_wait([this, &listener, timer](std::error_code) { Accept(listener); });
+}
+
+void Network::Admit(Socket socket, bool is_tcp) {
+  commands::Statistics& statistics = services_.statistics;
+  std::error_code error;
+  if (std::cmp_greater_equal(statistics.connected_clients.load(), services_.settings.maxclients)) {
+    ++statistics.rejected_connections;
+    socket.write_some(asio::buffer(std::string_view("-ERR max number of clients reached\r\n")),
+                      error);
+    return;
+  }
+  if (is_tcp) TuneTcp(socket, services_.settings.tcp_keepalive);
+
+  EventLoop& loop = **std::ranges::min_element(loops_, {}, &EventLoop::client_count);
+  Socket moved(loop.io());
+  const Protocol protocol = socket.local_endpoint(error).protocol();
+  if (!error) moved.assign(protocol, socket.native_handle(), error);
+  if (!error) socket.release(error);
+  if (!error) moved.non_blocking(true, error);
+  if (error) return spdlog::warn("Cannot serve a client: {}", error.message());
+  ++statistics.accepted_connections;
+  loop.Adopt(std::move(moved), ++last_client_id_);
+}
+
+}  // namespace footfall::net

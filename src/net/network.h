@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "commands/services.h"
+#include "net/listener.h"
+#include "net/socket.h"
+
+namespace footfall::net {
+
+class EventLoop;
+
+// Accepts clients and shares them out among the event loops. It is used from the thread that runs
+// the listeners' io_context.
+class Network {
+ public:
+  // Starts one event loop for each of the statistics' threads.
+  Network(Listeners listeners, const commands::Services& services);
+  ~Network();
+
+  // Calls `action` while no command is running. If it returns true, none ever runs again.
+  void PauseFor(absl::FunctionRef<bool()> action);
+
+ private:
+  void Accept(Listener& listener);
+  void AcceptLater(Listener& listener, std::error_code cause);
+  void Admit(Socket socket, bool is_tcp);
+
+  const commands::Services& services_;
+  std::vector<std::unique_ptr<EventLoop>> loops_;
+  Listeners listeners_;
+  std::int64_t last_client_id_ = 0;
+};
+
+}  // namespace footfall::net

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "base/status.h"
+#include "config/settings.h"
+
+namespace footfall::server {
+
+// Points spdlog's default logger at the log file or standard output.
+absl::Status StartLogging(const config::Settings& settings);
+
+}  // namespace footfall::server

@@ -1,0 +1,42 @@
+#include "server/process.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdint>
+#include <random>
+
+namespace footfall::server {
+
+int UsableCpuCount() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
+
+int MakeRoomForClients(int wanted, int thread_count) {
+  // Clients must never take the descriptors that saving needs. Asio uses three for each thread.
+  const rlim_t reserved = 32 + 3 * static_cast<rlim_t>(thread_count);
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return wanted;
+  const rlimit raised{std::clamp(wanted + reserved, limit.rlim_cur, limit.rlim_max),
+                      limit.rlim_max};
+  if (setrlimit(RLIMIT_NOFILE, &raised) == 0) limit = raised;
+  if (limit.rlim_cur <= reserved) return 0;
+  return static_cast<int>(std::min<rlim_t>(wanted, limit.rlim_cur - reserved));
+}
+
+void IgnoreWriteSignals() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+std::string NewRunId() {
+  std::random_device random;
+  std::string id(40, '0');
+  for (char& digit : id) digit = "0123456789abcdef"[random() % 16];
+  return id;
+}
+
+}  // namespace footfall::server

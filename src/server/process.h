@@ -1,0 +1,20 @@
+// What the server asks of the operating system at the start.
+#pragma once
+
+#include <string>
+
+namespace footfall::server {
+
+// The CPUs that this process may run on.
+int UsableCpuCount();
+
+// Raises the limit on open files, and returns how many of `wanted` clients then fit.
+int MakeRoomForClients(int wanted, int thread_count);
+
+// Turns a closed pipe and a file-size limit from fatal signals into failed writes.
+void IgnoreWriteSignals();
+
+// 40 random hexadecimal digits.
+std::string NewRunId();
+
+}  // namespace footfall::server

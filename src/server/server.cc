@@ -1,0 +1,155 @@
+#include "server/server.h"
+
+#include <csignal>
+#include <future>
+#include <optional>
+#include <utility>
+
+#include <asio/post.hpp>
+#include <asio/signal_set.hpp>
+#include <spdlog/spdlog.h>
+
+#include "base/version.h"
+#include "commands/services.h"
+#include "hll/simd.h"
+#include "io/data_directory.h"
+#include "io/posix_file_system.h"
+#include "net/network.h"
+#include "server/housekeeper.h"
+#include "server/logging.h"
+#include "server/process.h"
+#include "storage/saver.h"
+#include "storage/snapshot_file.h"
+
+namespace footfall::server {
+namespace {
+
+using commands::ShutdownRequest;
+
+// Owns the parts and wires them together. The calling thread accepts clients and shuts down.
+class Server {
+ public:
+  explicit Server(const config::Settings& settings)
+      : settings_(settings), keyspace_(settings.databases), statistics_(settings.threads) {}
+
+  ~Server() {
+    // The saver goes before the event loops, since it posts replies to them.
+    housekeeper_.reset();
+    saver_.reset();
+  }
+
+  absl::Status Run(const std::filesystem::path& config_file) {
+    // Listening comes before loading, so that a busy port is reported at once.
+    absl::StatusOr<net::Listeners> listeners = net::OpenListeners(control_, settings_);
+    if (!listeners.ok()) return listeners.status();
+    auto directory_lock = io::OpenDataDirectory(files_, settings_.dir);
+    if (!directory_lock.ok()) return directory_lock.status();
+    directory_lock_ = *std::move(directory_lock);
+    FOOTFALL_RETURN_IF_ERROR(Load());
+
+    WatchSignals();
+    Announce(*listeners);
+    Start(*std::move(listeners), config_file);
+    control_.run();
+    return absl::OkStatus();
+  }
+
+ private:
+  // On a thread that then ends: the allocator lets other threads reuse what an ended thread
+  // allocated, whereas this thread would keep that memory to itself after the keys had gone.
+  absl::Status Load() {
+    const auto load = [&] {
+      return storage::LoadSnapshotFile(files_, settings_, keyspace_, clock_.NowMillis());
+    };
+    return std::async(std::launch::async, load).get();
+  }
+
+  void Start(net::Listeners listeners, const std::filesystem::path& config_file) {
+    saver_.emplace(keyspace_, files_, clock_, settings_);
+    services_.emplace(commands::Services{
+        .settings = settings_,
+        .clock = clock_,
+        .table = table_,
+        .keyspace = keyspace_,
+        .saver = *saver_,
+        .statistics = statistics_,
+        .identity = {NewRunId(), config_file.empty() ? "" : absolute(config_file),
+                     clock_.NowMillis()},
+        .shut_down = [this](ShutdownRequest request) {
+          asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
+        }});
+    housekeeper_.emplace(*services_);
+    network_.emplace(std::move(listeners), *services_);
+  }
+
+  void Announce(const net::Listeners& listeners) const {
+    std::string places;
+    for (const auto& listener : listeners)
+      places += (places.empty() ? "" : ", ") + listener->name();
+    spdlog::info("Footfall {} is ready on {} (threads: {}, SIMD: {})", Version(), places,
+                 settings_.threads, hll::SimdTarget());
+  }
+
+  // Until this is first called a signal ends the process, which has nothing to save.
+  void WatchSignals() {
+    if (!signals_) signals_.emplace(control_, SIGINT, SIGTERM);
+    signals_->async_wait([this](std::error_code, int) {
+      ShutDown({});
+      WatchSignals();
+    });
+  }
+
+  // Clients are held back from before the last save, so it has every write that was acknowledged.
+  void ShutDown(const ShutdownRequest& request) {
+    using Save = ShutdownRequest::Save;
+    const bool save = request.save == Save::kAlways ||
+                      (request.save == Save::kIfConfigured && !settings_.save.empty());
+    network_->PauseFor([&] {
+      if (save && !saver_->SaveInstead().ok() && !request.force) {
+        spdlog::error("Not stopping, as that would lose data. SHUTDOWN NOSAVE stops anyway");
+        if (request.on_refused) request.on_refused();
+        return false;
+      }
+      spdlog::info("Stopping");
+      control_.stop();
+      return true;
+    });
+  }
+
+  const config::Settings& settings_;
+  const SystemClock clock_;
+  const commands::CommandTable table_;
+  io::PosixFileSystem files_;
+  keyspace::Keyspace keyspace_;
+  commands::Statistics statistics_;
+  asio::io_context control_{1};
+
+  std::unique_ptr<io::DirectoryLock> directory_lock_;
+  std::optional<asio::signal_set> signals_;
+  std::optional<storage::Saver> saver_;
+  std::optional<commands::Services> services_;
+  std::optional<Housekeeper> housekeeper_;
+  std::optional<net::Network> network_;
+};
+
+absl::Status FitToMachine(config::Settings& settings) {
+  if (settings.threads == 0) settings.threads = UsableCpuCount();
+  const int room = MakeRoomForClients(settings.maxclients, settings.threads);
+  if (room == 0) return Error("the limit on open files (ulimit -n) leaves no room for clients");
+  if (room < settings.maxclients) {
+    spdlog::warn("maxclients is lowered to {} by the limit on open files (ulimit -n)", room);
+    settings.maxclients = room;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Run(config::Settings settings, const std::filesystem::path& config_file) {
+  IgnoreWriteSignals();
+  FOOTFALL_RETURN_IF_ERROR(StartLogging(settings));
+  FOOTFALL_RETURN_IF_ERROR(FitToMachine(settings));
+  return Server(settings).Run(config_file);
+}
+
+}  // namespace footfall::server

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/status.h"
+#include "config/settings.h"
+
+namespace footfall::server {
+
+// Loads the snapshot and serves until SHUTDOWN, SIGTERM or SIGINT. An error, which is one line for
+// the operator, means that the server did not start.
+absl::Status Run(config::Settings settings, const std::filesystem::path& config_file);
+
+}  // namespace footfall::server

@@ -1,0 +1,2 @@
+add_library(test_support STATIC reply.cc)
+target_link_libraries(test_support PUBLIC footfall::base)
