@@ -15,7 +15,7 @@ std::size_t SmallForm::AllocationFor(std::size_t size) {
 }
 
 std::unique_ptr<SmallForm> SmallForm::Allocate(std::size_t size) {
-  return std::unique_ptr<SmallForm>(new (::operator new(AllocationFor(size))) SmallForm);
+  return std::unique_ptr<SmallForm>(new (Room{size}) SmallForm);
 }
 
 std::unique_ptr<SmallForm> SmallForm::Create(std::span<const Register> sorted) {
@@ -62,13 +62,37 @@ Tally SmallForm::ComputeTally() const {
   return tally;
 }
 
+// Items have distinct indexes, so four can be read before any is written, which lets the loads
+// run ahead.
+[[gnu::always_inline]] inline void SmallForm::RaiseFour(const Item* four,
+                                                        std::uint8_t* block_ranks) {
+  const std::array<std::size_t, 4> wide = {four[0], four[1], four[2], four[3]};
+  std::array<unsigned, 4> raised;
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; ++i) {
+    raised[i] = std::max<unsigned>(block_ranks[wide[i] >> kRankBits], wide[i] & kRankLimit);
+  }
+#pragma GCC unroll 4
+  for (int i = 0; i < 4; ++i)
+    block_ranks[wide[i] >> kRankBits] = static_cast<std::uint8_t>(raised[i]);
+}
+
 void SmallForm::RaiseRanks(Ranks& ranks) const {
   for (std::size_t block = 0; block < kBlockCount; ++block) {
     std::uint8_t* block_ranks = &ranks[block * kBlockSize];
-    for (const Item item : ItemsOf(block)) {
-      std::uint8_t& rank = block_ranks[item >> kRankBits];
-      rank = std::max(rank, RankOf(item));
+    const std::span<const Item> block_items = ItemsOf(block);
+    if (block_items.size() < 4) {
+      for (const Item item : block_items) {
+        std::uint8_t& rank = block_ranks[item >> kRankBits];
+        rank = std::max(rank, RankOf(item));
+      }
+      continue;
     }
+    // Raising twice does no harm, so the last four may overlap the others.
+    const Item* last = &block_items[block_items.size() - 4];
+    for (const Item* four = block_items.data(); four < last; four += 4)
+      RaiseFour(four, block_ranks);
+    RaiseFour(last, block_ranks);
   }
 }
 

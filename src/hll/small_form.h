@@ -82,9 +82,19 @@ class SmallForm {
     return {static_cast<std::uint16_t>(block * kBlockSize + (item >> kRankBits)), RankOf(item)};
   }
 
+  static void RaiseFour(const Item* four, std::uint8_t* block_ranks);
+
   static std::size_t BytesFor(std::size_t size) { return sizeof(SmallForm) + size * sizeof(Item); }
   static std::size_t AllocationFor(std::size_t size);
   static std::unique_ptr<SmallForm> Allocate(std::size_t size);
+
+  // How many items must fit after the directory.
+  struct Room {
+    std::size_t size;
+  };
+  static void* operator new(std::size_t /*directory_bytes*/, Room room) {
+    return ::operator new(AllocationFor(room.size));
+  }
 
   SmallForm() = default;
 
