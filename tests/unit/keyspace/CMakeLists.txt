@@ -1,0 +1,3 @@
+footfall_test(keyspace CONCURRENT
+  SOURCES database_test.cc expiry_test.cc slot_test.cc snapshot_test.cc table_test.cc value_test.cc
+  LINK footfall::keyspace Threads::Threads)
