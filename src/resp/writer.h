@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "resp/buffer.h"
@@ -10,6 +11,9 @@
 namespace footfall::resp {
 
 enum class Protocol { kResp2 = 2, kResp3 = 3 };
+
+// The fewest digits that give `value` back, laid out as Redis does: "3", "0.1", "1e-7", "inf".
+std::string FormatDouble(double value);
 
 // Encodes replies in the protocol that the client chose. RESP3's types fall back to RESP2's.
 class Writer {
@@ -24,15 +28,22 @@ class Writer {
   void Error(std::string_view text) { Line('-', text); }
   void Integer(std::int64_t value) { Header(':', value); }
   void Null() { buffer_.Append(resp3() ? "_\r\n" : "$-1\r\n"); }
+  void NullArray() { buffer_.Append(resp3() ? "_\r\n" : "*-1\r\n"); }
+  void Boolean(bool value) { resp3() ? Line('#', value ? "t" : "f") : Integer(value ? 1 : 0); }
+  void Double(double value);
+  void BigNumber(std::string_view digits) { resp3() ? Line('(', digits) : Bulk(digits); }
 
   void Bulk(std::string_view bytes) { bytes.copy(BulkToFill(bytes.size()).data(), bytes.size()); }
   // Writes a string's frame and returns its content, to be filled before the next reply.
   std::span<char> BulkToFill(std::size_t size) { return Framed('$', size); }
-  // Text that redis-cli prints as it is, without quotes or escapes.
-  void Verbatim(std::string_view text);
+  // Text that redis-cli prints as it is, without quotes or escapes. `format` is cut or padded to
+  // three bytes.
+  void Verbatim(std::string_view text, std::string_view format = "txt");
 
   // The elements follow; those of a map as key, value, key, value.
   void Array(std::size_t size) { Header('*', static_cast<std::int64_t>(size)); }
+  void Set(std::size_t size) { Header(resp3() ? '~' : '*', static_cast<std::int64_t>(size)); }
+  void Push(std::size_t size) { Header(resp3() ? '>' : '*', static_cast<std::int64_t>(size)); }
   void Map(std::size_t pairs);
   // Writes a map's key, for the value to follow: `Field("proto").Integer(3)`.
   Writer& Field(std::string_view name) {
