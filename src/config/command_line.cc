@@ -48,6 +48,7 @@ absl::StatusOr<std::string> TakeValue(std::string_view flag, const Setting* sett
 // "--dir" for a value.
 absl::StatusOr<std::vector<std::string>> PairFlagsWithValues(Words words) {
   std::vector<std::string> paired;
+  const Setting* setting = nullptr;  // Of the latest flag.
   while (!words.empty()) {
     const std::string_view word = words.front();
     words = words.subspan(1);
@@ -55,19 +56,23 @@ absl::StatusOr<std::vector<std::string>> PairFlagsWithValues(Words words) {
       paired.emplace_back(word);
       continue;
     }
+    if (!IsLongFlag(word) && setting != nullptr && setting->field.is_secret) {
+      return Error("--{} takes one value: put it in quotes if it has spaces", setting->name);
+    }
     if (!IsLongFlag(word)) {
-      return Error("unexpected argument {}: expected --NAME VALUE or --config FILE", Quoted(word));
+      return Error("unexpected argument {}: expected --NAME VALUE or --config FILE",
+                   QuotedUnlessSecret(word));
     }
     const std::string flag = ToLower(word.substr(0, word.find_first_of(kValueSeparators)));
     const std::string name = flag.substr(2);
-    const Setting* setting = FindSetting(name);
+    setting = FindSetting(name);
     if (setting == nullptr && name != "config") {
-      return Error("unknown flag {}; the nearest is --{}", Quoted(word.substr(0, flag.size())),
-                   NearestName(name, kOwnFlags));
+      return Error("unknown flag {}; the nearest is --{}",
+                   QuotedUnlessSecret(word.substr(0, flag.size())), NearestName(name, kOwnFlags));
     }
     absl::StatusOr<std::string> value = TakeValue(word, setting, words);
     if (!value.ok()) return value.status();
-    paired.push_back(flag);
+    paired.push_back(setting == nullptr ? flag : FlagOf(*setting));
     paired.push_back(*std::move(value));
   }
   return paired;

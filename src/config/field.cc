@@ -1,9 +1,9 @@
 #include "config/field.h"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -32,7 +32,7 @@ Field MakeField(T Settings::*member, Shape shape, const std::string& expected, P
   };
 }
 
-std::vector<std::string> SplitWords(std::string_view text) {
+std::vector<std::string> SplitAtSpaces(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
   std::vector<std::string> words;
   for (std::size_t start = text.find_first_not_of(kSpaces); start != std::string_view::npos;) {
@@ -113,13 +113,9 @@ std::optional<std::string> ParseFileName(std::string_view text) {
   return std::string(text);
 }
 
-// In the order of LogLevel.
-constexpr std::array<std::string_view, 5> kLevelNames = {"debug", "verbose", "notice", "warning",
-                                                         "nothing"};
-
-std::optional<LogLevel> ParseLevel(std::string_view text) {
-  for (std::size_t i = 0; i < kLevelNames.size(); ++i) {
-    if (EqualsIgnoringCase(text, kLevelNames[i])) return static_cast<LogLevel>(i);
+std::optional<std::size_t> IndexOf(std::string_view text, std::span<const std::string_view> names) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (EqualsIgnoringCase(text, names[i])) return i;
   }
   return {};
 }
@@ -134,14 +130,14 @@ bool LooksLikeAddress(std::string_view word) {
 }
 
 std::optional<std::vector<std::string>> ParseAddresses(std::string_view text) {
-  std::vector<std::string> words = SplitWords(text);
+  std::vector<std::string> words = SplitAtSpaces(text);
   if (!std::all_of(words.begin(), words.end(), LooksLikeAddress)) return {};
   return words;
 }
 
 std::optional<std::vector<SavePoint>> ParseSavePoints(std::string_view text) {
   constexpr int kMax = std::numeric_limits<int>::max();  // Seconds still fit as microseconds.
-  const std::vector<std::string> words = SplitWords(text);
+  const std::vector<std::string> words = SplitAtSpaces(text);
   if (words.size() % 2 != 0) return {};
   std::vector<SavePoint> points;
   for (std::size_t i = 0; i < words.size(); i += 2) {
@@ -161,13 +157,72 @@ std::string PrintSavePoints(const std::vector<SavePoint>& points) {
   return text;
 }
 
-}  // namespace
+OutputLimit* LimitOfClass(std::string_view name, OutputLimits& limits) {
+  const std::string lower = ToLower(name);
+  if (lower == "normal") return &limits.normal;
+  if (lower == "replica" || lower == "slave") return &limits.replica;
+  return lower == "pubsub" ? &limits.pubsub : nullptr;
+}
 
-Field Integer(int Settings::*member, int min, int max) {
+// Classes that `text` does not name keep what they have in `limits`.
+std::optional<OutputLimits> ParseLimits(std::string_view text, OutputLimits limits) {
+  const std::vector<std::string> words = SplitAtSpaces(text);
+  if (words.empty() || words.size() % 4 != 0) return {};
+  for (std::size_t i = 0; i < words.size(); i += 4) {
+    OutputLimit* limit = LimitOfClass(words[i], limits);
+    const auto hard = ParseSize(words[i + 1], 0, kMaxSizeBytes);
+    const auto soft = ParseSize(words[i + 2], 0, kMaxSizeBytes);
+    const auto seconds = ParseBetween(words[i + 3], 0, std::numeric_limits<int>::max());
+    if (limit == nullptr || !hard || !soft || !seconds) return {};
+    *limit = {*hard, *soft, *seconds};
+  }
+  return limits;
+}
+
+std::string PrintLimits(const OutputLimits& limits) {
+  const auto print = [](const OutputLimit& limit) {
+    return fmt::format("{} {} {}", limit.hard_bytes, limit.soft_bytes, limit.soft_seconds);
+  };
+  return fmt::format("normal {} slave {} pubsub {}", print(limits.normal), print(limits.replica),
+                     print(limits.pubsub));
+}
+
+// In the order of TlsVersion.
+constexpr std::string_view kTlsVersionNames[] = {"TLSv1.2", "TLSv1.3"};
+
+std::optional<std::vector<TlsVersion>> ParseTlsVersions(std::string_view text) {
+  std::vector<TlsVersion> versions;
+  for (const std::string& word : SplitAtSpaces(text)) {
+    const std::optional<std::size_t> index = IndexOf(word, kTlsVersionNames);
+    if (!index) return {};
+    versions.push_back(static_cast<TlsVersion>(*index));
+  }
+  return versions;
+}
+
+std::string PrintTlsVersions(const std::vector<TlsVersion>& versions) {
+  std::string text;
+  for (const TlsVersion version : versions) {
+    if (!text.empty()) text += ' ';
+    text += kTlsVersionNames[static_cast<std::size_t>(version)];
+  }
+  return text;
+}
+
+template <typename T>
+Field WholeNumber(T Settings::*member, T min, T max) {
   return MakeField(
       member, Shape::kNumber, fmt::format("a whole number from {} to {}", min, max),
       [=](std::string_view text) { return ParseBetween(text, min, max); },
-      [](int value) { return std::to_string(value); });
+      [](T value) { return std::to_string(value); });
+}
+
+}  // namespace
+
+Field Integer(int Settings::*member, int min, int max) { return WholeNumber(member, min, max); }
+
+Field Integer(std::int64_t Settings::*member, std::int64_t min, std::int64_t max) {
+  return WholeNumber(member, min, max);
 }
 
 Field Size(std::size_t Settings::*member, std::size_t min, std::size_t max) {
@@ -189,12 +244,12 @@ Field Switch(bool Settings::*member) {
   return MakeField(member, Shape::kSwitch, "yes or no", ParseSwitch, PrintSwitch);
 }
 
-Field AlwaysOff(bool Settings::*member, std::string_view reason) {
-  const auto parse = [](std::string_view text) -> std::optional<bool> {
-    if (EqualsIgnoringCase(text, "no")) return false;
-    return {};
+Field Text(std::string Settings::*member) {
+  const auto parse = [](std::string_view text) -> std::optional<std::string> {
+    if (text.find('\0') != std::string_view::npos) return {};
+    return std::string(text);
   };
-  return MakeField(member, Shape::kSwitch, fmt::format("no, as {}", reason), parse, PrintSwitch);
+  return MakeField(member, Shape::kText, "text", parse, std::identity());
 }
 
 Field Path(std::string Settings::*member, IfEmpty if_empty) {
@@ -213,12 +268,6 @@ Field FileName(std::string Settings::*member) {
   return MakeField(member, Shape::kText, "a file name, not a path", ParseFileName, std::identity());
 }
 
-Field Level(LogLevel Settings::*member) {
-  return MakeField(member, Shape::kText, fmt::format("one of {}", fmt::join(kLevelNames, ", ")),
-                   ParseLevel,
-                   [](LogLevel level) { return kLevelNames.at(static_cast<std::size_t>(level)); });
-}
-
 Field Addresses(std::vector<std::string> Settings::*member) {
   return MakeField(member, Shape::kList,
                    "addresses or host names, without ports, separated by spaces", ParseAddresses,
@@ -229,6 +278,76 @@ Field SavePoints(std::vector<SavePoint> Settings::*member) {
   return MakeField(member, Shape::kGrowingList,
                    R"(pairs of seconds (1 or more) and changes, such as "3600 1", or "" for none)",
                    ParseSavePoints, PrintSavePoints);
+}
+
+Field Limits(OutputLimits Settings::*member) {
+  return {
+      .shape = Shape::kList,
+      .expected =
+          "groups of a class (normal, replica or pubsub), a hard size, a soft size and "
+          "seconds",
+      .parse =
+          [=](std::string_view text, Settings& settings) {
+            const std::optional<OutputLimits> limits = ParseLimits(text, settings.*member);
+            if (limits) settings.*member = *limits;
+            return limits.has_value();
+          },
+      .print = [=](const Settings& settings) { return PrintLimits(settings.*member); },
+  };
+}
+
+Field TlsVersions(std::vector<TlsVersion> Settings::*member) {
+  return MakeField(member, Shape::kList, "TLSv1.2, TLSv1.3 or both", ParseTlsVersions,
+                   PrintTlsVersions);
+}
+
+Field UserLines(std::vector<std::string> Settings::*member) {
+  return {
+      .shape = Shape::kLines,
+      .expected = "a name and ACL rules, on one line",
+      .parse =
+          [=](std::string_view text, Settings& settings) {
+            if (SplitAtSpaces(text).empty() || HasControlCharacter(text)) return false;
+            (settings.*member).emplace_back(text);
+            return true;
+          },
+      .print =
+          [=](const Settings& settings) {
+            return fmt::format("{}", fmt::join(settings.*member, "\n"));
+          },
+  };
+}
+
+template <typename T>
+Field Choice(T Settings::*member, const std::vector<std::string_view>& names) {
+  const auto parse = [=](std::string_view text) -> std::optional<T> {
+    const std::optional<std::size_t> index = IndexOf(text, names);
+    if (!index) return {};
+    return static_cast<T>(*index);
+  };
+  return MakeField(member, IndexOf("yes", names) ? Shape::kSwitch : Shape::kText,
+                   fmt::format("one of {}", fmt::join(names, ", ")), parse,
+                   [=](T value) { return names.at(static_cast<std::size_t>(value)); });
+}
+
+template Field Choice(bool Settings::*, const std::vector<std::string_view>&);
+template Field Choice(ClientCertificates Settings::*, const std::vector<std::string_view>&);
+template Field Choice(EvictionPolicy Settings::*, const std::vector<std::string_view>&);
+template Field Choice(LogLevel Settings::*, const std::vector<std::string_view>&);
+template Field Choice(Permission Settings::*, const std::vector<std::string_view>&);
+
+Field Secret(Field field) {
+  field.is_secret = true;
+  return field;
+}
+
+Field OnlyDefault(Field field, std::string_view reason) {
+  field.expected = fmt::format("{}, as {}", field.print(Settings()), reason);
+  field.parse = [parse = field.parse](std::string_view text, Settings&) {
+    Settings changed;
+    return parse(text, changed) && changed == Settings();
+  };
+  return field;
 }
 
 }  // namespace footfall::config

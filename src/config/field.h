@@ -21,6 +21,7 @@ enum class Shape {
   kSwitch,
   kList,         // Words with spaces between them.
   kGrowingList,  // The same, but giving it again adds to it, and giving no words empties it.
+  kLines,        // Each time that it is given adds one line of words.
 };
 
 struct Field {
@@ -31,7 +32,11 @@ struct Field {
   std::function<bool(std::string_view text, Settings&)> parse;
   std::function<std::string(const Settings&)> print;
 
-  bool is_list() const { return shape == Shape::kList || shape == Shape::kGrowingList; }
+  bool is_secret = false;  // The value must not appear in an error or a log.
+
+  bool is_list() const {
+    return shape == Shape::kList || shape == Shape::kGrowingList || shape == Shape::kLines;
+  }
 };
 
 inline constexpr std::size_t kMaxSizeBytes = std::numeric_limits<std::int64_t>::max();
@@ -39,14 +44,26 @@ inline constexpr std::size_t kMaxSizeBytes = std::numeric_limits<std::int64_t>::
 enum class IfEmpty { kAccept, kRefuse };
 
 Field Integer(int Settings::*member, int min, int max = std::numeric_limits<int>::max());
+Field Integer(std::int64_t Settings::*member, std::int64_t min, std::int64_t max);
 Field Size(std::size_t Settings::*member, std::size_t min, std::size_t max = kMaxSizeBytes);
 Field FileMode(int Settings::*member);
 Field Switch(bool Settings::*member);
-Field AlwaysOff(bool Settings::*member, std::string_view reason);
+Field Text(std::string Settings::*member);
 Field Path(std::string Settings::*member, IfEmpty if_empty);
 Field FileName(std::string Settings::*member);
-Field Level(LogLevel Settings::*member);
 Field Addresses(std::vector<std::string> Settings::*member);
 Field SavePoints(std::vector<SavePoint> Settings::*member);
+Field Limits(OutputLimits Settings::*member);
+Field TlsVersions(std::vector<TlsVersion> Settings::*member);
+Field UserLines(std::vector<std::string> Settings::*member);
+
+// One of `names`, which are in the order of T's values. field.cc lists the types.
+template <typename T>
+Field Choice(T Settings::*member, const std::vector<std::string_view>& names);
+
+Field Secret(Field field);
+
+// Refuses every value but the default. `reason` completes "expected DEFAULT, as ...".
+Field OnlyDefault(Field field, std::string_view reason);
 
 }  // namespace footfall::config

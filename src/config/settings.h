@@ -23,6 +23,42 @@ struct SavePoint {
 
 enum class LogLevel { kDebug, kVerbose, kNotice, kWarning, kNothing };
 
+// Who may do something dangerous: nobody, anybody, or clients on loopback and the Unix socket.
+enum class Permission { kNo, kYes, kLocal };
+
+// A client is disconnected when its unsent replies reach `hard_bytes`, or stay above `soft_bytes`
+// for `soft_seconds`. A size of 0 is no limit.
+struct OutputLimit {
+  std::size_t hard_bytes;
+  std::size_t soft_bytes;
+  std::int64_t soft_seconds;
+
+  bool operator==(const OutputLimit&) const = default;
+};
+
+struct OutputLimits {
+  OutputLimit normal = {kGibibyte, 0, 0};  // Unlike in Redis, a client that never reads has one.
+  OutputLimit replica = {256 * kMebibyte, 64 * kMebibyte, 60};
+  OutputLimit pubsub = {32 * kMebibyte, 8 * kMebibyte, 60};
+
+  bool operator==(const OutputLimits&) const = default;
+};
+
+enum class EvictionPolicy {
+  kNoEviction,
+  kAllKeysLru,
+  kAllKeysLfu,
+  kAllKeysRandom,
+  kVolatileLru,
+  kVolatileLfu,
+  kVolatileRandom,
+  kVolatileTtl,
+};
+
+enum class ClientCertificates { kIgnored, kRequired, kOptional };
+
+enum class TlsVersion { kTls12, kTls13 };
+
 struct Settings {
   // Addresses or host names. "*" is all of IPv4 and "::*" all of IPv6. One that starts with "-" is
   // skipped if it is unavailable. Empty: no TCP.
@@ -34,12 +70,39 @@ struct Settings {
   int tcp_keepalive = 300;  // Seconds. 0: off.
   int maxclients = 10000;
   int threads = 0;  // 0: as many as the CPUs that the process may use.
+  int timeout = 0;  // Seconds. 0: never.
+  OutputLimits client_output_buffer_limit;
+
+  int tls_port = 0;  // 0: no TLS.
+  std::string tls_cert_file;
+  std::string tls_key_file;
+  std::string tls_key_file_pass;
+  std::string tls_ca_cert_file;
+  std::string tls_ca_cert_dir;
+  ClientCertificates tls_auth_clients = ClientCertificates::kRequired;
+  std::vector<TlsVersion> tls_protocols;  // Empty: all.
+  std::string tls_ciphers;                // Empty: OpenSSL's choice.
+  std::string tls_ciphersuites;           // The same.
+  bool tls_prefer_server_ciphers = false;
+
+  std::string requirepass;        // Empty: none.
+  std::vector<std::string> user;  // One line of ACL rules each, starting with the user's name.
+  std::string aclfile;            // Empty: none.
+  int acllog_max_len = 128;
+  bool acl_pubsub_all_channels = false;
+  bool protected_mode = true;
+  Permission enable_protected_configs = Permission::kNo;
+  Permission enable_debug_command = Permission::kNo;
 
   int databases = 16;
   bool check_slots = false;
   std::size_t hll_sparse_max_bytes = 3000;
   std::size_t proto_max_bulk_len = 512 * kMebibyte;
   std::size_t client_query_buffer_limit = kGibibyte;
+  std::int64_t busy_reply_threshold = 5000;  // Milliseconds. 0: never.
+  std::size_t maxmemory = 0;                 // Always 0.
+  EvictionPolicy maxmemory_policy = EvictionPolicy::kNoEviction;
+  bool replica_read_only = true;  // Always true.
 
   std::string dir = ".";
   std::string dbfilename = "dump.rdb";
@@ -50,7 +113,9 @@ struct Settings {
   bool appendonly = false;
 
   LogLevel loglevel = LogLevel::kNotice;
-  std::string logfile;  // Empty: standard output.
+  std::string logfile;                           // Empty: standard output.
+  std::int64_t slowlog_log_slower_than = 10000;  // Microseconds. Negative: off.
+  int slowlog_max_len = 128;
 
   bool operator==(const Settings&) const = default;
 };

@@ -10,49 +10,154 @@
 namespace footfall::config {
 namespace {
 
-std::vector<Setting> MakeTable() {
+using enum Change;
+
+constexpr std::int64_t kMaxDuration = 1'000'000'000'000;  // As milliseconds, it fits nanoseconds.
+
+Field OptionalPath(std::string Settings::*member) { return Path(member, IfEmpty::kAccept); }
+
+Field Permitted(Permission Settings::*member) { return Choice(member, {"no", "yes", "local"}); }
+
+std::vector<Setting> NetworkRows() {
   return {
-      {"bind", Addresses(&Settings::bind),
+      {"bind", Addresses(&Settings::bind), kNever,
        "Addresses to listen on. One that starts with a dash is skipped if it is unavailable."},
-      {"port", Integer(&Settings::port, 0, 65535), "TCP port. 0 turns TCP off."},
-      {"unixsocket", Path(&Settings::unixsocket, IfEmpty::kAccept),
+      {"port", Integer(&Settings::port, 0, 65535), kNever, "Port for plain TCP. 0 turns it off."},
+      {"unixsocket", OptionalPath(&Settings::unixsocket), kNever,
        "Unix socket to listen on, if any."},
-      {"unixsocketperm", FileMode(&Settings::unixsocketperm),
+      {"unixsocketperm", FileMode(&Settings::unixsocketperm), kNever,
        "Permissions of the Unix socket. 0 leaves them to the umask."},
-      {"tcp-backlog", Integer(&Settings::tcp_backlog, 0),
+      {"tcp-backlog", Integer(&Settings::tcp_backlog, 0), kNever,
        "Connections that may wait to be accepted."},
-      {"tcp-keepalive", Integer(&Settings::tcp_keepalive, 0),
+      {"tcp-keepalive", Integer(&Settings::tcp_keepalive, 0), kAlways,
        "Seconds of silence before a connection is probed. 0 turns probes off."},
-      {"maxclients", Integer(&Settings::maxclients, 1), "Clients that may be connected at once."},
-      {"threads", Integer(&Settings::threads, 0, 256),
+      {"maxclients", Integer(&Settings::maxclients, 1), kAlways,
+       "Clients that may be connected at once."},
+      {"threads", Integer(&Settings::threads, 0, 256), kNever,
        "Event-loop threads. 0 means one for each CPU that the process may use."},
-
-      {"databases", Integer(&Settings::databases, 1, 16384), "Databases that SELECT can choose."},
-      {"check-slots", Switch(&Settings::check_slots),
-       "Answer CROSSSLOT, as a cluster would, when a command's keys are in different slots."},
-      {"hll-sparse-max-bytes", Size(&Settings::hll_sparse_max_bytes, 0),
-       "Size past which a sketch changes from Redis's sparse encoding to the dense one."},
-      {"proto-max-bulk-len", Size(&Settings::proto_max_bulk_len, kMebibyte, 2 * kGibibyte),
-       "Longest argument of a request, and longest string."},
-      {"client-query-buffer-limit", Size(&Settings::client_query_buffer_limit, kMebibyte),
-       "Unprocessed input at which a client is disconnected."},
-
-      {"dir", Path(&Settings::dir, IfEmpty::kRefuse), "Data directory, created if it is missing."},
-      {"dbfilename", FileName(&Settings::dbfilename), "The snapshot's name in the data directory."},
-      {"save", SavePoints(&Settings::save),
-       "Take a snapshot after so many seconds, if there were at least so many changes."},
-      {"rdbcompression", Switch(&Settings::rdbcompression), "Compress strings in snapshots."},
-      {"stop-writes-on-bgsave-error", Switch(&Settings::stop_writes_on_bgsave_error),
-       "Refuse writes while there are save points and the last snapshot has failed."},
-      {"skip-unsupported-types", Switch(&Settings::skip_unsupported_types),
-       "Load the strings of a snapshot that also holds other types, instead of refusing it."},
-      {"appendonly", AlwaysOff(&Settings::appendonly, "Footfall has no append-only log"),
-       "Accepted so that a command line written for Redis works."},
-
-      {"loglevel", Level(&Settings::loglevel), "The least important messages to log."},
-      {"logfile", Path(&Settings::logfile, IfEmpty::kAccept),
-       "File to log to. Empty means standard output."},
+      {"timeout", Integer(&Settings::timeout, 0), kAlways,
+       "Seconds after which an idle client is disconnected. 0 means never."},
+      {"client-output-buffer-limit", Limits(&Settings::client_output_buffer_limit), kAlways,
+       "Unsent output at which a client is disconnected: at once, or after the seconds. 0 is "
+       "none."},
   };
+}
+
+std::vector<Setting> TlsRows() {
+  return {
+      {"tls-port", Integer(&Settings::tls_port, 0, 65535), kNever, "Port for TLS. 0 turns it off."},
+      {"tls-cert-file", OptionalPath(&Settings::tls_cert_file), kProtected,
+       "The server's certificate, followed by any intermediate ones, in PEM."},
+      {"tls-key-file", OptionalPath(&Settings::tls_key_file), kProtected,
+       "The certificate's private key, in PEM."},
+      {"tls-key-file-pass", Secret(Text(&Settings::tls_key_file_pass)), kAlways,
+       "The private key's password, if it has one."},
+      {"tls-ca-cert-file", OptionalPath(&Settings::tls_ca_cert_file), kProtected,
+       "The authorities that sign clients' certificates, in PEM."},
+      {"tls-ca-cert-dir", OptionalPath(&Settings::tls_ca_cert_dir), kProtected,
+       "A directory of such authorities, prepared with openssl rehash."},
+      {"tls-auth-clients", Choice(&Settings::tls_auth_clients, {"no", "yes", "optional"}), kAlways,
+       "Whether a client must present a certificate."},
+      {"tls-protocols", TlsVersions(&Settings::tls_protocols), kAlways,
+       "Versions of TLS to accept. Empty means both."},
+      {"tls-ciphers", Text(&Settings::tls_ciphers), kAlways,
+       "Ciphers for TLS 1.2, in OpenSSL's notation. Empty leaves them to OpenSSL."},
+      {"tls-ciphersuites", Text(&Settings::tls_ciphersuites), kAlways,
+       "Cipher suites for TLS 1.3, with colons between them. Empty leaves them to OpenSSL."},
+      {"tls-prefer-server-ciphers", Switch(&Settings::tls_prefer_server_ciphers), kAlways,
+       "Choose a cipher by the server's order, not the client's."},
+  };
+}
+
+std::vector<Setting> AccessRows() {
+  return {
+      {"requirepass", Secret(Text(&Settings::requirepass)), kAlways,
+       "The default user's password. Empty means none."},
+      {"user", Secret(UserLines(&Settings::user)), kNever,
+       "An ACL user. Give it once for each user."},
+      {"aclfile", OptionalPath(&Settings::aclfile), kNever, "File of ACL users, if any."},
+      {"acllog-max-len", Integer(&Settings::acllog_max_len, 0), kAlways,
+       "Entries that ACL LOG keeps."},
+      {"acl-pubsub-default",
+       Choice(&Settings::acl_pubsub_all_channels, {"resetchannels", "allchannels"}), kAlways,
+       "The channels that a new user may use: none or all."},
+      {"protected-mode", Switch(&Settings::protected_mode), kAlways,
+       "Refuse clients from other machines while the default user has no password."},
+      {"enable-protected-configs", Permitted(&Settings::enable_protected_configs), kNever,
+       "Whether clients, or only local ones, may change paths with CONFIG SET."},
+      {"enable-debug-command", Permitted(&Settings::enable_debug_command), kNever,
+       "Whether clients, or only local ones, may use DEBUG."},
+  };
+}
+
+std::vector<Setting> CommandRows() {
+  return {
+      {"databases", Integer(&Settings::databases, 1, 16384), kNever,
+       "Databases that SELECT can choose."},
+      {"check-slots", Switch(&Settings::check_slots), kAlways,
+       "Answer CROSSSLOT, as a cluster would, when a command's keys are in different slots."},
+      {"hll-sparse-max-bytes", Size(&Settings::hll_sparse_max_bytes, 0), kAlways,
+       "Size past which a sketch changes from Redis's sparse encoding to the dense one."},
+      {"proto-max-bulk-len", Size(&Settings::proto_max_bulk_len, kMebibyte, 2 * kGibibyte), kAlways,
+       "Longest argument of a request, and longest string."},
+      {"client-query-buffer-limit", Size(&Settings::client_query_buffer_limit, kMebibyte), kAlways,
+       "Unprocessed input at which a client is disconnected."},
+      {"busy-reply-threshold", Integer(&Settings::busy_reply_threshold, 0, kMaxDuration), kAlways,
+       "Milliseconds that a script runs before others get BUSY and may kill it. 0 means never.",
+       "lua-time-limit"},
+      {"maxmemory", OnlyDefault(Size(&Settings::maxmemory, 0), "Footfall enforces no memory limit"),
+       kAlways, "Accepted because tools ask for it."},
+      {"maxmemory-policy",
+       Choice(&Settings::maxmemory_policy,
+              {"noeviction", "allkeys-lru", "allkeys-lfu", "allkeys-random", "volatile-lru",
+               "volatile-lfu", "volatile-random", "volatile-ttl"}),
+       kAlways,
+       "Nothing is evicted. An lfu policy tracks OBJECT FREQ, and any other OBJECT IDLETIME."},
+      {"replica-read-only",
+       OnlyDefault(Switch(&Settings::replica_read_only), "Footfall has no writable replicas"),
+       kAlways, "Accepted because clients ask for it.", "slave-read-only"},
+  };
+}
+
+std::vector<Setting> StorageRows() {
+  return {
+      {"dir", Path(&Settings::dir, IfEmpty::kRefuse), kNever,
+       "Data directory, created if it is missing."},
+      {"dbfilename", FileName(&Settings::dbfilename), kProtected,
+       "The snapshot's name in the data directory."},
+      {"save", SavePoints(&Settings::save), kAlways,
+       "Take a snapshot after so many seconds, if there were at least so many changes."},
+      {"rdbcompression", Switch(&Settings::rdbcompression), kAlways,
+       "Compress strings in snapshots."},
+      {"stop-writes-on-bgsave-error", Switch(&Settings::stop_writes_on_bgsave_error), kAlways,
+       "Refuse writes while there are save points and the last snapshot has failed."},
+      {"skip-unsupported-types", Switch(&Settings::skip_unsupported_types), kNever,
+       "Load the strings of a snapshot that also holds other types, instead of refusing it."},
+      {"appendonly", OnlyDefault(Switch(&Settings::appendonly), "Footfall has no append-only log"),
+       kAlways, "Accepted so that a command line written for Redis works."},
+  };
+}
+
+std::vector<Setting> LogRows() {
+  return {
+      {"loglevel",
+       Choice(&Settings::loglevel, {"debug", "verbose", "notice", "warning", "nothing"}), kAlways,
+       "The least important messages to log."},
+      {"logfile", OptionalPath(&Settings::logfile), kNever,
+       "File to log to. Empty means standard output."},
+      {"slowlog-log-slower-than", Integer(&Settings::slowlog_log_slower_than, -1, kMaxDuration),
+       kAlways, "Microseconds that a command must take to enter SLOWLOG. -1 turns it off."},
+      {"slowlog-max-len", Integer(&Settings::slowlog_max_len, 0), kAlways,
+       "Entries that SLOWLOG keeps."},
+  };
+}
+
+std::vector<Setting> MakeTable() {
+  std::vector<Setting> table;
+  for (const auto rows : {NetworkRows, TlsRows, AccessRows, CommandRows, StorageRows, LogRows}) {
+    for (Setting& row : rows()) table.push_back(std::move(row));
+  }
+  return table;
 }
 
 // Levenshtein distance, ignoring case, where a substitution costs a deletion and an insertion.
@@ -73,11 +178,12 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
 }  // namespace
 
 absl::Status Setting::Parse(std::string_view text, Settings& settings) const {
-  return field.parse(text, settings) ? absl::OkStatus() : Refuse(Quoted(text));
+  return field.parse(text, settings) ? absl::OkStatus() : Refuse(QuotedUnlessSecret(text));
 }
 
 absl::Status Setting::Refuse(std::string_view shown) const {
-  return Error("{} cannot be {}: expected {}", name, shown, field.expected);
+  return Error("{} cannot be {}: expected {}", name, field.is_secret ? "that" : shown,
+               field.expected);
 }
 
 std::span<const Setting> AllSettings() {
@@ -88,8 +194,19 @@ std::span<const Setting> AllSettings() {
 const Setting* FindSetting(std::string_view name) {
   for (const Setting& setting : AllSettings()) {
     if (EqualsIgnoringCase(setting.name, name)) return &setting;
+    if (!name.empty() && EqualsIgnoringCase(setting.alias, name)) return &setting;
   }
   return nullptr;
+}
+
+std::string QuotedUnlessSecret(std::string_view text) {
+  const std::string lower = ToLower(text);
+  std::size_t shown = text.size();
+  for (const Setting& setting : AllSettings()) {
+    const std::size_t start = setting.field.is_secret ? lower.find(setting.name) : lower.npos;
+    if (start != lower.npos) shown = std::min(shown, start + setting.name.size());
+  }
+  return Quoted(fmt::format("{}{}", text.substr(0, shown), shown < text.size() ? "..." : ""));
 }
 
 std::string_view NearestName(std::string_view name, std::span<const std::string_view> other_names) {

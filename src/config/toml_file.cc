@@ -70,8 +70,8 @@ absl::StatusOr<std::string> ToText(const Value& value, const Setting& setting) {
     }
     return words;
   }
-  const std::string shown =
-      fmt::format("the {} value {}", toml::stringize(value.type()), Quoted(Spelling(value)));
+  const std::string shown = fmt::format("the {} value {}", toml::stringize(value.type()),
+                                        QuotedUnlessSecret(Spelling(value)));
   return At(value.location(), setting.Refuse(shown));
 }
 
@@ -94,14 +94,24 @@ absl::Status RefuseUnknown(const Entry& entry) {
                   Quoted(inner.first), Quoted(name), Quoted(NearestName(inner.first))));
 }
 
+absl::Status ApplyValue(const Value& value, const Setting& setting, Settings& settings) {
+  const absl::StatusOr<std::string> text = ToText(value, setting);
+  if (!text.ok()) return text.status();
+  return At(value.location(), setting.Parse(*text, settings));
+}
+
 absl::Status ApplyEntry(const Entry& entry, Settings& settings) {
   const auto& [name, value] = entry;
   const Setting* setting = FindSetting(name);
   // Case matters here, or "port" and "Port" could both be given.
-  if (setting == nullptr || setting->name != name) return RefuseUnknown(entry);
-  const absl::StatusOr<std::string> text = ToText(value, *setting);
-  if (!text.ok()) return text.status();
-  return At(value.location(), setting->Parse(*text, settings));
+  if (setting == nullptr || name != ToLower(name)) return RefuseUnknown(entry);
+  if (setting->field.shape != Shape::kLines || !value.is_array()) {
+    return ApplyValue(value, *setting, settings);
+  }
+  for (const Value& line : value.as_array()) {
+    FOOTFALL_RETURN_IF_ERROR(ApplyValue(line, *setting, settings));
+  }
+  return absl::OkStatus();
 }
 
 // toml11 explains over several lines, of which the first is "[error] toml::FUNCTION: REASON".
@@ -154,13 +164,13 @@ absl::StatusOr<Value> ParseToml(const std::string& text, const std::string& file
     std::istringstream stream(text);
     return toml::parse<toml::discard_comments, std::map, CheckedArray>(stream, file_name);
   } catch (const toml::exception& error) {
-    const std::string& line = error.location().line_str();
+    // The line is not quoted: with its syntax broken, nothing tells whether it holds a password.
     return At(error.location(),
-              Error("invalid TOML in {}: {}", Quoted(line), Diagnose(line, error)));
+              Error("invalid TOML: {}", Diagnose(error.location().line_str(), error)));
   } catch (const std::out_of_range&) {
     return Error("{}: invalid TOML: an empty array is used as a table", file_name);
-  } catch (const std::exception& error) {
-    return Error("{}: invalid TOML: {}", file_name, Quoted(error.what()));
+  } catch (const std::exception&) {
+    return Error("{}: invalid TOML", file_name);
   }
 }
 

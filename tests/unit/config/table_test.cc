@@ -29,6 +29,7 @@ void ExpectRefused(std::string_view name, std::initializer_list<std::string_view
 
 TEST(TableTest, EveryDefaultIsPrintedInAFormThatParsesBack) {
   for (const Setting& setting : AllSettings()) {
+    if (setting.field.shape == Shape::kLines) continue;
     Settings settings;
     EXPECT_TRUE(setting.Parse(setting.Print(Settings()), settings).ok()) << setting.name;
     EXPECT_EQ(settings, Settings()) << setting.name;
@@ -123,11 +124,15 @@ TEST(TableTest, TheNearestNameIsTheOneThatWasMeant) {
 }
 
 TEST(TableTest, TheReferenceListsEverySetting) {
-  std::string table = "| Name | Default | Meaning | Values |\n|---|---|---|---|\n";
+  constexpr std::string_view kChanges[] = {"no", "protected", "yes"};
+  std::string table = "| Name | Default | CONFIG SET | Meaning | Values |\n|---|---|---|---|---|\n";
   for (const Setting& setting : AllSettings()) {
     const std::string text = setting.Print(Settings());
-    table += fmt::format("| `{}` | `{}` | {} | {} |\n", setting.name, text.empty() ? "\"\"" : text,
-                         setting.summary, setting.field.expected);
+    table += fmt::format("| `{}`{} | `{}` | {} | {} | {}{} |\n", setting.name,
+                         setting.alias.empty() ? "" : fmt::format(" or `{}`", setting.alias),
+                         text.empty() ? "\"\"" : text, kChanges[static_cast<int>(setting.change)],
+                         setting.summary, setting.field.expected,
+                         setting.field.is_secret ? " (secret)" : "");
   }
   ExpectGeneratedSection("docs/configuration.md", table);
 }

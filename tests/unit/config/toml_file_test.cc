@@ -116,7 +116,7 @@ TEST_F(TomlFileTest, ASettingInASectionIsRefused) {
 TEST_F(TomlFileTest, ASyntaxErrorNamesItsLineAndCause) {
   const auto expect = [this](const std::string& line, const std::string& cause) {
     EXPECT_THAT(ErrorOf("port = 1\n" + line + "\nthreads = 1\n"),
-                AllOf(StartsWith(":2: invalid TOML in "), HasSubstr(cause)));
+                AllOf(StartsWith(":2: invalid TOML: "), HasSubstr(cause)));
   };
   expect("bind 127.0.0.1 -::1", "redis.conf");
   expect("proto-max-bulk-len = 512mb", "need quotes");
