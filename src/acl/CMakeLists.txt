@@ -1,0 +1,7 @@
+find_package(OpenSSL REQUIRED)
+
+footfall_library(acl
+  SOURCES catalog.cc category.cc command_rules.cc declarations.cc log.cc password.cc patterns.cc
+          redis_commands.cc user.cc users.cc
+  PUBLIC footfall::base footfall::io
+  PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,100 @@
+#include "acl/command_rules.h"
+
+#include <algorithm>
+
+#include "acl/redis_commands.h"
+#include "base/text.h"
+
+namespace footfall::acl {
+namespace {
+
+absl::Status UnknownName() { return Error("Unknown command or category name in ACL"); }
+
+bool IsKnown(const Catalog& catalog, std::string_view name) {
+  return HasCommand(catalog, name) || IsRedisCommand(name);
+}
+
+}  // namespace
+
+absl::Status CommandRules::Apply(std::string_view rule, const Catalog& catalog) {
+  const bool allow = rule.starts_with('+');
+  const std::string name = ToLower(rule.substr(1));
+  if (name == "@all") {
+    *this = {};
+    starts_from_all_ = allow;
+    if (allow) allowed_.set();
+    return absl::OkStatus();
+  }
+
+  if (name.starts_with('@')) {
+    FOOTFALL_RETURN_IF_ERROR(ApplyToCategory(allow, name.substr(1), catalog));
+  } else if (name.find('|') == std::string::npos) {
+    FOOTFALL_RETURN_IF_ERROR(ApplyToCommand(allow, name, catalog));
+  } else {
+    FOOTFALL_RETURN_IF_ERROR(ApplyToPart(allow, name, catalog));
+  }
+  std::erase_if(rules_, [&](std::string_view old) { return IsPartOf(old.substr(1), name); });
+  rules_.push_back(rule.front() + name);
+  return absl::OkStatus();
+}
+
+absl::Status CommandRules::ApplyToCategory(bool allow, std::string_view name,
+                                           const Catalog& catalog) {
+  const std::optional<Categories> category = FindCategory(name);
+  if (!category) return UnknownName();
+  for (int id = 0; id < std::ssize(catalog); ++id) {
+    if ((catalog[id].categories & *category) != 0) Set(id, allow);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CommandRules::ApplyToCommand(bool allow, std::string_view name,
+                                          const Catalog& catalog) {
+  if (!IsKnown(catalog, name)) return UnknownName();
+  for (int id = 0; id < std::ssize(catalog); ++id) {
+    if (IsPartOf(catalog[id].name, name)) Set(id, allow);
+  }
+  return absl::OkStatus();
+}
+
+// What follows the bar is a subcommand if the command has any, and otherwise a first argument.
+absl::Status CommandRules::ApplyToPart(bool allow, std::string_view name, const Catalog& catalog) {
+  const std::string_view command = name.substr(0, name.rfind('|'));
+  const std::string_view part = name.substr(command.size() + 1);
+  if (!IsKnown(catalog, command)) return UnknownName();
+  if (command.find('|') != std::string_view::npos) {
+    return Error("Allowing first-arg of a subcommand is not supported");
+  }
+  if (part.empty()) return Error("Syntax error");
+  if (HasCommand(catalog, name)) return ApplyToCommand(allow, name, catalog);
+  if (HasSubcommandsInRedis(command) ? !IsRedisCommand(name) : !allow) return UnknownName();
+
+  const auto row = std::ranges::find(catalog, command, &CommandInfo::name);
+  const bool can_be_called = row != catalog.end() && !HasSubcommands(catalog, command);
+  if (!can_be_called) return absl::OkStatus();
+  if (!allow) return Error("The subcommands of '{}' cannot be blocked one by one", command);
+
+  const auto id = static_cast<int>(row - catalog.begin());
+  if (!AllowsFirstArgument(id, part)) first_arguments_.push_back({id, std::string(part)});
+  return absl::OkStatus();
+}
+
+void CommandRules::Set(int command_id, bool allow) {
+  allowed_[command_id] = allow;
+  std::erase_if(first_arguments_,
+                [&](const FirstArgument& first) { return first.command_id == command_id; });
+}
+
+bool CommandRules::AllowsFirstArgument(int command_id, std::string_view argument) const {
+  return std::ranges::any_of(first_arguments_, [&](const FirstArgument& first) {
+    return first.command_id == command_id && EqualsIgnoringCase(first.argument, argument);
+  });
+}
+
+std::string CommandRules::Describe() const {
+  std::string text = starts_from_all_ ? "+@all" : "-@all";
+  for (const std::string& rule : rules_) text += ' ' + rule;
+  return text;
+}
+
+}  // namespace footfall::acl

@@ -1,0 +1,31 @@
+// Reads users from where operators declare them. An ACL file has a line for each:
+//
+//   user NAME RULE ...
+//
+// Words are separated by spaces or tabs, and there is no quoting. Blank lines and lines that start
+// with # are skipped. Errors never quote a word that could be a password or a part of one.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "acl/user.h"
+#include "base/status.h"
+#include "io/file_system.h"
+
+namespace footfall::acl {
+
+using UserMap = std::map<std::string, std::shared_ptr<const User>, std::less<>>;
+
+absl::StatusOr<UserMap> ReadUserFile(io::FileSystem& file_system, const std::filesystem::path& path,
+                                     const RuleContext& context);
+
+// Each line is "NAME RULE ...", with the quoting of redis.conf.
+absl::StatusOr<UserMap> ParseUserLines(std::span<const std::string> lines,
+                                       const RuleContext& context);
+
+}  // namespace footfall::acl
