@@ -82,6 +82,10 @@ std::vector<std::string> SplitAtBlanks(std::string_view line) {
 absl::Status ParseFileLine(std::string_view line, const RuleContext& context, UserMap& users) {
   const std::vector<std::string> words = SplitAtBlanks(line);
   if (words.empty() || words[0].starts_with('#')) return absl::OkStatus();
+  // It comes with text pasted from a web page, and would hide the next rule inside a pattern.
+  if (line.find("\xc2\xa0") != std::string_view::npos) {
+    return Error("the line has a no-break space (U+00A0); use plain spaces");
+  }
   if (!EqualsIgnoringCase(words[0], "user")) {
     return Error("the line should start with the keyword 'user', followed by the username");
   }
