@@ -1,0 +1,15 @@
+add_subdirectory(harness)
+
+footfall_test(integration CONCURRENT
+  SOURCES
+    command_generator.cc
+    concurrency_test.cc
+    differential_test.cc
+    harness_test.cc
+    listening_test.cc
+    persistence_test.cc
+    protocol_test.cc
+    server_pair.cc
+    snapshot_exchange_test.cc
+    startup_test.cc
+  LINK test_harness)
