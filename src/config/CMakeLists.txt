@@ -2,7 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(toml11 REQUIRED)
 
 footfall_library(config
-  SOURCES command_line.cc field.cc live_settings.cc table.cc text_file.cc toml_file.cc
+  SOURCES command_line.cc draft.cc field.cc foreign_directives.cc live_settings.cc redis_file.cc
+          table.cc text_file.cc toml_file.cc
   PUBLIC footfall::base
   PRIVATE CLI11::CLI11 toml11::toml11)
 

@@ -7,9 +7,13 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <fmt/format.h>
 
 #include "base/text.h"
+#include "config/draft.h"
+#include "config/redis_file.h"
 #include "config/table.h"
+#include "config/text_file.h"
 #include "config/toml_file.h"
 
 namespace footfall::config {
@@ -26,9 +30,8 @@ bool IsLongFlag(std::string_view word) { return word.starts_with("--"); }
 
 std::string FlagOf(const Setting& setting) { return fmt::format("--{}", setting.name); }
 
-// Takes a flag's value from its own word and the front of `rest`. `setting` is null for --config.
-absl::StatusOr<std::string> TakeValue(std::string_view flag, const Setting* setting, Words& rest) {
-  const bool is_list = setting != nullptr && setting->field.is_list();
+// Takes a flag's value from its own word and the front of `rest`.
+std::optional<std::string> TakeValue(std::string_view flag, bool is_list, Words& rest) {
   std::optional<std::string> value;
   if (const std::size_t end = flag.find_first_of(kValueSeparators); end != flag.npos) {
     value = flag.substr(end + 1);
@@ -37,18 +40,42 @@ absl::StatusOr<std::string> TakeValue(std::string_view flag, const Setting* sett
        rest = rest.subspan(1)) {
     value = value ? *value + " " + rest.front() : rest.front();
   }
-  if (value) return *std::move(value);
-  if (setting == nullptr) return Error("{} needs a value", flag);
-  if (setting->field.shape == Shape::kGrowingList) return "";
-  return Error("{} needs a value: expected {}", flag, setting->field.expected);
+  return value;
 }
+
+absl::StatusOr<std::string> TakeValueOf(const Setting& setting, std::string_view flag,
+                                        Words& rest) {
+  const Field& field = setting.field;
+  std::optional<std::string> value = TakeValue(flag, field.is_list(), rest);
+  if (!value && field.shape == Shape::kGrowingList) return "";
+  if (!value) return Error("{} needs a value: expected {}", flag, field.expected);
+  if (field.is_secret && !rest.empty() && !IsLongFlag(rest.front())) {
+    return Error("--{} takes one value: put it in quotes if it has spaces", setting.name);
+  }
+  return *std::move(value);
+}
+
+struct ForeignFlag {
+  ForeignDirective directive;
+  std::string name;
+  std::string value;
+};
+
+struct SortedFlags {
+  std::vector<std::string> paired;   // For CLI11.
+  std::vector<ForeignFlag> foreign;  // Those that only redis-server has.
+};
 
 // Rewrites redis-server's notation so that each flag has exactly one word as its value. Left to
 // itself, CLI11 2.1 takes the "-::1" of a list for a flag, and the flag after "--save=" or a bare
 // "--dir" for a value.
-absl::StatusOr<std::vector<std::string>> PairFlagsWithValues(Words words) {
-  std::vector<std::string> paired;
-  const Setting* setting = nullptr;  // Of the latest flag.
+absl::StatusOr<SortedFlags> PairFlagsWithValues(Words words) {
+  SortedFlags flags;
+  std::vector<std::string>& paired = flags.paired;
+  if (!words.empty() && *words.front() != '-') {
+    paired = {"--config", words.front()};
+    words = words.subspan(1);
+  }
   while (!words.empty()) {
     const std::string_view word = words.front();
     words = words.subspan(1);
@@ -56,26 +83,26 @@ absl::StatusOr<std::vector<std::string>> PairFlagsWithValues(Words words) {
       paired.emplace_back(word);
       continue;
     }
-    if (!IsLongFlag(word) && setting != nullptr && setting->field.is_secret) {
-      return Error("--{} takes one value: put it in quotes if it has spaces", setting->name);
-    }
     if (!IsLongFlag(word)) {
-      return Error("unexpected argument {}: expected --NAME VALUE or --config FILE",
+      return Error("unexpected argument {}: expected a file, if any, and then --NAME VALUE",
                    QuotedUnlessSecret(word));
     }
-    const std::string flag = ToLower(word.substr(0, word.find_first_of(kValueSeparators)));
-    const std::string name = flag.substr(2);
-    setting = FindSetting(name);
-    if (setting == nullptr && name != "config") {
-      return Error("unknown flag {}; the nearest is --{}",
-                   QuotedUnlessSecret(word.substr(0, flag.size())), NearestName(name, kOwnFlags));
+    const std::string_view flag = word.substr(0, word.find_first_of(kValueSeparators));
+    const std::string name = ToLower(flag.substr(2));
+    if (const Setting* setting = FindSetting(name)) {
+      const absl::StatusOr<std::string> value = TakeValueOf(*setting, word, words);
+      if (!value.ok()) return value.status();
+      paired.insert(paired.end(), {FlagOf(*setting), *value});
+    } else if (name == "config") {
+      paired.insert(paired.end(), {"--config", TakeValue(word, false, words).value_or("")});
+    } else if (const std::optional<ForeignDirective> directive = FindForeignDirective(name)) {
+      flags.foreign.push_back({*directive, name, TakeValue(word, true, words).value_or("")});
+    } else {
+      return Error("unknown flag {}; the nearest is --{}", QuotedUnlessSecret(flag),
+                   NearestName(name, kOwnFlags));
     }
-    absl::StatusOr<std::string> value = TakeValue(word, setting, words);
-    if (!value.ok()) return value.status();
-    paired.push_back(setting == nullptr ? flag : FlagOf(*setting));
-    paired.push_back(*std::move(value));
   }
-  return paired;
+  return flags;
 }
 
 void DeclareFlags(CLI::App& app, std::string_view version) {
@@ -84,7 +111,7 @@ void DeclareFlags(CLI::App& app, std::string_view version) {
   app.set_version_flag("-v,--version", fmt::format("footfall {}", version), "Print the version.");
   app.option_defaults()->take_all();
   app.add_option("--config")
-      ->description("Read settings from a TOML file. Flags win over it.")
+      ->description("A TOML file or a redis.conf, which may instead be the first argument.")
       ->option_text("FILE");
   for (const Setting& setting : AllSettings()) {
     app.add_option(FlagOf(setting))
@@ -94,35 +121,61 @@ void DeclareFlags(CLI::App& app, std::string_view version) {
   }
 }
 
-// `values` has one element for each time that the flag was given.
-absl::Status ApplyFlag(const Setting& setting, const std::vector<std::string>& values,
-                       Settings& settings) {
-  std::string so_far;
-  for (const std::string& value : values) {
-    // On its own first, so that two wrong values cannot add up to a right one.
-    FOOTFALL_RETURN_IF_ERROR(setting.Parse(value, settings));
-    if (setting.field.shape == Shape::kGrowingList) {
-      so_far = value.empty() ? "" : fmt::format("{} {}", so_far, value);
-      FOOTFALL_RETURN_IF_ERROR(setting.Parse(so_far, settings));
+absl::Status ApplyFlags(const CLI::App& app, const std::vector<ForeignFlag>& foreign,
+                        Draft& draft) {
+  constexpr std::string_view kPlace = "command line";
+  draft.StartSource();
+  for (const Setting& setting : AllSettings()) {
+    for (const std::string& value : app.get_option(FlagOf(setting))->results()) {
+      FOOTFALL_RETURN_IF_ERROR(draft.Set(setting, value, kPlace));
     }
   }
+  for (const ForeignFlag& flag : foreign)
+    draft.Ignore(flag.directive, flag.name, flag.value, kPlace);
   return absl::OkStatus();
 }
 
-absl::StatusOr<Invocation> ToInvocation(const CLI::App& app) {
+// Returns whether the file is a redis.conf.
+absl::StatusOr<bool> ApplyFile(const std::filesystem::path& path, Draft& draft) {
+  const absl::StatusOr<std::string> text = ReadTextFile(path);
+  if (!text.ok()) return text.status();
+  if (!IsToml(*text, path)) {
+    FOOTFALL_RETURN_IF_ERROR(ApplyRedisFile(*text, path, draft));
+    return true;
+  }
+  absl::StatusOr<Settings> settings = ParseTomlFile(*text, path);
+  if (!settings.ok()) return settings.status();
+  draft.settings() = *std::move(settings);
+  return false;
+}
+
+absl::StatusOr<Invocation> ToInvocation(const CLI::App& app,
+                                        const std::vector<ForeignFlag>& foreign) {
   Invocation invocation;
-  absl::StatusOr<Settings> settings = Settings();
+  Draft draft;
+  absl::StatusOr<bool> is_redis_file = false;
   if (const auto& files = app.get_option("--config")->results(); !files.empty()) {
     if (files.back().empty()) return Error("--config needs a value");
     invocation.config_file = files.back();
-    settings = ReadTomlFile(invocation.config_file);
-    if (!settings.ok()) return settings.status();
+    is_redis_file = ApplyFile(invocation.config_file, draft);
+    if (!is_redis_file.ok()) return is_redis_file.status();
   }
-  for (const Setting& setting : AllSettings()) {
-    const auto& values = app.get_option(FlagOf(setting))->results();
-    FOOTFALL_RETURN_IF_ERROR(Annotate(ApplyFlag(setting, values, *settings), "command line"));
+  const bool file_binds = draft.WasGiven("bind");
+  FOOTFALL_RETURN_IF_ERROR(ApplyFlags(app, foreign, draft));
+  FOOTFALL_RETURN_IF_ERROR(draft.Verdict());
+
+  if (!draft.ignored().empty()) {
+    invocation.warnings.push_back(fmt::format("Ignoring directives that mean nothing here: {}",
+                                              fmt::join(draft.ignored(), ", ")));
   }
-  invocation.settings = *std::move(settings);
+  if (*is_redis_file) {
+    FOOTFALL_RETURN_IF_ERROR(MakePathsRelativeToDir(draft.settings()));
+    if (!file_binds && !draft.WasGiven("bind")) {
+      invocation.warnings.emplace_back(
+          "Without bind, Footfall listens on loopback only, unlike Redis");
+    }
+  }
+  invocation.settings = std::move(draft.settings());
   return invocation;
 }
 
@@ -130,14 +183,14 @@ absl::StatusOr<Invocation> ToInvocation(const CLI::App& app) {
 
 absl::StatusOr<Invocation> ParseCommandLine(std::span<const char* const> argv,
                                             std::string_view version) {
-  auto words = PairFlagsWithValues(argv.empty() ? argv : argv.subspan(1));
-  if (!words.ok()) return words.status();
-  std::reverse(words->begin(), words->end());  // CLI11 takes them from the back.
+  auto flags = PairFlagsWithValues(argv.empty() ? argv : argv.subspan(1));
+  if (!flags.ok()) return flags.status();
+  std::ranges::reverse(flags->paired);  // CLI11 takes them from the back.
 
   CLI::App app("Footfall counts unique visitors for Redis clients.", "footfall");
   DeclareFlags(app, version);
   try {
-    app.parse(*words);
+    app.parse(flags->paired);
   } catch (const CLI::CallForHelp&) {
     return Invocation{.text = app.help()};
   } catch (const CLI::CallForVersion& call) {
@@ -145,7 +198,7 @@ absl::StatusOr<Invocation> ParseCommandLine(std::span<const char* const> argv,
   } catch (const CLI::ParseError& error) {
     return Error("{}", error.what());
   }
-  return ToInvocation(app);
+  return ToInvocation(app, flags->foreign);
 }
 
 }  // namespace footfall::config

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/status.h"
 #include "config/settings.h"
@@ -15,10 +16,11 @@ struct Invocation {
   std::optional<Settings> settings;   // Empty if only text was asked for: --help or --version.
   std::string text;                   // What to print then. It ends in a newline.
   std::filesystem::path config_file;  // As it was given. Empty if there is none.
+  std::vector<std::string> warnings;  // For the log, one line each.
 };
 
-// Flags win over the file that --config names, and that over the defaults. `argv` starts with the
-// program's name. An error is one line.
+// Flags win over the file, which is the first argument or the value of --config, and that over the
+// defaults. `argv` starts with the program's name. An error is one line.
 absl::StatusOr<Invocation> ParseCommandLine(std::span<const char* const> argv,
                                             std::string_view version);
 

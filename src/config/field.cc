@@ -261,7 +261,7 @@ Field Path(std::string Settings::*member, IfEmpty if_empty) {
   };
   const std::string expected = fmt::format("a {}path with no leading ~ or control characters",
                                            if_empty == IfEmpty::kRefuse ? "non-empty " : "");
-  return MakeField(member, Shape::kText, expected, parse, std::identity());
+  return MakeField(member, Shape::kPath, expected, parse, std::identity());
 }
 
 Field FileName(std::string Settings::*member) {
@@ -342,6 +342,7 @@ Field Secret(Field field) {
 }
 
 Field OnlyDefault(Field field, std::string_view reason) {
+  field.is_fixed = true;
   field.expected = fmt::format("{}, as {}", field.print(Settings()), reason);
   field.parse = [parse = field.parse](std::string_view text, Settings&) {
     Settings changed;

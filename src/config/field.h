@@ -17,6 +17,7 @@ namespace footfall::config {
 // What a source needs to know to turn its own notation into a field's text.
 enum class Shape {
   kText,
+  kPath,
   kNumber,
   kSwitch,
   kList,         // Words with spaces between them.
@@ -33,6 +34,7 @@ struct Field {
   std::function<std::string(const Settings&)> print;
 
   bool is_secret = false;  // The value must not appear in an error or a log.
+  bool is_fixed = false;   // Only the default is accepted.
 
   bool is_list() const {
     return shape == Shape::kList || shape == Shape::kGrowingList || shape == Shape::kLines;

@@ -52,6 +52,8 @@ std::size_t CharacterLength(std::string_view text) {
   return code >= kSmallestOfLength[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
 }
 
+}  // namespace
+
 absl::Status CheckUtf8(std::string_view text, const std::filesystem::path& path) {
   for (int line = 1; !text.empty();) {
     const std::size_t length = CharacterLength(text);
@@ -64,8 +66,6 @@ absl::Status CheckUtf8(std::string_view text, const std::filesystem::path& path)
   }
   return absl::OkStatus();
 }
-
-}  // namespace
 
 absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path) {
   const absl::StatusOr<std::string> bytes = ReadAtMost(path, kMaxFileBytes + 1);
@@ -83,9 +83,7 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path) {
   }
   constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  std::string result = WithUnixLineEnds(text);
-  FOOTFALL_RETURN_IF_ERROR(CheckUtf8(result, path));
-  return result;
+  return WithUnixLineEnds(text);
 }
 
 }  // namespace footfall::config

@@ -135,7 +135,7 @@ std::string Diagnose(std::string_view line, const toml::exception& error) {
 
   const std::string_view reason = ReasonOf(error);
   if (reason.starts_with("missing key-value separator")) {
-    return "expected name = value (a redis.conf cannot be read)";
+    return "expected name = value (the name of a redis.conf must not end in .toml)";
   }
   if (reason.starts_with("missing value")) return "the value is missing";
   if (reason.ends_with("already exists")) return "the name is given twice";
@@ -176,10 +176,21 @@ absl::StatusOr<Value> ParseToml(const std::string& text, const std::string& file
 
 }  // namespace
 
-absl::StatusOr<Settings> ReadTomlFile(const std::filesystem::path& path) {
-  const absl::StatusOr<std::string> text = ReadTextFile(path);
-  if (!text.ok()) return text.status();
-  const absl::StatusOr<Value> root = ParseToml(*text, path.string());
+bool IsToml(const std::string& text, const std::filesystem::path& path) {
+  const std::string extension = ToLower(path.extension().native());
+  if (extension == ".toml" || extension == ".conf") return extension == ".toml";
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines >> std::ws, line);) {
+    if (line.starts_with('#')) continue;
+    const std::size_t after_name = line.find_first_not_of(" \t", line.find_first_of(" \t="));
+    return line.starts_with('[') || (after_name != line.npos && line[after_name] == '=');
+  }
+  return true;
+}
+
+absl::StatusOr<Settings> ParseTomlFile(const std::string& text, const std::filesystem::path& path) {
+  FOOTFALL_RETURN_IF_ERROR(CheckUtf8(text, path));
+  const absl::StatusOr<Value> root = ParseToml(text, path.string());
   if (!root.ok()) return root.status();
 
   Settings settings;

@@ -1,14 +1,18 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "base/status.h"
 #include "config/settings.h"
 
 namespace footfall::config {
 
-// The defaults, overridden by the file's top-level keys. An error is one line about the first
-// mistake, and starts with "FILE:LINE: " if that is on a line.
-absl::StatusOr<Settings> ReadTomlFile(const std::filesystem::path& path);
+// Whether a file is TOML and not a redis.conf: by its extension, or else by its first setting.
+bool IsToml(const std::string& text, const std::filesystem::path& path);
+
+// The defaults, overridden by the top-level keys of `text`, which is the content of `path`. An
+// error is one line about the first mistake, and starts with "FILE:LINE: " if that is on a line.
+absl::StatusOr<Settings> ParseTomlFile(const std::string& text, const std::filesystem::path& path);
 
 }  // namespace footfall::config

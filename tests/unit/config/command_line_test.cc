@@ -11,9 +11,11 @@
 namespace footfall::config {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
+using ::testing::Not;
 using ::testing::StartsWith;
 
 using Flags = std::vector<const char*>;
@@ -60,6 +62,37 @@ TEST(CommandLineTest, EachFlagSetsItsOwnMember) {
   EXPECT_EQ(FromFlags({"--skip-unsupported-types=yes"}), Settings{.skip_unsupported_types = true});
   EXPECT_EQ(FromFlags({"--loglevel=verbose"}), Settings{.loglevel = LogLevel::kVerbose});
   EXPECT_EQ(FromFlags({"--logfile=l"}), Settings{.logfile = "l"});
+}
+
+TEST(CommandLineTest, NoTwoSettingsShareAMember) {
+  for (const Setting& setting : AllSettings()) {
+    if (setting.field.is_fixed) continue;
+    Settings settings;
+    for (const char* text : {"7", "7mb", "7 7", "yes", "no", "debug", "allkeys-lfu", "allchannels",
+                             "TLSv1.3", "normal 7 7 7"}) {
+      if (setting.Parse(text, settings).ok() && settings != Settings()) break;
+    }
+    for (const Setting& other : AllSettings()) {
+      EXPECT_EQ(other.Print(settings) != other.Print(Settings()), &other == &setting)
+          << setting.name << " and " << other.name;
+    }
+  }
+}
+
+TEST(CommandLineTest, AnAliasSetsTheSameMember) {
+  EXPECT_EQ(FromFlags({"--busy-reply-threshold=1", "--lua-time-limit=7"}),
+            Settings{.busy_reply_threshold = 7});
+}
+
+TEST(CommandLineTest, NoErrorOrHelpShowsASecret) {
+  for (const Flags& flags : std::vector<Flags>{{"--requirepass", "my", "7351"},
+                                               {"--requirepass:7351"},
+                                               {"--port", "1", "requirepass 7351"},
+                                               {"--port 1 --requirepass 7351"},
+                                               {"--user", "ann >7351\n"}}) {
+    EXPECT_THAT(FlagError(flags), AllOf(Not(IsEmpty()), Not(HasSubstr("7351"))));
+  }
+  EXPECT_THAT(Invoke({"--requirepass", "7351", "--help"})->text, Not(HasSubstr("7351")));
 }
 
 TEST(CommandLineTest, TakesRedisServersSpellings) {
@@ -135,7 +168,7 @@ TEST(CommandLineTest, AnUnknownFlagNamesTheNearest) {
 }
 
 TEST(CommandLineTest, AStrayWordIsRefused) {
-  EXPECT_THAT(FlagError({"redis.conf"}), StartsWith(R"(unexpected argument "redis.conf")"));
+  EXPECT_THAT(FlagError({"a.conf", "b.conf"}), StartsWith(R"(unexpected argument "b.conf")"));
   EXPECT_THAT(FlagError({"--dir", "my", "data"}), StartsWith(R"(unexpected argument "data")"));
   EXPECT_THAT(FlagError({"-p", "1"}), StartsWith(R"(unexpected argument "-p")"));
 }

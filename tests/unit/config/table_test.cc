@@ -115,6 +115,21 @@ TEST(TableTest, SavePointsAreWholePairs) {
   ExpectRefused("save", {"900", "900 1 60", "0 1", "900 -1", "1h 1", "2147483648 1", "no"});
 }
 
+TEST(TableTest, OutputLimitsChangeOnlyTheClassesNamed) {
+  EXPECT_EQ(Reprinted("client-output-buffer-limit", "Replica 1kb 2 3 pubsub 0 0 0"),
+            "normal 1073741824 0 0 slave 1024 2 3 pubsub 0 0 0");
+  ExpectRefused("client-output-buffer-limit",
+                {"", "normal 1 1", "master 1 1 1", "normal 1 1 -1", "normal 1 1 1 pubsub x 1 1"});
+}
+
+TEST(TableTest, WhatIsNotEnforcedIsRefused) {
+  EXPECT_EQ(Reprinted("maxmemory", "0mb"), "0");
+  ExpectRefused("maxmemory", {"1gb"});
+  ExpectRefused("slave-read-only", {"no"});
+  EXPECT_EQ(Reprinted("tls-protocols", "tlsv1.3 TLSv1.2"), "TLSv1.3 TLSv1.2");
+  ExpectRefused("tls-protocols", {"TLSv1.1 TLSv1.2"});
+}
+
 TEST(TableTest, TheNearestNameIsTheOneThatWasMeant) {
   EXPECT_EQ(NearestName("prot"), "port");
   EXPECT_EQ(NearestName("HLL_SPARSE_MAX_BYTES"), "hll-sparse-max-bytes");

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "config/text_file.h"
 #include "support/temp_directory.h"
 
 namespace footfall::config {
@@ -18,6 +19,12 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::StartsWith;
+
+absl::StatusOr<Settings> ReadTomlFile(const std::filesystem::path& path) {
+  const absl::StatusOr<std::string> text = ReadTextFile(path);
+  if (!text.ok()) return text.status();
+  return ParseTomlFile(*text, path);
+}
 
 class TomlFileTest : public ::testing::Test {
  protected:
@@ -69,6 +76,22 @@ TEST_F(TomlFileTest, SavePointsMayBeNestedFlatOrText) {
   }
   EXPECT_THAT(Load("save = []").save, IsEmpty());
   EXPECT_THAT(Load("save = ''").save, IsEmpty());
+}
+
+TEST_F(TomlFileTest, UsersAreOneStringEach) {
+  EXPECT_THAT(Load("user = ['ann on >a', 'bob off']").user, ElementsAre("ann on >a", "bob off"));
+  EXPECT_THAT(Load("user = 'ann on'").user, ElementsAre("ann on"));
+  EXPECT_THAT(Load("user = []").user, IsEmpty());
+}
+
+TEST_F(TomlFileTest, NoErrorShowsASecret) {
+  for (const char* text :
+       {"requirepass = x7351", "requirepass 7351", "requirepass = 7351", "requirepas = '7351",
+        "requirepass = ['7351']", "requirepass = '7351'\nrequirepass = '7351'",
+        "user = [\n'ann >7351' 'bob']", R"(user = "ann >7351\n")", "user = {ann = '7351'}",
+        "dir = '''\nrequirepass = '7351'\n'''", "port = {tls-key-file-pass = '7351'}"}) {
+    EXPECT_THAT(ErrorOf(text), Not(HasSubstr("7351"))) << text;
+  }
 }
 
 TEST_F(TomlFileTest, AModeIsRightOrRefused) {

@@ -1,0 +1,106 @@
+#include "config/foreign_directives.h"
+
+#include <string>
+#include <utility>
+
+#include "base/glob.h"
+#include "base/text.h"
+
+namespace footfall::config {
+namespace {
+
+constexpr std::string_view kSignalAdvice =
+    "Footfall saves on a signal if there are save points; use SHUTDOWN for anything else";
+
+constexpr ForeignDirective kRiskyDirectives[] = {
+    {"rename-command", {}, "deny the command with an ACL rule, such as -flushall"},
+    {"loadmodule", {}, "Footfall has no modules"},
+    {"sentinel", {}, "Footfall is not a Sentinel"},
+    {"replicaof", "no one", "Footfall cannot follow a primary; start it from a snapshot"},
+    {"min-replicas-to-write", "0", "Footfall has no replicas to wait for"},
+    {"cluster-enabled", "no", "Footfall cannot join a cluster; check-slots applies its key rules"},
+    {"notify-keyspace-events", "", "Footfall sends no keyspace notifications"},
+    {"shutdown-on-sigint", "default", kSignalAdvice},
+    {"shutdown-on-sigterm", "default", kSignalAdvice},
+    {"maxmemory-clients", "0", "use client-output-buffer-limit and client-query-buffer-limit"},
+    {"unixsocketgroup", "", "put the socket in a set-group-ID directory of that group"},
+    {"socket-mark-id", "0", "Footfall does not mark packets; match them by port"},
+    {"tls-auth-clients-user", "off", "a certificate does not log a client in; have it send AUTH"},
+    {"tls-auto-reload-interval", "0", "reload certificates with CONFIG SET"},
+    {"rdma-port", "0", "Footfall has no RDMA; use TCP"},
+    {"import-mode", "no", "Footfall always expires keys"},
+};
+
+// clang-format off
+constexpr std::string_view kHarmlessDirectives[] = {
+    // Running as a service, and logging.
+    "daemonize", "pidfile", "supervised", "always-show-logo", "set-proc-title",
+    "proc-title-template", "syslog-enabled", "syslog-ident", "syslog-facility", "log-format",
+    "log-timestamp-format", "hide-user-data-from-log", "crash-log-enabled",
+    "crash-memcheck-enabled", "ignore-warnings", "locale-collate", "shutdown-timeout",
+    "availability-zone", "extended-redis-compatibility", "enable-module-command",
+    "enable-debug-assert",
+    // Tuning for another implementation.
+    "hz", "dynamic-hz", "io-threads", "io-threads-do-reads", "activerehashing", "activedefrag",
+    "active-defrag-*", "active-expire-effort", "lazyfree-*", "jemalloc-bg-thread", "disable-thp",
+    "oom-score-adj", "oom-score-adj-values", "*[-_]cpulist", "lookahead", "prefetch-batch-max-size",
+    "max-new-*-per-cycle", "mptcp", "rdma-*", "hash-seed", "lfu-decay-time", "lfu-log-factor",
+    "maxmemory-samples", "maxmemory-eviction-tenacity", "tracking-table-max-keys",
+    "lua-replicate-commands", "latency-*", "commandlog-*", "slowlog-entry-max-*",
+    "key-memory-histograms", "tls-session-*", "tls-dh-params-file",
+    // Other data types.
+    "hash-max-*", "list-max-*", "list-compress-depth", "set-max-*", "zset-max-*", "stream-*",
+    "array-*", "vset-*",
+    // Snapshots, which are always checked in full, and the append-only log, which is off.
+    "rdbchecksum", "rdb-del-sync-files", "rdb-save-incremental-fsync", "rdb-version-check",
+    "sanitize-dump-payload", "appendfilename", "appenddirname", "appendfsync",
+    "no-appendfsync-on-rewrite", "auto-aof-rewrite-*", "aof-*",
+    // Replication and clustering, which are off.
+    "repl-*", "replica-*", "masterauth", "masteruser", "min-replicas-max-lag", "bind-source-addr",
+    "dual-channel-replication-enabled", "propagation-error-behavior", "cluster-*",
+    "slot-migration-*", "tls-replication", "tls-cluster", "tls-client-*",
+};
+// clang-format on
+
+std::string WithRedisWording(std::string_view name) {
+  constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {{"slave", "replica"},
+                                                                         {"primary", "master"}};
+  std::string result = ToLower(name);
+  for (const auto& [other, usual] : kSynonyms) {
+    if (const std::size_t at = result.find(other); at != std::string::npos) {
+      result.replace(at, other.size(), usual);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+absl::Status ForeignDirective::CheckIgnorable(std::string_view value) const {
+  if (advice.empty() || (harmless && EqualsIgnoringCase(value, *harmless))) return absl::OkStatus();
+  return Error("{} cannot be honoured, so remove it: {}", name, advice);
+}
+
+std::optional<ForeignDirective> FindForeignDirective(std::string_view name) {
+  const std::string usual = WithRedisWording(name);
+  // A glob must not match a name that has run into its value.
+  if (usual.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != usual.npos) return {};
+  for (const ForeignDirective& directive : kRiskyDirectives) {
+    if (directive.name == usual) return directive;
+  }
+  for (const std::string_view pattern : kHarmlessDirectives) {
+    if (GlobMatches(pattern, usual)) return ForeignDirective{.name = pattern};
+  }
+  return {};
+}
+
+std::vector<std::string_view> ForeignDirectiveNames() {
+  std::vector<std::string_view> names;
+  for (const ForeignDirective& directive : kRiskyDirectives) names.push_back(directive.name);
+  for (const std::string_view name : kHarmlessDirectives) {
+    if (name.find('*') == std::string_view::npos) names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace footfall::config
