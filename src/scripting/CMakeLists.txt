@@ -1,0 +1,14 @@
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(PkgConfig REQUIRED)
+
+# The C++ build of Lua raises errors as exceptions, so that destructors run. The pkg-config files of
+# the two modules would bring in the C build beside it.
+pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.1-c++)
+find_library(LUA_BITOP_LIBRARY lua5.1-bitop REQUIRED)
+find_library(LUA_CJSON_LIBRARY lua5.1-cjson REQUIRED)
+
+footfall_library(scripting
+  SOURCES analysis.cc binding.cc cache.cc conversions.cc engine.cc interpreter.cc json_library.cc
+          library_guards.cc redis_library.cc sandbox.cc script.cc sha1.cc tokens.cc
+  PUBLIC footfall::base footfall::resp
+  PRIVATE ${LUA_BITOP_LIBRARY} ${LUA_CJSON_LIBRARY} PkgConfig::lua OpenSSL::Crypto spdlog::spdlog)

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "scripting/script.h"
+
+namespace footfall::scripting {
+
+// Sets `uses_only_declared_keys` and `leaves_arguments_alone` in a script that has compiled. Each
+// is a proof, so whatever is in doubt gives false.
+void Analyse(Script& script, const KeyArgumentsOf& key_arguments_of);
+
+}  // namespace footfall::scripting

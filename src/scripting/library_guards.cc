@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <initializer_list>
+
+#include "scripting/binding.h"
+#include "scripting/libraries.h"
+#include "scripting/sandbox.h"
+
+namespace footfall::scripting {
+namespace {
+
+// The matcher recurses for each repetition in a pattern, with no limit of its own.
+constexpr int kMaxPatternOperators = 5000;
+
+// Ends load and loadstring, whose source is on top of the stack.
+int FinishLoad(lua_State* lua, const char* chunk_name) {
+  if (LoadSource(lua, ToString(lua, -1), chunk_name)) return 1;
+  lua_pushnil(lua);
+  lua_insert(lua, -2);
+  return 2;
+}
+
+int LoadString(lua_State* lua) {
+  const char* chunk_name = luaL_optstring(lua, 2, luaL_checkstring(lua, 1));
+  lua_pushvalue(lua, 1);
+  return FinishLoad(lua, chunk_name);
+}
+
+// Joins the strings that the function in argument 1 returns.
+int ReadPieces(lua_State* lua) {
+  luaL_Buffer source;
+  luaL_buffinit(lua, &source);
+  while (true) {
+    lua_pushvalue(lua, 1);
+    lua_call(lua, 0, 1);
+    if (ToString(lua, -1).empty()) break;
+    luaL_addvalue(&source);
+  }
+  if (!lua_isnil(lua, -1) && !lua_isstring(lua, -1)) {
+    return luaL_error(lua, "reader function must return a string");
+  }
+  lua_pop(lua, 1);
+  luaL_pushresult(&source);
+  return 1;
+}
+
+// Reads the whole source first, so that no script code runs in the middle of the parser.
+int LoadPieces(lua_State* lua) {
+  const char* chunk_name = luaL_optstring(lua, 2, "=(load)");
+  luaL_checktype(lua, 1, LUA_TFUNCTION);
+  lua_pushnil(lua);
+  lua_pushcfunction(lua, ReadPieces);
+  lua_pushvalue(lua, 1);
+  return lua_pcall(lua, 1, 1, 0) == 0 ? FinishLoad(lua, chunk_name) : 2;
+}
+
+// As in Redis, a caught {err = text} becomes its text.
+int GuardPcall(lua_State* lua) {
+  const int results = CallGuarded(lua);
+  if (lua_toboolean(lua, 1) || !lua_istable(lua, 2)) return results;
+  PushRawField(lua, 2, "err");
+  lua_isstring(lua, -1) ? lua_replace(lua, 2) : lua_pop(lua, 1);
+  return results;
+}
+
+// The original's count of results can overflow (CVE-2025-46817).
+int GuardUnpack(lua_State* lua) {
+  luaL_checktype(lua, 1, LUA_TTABLE);
+  const std::int64_t first = luaL_optint(lua, 2, 1);
+  const std::int64_t last = luaL_optint(lua, 3, static_cast<int>(lua_objlen(lua, 1)));
+  if (last - first >= LUAI_MAXCSTACK) return luaL_error(lua, "too many results to unpack");
+  return CallGuarded(lua);
+}
+
+int GuardCollectGarbage(lua_State* lua) {
+  ContextOf(lua).run.changed_settings = true;
+  return CallGuarded(lua);
+}
+
+// A coroutine that ends before its first hook would otherwise run for free.
+int GuardNewCoroutine(lua_State* lua) {
+  CountInstructions(lua);
+  return CallGuarded(lua);
+}
+
+int GuardPattern(lua_State* lua) {
+  const std::string_view pattern = ToString(lua, 2);
+  const auto recurses = [](char c) { return c == '?' || c == '*' || c == '+' || c == '-'; };
+  if (pattern.size() > kMaxPatternOperators &&
+      std::ranges::count_if(pattern, recurses) > kMaxPatternOperators) {
+    return luaL_error(lua, "pattern too complex");
+  }
+  return CallGuarded(lua);
+}
+
+int GuardFind(lua_State* lua) {
+  const bool is_plain = lua_toboolean(lua, 4) != 0;
+  return is_plain ? CallGuarded(lua) : GuardPattern(lua);
+}
+
+// The original would spend seconds, beyond the hook's reach, on a result that is empty or too big.
+int GuardRepeat(lua_State* lua) {
+  std::size_t size = 0;
+  luaL_checklstring(lua, 1, &size);
+  RequireMemory(lua, static_cast<double>(size) * luaL_checkint(lua, 2));
+  if (size > 0) return CallGuarded(lua);
+  lua_settop(lua, 1);
+  return 1;
+}
+
+// The original negates the width before it bounds it, which fails for -2^31 (CVE-2024-31449).
+int GuardToHex(lua_State* lua) {
+  if (lua_isnumber(lua, 2)) {
+    const double width = lua_tonumber(lua, 2);
+    lua_pushnumber(lua, std::isnan(width) ? 8 : std::clamp(width, -8.0, 8.0));
+    lua_replace(lua, 2);
+  }
+  return CallGuarded(lua);
+}
+
+// math.random([[low,] high]). The original shares C's generator with the whole process.
+int Random(lua_State* lua) {
+  const int count = lua_gettop(lua);
+  if (count > 2) return luaL_error(lua, "wrong number of arguments");
+  Context& context = ContextOf(lua);
+  Rand48& generator = context.run.seeded_random ? *context.run.seeded_random : context.random;
+  const double fraction = static_cast<double>((generator() >> 17) % INT32_MAX) / INT32_MAX;
+  if (count == 0) {
+    lua_pushnumber(lua, fraction);
+    return 1;
+  }
+  const double low = count == 2 ? luaL_checkint(lua, 1) : 1;
+  const double high = luaL_checkint(lua, count);
+  luaL_argcheck(lua, low <= high, count, "interval is empty");
+  lua_pushnumber(lua, std::floor(fraction * (high - low + 1)) + low);
+  return 1;
+}
+
+int RandomSeed(lua_State* lua) {
+  const std::uint64_t seed = static_cast<std::uint32_t>(luaL_checkint(lua, 1));
+  ContextOf(lua).run.seeded_random.emplace(seed << 16 | 0x330E);  // As srand48 does.
+  return 0;
+}
+
+void GuardLibrary(lua_State* lua, const char* library, std::initializer_list<luaL_Reg> guards) {
+  lua_getglobal(lua, library);
+  for (const luaL_Reg& guard : guards) Guard(lua, guard.name, guard.func);
+  lua_pop(lua, 1);
+}
+
+}  // namespace
+
+void GuardStandardLibraries(lua_State* lua) {
+  GuardLibrary(lua, "_G",
+               {{"collectgarbage", GuardCollectGarbage},
+                {"load", LoadPieces},
+                {"loadstring", LoadString},
+                {"pcall", GuardPcall},
+                {"unpack", GuardUnpack}});
+  GuardLibrary(lua, "string",
+               {{"find", GuardFind},
+                {"gfind", GuardPattern},
+                {"gmatch", GuardPattern},
+                {"gsub", GuardPattern},
+                {"match", GuardPattern},
+                {"rep", GuardRepeat}});
+  GuardLibrary(lua, "coroutine", {{"create", GuardNewCoroutine}, {"wrap", GuardNewCoroutine}});
+  GuardLibrary(lua, "math", {{"random", Random}, {"randomseed", RandomSeed}});
+  GuardLibrary(lua, "bit", {{"tohex", GuardToHex}});
+}
+
+}  // namespace footfall::scripting

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace footfall::scripting {
+
+inline constexpr std::size_t kSha1HexSize = 40;
+
+// In lower case.
+std::string Sha1Hex(std::string_view bytes);
+
+}  // namespace footfall::scripting
