@@ -6,3 +6,9 @@ footfall_library(net
   PRIVATE spdlog::spdlog)
 target_include_directories(footfall_net SYSTEM PUBLIC ${ASIO_INCLUDE_DIR})
 target_compile_definitions(footfall_net PUBLIC ASIO_NO_DEPRECATED)
+
+# GCC warns that ThreadSanitizer does not model Asio's fences. Nothing here depends on them: a
+# handler passes between threads under the queue's mutex.
+if(FOOTFALL_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  target_compile_options(footfall_net PUBLIC -Wno-tsan)
+endif()
