@@ -75,6 +75,8 @@ TEST_P(SketchDifferentialTest, RandomSketchesHaveRedisBytes) {
   CompareRandomCommands(pair_, "sketch-command", 200);
 }
 
+// With a large limit, a rare seed fails by design: Redis has spent a byte more on a long run of
+// equal registers, and so reaches the limit a visitor or two earlier.
 TEST_P(SketchDifferentialTest, TheSameVisitorMakesASketchDense) {
   constexpr std::size_t kEncodingOffset = 4;
   constexpr int kStride = 25;

@@ -88,7 +88,7 @@ void Client::FinishSending() { Checked(shutdown(socket_.get(), SHUT_WR), "shutdo
 
 Reply Client::Read() {
   while (true) {
-    const std::string_view unread = std::string_view(input_).substr(consumed_);
+    const std::string_view unread(input_.data() + consumed_, input_.size() - consumed_);
     std::string_view rest = unread;
     if (std::optional<Reply> reply = TakeReply(rest)) {
       last_reply_bytes_ = unread.substr(0, unread.size() - rest.size());
