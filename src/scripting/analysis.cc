@@ -127,13 +127,19 @@ class Prover {
     });
   }
 
+  // Whether the library appears only as `redis.name`, and that is never assigned to.
+  bool OnlyReadsLibrary() const {
+    return EveryLibraryMention([&](int i) {
+      return !code_.IsBinding(i) && code_.Is(i + 1, ".") && !code_.EndsTarget(i + 3);
+    });
+  }
+
+  // Means something only if KEYS and the library are only read.
   bool CallsOnlyWithKeys() const {
-    const auto is_harmless = [&](int i) {
-      if (code_.IsBinding(i) || !code_.Is(i + 1, ".")) return false;
+    return EveryLibraryMention([&](int i) {
       if (!code_.Is(i + 2, "call") && !code_.Is(i + 2, "pcall")) return true;
       return code_.Is(i + 3, "(") && PassesOnlyKeys(i + 3);
-    };
-    return EveryMention("redis", is_harmless) && EveryMention("server", is_harmless);
+    });
   }
 
  private:
@@ -148,6 +154,11 @@ class Prover {
       if (code_.Is(i, name) && code_.IsVariable(i) && !holds(i)) return false;
     }
     return true;
+  }
+
+  template <typename Predicate>
+  bool EveryLibraryMention(Predicate holds) const {
+    return EveryMention("redis", holds) && EveryMention("server", holds);
   }
 
   bool IsGlobal(int i, std::string_view name) const {
@@ -266,9 +277,9 @@ class Prover {
 void Analyse(Script& script, const KeyArgumentsOf& key_arguments_of) {
   if (script.source.size() > kMaxAnalysedBytes) return;
   const Prover prover(script.body(), key_arguments_of);
-  if (!prover.OnlyReads("KEYS")) return;
+  if (!prover.OnlyReads("KEYS") || !prover.OnlyReadsLibrary()) return;
   script.uses_only_declared_keys = prover.CallsOnlyWithKeys();
-  script.leaves_arguments_alone = prover.OnlyReads("ARGV");
+  script.only_reads_api_tables = prover.OnlyReads("ARGV");
 }
 
 }  // namespace footfall::scripting

@@ -4,7 +4,7 @@
 
 namespace footfall::scripting {
 
-// Sets `uses_only_declared_keys` and `leaves_arguments_alone` in a script that has compiled. Each
+// Sets `uses_only_declared_keys` and `only_reads_api_tables` in a script that has compiled. Each
 // is a proof, so whatever is in doubt gives false.
 void Analyse(Script& script, const KeyArgumentsOf& key_arguments_of);
 

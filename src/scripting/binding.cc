@@ -81,13 +81,17 @@ void NoteFailureLocation(lua_State* lua, int level) {
   ContextOf(lua).failure_location = fmt::format("{}:{}", frame.source, frame.currentline);
 }
 
-void Guard(lua_State* lua, const char* name, lua_CFunction guard) {
-  lua_getfield(lua, -1, name);
+void GuardFunction(lua_State* lua, lua_CFunction guard) {
   FOOTFALL_CHECK(lua_iscfunction(lua, -1));
   if (lua_getupvalue(lua, -1, 1) == nullptr) lua_pushnil(lua);
   lua_insert(lua, -2);
   lua_pushvalue(lua, -3);
   lua_pushcclosure(lua, guard, 3);
+}
+
+void Guard(lua_State* lua, const char* name, lua_CFunction guard) {
+  lua_getfield(lua, -1, name);
+  GuardFunction(lua, guard);
   lua_setfield(lua, -2, name);
 }
 

@@ -113,13 +113,16 @@ inline void PushRawField(lua_State* lua, int table, std::string_view name) {
   lua_rawget(lua, table);
 }
 
-// Replaces the C function `name`, in the table on top of the stack, with `guard`. The guard gets
-// the original's upvalue, so CallGuarded can run the original in the guard's own frame, and errors
-// name the same function and line as they would without it.
+// Replaces the C function on top of the stack with `guard`. The guard gets the original's upvalue,
+// so CallGuarded can run the original in the guard's own frame, and errors name the same function
+// and line as they would without it.
+void GuardFunction(lua_State* lua, lua_CFunction guard);
+// The same for a function in the library on top of the stack.
 void Guard(lua_State* lua, const char* name, lua_CFunction guard);
 
 // For use in a guard.
+inline constexpr int kGuardedUpvalueIndex = lua_upvalueindex(1);
+inline constexpr int kGuardedLibraryIndex = lua_upvalueindex(3);  // What lay below the function.
 inline int CallGuarded(lua_State* lua) { return lua_tocfunction(lua, lua_upvalueindex(2))(lua); }
-inline constexpr int kGuardedLibraryIndex = lua_upvalueindex(3);
 
 }  // namespace footfall::scripting

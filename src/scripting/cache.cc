@@ -41,6 +41,7 @@ std::shared_ptr<Cache::Entry> Cache::Add(std::shared_ptr<Entry> entry, bool evic
   }
 
   source_bytes_ += entry->script.source.size();
+  entry->removed = false;  // It may have been flushed since the caller found it.
   entry->last_used = ++clock_;
   ++clock_;  // Any later use is more recent than this addition.
   if (evictable) {

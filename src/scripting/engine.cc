@@ -26,7 +26,7 @@ absl::StatusOr<const Script*> Engine::Load(std::string_view source, Origin origi
     entry = *std::move(compiled);
   }
   const std::shared_ptr<Entry> held = cache_.Add(entry, origin == Origin::kEval);
-  // Another thread may have added or removed the script since it was looked up.
+  // Another thread may have added the script since it was looked up.
   if (held != entry && interpreter_) interpreter_->Forget(entry->script);
   if (!is_new) cache_.Touch(*held);
   return Remember(held);

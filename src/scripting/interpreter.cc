@@ -13,8 +13,9 @@ constexpr int kProtectedRunIndex = 2;
 // The upvalues of ProtectedRun.
 constexpr int kInterpreterIndex = lua_upvalueindex(1);
 constexpr int kGlobalsIndex = lua_upvalueindex(2);
-constexpr int kKeysIndex = lua_upvalueindex(3);
-constexpr int kArgumentsIndex = lua_upvalueindex(4);
+constexpr int kShortcutIndex = lua_upvalueindex(3);
+constexpr int kKeysIndex = lua_upvalueindex(4);
+constexpr int kArgumentsIndex = lua_upvalueindex(5);
 
 void* KeyOf(const Script& script) { return const_cast<Script*>(&script); }
 
@@ -59,7 +60,7 @@ Interpreter::Interpreter(std::size_t memory_limit_bytes, const KeyArgumentsOf& k
   OpenSandbox(lua_);
   lua_pushnil(lua_);
   lua_pushnil(lua_);
-  lua_pushcclosure(lua_, ProtectedRun, 4);
+  lua_pushcclosure(lua_, ProtectedRun, 5);
   InstallKillHook(lua_);
 }
 
@@ -87,6 +88,7 @@ void Interpreter::Run(const Script& script, std::span<const std::string_view> ke
                       std::span<const std::string_view> arguments, Host& host,
                       resp::Writer& reply) {
   context_.run = {.host = &host};
+  context_.failure_location.clear();
   script_ = &script;
   keys_.next_content = keys;
   arguments_.next_content = arguments;
@@ -97,11 +99,10 @@ void Interpreter::Run(const Script& script, std::span<const std::string_view> ke
   if (status != 0) {
     reply.Error(DescribeFailure(status));
     lua_settop(lua_, kProtectedRunIndex);
-    context_.failure_location.clear();
     InstallKillHook(lua_);
   }
 
-  if (status != 0 || !script.leaves_arguments_alone) keys_.capacity = arguments_.capacity = -1;
+  if (status != 0 || !script.only_reads_api_tables) keys_.capacity = arguments_.capacity = -1;
   if (context_.run.changed_settings) RestoreSettings(lua_);
   context_.EmptyScratch(resp::Protocol::kResp2).buffer().Trim();
 }
@@ -116,6 +117,10 @@ int Interpreter::ProtectedRun(lua_State* lua) {
   if (lua_isnil(lua, -1)) {
     CompileAndKeep(lua, *self.script_);
     PushFunction(lua, *self.script_);
+  }
+  if (self.script_->only_reads_api_tables) {
+    lua_pushvalue(lua, kShortcutIndex);
+    lua_setfenv(lua, -2);
   }
   lua_call(lua, 0, 1);
   // If the kill struck in a coroutine, its caller may have got to the end.
@@ -147,9 +152,12 @@ void Interpreter::ArgumentTable::Fill(lua_State* lua) {
   const int new_size = static_cast<int>(next_content.size());
   if (new_size > capacity) {
     lua_createtable(lua, new_size, 0);
-    lua_pushvalue(lua, -1);
-    lua_setfield(lua, kGlobalsIndex, name);
     lua_replace(lua, index);
+    for (const int environment : {kGlobalsIndex, kShortcutIndex}) {
+      lua_pushstring(lua, name);
+      lua_pushvalue(lua, index);
+      lua_rawset(lua, environment);
+    }
     capacity = size = new_size;
   }
   for (; size > new_size; --size) {

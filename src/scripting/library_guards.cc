@@ -78,10 +78,42 @@ int GuardCollectGarbage(lua_State* lua) {
   return CallGuarded(lua);
 }
 
-// A coroutine that ends before its first hook would otherwise run for free.
-int GuardNewCoroutine(lua_State* lua) {
-  CountInstructions(lua);
+// Lua panics if memory runs out on behalf of a suspended coroutine, which has nowhere to catch the
+// error. So its stack grows here, with the limit lifted, before it is given its arguments.
+int ResumeWithRoom(lua_State* lua, lua_State* coroutine) {
+  RequireMemory(lua, 0);
+  if (coroutine != nullptr) {
+    const MemoryLimitLift lift(ContextOf(lua));
+    lua_checkstack(coroutine, lua_gettop(lua));
+  }
+  RequireMemory(lua, 0);
   return CallGuarded(lua);
+}
+
+int GuardResume(lua_State* lua) { return ResumeWithRoom(lua, lua_tothread(lua, 1)); }
+
+int GuardWrapped(lua_State* lua) {
+  return ResumeWithRoom(lua, lua_tothread(lua, kGuardedUpvalueIndex));
+}
+
+int GuardCreate(lua_State* lua) {
+  CountInstructions(lua);  // A coroutine that ends before its first hook would run for free.
+  return CallGuarded(lua);
+}
+
+int GuardWrap(lua_State* lua) {
+  GuardCreate(lua);
+  GuardFunction(lua, GuardWrapped);
+  return 1;
+}
+
+// Lua makes these messages where it could not catch a lack of memory. If they exist already, making
+// them takes none.
+void KeepEmergencyMessages(lua_State* lua) {
+  for (const char* message : {"C stack overflow", "error in error handling"}) {
+    lua_pushboolean(lua, true);
+    lua_setfield(lua, LUA_REGISTRYINDEX, message);
+  }
 }
 
 int GuardPattern(lua_State* lua) {
@@ -165,9 +197,11 @@ void GuardStandardLibraries(lua_State* lua) {
                 {"gsub", GuardPattern},
                 {"match", GuardPattern},
                 {"rep", GuardRepeat}});
-  GuardLibrary(lua, "coroutine", {{"create", GuardNewCoroutine}, {"wrap", GuardNewCoroutine}});
+  GuardLibrary(lua, "coroutine",
+               {{"create", GuardCreate}, {"resume", GuardResume}, {"wrap", GuardWrap}});
   GuardLibrary(lua, "math", {{"random", Random}, {"randomseed", RandomSeed}});
   GuardLibrary(lua, "bit", {{"tohex", GuardToHex}});
+  KeepEmergencyMessages(lua);
 }
 
 }  // namespace footfall::scripting
