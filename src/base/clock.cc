@@ -4,9 +4,9 @@
 
 namespace footfall {
 
-std::int64_t SystemClock::NowMicros() const {
+std::int64_t SystemClock::NowNanos() const {
   const auto since_epoch = std::chrono::system_clock::now().time_since_epoch();
-  return std::chrono::duration_cast<std::chrono::microseconds>(since_epoch).count();
+  return std::chrono::duration_cast<std::chrono::nanoseconds>(since_epoch).count();
 }
 
 }  // namespace footfall

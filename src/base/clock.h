@@ -9,13 +9,13 @@ class Clock {
  public:
   virtual ~Clock() = default;
 
-  virtual std::int64_t NowMicros() const = 0;
-  std::int64_t NowMillis() const { return NowMicros() / 1000; }
+  virtual std::int64_t NowNanos() const = 0;
+  std::int64_t NowMillis() const { return NowNanos() / 1'000'000; }
 };
 
 class SystemClock final : public Clock {
  public:
-  std::int64_t NowMicros() const override;
+  std::int64_t NowNanos() const override;
 };
 
 }  // namespace footfall

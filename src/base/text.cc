@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include <fmt/core.h>
+#include "base/words.h"
 
 namespace footfall {
 
@@ -17,17 +17,9 @@ std::string ToUpper(std::string_view text) {
 }
 
 std::string Quoted(std::string_view bytes, std::size_t max_bytes) {
-  std::string result = "\"";
-  for (const char c : bytes.substr(0, max_bytes)) {
-    if (c == '"' || c == '\\') {
-      result += {'\\', c};
-    } else if (c >= ' ' && c <= '~') {
-      result += c;
-    } else {
-      result += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
-    }
-  }
-  return result + (bytes.size() > max_bytes ? "...\"" : "\"");
+  std::string quoted = QuoteWord(bytes.substr(0, max_bytes));
+  if (bytes.size() > max_bytes) quoted.insert(quoted.size() - 1, "...");
+  return quoted;
 }
 
 }  // namespace footfall

@@ -19,8 +19,8 @@ constexpr bool EqualsIgnoringCase(std::string_view a, std::string_view b) {
                     [](char x, char y) { return ToLower(x) == ToLower(y); });
 }
 
-// Untrusted bytes in double quotes, safe for a one-line message: unprintable bytes are escaped as
-// \xNN, and anything past `max_bytes` becomes "...".
+// Untrusted bytes in double quotes, safe for a one-line message: unprintable bytes are escaped,
+// and anything past `max_bytes` becomes "...".
 std::string Quoted(std::string_view bytes, std::size_t max_bytes = 100);
 
 }  // namespace footfall

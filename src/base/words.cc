@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <charconv>
 
+#include <fmt/core.h>
+
 namespace footfall {
 namespace {
 
 constexpr std::string_view kSpaces = " \t\r\n\v\f";
 constexpr std::string_view kEndsOfBareText = " \t\r\n\"'";
+constexpr std::string_view kLetters = "nrtab\\\"";  // After a backslash, each stands for:
+constexpr std::string_view kMeanings = "\n\r\t\a\b\\\"";
 
 char Take(std::string_view& text) {
   const char first = text.front();
@@ -23,8 +27,6 @@ char TakeEscape(std::string_view& text) {
     text.remove_prefix(3);
     return static_cast<char>(byte);
   }
-  constexpr std::string_view kLetters = "nrtab";
-  constexpr std::string_view kMeanings = "\n\r\t\a\b";
   const char c = Take(text);
   const std::size_t letter = kLetters.find(c);
   return letter == std::string_view::npos ? c : kMeanings[letter];
@@ -59,6 +61,20 @@ std::optional<std::vector<std::string>> SplitWords(std::string_view line) {
     const bool quoted = line.starts_with('"') || line.starts_with('\'');
     if (quoted && !TakeQuoted(line, word)) return {};
   }
+}
+
+std::string QuoteWord(std::string_view word) {
+  std::string quoted = "\"";
+  for (const char c : word) {
+    if (const std::size_t meaning = kMeanings.find(c); meaning != std::string_view::npos) {
+      quoted += {'\\', kLetters[meaning]};
+    } else if (c >= ' ' && c <= '~') {
+      quoted += c;
+    } else {
+      quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+    }
+  }
+  return quoted + '"';
 }
 
 }  // namespace footfall

@@ -11,4 +11,7 @@ namespace footfall {
 // \xNN, and '...' understands only \'. Fails if a quote is not closed, or is followed by more text.
 std::optional<std::vector<std::string>> SplitWords(std::string_view line);
 
+// The word in double quotes, as one line of printable ASCII that SplitWords reads back.
+std::string QuoteWord(std::string_view word);
+
 }  // namespace footfall

@@ -1,6 +1,36 @@
 footfall_library(commands
-  SOURCES arguments.cc command_table.cc connection_commands.cc counter_commands.cc
-          database_commands.cc dispatcher.cc dump_commands.cc expiry_commands.cc hll_commands.cc
-          info_command.cc key_commands.cc server_commands.cc statistics.cc string_commands.cc
-  PUBLIC footfall::config footfall::keyspace footfall::resp
-  PRIVATE footfall::rdb footfall::storage)
+  SOURCES
+    arguments.cc
+    busy_scripts.cc
+    catalog_commands.cc
+    client_commands.cc
+    command_table.cc
+    connection_commands.cc
+    counter_commands.cc
+    database_commands.cc
+    descriptions.cc
+    diagnostic_commands.cc
+    dispatcher.cc
+    dump_commands.cc
+    expiry_commands.cc
+    help.cc
+    hll_commands.cc
+    info_command.cc
+    invoke.cc
+    key_commands.cc
+    object_commands.cc
+    permissions.cc
+    pubsub_commands.cc
+    request.cc
+    script_commands.cc
+    script_host.cc
+    server_commands.cc
+    shared_state.cc
+    slow_log.cc
+    statistics.cc
+    string_commands.cc
+    syntax.cc
+    transaction_commands.cc
+  PUBLIC footfall::acl footfall::clients footfall::config footfall::keyspace footfall::resp
+         footfall::scripting
+  PRIVATE footfall::rdb footfall::storage spdlog::spdlog)

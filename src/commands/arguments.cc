@@ -1,10 +1,12 @@
 #include "commands/arguments.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "base/numbers.h"
+#include "base/text.h"
 
 namespace footfall::commands {
 namespace {
@@ -41,6 +43,18 @@ std::optional<int> ReadDatabase(Call& call, std::string_view text) {
   }
   if (*index < 0 || *index >= call.settings().databases) return Refuse(call, kNoSuchDatabase);
   return static_cast<int>(*index);
+}
+
+std::optional<std::string_view> ReadLabel(Call& call, std::string_view what,
+                                          std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) return text;
+  return Refuse(call,
+                fmt::format("ERR {} cannot contain spaces, newlines or special characters.", what));
+}
+
+bool IsFlushMode(resp::Arguments words) {
+  if (words.size() != 1) return words.empty();
+  return EqualsIgnoringCase(words[0], "sync") || EqualsIgnoringCase(words[0], "async");
 }
 
 std::optional<std::int64_t> ReadDeadline(Call& call, std::string_view text, TimeFormat format) {

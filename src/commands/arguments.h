@@ -15,6 +15,8 @@ namespace footfall::commands {
 inline constexpr std::string_view kSyntaxError = "ERR syntax error";
 inline constexpr std::string_view kNotAnInteger = "ERR value is not an integer or out of range";
 inline constexpr std::string_view kNoSuchDatabase = "ERR DB index is out of range";
+inline constexpr std::string_view kBusy =
+    "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
 
 std::string WrongArity(std::string_view command_name);
 
@@ -26,6 +28,11 @@ inline std::nullopt_t Refuse(Call& call, std::string_view error) {
 
 std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text);
 std::optional<int> ReadDatabase(Call& call, std::string_view text);
+// A name that CLIENT LIST can show as one word. `what` it names is for the error.
+std::optional<std::string_view> ReadLabel(Call& call, std::string_view what, std::string_view text);
+
+// Nothing, SYNC or ASYNC, which all mean the same here.
+bool IsFlushMode(resp::Arguments words);
 
 struct TimeFormat {
   std::int64_t unit_ms;

@@ -5,57 +5,79 @@
 #include <span>
 #include <string_view>
 
+#include "clients/session.h"
 #include "commands/command.h"
-#include "commands/services.h"
-#include "commands/session.h"
-#include "hll/register.h"
+#include "commands/request.h"
+#include "commands/worker.h"
 #include "keyspace/database.h"
-#include "resp/request_parser.h"
 
 namespace footfall::commands {
 
-// A command with the work that could be done before locking.
-struct Request {
-  const Command& command;
-  resp::Arguments args;
-  std::span<const keyspace::Key> keys;
-  std::span<const hll::Register> elements;
-};
+using clients::Session;
 
-// All that a handler sees. The arity has been checked, the locks are held, and time stands still.
+enum class Origin { kClient, kTransaction, kScript };
+
+// All that a handler sees. The request has been checked, the locks are held, and time stands still.
 class Call {
  public:
-  Call(const Request& request, Session& session, const Services& services, ThreadCounters& counters,
-       std::int64_t now_us)
+  // A client's own request, at the worker's time.
+  Call(const Request& request, Session& session, Worker& worker)
       : request_(request),
         session_(session),
-        services_(services),
-        counters_(counters),
-        now_us_(now_us) {}
+        reply_(session.reply),
+        worker_(worker),
+        now_ms_(worker.now_ns / 1'000'000),
+        held_shards_(request.shards) {}
 
+  // A part of `outer`'s transaction or script, under the same locks and at the same time.
+  Call(const Request& request, const Call& outer, Origin origin, resp::Writer& reply)
+      : request_(request),
+        session_(outer.session_),
+        reply_(reply),
+        worker_(outer.worker_),
+        now_ms_(outer.now_ms_),
+        held_shards_(outer.held_shards_),
+        origin_(origin) {}
+
+  const Request& request() const { return request_; }
   const Command& command() const { return request_.command; }
   // The command's name is argument 0.
   resp::Arguments args() const { return request_.args; }
   std::string_view arg(std::size_t index) const { return request_.args[index]; }
-  // In the order of their arguments.
   std::span<const keyspace::Key> keys() const { return request_.keys; }
-  // See kHashesElements.
-  std::span<const hll::Register> elements() const { return request_.elements; }
+  Origin origin() const { return origin_; }
 
-  resp::Writer& reply() { return session_.reply; }
-  Session& session() { return session_; }
-  const Services& services() const { return services_; }
-  const config::Settings& settings() const { return services_.settings; }
-  std::int64_t now_us() const { return now_us_; }
-  std::int64_t now_ms() const { return now_us_ / 1000; }
+  resp::Writer& reply() { return reply_; }
+  Session& session() const { return session_; }
+  Worker& worker() const { return worker_; }
+  const Services& services() const { return worker_.services; }
+  // Not to be kept across a nested call.
+  const config::Settings& settings() const { return *worker_.settings; }
+  std::int64_t now_ms() const { return now_ms_; }
+  keyspace::ShardSet held_shards() const { return held_shards_; }
 
-  keyspace::Database database(int index) { return {services_.keyspace, index, now_ms()}; }
+  // See kSecret.
+  void RevealArguments() { arguments_revealed_ = true; }
+  bool hides_arguments() const { return command().Is(kSecret) && !arguments_revealed_; }
+
+  keyspace::Tracking tracking() const {
+    const config::EvictionPolicy policy = settings().maxmemory_policy;
+    const bool by_frequency = policy == config::EvictionPolicy::kAllKeysLfu ||
+                              policy == config::EvictionPolicy::kVolatileLfu;
+    return by_frequency ? keyspace::Tracking::kFrequency : keyspace::Tracking::kRecency;
+  }
+  keyspace::Database database(int index) {
+    return {services().keyspace, index, now_ms_, tracking()};
+  }
   keyspace::Database database() { return database(session_.database); }
 
   // Looks one of keys() up in the client's database.
   keyspace::KeyHandle Open(const keyspace::Key& key) {
     keyspace::KeyHandle handle = database().Open(key);
-    if (command().Is(kReadOnly)) (handle.exists() ? counters_.hits : counters_.misses).Add();
+    if (handle.exists() && !command().Is(kNoTouch)) handle.RecordAccess();
+    if (command().Is(kReadOnly)) {
+      (handle.exists() ? worker_.counters.hits : worker_.counters.misses).Add();
+    }
     return handle;
   }
   keyspace::KeyHandle OpenFirstKey() { return Open(keys().front()); }
@@ -69,9 +91,12 @@ class Call {
  private:
   const Request& request_;
   Session& session_;
-  const Services& services_;
-  ThreadCounters& counters_;
-  std::int64_t now_us_;
+  resp::Writer& reply_;
+  Worker& worker_;
+  std::int64_t now_ms_;
+  keyspace::ShardSet held_shards_;
+  Origin origin_ = Origin::kClient;
+  bool arguments_revealed_ = false;
 };
 
 }  // namespace footfall::commands

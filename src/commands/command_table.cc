@@ -1,26 +1,131 @@
 #include "commands/command_table.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/check.h"
 #include "base/text.h"
 #include "commands/families.h"
+#include "commands/help.h"
 
 namespace footfall::commands {
+namespace {
 
-CommandTable::CommandTable()
-    : families_{HllCommands(),      StringCommands(),     CounterCommands(),
-                KeyCommands(),      ExpiryCommands(),     DumpCommands(),
-                DatabaseCommands(), ConnectionCommands(), ServerCommands()} {
+std::vector<Family> AllFamilies() {
+  return {
+      HllCommands(),    StringCommands(), CounterCommands(),    KeyCommands(),
+      ExpiryCommands(), DumpCommands(),   DatabaseCommands(),   TransactionCommands(),
+      ScriptCommands(), PubSubCommands(), ConnectionCommands(), ClientCommands(),
+      ServerCommands(), ObjectCommands(), DiagnosticCommands(), CatalogCommands(),
+  };
+}
+
+acl::Categories ImpliedCategories(const Command& command) {
+  acl::Categories categories = command.Is(kFast) ? acl::kFast : acl::kSlow;
+  if (command.Is(kWrite)) categories |= acl::kWrite;
+  if (command.Is(kReadOnly) && !command.Is(kRunsScript)) categories |= acl::kRead;
+  if (command.Is(kAdmin)) categories |= acl::kAdmin | acl::kDangerous;
+  return categories;
+}
+
+std::string_view FirstName(const Command& command) {
+  return command.name.substr(0, command.name.find('|'));
+}
+
+bool ArityFits(const Command& command, std::size_t words) {
+  return command.arity >= 0 ? std::cmp_equal(words, command.arity)
+                            : std::cmp_greater_equal(words, -command.arity);
+}
+
+const Command* FindSubcommand(const Command& parent, std::string_view name) {
+  const auto found = std::ranges::find_if(parent.subcommands, [&](const Command& subcommand) {
+    return EqualsIgnoringCase(subcommand.last_name(), name);
+  });
+  return found == parent.subcommands.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+CommandTable::CommandTable() : families_(AllFamilies()) {
+  std::vector<Command> top_level;
+  std::vector<Command> subcommands;
   for (const Family& family : families_) {
-    for (const Command& command : family.commands) {
-      const Command*& place = places_[PlaceOf(command.name)];
-      FOOTFALL_CHECK(place == nullptr);
-      place = &command;
+    for (Command command : family.commands) {
+      command.group = family.group;
+      command.acl |= family.acl | ImpliedCategories(command);
+      const bool is_subcommand = command.name_words() == 2;
+      if (is_subcommand && std::ranges::count(top_level, FirstName(command), &Command::name) == 0) {
+        top_level.push_back({.name = FirstName(command),
+                             .arity = -2,
+                             .acl = acl::kSlow,
+                             .summary = "A group of subcommands.",
+                             .group = family.group});
+      }
+      (is_subcommand ? subcommands : top_level).push_back(command);
     }
+  }
+  Arrange(std::move(top_level), subcommands);
+
+  for (const Command& command : this->top_level()) {
+    const Command*& place = places_[PlaceOf(command.name)];
+    FOOTFALL_CHECK(place == nullptr);
+    place = &command;
   }
 }
 
+// Lays the rows out, with each command's subcommands together and followed by their HELP.
+void CommandTable::Arrange(std::vector<Command> top_level,
+                           const std::vector<Command>& subcommands) {
+  top_level_count_ = top_level.size();
+  commands_ = std::move(top_level);
+  commands_.reserve(2 * top_level_count_ + subcommands.size());  // The spans must stay good.
+  for (Command& parent : std::span(commands_).first(top_level_count_)) {
+    const std::size_t begin = commands_.size();
+    std::ranges::copy_if(subcommands, std::back_inserter(commands_),
+                         [&](const Command& each) { return FirstName(each) == parent.name; });
+    if (commands_.size() == begin) continue;
+    commands_.push_back({.name = help_names_.emplace_back(parent.name).append("|help"),
+                         .arity = 2,
+                         .acl = acl::kSlow,
+                         .handler = Help,
+                         .summary = "Lists the subcommands.",
+                         .group = parent.group});
+    parent.subcommands = std::span(commands_).subspan(begin);
+  }
+  for (int id = 0; Command & command : commands_) command.id = id++;
+}
+
+Lookup CommandTable::Resolve(resp::Arguments args) const {
+  const Command* command = args[0].empty() ? nullptr : places_[PlaceOf(args[0])];
+  if (command == nullptr) return {Lookup::kUnknownCommand, nullptr};
+  if (!command->subcommands.empty() && args.size() > 1) {
+    const Command* subcommand = FindSubcommand(*command, args[1]);
+    if (subcommand == nullptr) return {Lookup::kUnknownSubcommand, command};
+    command = subcommand;
+  }
+  return {ArityFits(*command, args.size()) ? Lookup::kFound : Lookup::kWrongArity, command};
+}
+
 const Command* CommandTable::Find(std::string_view name) const {
-  return name.empty() ? nullptr : places_[PlaceOf(name)];
+  const std::size_t bar = name.find('|');
+  const std::string_view first = name.substr(0, bar);
+  const Command* command = first.empty() ? nullptr : places_[PlaceOf(first)];
+  if (command == nullptr || bar == std::string_view::npos) return command;
+  return FindSubcommand(*command, name.substr(bar + 1));
+}
+
+std::vector<acl::CommandInfo> CommandTable::AclCatalog() const {
+  std::vector<acl::CommandInfo> catalog;
+  catalog.reserve(commands_.size());
+  for (const Command& command : commands_)
+    catalog.push_back({std::string(command.name), command.acl});
+  return catalog;
+}
+
+std::optional<scripting::KeyArguments> CommandTable::KeyArgumentsOf(std::string_view name) const {
+  const Command* command = Find(name);
+  if (command == nullptr || command->Is(kAllShards) || !command->subcommands.empty()) return {};
+  return scripting::KeyArguments{command->keys.first, command->keys.last, command->keys.step};
 }
 
 // The length and three letters tell nearly all names apart, without a lower-case copy to hash.

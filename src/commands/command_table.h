@@ -2,31 +2,60 @@
 
 #include <array>
 #include <cstddef>
+#include <deque>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "acl/user.h"
 #include "commands/command.h"
+#include "resp/request_parser.h"
+#include "scripting/script.h"
 
 namespace footfall::commands {
 
-// Every command, by name and by family. Immutable.
+// What the first words of a request name.
+struct Lookup {
+  enum Outcome { kFound, kUnknownCommand, kUnknownSubcommand, kWrongArity };
+
+  Outcome outcome;
+  const Command* command;  // The nearest that was found, or null.
+};
+
+// Every command. Immutable.
 class CommandTable {
  public:
   CommandTable();
+  CommandTable(const CommandTable&) = delete;
+  CommandTable& operator=(const CommandTable&) = delete;
 
-  // In any letter case. Null if there is no such command.
+  // Names may be in any letter case. `args` must not be empty.
+  Lookup Resolve(resp::Arguments args) const;
+  // "get" or "client|list". Null if there is no such command.
   const Command* Find(std::string_view name) const;
 
+  // By id: the commands, and then the subcommands.
+  std::span<const Command> all() const { return commands_; }
+  std::span<const Command> top_level() const { return all().first(top_level_count_); }
   std::span<const Family> families() const { return families_; }
+
+  // The table as access control and the analysis of scripts see it.
+  std::vector<acl::CommandInfo> AclCatalog() const;
+  std::optional<scripting::KeyArguments> KeyArgumentsOf(std::string_view name) const;
 
  private:
   static constexpr std::size_t kPlaces = 1024;
 
+  void Arrange(std::vector<Command> top_level, const std::vector<Command>& subcommands);
   // Where the name is, or else the free place where it would go.
   std::size_t PlaceOf(std::string_view name) const;
 
   std::vector<Family> families_;
+  std::vector<Command> commands_;
+  std::size_t top_level_count_ = 0;
+  std::deque<std::string> help_names_;
   std::array<const Command*, kPlaces> places_{};
 };
 

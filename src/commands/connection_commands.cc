@@ -1,19 +1,30 @@
-#include <algorithm>
 #include <optional>
 
 #include <fmt/core.h>
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "clients/broker.h"
+#include "clients/monitors.h"
 #include "commands/arguments.h"
 #include "commands/call.h"
 #include "commands/families.h"
+#include "commands/permissions.h"
+#include "commands/transaction.h"
 
 namespace footfall::commands {
 namespace {
 
+constexpr std::string_view kWrongPassword =
+    "WRONGPASS invalid username-password pair or user is disabled.";
+
 void Ping(Call& call) {
   if (call.args().size() > 2) return call.reply().Error(WrongArity(call.command().name));
+  if (call.session().subscription_count() > 0 &&
+      call.reply().protocol() == resp::Protocol::kResp2) {
+    call.reply().Array(2);
+    return call.reply().Field("pong").Bulk(call.args().size() == 2 ? call.arg(1) : "");
+  }
   if (call.args().size() == 2) return call.reply().Bulk(call.arg(1));
   call.reply().Simple("PONG");
 }
@@ -32,9 +43,40 @@ void Quit(Call& call) {
   call.session().state = Session::State::kClosing;
 }
 
+void Reset(Call& call) {
+  Session& session = call.session();
+  EndTransaction(session);
+  call.services().broker.UnsubscribeAll(session);
+  call.services().monitors.Remove(session);
+  BecomeDefaultUser(session, call.services().users);
+  session.database = 0;
+  session.name.clear();
+  session.replies = Session::Replies::kOn;
+  session.reply.set_protocol(resp::Protocol::kResp2);
+  call.reply().Simple("RESET");
+}
+
+void Auth(Call& call) {
+  if (call.args().size() > 3) return call.reply().Error(kSyntaxError);
+  const bool names_user = call.args().size() == 3;
+  if (!names_user && !call.services().users.Find("default")->has_password()) {
+    return call.reply().Error(
+        "ERR AUTH <password> called without any password configured for the default user. Are you "
+        "sure your configuration is correct?");
+  }
+  const bool accepted = LogIn(call, names_user ? call.arg(1) : "default", call.args().back());
+  accepted ? call.reply().Ok() : call.reply().Error(kWrongPassword);
+}
+
+// Clients compare the whole error, to tell a server that is not in a cluster.
+void RefuseCluster(Call& call) {
+  call.reply().Error("ERR This instance has cluster support disabled");
+}
+
 struct HelloOptions {
   resp::Protocol protocol;
   std::optional<std::string_view> user;
+  std::string_view password;
   std::optional<std::string_view> client_name;
 };
 
@@ -49,13 +91,11 @@ std::optional<HelloOptions> ReadHelloOptions(Call& call) {
   for (resp::Arguments rest = call.args().subspan(2); !rest.empty();) {
     if (EqualsIgnoringCase(rest[0], "auth") && rest.size() >= 3) {
       options.user = rest[1];
+      options.password = rest[2];
       rest = rest.subspan(3);
     } else if (EqualsIgnoringCase(rest[0], "setname") && rest.size() >= 2) {
-      if (!std::ranges::all_of(rest[1], [](char c) { return c > ' ' && c <= '~'; })) {
-        return Refuse(call,
-                      "ERR Client names cannot contain spaces, newlines or special characters.");
-      }
-      options.client_name = rest[1];
+      options.client_name = ReadLabel(call, "Client names", rest[1]);
+      if (!options.client_name) return std::nullopt;
       rest = rest.subspan(2);
     } else {
       return Refuse(call, fmt::format("ERR Syntax error in HELLO option '{}'", rest[0]));
@@ -67,9 +107,15 @@ std::optional<HelloOptions> ReadHelloOptions(Call& call) {
 void Hello(Call& call) {
   const std::optional<HelloOptions> options = ReadHelloOptions(call);
   if (!options) return;
-  // The only user has no password, and so accepts any.
-  if (options->user.value_or("default") != "default") {
-    return call.reply().Error("WRONGPASS invalid username-password pair or user is disabled.");
+  if (!options->user) call.RevealArguments();
+  if (options->user && !LogIn(call, *options->user, options->password)) {
+    return call.reply().Error(kWrongPassword);
+  }
+  if (!call.session().authenticated) {
+    return call.reply().Error(
+        "NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO "
+        "<proto> AUTH <user> <pass> option can be used to authenticate the client and select the "
+        "RESP protocol version at the same time");
   }
   if (options->client_name) call.session().name = *options->client_name;
 
@@ -79,19 +125,24 @@ void Hello(Call& call) {
   reply.Field("server").Bulk("redis");
   reply.Field("version").Bulk(kRedisVersion);
   reply.Field("proto").Integer(static_cast<int>(options->protocol));
-  reply.Field("id").Integer(call.session().id);
+  reply.Field("id").Integer(call.session().peer.id);
   reply.Field("mode").Bulk("standalone");
   reply.Field("role").Bulk("master");
   reply.Field("modules").Array(0);
 }
 
+constexpr Flags kAlwaysAvailable = kFast | kNoScript | kNoAuth | kAllowBusy;
+
 // clang-format off
 constexpr Command kConnectionCommands[] = {
     {.name = "hello", .syntax = "[protocol [AUTH username password] [SETNAME name]]", .arity = -1,
-     .flags = kFast, .handler = Hello,
+     .flags = kAlwaysAvailable | kSecret, .handler = Hello,
      .summary = "Chooses RESP2 or RESP3, and describes the server."},
+    {.name = "auth", .syntax = "[username] password", .arity = -2,
+     .flags = kAlwaysAvailable | kSecret, .handler = Auth,
+     .summary = "Logs in, as the default user unless another is named."},
     {.name = "ping", .syntax = "[message]", .arity = -1,
-     .flags = kFast, .handler = Ping,
+     .flags = kFast | kWhileSubscribed, .handler = Ping,
      .summary = "Answers PONG, or the message."},
     {.name = "echo", .syntax = "message", .arity = 2,
      .flags = kFast, .handler = Echo,
@@ -100,13 +151,27 @@ constexpr Command kConnectionCommands[] = {
      .flags = kFast, .handler = Select,
      .summary = "Chooses the database for this connection."},
     {.name = "quit", .arity = -1,
-     .flags = kFast, .handler = Quit,
+     .flags = kAlwaysAvailable | kNotQueued | kWhileSubscribed, .handler = Quit,
      .summary = "Closes the connection once its replies are sent."},
+    {.name = "reset", .arity = 1,
+     .flags = kAlwaysAvailable | kNotQueued | kWhileSubscribed, .handler = Reset,
+     .summary = "Puts the connection back as it was when new, which also logs it out."},
+    {.name = "cluster", .syntax = "subcommand [arg ...]", .arity = -2,
+     .handler = RefuseCluster,
+     .summary = "Answers that this server is not in a cluster."},
+    {.name = "readonly", .arity = 1,
+     .flags = kFast, .handler = RefuseCluster,
+     .summary = "The same as CLUSTER."},
+    {.name = "readwrite", .arity = 1,
+     .flags = kFast, .handler = RefuseCluster,
+     .summary = "The same as CLUSTER."},
 };
 // clang-format on
 
 }  // namespace
 
-Family ConnectionCommands() { return {"Connection", kConnectionCommands}; }
+Family ConnectionCommands() {
+  return {"Connection", "connection", acl::kConnection, kConnectionCommands};
+}
 
 }  // namespace footfall::commands

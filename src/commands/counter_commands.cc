@@ -54,25 +54,25 @@ void IncrByFloat(Call& call) {
 // clang-format off
 constexpr Command kCounterCommands[] = {
     {.name = "incr", .syntax = "key", .arity = 2,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Incr,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = Incr,
      .summary = "Adds one to a 64-bit counter. A missing key counts as 0."},
     {.name = "incrby", .syntax = "key increment", .arity = 3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = IncrBy,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = IncrBy,
      .summary = "Adds an integer to a counter."},
     {.name = "incrbyfloat", .syntax = "key increment", .arity = 3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = IncrByFloat,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = IncrByFloat,
      .summary = "Adds a floating-point number to a key's number."},
     {.name = "decr", .syntax = "key", .arity = 2,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Decr,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = Decr,
      .summary = "Subtracts one from a counter."},
     {.name = "decrby", .syntax = "key decrement", .arity = 3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = DecrBy,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = DecrBy,
      .summary = "Subtracts an integer from a counter."},
 };
 // clang-format on
 
 }  // namespace
 
-Family CounterCommands() { return {"Counters", kCounterCommands}; }
+Family CounterCommands() { return {"Counters", "string", acl::kString, kCounterCommands}; }
 
 }  // namespace footfall::commands

@@ -10,6 +10,7 @@
 #include "commands/arguments.h"
 #include "commands/call.h"
 #include "commands/families.h"
+#include "commands/reply_later.h"
 #include "storage/saver.h"
 
 namespace footfall::commands {
@@ -34,13 +35,8 @@ ScanPage ScanFrom(Call& call, std::uint64_t cursor, const ScanOptions& options) 
   return page;
 }
 
-void ReplyWithNames(Call& call, const ScanPage& page) {
-  call.reply().Array(page.names.size());
-  for (const std::string_view name : page.names) call.reply().Bulk(name);
-}
-
 void Keys(Call& call) {
-  ReplyWithNames(call, ScanFrom(call, 0, {.pattern = call.arg(1), .count = SIZE_MAX}));
+  call.reply().Strings(ScanFrom(call, 0, {.pattern = call.arg(1), .count = SIZE_MAX}).names);
 }
 
 std::optional<std::uint64_t> ReadCursor(Call& call, std::string_view text) {
@@ -80,7 +76,7 @@ void Scan(Call& call) {
   const ScanPage page = ScanFrom(call, *cursor, *options);
   call.reply().Array(2);
   call.reply().Bulk(std::to_string(page.next_cursor));
-  ReplyWithNames(call, page);
+  call.reply().Strings(page.names);
 }
 
 void RandomKey(Call& call) {
@@ -109,32 +105,33 @@ void SwapDb(Call& call) {
   call.reply().Ok();
 }
 
-// SYNC and ASYNC mean the same: the keys go at once, and their memory in the background.
-bool HasValidFlushMode(const Call& call) {
-  if (call.args().size() != 2) return call.args().size() == 1;
-  return EqualsIgnoringCase(call.arg(1), "sync") || EqualsIgnoringCase(call.arg(1), "async");
-}
-
 void FlushDb(Call& call) {
-  if (!HasValidFlushMode(call)) return call.reply().Error(kSyntaxError);
+  if (!IsFlushMode(call.args().subspan(1))) return call.reply().Error(kSyntaxError);
   call.services().keyspace.Flush(call.session().database);
   call.reply().Ok();
 }
 
 void FlushAll(Call& call) {
-  if (!HasValidFlushMode(call)) return call.reply().Error(kSyntaxError);
+  if (!IsFlushMode(call.args().subspan(1))) return call.reply().Error(kSyntaxError);
   for (int database = 0; database < call.settings().databases; ++database) {
     call.services().keyspace.Flush(database);
   }
-  // As in Redis, so that a crash does not bring the keys back.
-  if (!call.settings().save.empty()) call.services().saver.Schedule();
+  if (call.settings().save.empty()) return call.reply().Ok();
+
+  // The snapshot is emptied too, so that a crash does not bring the keys back. The flush stands
+  // whether or not that works. A transaction or script cannot wait for it.
+  storage::Saver& saver = call.services().saver;
+  if (call.origin() == Origin::kClient) {
+    return saver.Restart([reply = ReplyLater(call)](const absl::Status&) { reply(""); });
+  }
+  saver.Restart([](const absl::Status&) {});
   call.reply().Ok();
 }
 
 // clang-format off
 constexpr Command kDatabaseCommands[] = {
     {.name = "keys", .syntax = "pattern", .arity = 2,
-     .flags = kReadOnly | kAllShards, .handler = Keys,
+     .flags = kReadOnly | kAllShards, .acl = acl::kDangerous, .handler = Keys,
      .summary = "Lists the keys that match a glob. All other commands wait for it: prefer SCAN."},
     {.name = "scan", .syntax = "cursor [MATCH pattern] [COUNT count] [TYPE type]", .arity = -2,
      .flags = kReadOnly | kAllShards, .handler = Scan,
@@ -147,19 +144,19 @@ constexpr Command kDatabaseCommands[] = {
      .flags = kReadOnly | kFast | kAllShards, .handler = DbSize,
      .summary = "Gives the number of keys, which may include some that expired in the last second."},
     {.name = "swapdb", .syntax = "database1 database2", .arity = 3,
-     .flags = kWrite | kFast | kAllShards, .handler = SwapDb,
+     .flags = kWrite | kFast | kAllShards, .acl = acl::kDangerous, .handler = SwapDb,
      .summary = "Exchanges the contents of two databases."},
     {.name = "flushdb", .syntax = "[ASYNC|SYNC]", .arity = -1,
-     .flags = kWrite | kAllShards, .handler = FlushDb,
+     .flags = kWrite | kAllShards, .acl = acl::kDangerous, .handler = FlushDb,
      .summary = "Deletes the database's keys at once, and frees their memory in the background."},
     {.name = "flushall", .syntax = "[ASYNC|SYNC]", .arity = -1,
-     .flags = kWrite | kAllShards, .handler = FlushAll,
-     .summary = "FLUSHDB for every database. Starts a save if there are save points."},
+     .flags = kWrite | kAllShards, .acl = acl::kDangerous, .handler = FlushAll,
+     .summary = "FLUSHDB for every database. With save points, it empties the snapshot too."},
 };
 // clang-format on
 
 }  // namespace
 
-Family DatabaseCommands() { return {"Databases", kDatabaseCommands}; }
+Family DatabaseCommands() { return {"Databases", "generic", acl::kKeyspace, kDatabaseCommands}; }
 
 }  // namespace footfall::commands

@@ -1,33 +1,39 @@
 #include "commands/dispatcher.h"
 
 #include <algorithm>
-#include <string>
-#include <utility>
 
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "clients/broker.h"
+#include "clients/monitors.h"
+#include "clients/registry.h"
 #include "commands/arguments.h"
-#include "storage/saver.h"
+#include "commands/busy_scripts.h"
+#include "commands/command_table.h"
+#include "commands/invoke.h"
+#include "commands/permissions.h"
+#include "commands/transaction.h"
 
 namespace footfall::commands {
 namespace {
 
-// Quick commands get through this many arguments in a few tens of microseconds.
-constexpr std::size_t kArgumentsPerClockReading = 256;
-
-constexpr std::string_view kCrossSlot = "CROSSSLOT Keys in request don't hash to the same slot";
-constexpr std::string_view kSavesAreFailing =
-    "MISCONF Writes are refused because the snapshot cannot be saved. The server's log has the "
-    "cause; see also stop-writes-on-bgsave-error.";
+constexpr std::string_view kProtectedMode =
+    "DENIED Footfall is in protected mode: the default user has no password, so only clients on "
+    "this machine are served. Set requirepass, or turn protected-mode off.";
 
 // Redis quotes arguments as C strings.
 std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
   return text.substr(0, std::min(max_bytes, text.find('\0')));
 }
 
-std::string UnknownCommand(resp::Arguments args) {
+std::string LookupError(const Lookup& lookup, resp::Arguments args) {
   constexpr std::size_t kMaxQuotedBytes = 128;
+  if (lookup.outcome == Lookup::kWrongArity) return WrongArity(lookup.command->name);
+  if (lookup.outcome == Lookup::kUnknownSubcommand) {
+    return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
+                       Excerpt(args[1], kMaxQuotedBytes), ToUpper(args[0]));
+  }
   std::string quoted;
   for (std::size_t i = 1; i < args.size() && quoted.size() < kMaxQuotedBytes; ++i) {
     quoted += fmt::format("'{}' ", Excerpt(args[i], kMaxQuotedBytes - quoted.size()));
@@ -41,92 +47,118 @@ bool LooksLikeHttp(std::string_view name) {
   return EqualsIgnoringCase(name, "post") || EqualsIgnoringCase(name, "host:");
 }
 
-bool ArityFits(const Command& command, std::size_t words) {
-  return command.arity >= 0 ? std::cmp_equal(words, command.arity)
-                            : std::cmp_greater_equal(words, -command.arity);
-}
-
-bool SpansSlots(std::span<const keyspace::Key> keys) {
-  return std::ranges::any_of(keys, [&](const auto& key) { return key.slot != keys[0].slot; });
-}
-
-keyspace::ShardSet ShardsFor(const Request& request) {
-  keyspace::ShardSet shards = request.command.Is(kAllShards) ? keyspace::kAllShards : 0;
-  for (const keyspace::Key& key : request.keys) shards |= keyspace::OnlyShard(key.shard());
-  return shards;
-}
-
 }  // namespace
 
+void Dispatcher::Open(Session& session) {
+  BeginBatch();
+  session.connected_ms = session.active_ms = now_ns() / 1'000'000;
+  BecomeDefaultUser(session, worker_.services.users);
+  worker_.services.clients.Add(session);
+  if (settings().protected_mode && !session.user->has_password() && !session.peer.is_local) {
+    ++statistics().rejected_connections;
+    Reject(worker_, nullptr, session.reply, kProtectedMode);
+    session.state = Session::State::kClosing;
+  }
+}
+
+void Dispatcher::Close(Session& session) {
+  session.watch.Clear();
+  worker_.services.broker.UnsubscribeAll(session);
+  worker_.services.monitors.Remove(session);
+  worker_.services.clients.Remove(session);
+}
+
 void Dispatcher::BeginBatch() {
-  ReadClock();
-  batch_started_us_ = now_us_;
+  worker_.settings.Refresh();
+  worker_.ReadClock();
 }
 
 void Dispatcher::Execute(Session& session, resp::Arguments args) {
-  const Command* command = FindCommand(session, args);
-  if (command == nullptr) return;
-  const Request request = Prepare(*command, args);
-  if (!Admit(session, request)) return;
-  {
-    const keyspace::ShardLock lock(services_.keyspace, ShardsFor(request));
-    if (lock.waited()) ReadClock();
-    Call call(request, session, services_, counters_, now_us_);
-    command->handler(call);
-  }
-  counters_.commands.Add();
-  arguments_since_reading_ += args.size();
-  if (!command->Is(kFast) || arguments_since_reading_ > kArgumentsPerClockReading) ReadClock();
+  using Replies = Session::Replies;
+  if (session.replies == Replies::kSkipThis) session.replies = Replies::kOn;
+  if (session.replies == Replies::kSkipNext) session.replies = Replies::kSkipThis;
+
+  const std::size_t earlier_bytes = session.reply.buffer().size();
+  Dispatch(session, args);
+  if (session.muted()) session.reply.buffer().Truncate(earlier_bytes);
 }
 
-// Null if the request has been answered with an error.
-const Command* Dispatcher::FindCommand(Session& session, resp::Arguments args) const {
-  const Command* command = services_.table.Find(args[0]);
-  if (command != nullptr && ArityFits(*command, args.size())) return command;
-  if (command != nullptr) {
-    session.reply.Error(WrongArity(command->name));
-  } else if (LooksLikeHttp(args[0])) {
+void Dispatcher::Dispatch(Session& session, resp::Arguments args) {
+  const Services& services = worker_.services;
+  worker_.settings.Refresh();
+  const Lookup lookup = services.table.Resolve(args);
+  if (!RefreshUser(session, services.users) ||
+      (lookup.command == nullptr && LooksLikeHttp(args[0]))) {
     session.state = Session::State::kClosing;
-  } else {
-    session.reply.Error(UnknownCommand(args));
+    return;
   }
-  return nullptr;
+  if (lookup.outcome != Lookup::kFound) {
+    return Refuse(session, lookup.command, LookupError(lookup, args));
+  }
+  const Command& command = *lookup.command;
+  session.last_command = command.name;
+
+  Request request(command, args, session, services.keyspace);
+  if (const auto error = Refusal(request)) return Refuse(session, &command, *error);
+  if (session.transaction && !command.Is(kNotQueued)) return Enqueue(session, request);
+  Run(session, request);
 }
 
-Request Dispatcher::Prepare(const Command& command, resp::Arguments args) {
-  keys_.clear();
-  if (const auto [first, last, step] = command.keys; first > 0) {
-    const std::size_t end = (last < 0 ? args.size() + last : last) + 1;
-    for (std::size_t i = first; i < end; i += step) {
-      keys_.push_back(services_.keyspace.MakeKey(args[i]));
-    }
+std::optional<std::string> Dispatcher::Refusal(const Request& request) const {
+  const Command& command = request.command;
+  const Session& session = request.session;
+  if (!session.authenticated && !command.Is(kNoAuth)) return "NOAUTH Authentication required.";
+  if (session.transaction && command.Is(kNoMulti)) {
+    return "ERR Command not allowed inside a transaction";
   }
-  elements_.clear();
-  if (command.Is(kHashesElements)) {
-    for (const std::string_view element : args.subspan(2)) elements_.push_back(hll::Hash(element));
+  if (const auto denial = CheckPermissions(request, worker_, Origin::kClient)) {
+    return "NOPERM " + *denial;
   }
-  return {command, args, keys_, elements_};
+  if (settings().check_slots && request.SpansSlots()) return std::string(kCrossSlot);
+
+  if (const std::string_view error = WriteRefusal(worker_); !error.empty()) {
+    const bool commits_writes =
+        command.Is(kRunsTransaction) && session.transaction && session.transaction->writes;
+    // PING fails too, so that health checks notice.
+    if (command.Is(kWrite) || commits_writes || command.name == "ping") return std::string(error);
+  }
+  // In RESP2 a subscriber could not tell other replies from messages.
+  if (session.subscription_count() > 0 && session.reply.protocol() == resp::Protocol::kResp2 &&
+      !command.Is(kWhileSubscribed)) {
+    return fmt::format(
+        "ERR Can't execute '{}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are "
+        "allowed in this context",
+        command.name);
+  }
+  if (worker_.services.busy_scripts.any() && !command.Is(kAllowBusy)) return std::string(kBusy);
+  return std::nullopt;
 }
 
-// False if the request has been answered with an error.
-bool Dispatcher::Admit(Session& session, const Request& request) const {
-  const config::Settings& settings = services_.settings;
-  if (settings.check_slots && SpansSlots(request.keys)) {
-    session.reply.Error(kCrossSlot);
-    return false;
+void Dispatcher::Refuse(Session& session, const Command* command, std::string_view error) {
+  if (command != nullptr && command->Is(kRunsTransaction)) {
+    EndTransaction(session);
+    if (error.starts_with("ERR ")) error.remove_prefix(4);
+    return Reject(worker_, command, session.reply,
+                  fmt::format("EXECABORT Transaction discarded because of: {}", error));
   }
-  // PING fails too, so that health checks notice.
-  if (services_.saver.failing() && settings.stop_writes_on_bgsave_error && !settings.save.empty() &&
-      (request.command.Is(kWrite) || request.command.name == "ping")) {
-    session.reply.Error(kSavesAreFailing);
-    return false;
-  }
-  return true;
+  if (session.transaction) session.transaction->doomed = true;
+  Reject(worker_, command, session.reply, error);
 }
 
-void Dispatcher::ReadClock() {
-  now_us_ = services_.clock.NowMicros();
-  arguments_since_reading_ = 0;
+void Dispatcher::Run(Session& session, Request& request) {
+  const Command& command = request.command;
+  if (command.prepare != nullptr) command.prepare(request, worker_);
+
+  // The busy script may be on this very thread, further up the stack.
+  const BusyScripts& busy = worker_.services.busy_scripts;
+  if (command.Is(kAllowBusy) && busy.any()) request.shards = 0;
+  const keyspace::ShardLock lock(worker_.services.keyspace, request.shards,
+                                 [&] { return busy.any(); });
+  if (lock.gave_up() && !command.Is(kAllowBusy)) return Refuse(session, &command, kBusy);
+  if (lock.waited()) worker_.ReadClock();
+
+  Call call(request, session, worker_);
+  Invoke(call);
 }
 
 }  // namespace footfall::commands

@@ -1,47 +1,51 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
 
-#include "commands/call.h"
+#include "clients/session.h"
+#include "commands/request.h"
 #include "commands/services.h"
-#include "commands/session.h"
+#include "commands/worker.h"
 
 namespace footfall::commands {
 
-// Takes a request to its handler: finds the command, checks it, takes the locks and supplies the
-// time. Each thread has its own.
+// Takes a client's request to its handler: finds the command, checks it, and queues it or takes its
+// locks and runs it. Each thread has its own.
 class Dispatcher {
  public:
-  Dispatcher(const Services& services, ThreadCounters& counters)
-      : services_(services), counters_(counters) {}
+  // See Worker for `serve_others`.
+  Dispatcher(const Services& services, int thread_index, std::function<void()> serve_others)
+      : worker_(services, thread_index, std::move(serve_others)) {}
 
-  // Call before each run of requests that arrived together. Quick commands in it share one reading
-  // of the clock.
+  // Good until the next Execute or BeginBatch.
+  const config::Settings& settings() const { return *worker_.settings; }
+  ThreadCounters& counters() { return worker_.counters; }
+  Statistics& statistics() { return worker_.services.statistics; }
+  std::int64_t now_ns() const { return worker_.now_ns; }
+  std::int64_t ReadClock() { return worker_.ReadClock(); }
+
+  // Around a session's life. Open may turn the client away, with a reply.
+  void Open(clients::Session& session);
+  void Close(clients::Session& session);
+
+  // Call before each run of requests that arrived together. Their time is the clock's latest
+  // reading: this one, or that of a later command which was timed or had to wait for a lock.
   void BeginBatch();
-  // How long the batch has run, as of the latest reading.
-  std::int64_t batch_duration_us() const { return now_us_ - batch_started_us_; }
 
   // `args` must not be empty.
-  void Execute(Session& session, resp::Arguments args);
+  void Execute(clients::Session& session, resp::Arguments args);
 
  private:
-  const Command* FindCommand(Session& session, resp::Arguments args) const;
-  Request Prepare(const Command& command, resp::Arguments args);
-  bool Admit(Session& session, const Request& request) const;
-  void ReadClock();
+  void Dispatch(clients::Session& session, resp::Arguments args);
+  std::optional<std::string> Refusal(const Request& request) const;
+  void Refuse(clients::Session& session, const Command* command, std::string_view error);
+  void Run(clients::Session& session, Request& request);
 
-  const Services& services_;
-  ThreadCounters& counters_;
-
-  std::int64_t now_us_ = 0;
-  std::int64_t batch_started_us_ = 0;
-  std::size_t arguments_since_reading_ = 0;
-
-  // What the current Request points into.
-  std::vector<keyspace::Key> keys_;
-  std::vector<hll::Register> elements_;
+  Worker worker_;
 };
 
 }  // namespace footfall::commands

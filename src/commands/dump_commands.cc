@@ -58,6 +58,17 @@ std::optional<std::int64_t> ReadRestoreDeadline(Call& call, TimeFormat format) {
   return *ttl == 0 ? keyspace::kNoDeadline : ReadDeadline(call, call.arg(2), format);
 }
 
+void RestoreAccessStamp(const Call& call, const RestoreOptions& options,
+                        keyspace::AccessStamp& stamp) {
+  using keyspace::AccessStamp;
+  const bool by_recency = call.tracking() == keyspace::Tracking::kRecency;
+  if (by_recency && options.idle_seconds) {
+    stamp = AccessStamp::OfIdleSeconds(*options.idle_seconds, call.now_ms());
+  } else if (!by_recency && options.frequency) {
+    stamp = AccessStamp::OfFrequency(static_cast<int>(*options.frequency), call.now_ms());
+  }
+}
+
 void Restore(Call& call) {
   const std::optional<RestoreOptions> options = ReadRestoreOptions(call);
   if (!options) return;
@@ -74,24 +85,24 @@ void Restore(Call& call) {
   }
   if (!bytes.ok()) return call.reply().Error("ERR Bad data format");
   key.Set(keyspace::Value::FromBytes(*bytes), *deadline_ms);
+  if (key.exists()) RestoreAccessStamp(call, *options, key.access_stamp());
   call.reply().Ok();
 }
 
 // clang-format off
 constexpr Command kDumpCommands[] = {
     {.name = "dump", .syntax = "key", .arity = 2,
-     .flags = kReadOnly, .keys = kOneKey, .handler = Dump,
+     .flags = kReadOnly, .keys = kReadsKey, .handler = Dump,
      .summary = "Gives a key's value as a payload that Footfall, Redis and Valkey can restore."},
     {.name = "restore",
      .syntax = "key milliseconds payload [REPLACE] [ABSTTL] [IDLETIME seconds|FREQ frequency]",
-     .arity = -4, .flags = kWrite, .keys = kOneKey, .handler = Restore,
-     .summary = "Creates a key from a DUMP payload; 0 milliseconds means no deadline. IDLETIME "
-                "and FREQ are checked and have no effect."},
+     .arity = -4, .flags = kWrite, .keys = kWritesKey, .acl = acl::kDangerous, .handler = Restore,
+     .summary = "Creates a key from a DUMP payload; 0 milliseconds means no deadline."},
 };
 // clang-format on
 
 }  // namespace
 
-Family DumpCommands() { return {"Moving values", kDumpCommands}; }
+Family DumpCommands() { return {"Moving values", "generic", acl::kKeyspace, kDumpCommands}; }
 
 }  // namespace footfall::commands

@@ -78,39 +78,39 @@ void Persist(Call& call) { call.reply().Integer(call.OpenFirstKey().Persist() ? 
 // clang-format off
 constexpr Command kExpiryCommands[] = {
     {.name = "expire", .syntax = "key seconds [NX|XX|GT|LT]", .arity = -3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Expire<kSeconds>,
+     .flags = kWrite | kFast, .keys = kWritesKey, .handler = Expire<kSeconds>,
      .summary = "Sets a key's deadline: only if it has none (NX), has one (XX), or the new one is "
                 "later (GT) or earlier (LT). A deadline that has passed deletes the key."},
     {.name = "pexpire", .syntax = "key milliseconds [NX|XX|GT|LT]", .arity = -3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Expire<kMilliseconds>,
+     .flags = kWrite | kFast, .keys = kWritesKey, .handler = Expire<kMilliseconds>,
      .summary = "EXPIRE in milliseconds."},
     {.name = "expireat", .syntax = "key unix-seconds [NX|XX|GT|LT]", .arity = -3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Expire<kUnixSeconds>,
+     .flags = kWrite | kFast, .keys = kWritesKey, .handler = Expire<kUnixSeconds>,
      .summary = "EXPIRE at a Unix time."},
     {.name = "pexpireat", .syntax = "key unix-milliseconds [NX|XX|GT|LT]", .arity = -3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Expire<kUnixMilliseconds>,
+     .flags = kWrite | kFast, .keys = kWritesKey, .handler = Expire<kUnixMilliseconds>,
      .summary = "EXPIRE at a Unix time in milliseconds."},
     {.name = "ttl", .syntax = "key", .arity = 2,
-     .flags = kReadOnly | kFast, .keys = kOneKey, .handler = Ttl<kSeconds>,
+     .flags = kReadOnly | kFast | kNoTouch, .keys = kReadsKey, .handler = Ttl<kSeconds>,
      .summary = "Gives the seconds that a key has left, -1 if it has no deadline, or -2 if it is "
                 "missing."},
     {.name = "pttl", .syntax = "key", .arity = 2,
-     .flags = kReadOnly | kFast, .keys = kOneKey, .handler = Ttl<kMilliseconds>,
+     .flags = kReadOnly | kFast | kNoTouch, .keys = kReadsKey, .handler = Ttl<kMilliseconds>,
      .summary = "TTL in milliseconds."},
     {.name = "expiretime", .syntax = "key", .arity = 2,
-     .flags = kReadOnly | kFast, .keys = kOneKey, .handler = Ttl<kUnixSeconds>,
+     .flags = kReadOnly | kFast | kNoTouch, .keys = kReadsKey, .handler = Ttl<kUnixSeconds>,
      .summary = "Gives a key's deadline as a Unix time, or -1 or -2 as TTL does."},
     {.name = "pexpiretime", .syntax = "key", .arity = 2,
-     .flags = kReadOnly | kFast, .keys = kOneKey, .handler = Ttl<kUnixMilliseconds>,
+     .flags = kReadOnly | kFast | kNoTouch, .keys = kReadsKey, .handler = Ttl<kUnixMilliseconds>,
      .summary = "EXPIRETIME in milliseconds."},
     {.name = "persist", .syntax = "key", .arity = 2,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Persist,
+     .flags = kWrite | kFast, .keys = kWritesKey, .handler = Persist,
      .summary = "Removes a key's deadline."},
 };
 // clang-format on
 
 }  // namespace
 
-Family ExpiryCommands() { return {"Expiry", kExpiryCommands}; }
+Family ExpiryCommands() { return {"Expiry", "generic", acl::kKeyspace, kExpiryCommands}; }
 
 }  // namespace footfall::commands

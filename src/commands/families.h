@@ -12,7 +12,14 @@ Family KeyCommands();
 Family ExpiryCommands();
 Family DumpCommands();
 Family DatabaseCommands();
+Family TransactionCommands();
+Family ScriptCommands();
+Family PubSubCommands();
 Family ConnectionCommands();
+Family ClientCommands();
 Family ServerCommands();
+Family ObjectCommands();
+Family DiagnosticCommands();
+Family CatalogCommands();
 
 }  // namespace footfall::commands

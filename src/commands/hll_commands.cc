@@ -5,9 +5,12 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "base/text.h"
 #include "commands/call.h"
 #include "commands/families.h"
+#include "hll/self_test.h"
 #include "hll/sketch.h"
+#include "hll/sparse_code.h"
 
 namespace footfall::commands {
 namespace {
@@ -23,7 +26,8 @@ void RefuseSketch(Call& call, const absl::Status& why) {
 
 bool HoldsSketch(const KeyHandle& key) { return key.exists() && key.value().sketch() != nullptr; }
 
-// For a key that is missing or held as bytes. Empty if it has replied with an error.
+// A new sketch for a missing key, or else what its bytes say. Empty if it has replied with an
+// error.
 std::optional<hll::Sketch> NewOrDecoded(Call& call, const KeyHandle& key) {
   if (!key.exists()) return hll::Sketch();
   absl::StatusOr<hll::Sketch> decoded = key.value().DecodeSketch();
@@ -64,9 +68,17 @@ bool RaiseAll(hll::Sketch& sketch, std::span<const hll::Register> elements,
   return rose;
 }
 
+// Before the lock is taken, since all visits to a popular page need the same one.
+void HashElements(Request& request, Worker& /*worker*/) {
+  request.elements.reserve(request.args.size() - 2);
+  for (const std::string_view element : request.args.subspan(2)) {
+    request.elements.push_back(hll::Hash(element));
+  }
+}
+
 void PfAdd(Call& call) {
   const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
-  const std::span<const hll::Register> elements = call.elements();
+  const std::span<const hll::Register> elements = call.request().elements;
   KeyHandle key = call.OpenFirstKey();
 
   if (HoldsSketch(key)) {
@@ -118,23 +130,69 @@ void PfMerge(Call& call) {
   call.reply().Ok();
 }
 
+void PfDebug(Call& call) {
+  KeyHandle key = call.OpenFirstKey();
+  if (!key.exists()) return call.reply().Error("ERR The specified key does not exist");
+  const std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
+  if (!sketch) return;
+  hll::Union registers(sketch->registers());
+  const auto make_dense = [&] {
+    if (sketch->dense()) return;
+    key.SetKeepingDeadline(Value(hll::Sketch::Dense(sketch->header(), registers.ranks())));
+  };
+
+  const std::string action = ToLower(call.arg(1));
+  if (action == "encoding") {
+    call.reply().Simple(sketch->dense() ? "dense" : "sparse");
+  } else if (action == "decode") {
+    if (sketch->dense()) return call.reply().Error("ERR HLL encoding is not sparse");
+    std::string scratch;
+    call.reply().Bulk(hll::DescribeSparse(key.value().View(scratch).substr(hll::kHeaderSizeBytes)));
+  } else if (action == "todense") {
+    make_dense();
+    call.reply().Integer(sketch->dense() ? 0 : 1);
+  } else if (action == "getreg") {
+    make_dense();
+    call.reply().Array(registers.ranks().size());
+    for (const std::uint8_t rank : registers.ranks()) call.reply().Integer(rank);
+  } else {
+    call.reply().Error(fmt::format("ERR Unknown PFDEBUG subcommand '{}'", call.arg(1)));
+  }
+}
+
+void PfSelfTest(Call& call) {
+  const absl::Status result = hll::SelfTest();
+  result.ok() ? call.reply().Ok()
+              : call.reply().Error(fmt::format("TESTFAILED {}", Message(result)));
+}
+
+constexpr KeySpec kUpdatesFirstReadsRest = {1, -1, 1, acl::Access::kReadWrite, acl::Access::kRead};
+constexpr KeySpec kUpdatesKeyAfterAction = {2, 2, 1, acl::Access::kReadWrite};
+
 // clang-format off
 constexpr Command kHllCommands[] = {
     {.name = "pfadd", .syntax = "key [element ...]", .arity = -2,
-     .flags = kWrite | kFast | kHashesElements, .keys = kOneKey, .handler = PfAdd,
+     .flags = kWrite | kFast, .keys = kWritesKey, .prepare = HashElements, .handler = PfAdd,
      .summary = "Adds elements to a sketch. Answers 1 if the sketch changed, which a new visitor "
                 "does not always cause."},
     {.name = "pfcount", .syntax = "key [key ...]", .arity = -2,
-     .flags = kReadOnly, .keys = kOnlyKeys, .handler = PfCount,
+     .flags = kReadOnly, .keys = kReadsKeys, .handler = PfCount,
      .summary = "Estimates the number of distinct elements in the union of sketches."},
     {.name = "pfmerge", .syntax = "destination [source ...]", .arity = -2,
-     .flags = kWrite, .keys = kOnlyKeys, .handler = PfMerge,
+     .flags = kWrite, .keys = kUpdatesFirstReadsRest, .handler = PfMerge,
      .summary = "Merges sketches into the destination, which keeps its own elements and deadline."},
+    {.name = "pfdebug", .syntax = "<ENCODING|DECODE|TODENSE|GETREG> key", .arity = 3,
+     .flags = kWrite | kAdmin, .keys = kUpdatesKeyAfterAction, .handler = PfDebug,
+     .summary = "Shows a sketch's encoding, sparse runs or registers. TODENSE and GETREG make it "
+                "dense."},
+    {.name = "pfselftest", .arity = 1,
+     .flags = kAdmin, .handler = PfSelfTest,
+     .summary = "Checks the sketch code on this CPU against a plain model."},
 };
 // clang-format on
 
 }  // namespace
 
-Family HllCommands() { return {"Sketches", kHllCommands}; }
+Family HllCommands() { return {"Sketches", "hyperloglog", acl::kHyperLogLog, kHllCommands}; }
 
 }  // namespace footfall::commands

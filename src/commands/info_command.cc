@@ -9,9 +9,15 @@
 
 #include <fmt/core.h>
 
+#include "acl/users.h"
 #include "base/text.h"
 #include "base/version.h"
+#include "clients/broker.h"
+#include "clients/registry.h"
+#include "commands/command_table.h"
+#include "config/table.h"
 #include "hll/simd.h"
+#include "scripting/cache.h"
 #include "storage/saver.h"
 
 namespace footfall::commands {
@@ -61,15 +67,29 @@ void ServerSection(const Call& call, InfoText& info) {
   info.Add("process_id", getpid());
   info.Add("run_id", identity.run_id);
   info.Add("tcp_port", call.settings().port);
-  info.Add("server_time_usec", call.now_us());
+  info.Add("server_time_usec", call.services().clock.NowNanos() / 1000);
   info.Add("uptime_in_seconds", uptime_seconds);
   info.Add("uptime_in_days", uptime_seconds / 86400);
   info.Add("config_file", identity.config_file);
 }
 
 void ClientsSection(const Call& call, InfoText& info) {
-  info.Add("connected_clients", call.services().statistics.connected_clients.load());
+  std::size_t connected = 0;
+  std::size_t waiting = 0;
+  std::size_t subscribers = 0;
+  std::size_t watching = 0;
+  clients::Publish(call.session());
+  call.services().clients.ForEach([&](const clients::Peer&, const clients::Profile& profile) {
+    ++connected;
+    waiting += profile.waiting ? 1 : 0;
+    subscribers += profile.is_subscriber() ? 1 : 0;
+    watching += profile.watched_keys > 0 ? 1 : 0;
+  });
+  info.Add("connected_clients", connected);
   info.Add("maxclients", call.settings().maxclients);
+  info.Add("blocked_clients", waiting);
+  info.Add("pubsub_clients", subscribers);
+  info.Add("watching_clients", watching);
 }
 
 void MemorySection(const Call& call, InfoText& info) {
@@ -77,8 +97,15 @@ void MemorySection(const Call& call, InfoText& info) {
   for (int database = 0; database < call.settings().databases; ++database) {
     usage += call.services().keyspace.UsageOf(database);
   }
-  info.AddBytes("used_memory", usage.allocated_bytes);
+  const scripting::Cache::Statistics scripts = call.services().scripts.statistics();
+  info.AddBytes("used_memory", usage.allocated_bytes + scripts.source_bytes);
   info.AddBytes("used_memory_rss", call.services().statistics.resident_bytes());
+  info.Add("used_memory_dataset", usage.allocated_bytes);
+  info.AddBytes("used_memory_scripts", scripts.source_bytes);
+  info.Add("number_of_cached_scripts", scripts.scripts);
+  info.AddBytes("total_system_memory", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  info.AddBytes("maxmemory", call.settings().maxmemory);
+  info.Add("maxmemory_policy", config::FindSetting("maxmemory-policy")->Print(call.settings()));
 }
 
 void PersistenceSection(const Call& call, InfoText& info) {
@@ -101,7 +128,7 @@ void PersistenceSection(const Call& call, InfoText& info) {
 void StatsSection(const Call& call, InfoText& info) {
   const Statistics& statistics = call.services().statistics;
   info.Add("total_connections_received", statistics.accepted_connections.load());
-  info.Add("total_commands_processed", statistics.Total(&ThreadCounters::commands));
+  info.Add("total_commands_processed", statistics.TotalCalls());
   info.Add("instantaneous_ops_per_sec", statistics.commands_per_second());
   info.Add("total_net_input_bytes", statistics.Total(&ThreadCounters::input_bytes));
   info.Add("total_net_output_bytes", statistics.Total(&ThreadCounters::output_bytes));
@@ -109,6 +136,19 @@ void StatsSection(const Call& call, InfoText& info) {
   info.Add("expired_keys", call.services().keyspace.counters().expired_keys);
   info.Add("keyspace_hits", statistics.Total(&ThreadCounters::hits));
   info.Add("keyspace_misses", statistics.Total(&ThreadCounters::misses));
+  info.Add("evicted_scripts", call.services().scripts.statistics().evicted);
+  info.Add("pubsub_channels", call.services().broker.Count(clients::Topic::kChannel));
+  info.Add("pubsub_patterns", call.services().broker.Count(clients::Topic::kPattern));
+  info.Add("total_error_replies", statistics.error_replies.load());
+  info.Add("client_query_buffer_limit_disconnections",
+           statistics.input_limit_disconnections.load());
+  info.Add("client_output_buffer_limit_disconnections",
+           statistics.output_limit_disconnections.load());
+  const acl::Log& denials = call.services().users.log();
+  info.Add("acl_access_denied_auth", denials.Total(acl::Denial::Reason::kAuth));
+  info.Add("acl_access_denied_cmd", denials.Total(acl::Denial::Reason::kCommand));
+  info.Add("acl_access_denied_key", denials.Total(acl::Denial::Reason::kKey));
+  info.Add("acl_access_denied_channel", denials.Total(acl::Denial::Reason::kChannel));
 }
 
 void ReplicationSection(const Call& /*call*/, InfoText& info) {
@@ -121,6 +161,28 @@ void CpuSection(const Call& /*call*/, InfoText& info) {
   getrusage(RUSAGE_SELF, &usage);
   info.Add("used_cpu_sys", fmt::format("{}.{:06}", usage.ru_stime.tv_sec, usage.ru_stime.tv_usec));
   info.Add("used_cpu_user", fmt::format("{}.{:06}", usage.ru_utime.tv_sec, usage.ru_utime.tv_usec));
+}
+
+void CommandsSection(const Call& call, InfoText& info) {
+  const Statistics& statistics = call.services().statistics;
+  for (const Command& command : call.services().table.all()) {
+    const std::uint64_t calls = statistics.Total(command.id, &CommandCounters::calls);
+    const std::uint64_t rejected = statistics.Total(command.id, &CommandCounters::rejected);
+    if (calls + rejected == 0) continue;
+    const std::uint64_t ns = statistics.Total(command.id, &CommandCounters::nanoseconds);
+    info.Add(
+        fmt::format("cmdstat_{}", command.name),
+        fmt::format("calls={},usec={},usec_per_call={:.2f},rejected_calls={},failed_calls={}",
+                    calls, ns / 1000,
+                    calls == 0 ? 0 : static_cast<double>(ns) / static_cast<double>(1000 * calls),
+                    rejected, statistics.Total(command.id, &CommandCounters::failed)));
+  }
+}
+
+void ErrorsSection(const Call& call, InfoText& info) {
+  for (const auto& [code, count] : call.services().statistics.errors_by_code()) {
+    info.Add("errorstat_" + code, fmt::format("count={}", count));
+  }
 }
 
 void ClusterSection(const Call& /*call*/, InfoText& info) { info.Add("cluster_enabled", 0); }
@@ -138,21 +200,25 @@ void KeyspaceSection(const Call& call, InfoText& info) {
 struct Section {
   std::string_view title;
   void (*write)(const Call&, InfoText&);
+  bool by_default = true;
 };
 
 constexpr Section kSections[] = {
     {"Server", ServerSection},     {"Clients", ClientsSection},
     {"Memory", MemorySection},     {"Persistence", PersistenceSection},
     {"Stats", StatsSection},       {"Replication", ReplicationSection},
-    {"CPU", CpuSection},           {"Cluster", ClusterSection},
+    {"CPU", CpuSection},           {"Commandstats", CommandsSection, false},
+    {"Errorstats", ErrorsSection}, {"Cluster", ClusterSection},
     {"Keyspace", KeyspaceSection},
 };
 
 bool IsAskedFor(const Section& section, resp::Arguments names) {
-  return names.empty() || std::ranges::any_of(names, [&](std::string_view name) {
-           return EqualsIgnoringCase(name, section.title) || EqualsIgnoringCase(name, "default") ||
-                  EqualsIgnoringCase(name, "all") || EqualsIgnoringCase(name, "everything");
-         });
+  if (names.empty()) return section.by_default;
+  return std::ranges::any_of(names, [&](std::string_view name) {
+    if (EqualsIgnoringCase(name, "default")) return section.by_default;
+    return EqualsIgnoringCase(name, section.title) || EqualsIgnoringCase(name, "all") ||
+           EqualsIgnoringCase(name, "everything");
+  });
 }
 
 }  // namespace

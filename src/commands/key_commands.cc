@@ -90,40 +90,43 @@ void Copy(Call& call) {
   call.reply().Integer(possible ? 1 : 0);
 }
 
+constexpr KeySpec kMovesKey = {1, 2, 1, acl::Access::kReadWrite, acl::Access::kWrite};
+constexpr KeySpec kCopiesKey = {1, 2, 1, acl::Access::kRead, acl::Access::kWrite};
+
 // clang-format off
 constexpr Command kKeyCommands[] = {
     {.name = "del", .syntax = "key [key ...]", .arity = -2,
-     .flags = kWrite, .keys = kOnlyKeys, .handler = Del,
+     .flags = kWrite, .keys = kWritesKeys, .handler = Del,
      .summary = "Deletes keys and answers how many there were."},
     {.name = "unlink", .syntax = "key [key ...]", .arity = -2,
-     .flags = kWrite | kFast, .keys = kOnlyKeys, .handler = Del,
+     .flags = kWrite | kFast, .keys = kWritesKeys, .handler = Del,
      .summary = "The same as DEL."},
     {.name = "exists", .syntax = "key [key ...]", .arity = -2,
-     .flags = kReadOnly | kFast, .keys = kOnlyKeys, .handler = Exists,
+     .flags = kReadOnly | kFast | kNoTouch, .keys = kInspectsKeys, .handler = Exists,
      .summary = "Answers how many of the keys exist."},
     {.name = "touch", .syntax = "key [key ...]", .arity = -2,
-     .flags = kReadOnly | kFast, .keys = kOnlyKeys, .handler = Exists,
-     .summary = "The same as EXISTS."},
+     .flags = kReadOnly | kFast, .keys = kInspectsKeys, .handler = Exists,
+     .summary = "EXISTS, but it counts as a use of the keys."},
     {.name = "type", .syntax = "key", .arity = 2,
-     .flags = kReadOnly | kFast, .keys = kOneKey, .handler = Type,
+     .flags = kReadOnly | kFast | kNoTouch, .keys = kInspectsKey, .handler = Type,
      .summary = "Answers string, for sketches and counters too, or none."},
     {.name = "rename", .syntax = "key newkey", .arity = 3,
-     .flags = kWrite, .keys = kTwoKeys, .handler = Rename,
+     .flags = kWrite, .keys = kMovesKey, .handler = Rename,
      .summary = "Renames a key with its deadline, replacing any key of the new name."},
     {.name = "renamenx", .syntax = "key newkey", .arity = 3,
-     .flags = kWrite | kFast, .keys = kTwoKeys, .handler = RenameNx,
+     .flags = kWrite | kFast, .keys = kMovesKey, .handler = RenameNx,
      .summary = "Renames a key if the new name is free."},
     {.name = "copy", .syntax = "source destination [DB database] [REPLACE]", .arity = -3,
-     .flags = kWrite, .keys = kTwoKeys, .handler = Copy,
+     .flags = kWrite, .keys = kCopiesKey, .handler = Copy,
      .summary = "Copies a key with its deadline."},
     {.name = "move", .syntax = "key database", .arity = 3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Move,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = Move,
      .summary = "Moves a key to another database if its name is free there."},
 };
 // clang-format on
 
 }  // namespace
 
-Family KeyCommands() { return {"Keys", kKeyCommands}; }
+Family KeyCommands() { return {"Keys", "generic", acl::kKeyspace, kKeyCommands}; }
 
 }  // namespace footfall::commands

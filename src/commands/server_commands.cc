@@ -5,27 +5,16 @@
 
 #include "base/text.h"
 #include "commands/arguments.h"
+#include "commands/busy_scripts.h"
 #include "commands/call.h"
 #include "commands/families.h"
-#include "commands/info_command.h"
+#include "commands/reply_later.h"
 #include "storage/saver.h"
 
 namespace footfall::commands {
 namespace {
 
 constexpr std::string_view kAlreadySaving = "ERR Background save already in progress";
-
-// Holds the client's later requests back, but not its thread, until the function returned is
-// called from any thread with the error to reply with, or with "" for OK.
-auto ReplyLater(Call& call) {
-  call.session().state = Session::State::kWaiting;
-  return [post = call.session().post](std::string error) {
-    post([error = std::move(error)](Session& session) {
-      error.empty() ? session.reply.Ok() : session.reply.Error(error);
-      session.state = Session::State::kReady;
-    });
-  };
-}
 
 bool SavingInBackground(const storage::Saver& saver) {
   const storage::SaveStatus status = saver.status();
@@ -73,36 +62,48 @@ void Shutdown(Call& call) {
       return call.reply().Error(kSyntaxError);
     }
   }
+  if (request.save != Save::kNever && call.services().busy_scripts.any()) {
+    return call.reply().Error(kBusy);
+  }
   request.on_refused = [reply = ReplyLater(call)] {
     reply("ERR Errors trying to SHUTDOWN. Check logs.");
   };
   call.services().shut_down(std::move(request));
 }
 
+void Role(Call& call) {
+  call.reply().Array(3);
+  call.reply().Bulk("master");
+  call.reply().Integer(0);  // Bytes replicated.
+  call.reply().Array(0);    // Replicas.
+}
+
 void Time(Call& call) {
+  // The time of day goes on during a script, although deadlines do not.
+  const std::int64_t now_us = call.services().clock.NowNanos() / 1000;
   call.reply().Array(2);
-  call.reply().Bulk(std::to_string(call.now_us() / 1'000'000));
-  call.reply().Bulk(std::to_string(call.now_us() % 1'000'000));
+  call.reply().Bulk(std::to_string(now_us / 1'000'000));
+  call.reply().Bulk(std::to_string(now_us % 1'000'000));
 }
 
 // clang-format off
 constexpr Command kServerCommands[] = {
     {.name = "save", .arity = 1,
-     .handler = Save,
+     .flags = kAdmin | kNoScript | kNoMulti, .handler = Save,
      .summary = "Writes a snapshot, and answers once it is on disk. Other clients do not wait."},
     {.name = "bgsave", .syntax = "[SCHEDULE]", .arity = -1,
-     .flags = kAllShards, .handler = BgSave,
+     .flags = kAdmin | kNoScript | kAllShards, .handler = BgSave,
      .summary = "Starts writing a snapshot of this instant."},
     {.name = "lastsave", .arity = 1,
-     .flags = kFast, .handler = LastSave,
+     .flags = kFast, .acl = acl::kAdmin | acl::kDangerous, .handler = LastSave,
      .summary = "Gives the Unix time of the last successful save, or of the start."},
     {.name = "shutdown", .syntax = "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", .arity = -1,
-     .handler = Shutdown,
+     .flags = kAdmin | kNoScript | kNoMulti | kAllowBusy, .handler = Shutdown,
      .summary = "Stops the server, after a save if there are save points. If that fails it keeps "
                 "running, unless FORCE is given."},
-    {.name = "info", .syntax = "[section ...]", .arity = -1,
-     .flags = kAllShards, .handler = Info,
-     .summary = "Describes the server, with Redis's section and field names."},
+    {.name = "role", .arity = 1,
+     .flags = kFast | kNoScript, .acl = acl::kAdmin | acl::kDangerous, .handler = Role,
+     .summary = "Answers that this server is a primary, with no replicas."},
     {.name = "time", .arity = 1,
      .flags = kFast, .handler = Time,
      .summary = "Gives the server's Unix time, as seconds and microseconds."},
@@ -111,6 +112,6 @@ constexpr Command kServerCommands[] = {
 
 }  // namespace
 
-Family ServerCommands() { return {"Server", kServerCommands}; }
+Family ServerCommands() { return {"Server", "server", 0, kServerCommands}; }
 
 }  // namespace footfall::commands

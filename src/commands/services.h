@@ -3,18 +3,27 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "base/clock.h"
-#include "commands/command_table.h"
-#include "commands/statistics.h"
-#include "config/settings.h"
-#include "keyspace/keyspace.h"
+#include "config/live_settings.h"
 
-namespace footfall::storage {
-class Saver;
-}  // namespace footfall::storage
+namespace footfall {
+// clang-format off
+namespace acl { class Users; }
+namespace clients { class Broker; class Monitors; class Registry; }
+namespace keyspace { class Keyspace; }
+namespace scripting { class Cache; }
+namespace storage { class Saver; }
+// clang-format on
+}  // namespace footfall
 
 namespace footfall::commands {
+
+class BusyScripts;
+class CommandTable;
+class SlowLog;
+class Statistics;
 
 // The Redis whose commands and replies we offer. Clients choose their features by it.
 inline constexpr std::string_view kRedisVersion = "7.2.4";
@@ -34,14 +43,22 @@ struct Identity {
   std::int64_t started_ms = 0;
 };
 
-// The parts of the server that commands act on, shared by all threads.
+// The parts of the server that commands act on, shared by all threads. A file includes the headers
+// of those that it uses.
 struct Services {
-  const config::Settings& settings;
+  config::LiveSettings& settings;
   const Clock& clock;
   const CommandTable& table;
   keyspace::Keyspace& keyspace;
   storage::Saver& saver;
+  acl::Users& users;
+  scripting::Cache& scripts;
+  BusyScripts& busy_scripts;
+  clients::Registry& clients;
+  clients::Broker& broker;
+  clients::Monitors& monitors;
   Statistics& statistics;
+  SlowLog& slow_log;
   Identity identity;
   // Returns at once.
   std::function<void(ShutdownRequest)> shut_down;

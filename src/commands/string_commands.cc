@@ -207,39 +207,39 @@ void GetRange(Call& call) {
   call.reply().Bulk(key.exists() ? Slice(key.value().View(scratch), *first, *last) : "");
 }
 
-constexpr KeyPositions kKeysAndValues = {1, -1, 2};
+constexpr KeySpec kKeysAndValues = {1, -1, 2, acl::Access::kWrite};
 
 // clang-format off
 constexpr Command kStringCommands[] = {
     {.name = "get", .syntax = "key", .arity = 2,
-     .flags = kReadOnly | kFast, .keys = kOneKey, .handler = Get,
+     .flags = kReadOnly | kFast, .keys = kReadsKey, .handler = Get,
      .summary = "Gives a key's string. For a sketch, that is Redis's bytes."},
     {.name = "getdel", .syntax = "key", .arity = 2,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = GetDel,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = GetDel,
      .summary = "Gives a key's string and deletes the key."},
     {.name = "getex",
      .syntax = "key [EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|PERSIST]",
-     .arity = -2, .flags = kWrite | kFast, .keys = kOneKey, .handler = GetEx,
+     .arity = -2, .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = GetEx,
      .summary = "Gives a key's string and changes its deadline."},
     {.name = "getset", .syntax = "key value", .arity = 3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = GetSet,
+     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = GetSet,
      .summary = "Replaces a key's string and gives the old one."},
     {.name = "set",
      .syntax = "key value [NX|XX] [GET] "
                "[EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|KEEPTTL]",
-     .arity = -3, .flags = kWrite, .keys = kOneKey, .handler = Set,
+     .arity = -3, .flags = kWrite | kReadsWithGetOption, .keys = kWritesKey, .handler = Set,
      .summary = "Stores a string, and drops the key's deadline unless told otherwise."},
     {.name = "setnx", .syntax = "key value", .arity = 3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = MSetNx,
+     .flags = kWrite | kFast, .keys = kWritesKey, .handler = MSetNx,
      .summary = "Stores a string if the key is missing."},
     {.name = "setex", .syntax = "key seconds value", .arity = 4,
-     .flags = kWrite, .keys = kOneKey, .handler = SetEx<kSeconds>,
+     .flags = kWrite, .keys = kWritesKey, .handler = SetEx<kSeconds>,
      .summary = "Stores a string for a number of seconds."},
     {.name = "psetex", .syntax = "key milliseconds value", .arity = 4,
-     .flags = kWrite, .keys = kOneKey, .handler = SetEx<kMilliseconds>,
+     .flags = kWrite, .keys = kWritesKey, .handler = SetEx<kMilliseconds>,
      .summary = "Stores a string for a number of milliseconds."},
     {.name = "mget", .syntax = "key [key ...]", .arity = -2,
-     .flags = kReadOnly | kFast, .keys = kOnlyKeys, .handler = MGet,
+     .flags = kReadOnly | kFast, .keys = kReadsKeys, .handler = MGet,
      .summary = "Gives the strings of several keys."},
     {.name = "mset", .syntax = "key value [key value ...]", .arity = -3,
      .flags = kWrite, .keys = kKeysAndValues, .handler = MSet,
@@ -248,25 +248,25 @@ constexpr Command kStringCommands[] = {
      .flags = kWrite, .keys = kKeysAndValues, .handler = MSetNx,
      .summary = "Stores several strings if all of the keys are missing."},
     {.name = "strlen", .syntax = "key", .arity = 2,
-     .flags = kReadOnly | kFast, .keys = kOneKey, .handler = StrLen,
+     .flags = kReadOnly | kFast, .keys = kInspectsKey, .handler = StrLen,
      .summary = "Gives the length of a key's string."},
     {.name = "append", .syntax = "key value", .arity = 3,
-     .flags = kWrite | kFast, .keys = kOneKey, .handler = Append,
+     .flags = kWrite | kFast, .keys = kWritesKey, .handler = Append,
      .summary = "Adds bytes to the end of a string."},
     {.name = "setrange", .syntax = "key offset value", .arity = 4,
-     .flags = kWrite, .keys = kOneKey, .handler = SetRange,
+     .flags = kWrite, .keys = kWritesKey, .handler = SetRange,
      .summary = "Overwrites part of a string, padding it with zeros if it is too short."},
     {.name = "getrange", .syntax = "key start end", .arity = 4,
-     .flags = kReadOnly, .keys = kOneKey, .handler = GetRange,
+     .flags = kReadOnly, .keys = kReadsKey, .handler = GetRange,
      .summary = "Gives part of a string, both ends included."},
     {.name = "substr", .syntax = "key start end", .arity = 4,
-     .flags = kReadOnly, .keys = kOneKey, .handler = GetRange,
+     .flags = kReadOnly, .keys = kReadsKey, .handler = GetRange,
      .summary = "The same as GETRANGE."},
 };
 // clang-format on
 
 }  // namespace
 
-Family StringCommands() { return {"Strings", kStringCommands}; }
+Family StringCommands() { return {"Strings", "string", acl::kString, kStringCommands}; }
 
 }  // namespace footfall::commands

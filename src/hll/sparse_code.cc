@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "base/check.h"
 
 namespace footfall::hll {
@@ -46,6 +48,29 @@ void ForEachOpcode(std::span<const Register> sorted, Zeros zeros, Ranked ranks) 
   zeros(kRegisterCount - covered);
 }
 
+struct Run {
+  std::uint8_t rank;
+  std::size_t length;
+  bool is_long = false;
+};
+
+// Consumes one opcode. Empty if it is cut short.
+inline std::optional<Run> TakeRun(std::string_view& code) {
+  const auto take = [&] {
+    const unsigned byte = static_cast<std::uint8_t>(code.front());
+    code.remove_prefix(1);
+    return byte;
+  };
+  const unsigned opcode = take();
+  if (opcode >= kRankFlag) {
+    return Run{static_cast<std::uint8_t>((opcode - kRankFlag) / kMaxRankRun + 1),
+               opcode % kMaxRankRun + 1};
+  }
+  if (opcode < kLongZerosFlag) return Run{0, opcode + 1};
+  if (code.empty()) return std::nullopt;
+  return Run{0, ((opcode - kLongZerosFlag) << 8 | take()) + 1, true};
+}
+
 }  // namespace
 
 std::size_t SparseSize(std::span<const Register> sorted) {
@@ -78,23 +103,27 @@ std::optional<std::vector<Register>> ReadSparse(std::string_view code) {
   std::vector<Register> sorted;
   sorted.reserve(std::min(code.size(), kRegisterCount));
   std::size_t covered = 0;
-  for (std::size_t at = 0; at < code.size(); ++at) {
-    const unsigned opcode = static_cast<std::uint8_t>(code[at]);
-    if (opcode >= kRankFlag) {
-      const auto rank = static_cast<std::uint8_t>((opcode - kRankFlag) / kMaxRankRun + 1);
-      for (std::size_t left = opcode % kMaxRankRun + 1; left > 0; --left) {
-        sorted.push_back({static_cast<std::uint16_t>(covered++), rank});
-      }
-    } else if (opcode >= kLongZerosFlag) {
-      if (++at == code.size()) return std::nullopt;
-      covered += ((opcode - kLongZerosFlag) << 8 | static_cast<std::uint8_t>(code[at])) + 1;
-    } else {
-      covered += opcode + 1;
+  while (!code.empty()) {
+    const std::optional<Run> run = TakeRun(code);
+    if (!run || covered + run->length > kRegisterCount) return std::nullopt;
+    for (std::size_t i = 0; run->rank > 0 && i < run->length; ++i) {
+      sorted.push_back({static_cast<std::uint16_t>(covered + i), run->rank});
     }
-    if (covered > kRegisterCount) return std::nullopt;
+    covered += run->length;
   }
   if (covered != kRegisterCount) return std::nullopt;
   return sorted;
+}
+
+std::string DescribeSparse(std::string_view code) {
+  std::string text;
+  while (!code.empty()) {
+    const Run run = TakeRun(code).value();
+    if (!text.empty()) text += ' ';
+    text += run.rank > 0 ? fmt::format("v:{},{}", run.rank, run.length)
+                         : fmt::format("{}:{}", run.is_long ? 'Z' : 'z', run.length);
+  }
+  return text;
 }
 
 SparseGrowth MeasureGrowth(const Registers& registers, Slot slot, Register r) {

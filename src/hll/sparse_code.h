@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -30,6 +31,9 @@ void WriteSparse(std::span<const Register> sorted, std::span<char> code);
 
 // Accepts untrusted bytes. Empty unless they describe exactly 16,384 registers.
 std::optional<std::vector<Register>> ReadSparse(std::string_view code);
+
+// The runs of a valid code as PFDEBUG DECODE shows them, such as "Z:8436 v:1,2 z:7".
+std::string DescribeSparse(std::string_view code);
 
 // What raising one register does to the size of the code, in bytes. Redis first cuts the register
 // out of its run, judges the size, and only then joins it to equal neighbours.

@@ -6,12 +6,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 #include <string>
 #include <system_error>
 #include <utility>
-
-#include <climits>
 
 #include "base/text.h"
 
@@ -149,8 +148,9 @@ absl::StatusOr<std::unique_ptr<Source>> PosixFileSystem::OpenForReading(const fs
 }
 
 absl::StatusOr<std::unique_ptr<WritableFile>> PosixFileSystem::Create(const fs::path& path) {
-  Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+  Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
   if (!file.is_open()) return Cannot("create", path);
+  fchmod(file.get(), S_IRUSR | S_IWUSR);  // For one that existed. Not every file system has modes.
   return std::make_unique<PosixWritableFile>(std::move(file), path);
 }
 

@@ -1,6 +1,22 @@
 #include "keyspace/database.h"
 
+#include "base/random.h"
+
 namespace footfall::keyspace {
+namespace {
+
+// Tries random buckets until one has entries, and gives each of those the same chance.
+Entry& RandomEntry(const Table& table) {
+  Entry* chosen = nullptr;
+  for (std::uint64_t seen = 0; chosen == nullptr;) {
+    table.VisitBucket(table.BucketStart(RandomNumber() % Table::kEnd), [&](Entry& entry) {
+      if (RandomNumber() % ++seen == 0) chosen = &entry;
+    });
+  }
+  return *chosen;
+}
+
+}  // namespace
 
 // A cursor is the shard times Table::kEnd, plus the position in that shard's table.
 std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
@@ -30,21 +46,10 @@ std::optional<std::string_view> Database::RandomName() {
 
 // Weighted by size, since one hash tag can put most keys in one shard.
 Partition& Database::RandomPartition(std::size_t key_count) {
-  std::size_t rank = keyspace_.RandomNumber() % key_count;
+  std::size_t rank = RandomNumber() % key_count;
   int shard = 0;
   for (; rank >= partition(shard).table().size(); ++shard) rank -= partition(shard).table().size();
   return partition(shard);
-}
-
-// Tries random buckets until one has entries, and gives each of those the same chance.
-Entry& Database::RandomEntry(const Table& table) {
-  Entry* chosen = nullptr;
-  for (std::uint64_t seen = 0; chosen == nullptr;) {
-    table.VisitBucket(table.BucketStart(keyspace_.RandomNumber() % Table::kEnd), [&](Entry& entry) {
-      if (keyspace_.RandomNumber() % ++seen == 0) chosen = &entry;
-    });
-  }
-  return *chosen;
 }
 
 }  // namespace footfall::keyspace

@@ -9,17 +9,19 @@
 
 #include "keyspace/key_handle.h"
 #include "keyspace/keyspace.h"
+#include "keyspace/shard_lock.h"
 
 namespace footfall::keyspace {
 
 // One numbered database at one instant, seen by someone who holds the locks.
 class Database {
  public:
-  Database(Keyspace& keyspace, int index, std::int64_t now_ms)
-      : keyspace_(keyspace), index_(index), now_ms_(now_ms) {}
+  Database(Keyspace& keyspace, int index, std::int64_t now_ms,
+           Tracking tracking = Tracking::kRecency)
+      : keyspace_(keyspace), index_(index), now_ms_(now_ms), tracking_(tracking) {}
 
   // Needs the key's shard.
-  KeyHandle Open(const Key& key) { return {partition(key.shard()), key, now_ms_}; }
+  KeyHandle Open(const Key& key) { return {partition(key.shard()), key, now_ms_, tracking_}; }
 
   // The rest need every shard. The names that they give last until the next change.
 
@@ -34,11 +36,11 @@ class Database {
  private:
   Partition& partition(int shard) { return keyspace_.partition(shard, index_); }
   Partition& RandomPartition(std::size_t key_count);
-  Entry& RandomEntry(const Table& table);
 
   Keyspace& keyspace_;
   int index_;
   std::int64_t now_ms_;
+  Tracking tracking_;
 };
 
 }  // namespace footfall::keyspace

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string_view>
 
+#include "keyspace/access_stamp.h"
 #include "keyspace/key.h"
 #include "keyspace/value.h"
 
@@ -31,6 +32,9 @@ class Entry {
   // As in Redis, a key is still there during the millisecond of its deadline.
   bool IsExpired(std::int64_t now_ms) const { return has_deadline() && deadline_ms_ < now_ms; }
 
+  // Not part of the data, so it changes outside the gate.
+  AccessStamp& access_stamp() { return access_stamp_; }
+
   // This allocation and the value's.
   std::size_t allocated_bytes() const;
 
@@ -46,6 +50,7 @@ class Entry {
   Entry** link_in_wheel_ = nullptr;  // The pointer that points here.
   std::int64_t deadline_ms_;
   [[no_unique_address]] Value value_;
+  AccessStamp access_stamp_;
   std::uint32_t snapshot_epoch_ = 0;
   std::uint32_t hash_;
   std::uint32_t name_size_;

@@ -11,8 +11,12 @@ namespace footfall::keyspace {
 // held and the key is not created or removed through another handle.
 class KeyHandle {
  public:
-  KeyHandle(Partition& partition, const Key& key, std::int64_t now_ms)
-      : partition_(partition), key_(key), now_ms_(now_ms), entry_(partition.Find(key, now_ms)) {}
+  KeyHandle(Partition& partition, const Key& key, std::int64_t now_ms, Tracking tracking)
+      : partition_(partition),
+        key_(key),
+        now_ms_(now_ms),
+        tracking_(tracking),
+        entry_(partition.Find(key, now_ms)) {}
 
   bool exists() const { return entry_ != nullptr; }
   // kNoDeadline for a missing key too.
@@ -27,6 +31,7 @@ class KeyHandle {
       if (deadline_ms != entry_->deadline_ms()) partition_.SetDeadline(*entry_, deadline_ms);
     } else {
       entry_ = &partition_.Insert(key_, std::move(value), deadline_ms);
+      access_stamp() = AccessStamp::New(tracking_, now_ms_);
     }
   }
   void SetKeepingDeadline(Value value) { Set(std::move(value), deadline_ms()); }
@@ -41,6 +46,9 @@ class KeyHandle {
   // The rest need the key to exist.
 
   const Value& value() const { return entry_->value(); }
+  std::size_t allocated_bytes() const { return entry_->allocated_bytes(); }
+  AccessStamp& access_stamp() { return entry_->access_stamp(); }
+  void RecordAccess() { access_stamp().Record(tracking_, now_ms_); }
 
   // Calls `change(Value&)`.
   template <typename Change>
@@ -61,6 +69,7 @@ class KeyHandle {
   Partition& partition_;
   Key key_;
   std::int64_t now_ms_;
+  Tracking tracking_;
   Entry* entry_;
 };
 

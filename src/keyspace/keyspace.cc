@@ -1,10 +1,10 @@
 #include "keyspace/keyspace.h"
 
-#include <random>
 #include <utility>
 
 #include <absl/hash/hash.h>
 
+#include "base/random.h"
 #include "keyspace/slot.h"
 
 namespace footfall::keyspace {
@@ -13,14 +13,9 @@ namespace {
 // Day keys all expire at midnight. This many hold a lock for some tens of microseconds.
 constexpr int kExpiryStepKeys = 128;
 
-std::uint64_t RandomSeed() {
-  std::random_device device;
-  return std::uniform_int_distribution<std::uint64_t>()(device);
-}
-
 }  // namespace
 
-Keyspace::Keyspace(int database_count) : hash_seed_(RandomSeed()) {
+Keyspace::Keyspace(int database_count) : hash_seed_(RandomNumber()) {
   for (Shard& shard : shards_) shard.partitions.resize(database_count);
 }
 
@@ -32,7 +27,8 @@ Key Keyspace::MakeKey(std::string_view name) const {
 
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = shards_[shard].partitions[database];
-  partition = std::make_shared<Partition>(shards_[shard].counters);
+  partition =
+      std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, database);
   return *partition;
 }
 
@@ -53,7 +49,23 @@ Counters Keyspace::counters() const {
   return total;
 }
 
+void Keyspace::ResetExpiredKeys() {
+  for (Shard& shard : shards_) shard.counters.expired_keys = 0;
+}
+
+// Trips the watches on those names in `database` that `holding_database` has a key for.
+void Keyspace::TripWatchesOn(int database, int holding_database) {
+  for (Shard& shard : shards_) {
+    const auto& holder = shard.partitions[holding_database];
+    if (holder == nullptr || shard.watches.empty()) continue;
+    shard.watches.TripIf(database, [&](std::string_view name) {
+      return holder->table().Find(MakeKey(name)) != nullptr;
+    });
+  }
+}
+
 void Keyspace::Flush(int database) {
+  TripWatchesOn(database, database);
   const std::lock_guard lock(flushed_mutex_);
   for (Shard& shard : shards_) {
     if (auto partition = std::exchange(shard.partitions[database], nullptr)) {
@@ -64,15 +76,22 @@ void Keyspace::Flush(int database) {
 }
 
 void Keyspace::Swap(int first_database, int second_database) {
+  if (first_database == second_database) return;
+  const auto both = {first_database, second_database};
+  for (const int database : both) {
+    for (const int holding_database : both) TripWatchesOn(database, holding_database);
+  }
   for (Shard& shard : shards_) {
     std::swap(shard.partitions[first_database], shard.partitions[second_database]);
+    for (const int database : both) {
+      if (const auto& partition = shard.partitions[database]) partition->set_database(database);
+    }
   }
   ++shards_[0].counters.changes;
 }
 
-std::uint64_t Keyspace::RandomNumber() { return absl::HashOf(hash_seed_, ++random_numbers_drawn_); }
-
 bool Keyspace::ExpireSome(std::int64_t now_ms) {
+  if (!active_expiry_) return false;
   bool more = false;
   for (Shard& shard : shards_) {
     const std::lock_guard lock(shard.mutex);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include <array>
-#include <bit>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -27,6 +27,9 @@ class Keyspace {
   // Needs no lock. The key refers to `name`.
   Key MakeKey(std::string_view name) const;
 
+  // Needs no lock. While it is off, only look-ups remove expired keys.
+  void set_active_expiry(bool on) { active_expiry_ = on; }
+
   // Needs that shard's lock.
   Partition& partition(int shard, int database) {
     const std::shared_ptr<Partition>& partition = shards_[shard].partitions[database];
@@ -36,9 +39,9 @@ class Keyspace {
   // These need every lock.
   Usage UsageOf(int database) const;
   Counters counters() const;
+  void ResetExpiredKeys();
   void Flush(int database);
   void Swap(int first_database, int second_database);
-  std::uint64_t RandomNumber();
 
   // These take what locks they need, so none may be held.
 
@@ -50,50 +53,26 @@ class Keyspace {
  private:
   friend class ShardLock;
   friend class Snapshot;
+  friend class Watch;
 
   // Aligned so that two shards' locks never share a cache line.
   struct alignas(64) Shard {
-    std::mutex mutex;
+    std::timed_mutex mutex;
     Counters counters;
+    WatchList watches;
     // By database; null until used. A snapshot shares them, and so outlasts a flush or a swap.
     std::vector<std::shared_ptr<Partition>> partitions;
   };
 
   Partition& CreatePartition(int shard, int database);
+  void TripWatchesOn(int database, int holding_database);
 
   std::array<Shard, kShardCount> shards_;
   const std::uint64_t hash_seed_;
-  std::uint64_t random_numbers_drawn_ = 0;
+  std::atomic<bool> active_expiry_ = true;
 
   std::mutex flushed_mutex_;
   std::vector<std::shared_ptr<Partition>> flushed_;
-};
-
-// Holds a set of shards. They are taken in ascending order, which rules out deadlock.
-class ShardLock {
- public:
-  ShardLock(Keyspace& keyspace, ShardSet shards) : keyspace_(keyspace), shards_(shards) {
-    for (ShardSet rest = shards_; rest != 0; rest &= rest - 1) {
-      if (LowestMutex(rest).try_lock()) continue;
-      waited_ = true;
-      LowestMutex(rest).lock();
-    }
-  }
-  ShardLock(const ShardLock&) = delete;
-  ShardLock& operator=(const ShardLock&) = delete;
-  ~ShardLock() {
-    for (ShardSet rest = shards_; rest != 0; rest &= rest - 1) LowestMutex(rest).unlock();
-  }
-
-  // Whether another thread was in the way, so that a time read earlier may be old.
-  bool waited() const { return waited_; }
-
- private:
-  std::mutex& LowestMutex(ShardSet set) { return keyspace_.shards_[std::countr_zero(set)].mutex; }
-
-  Keyspace& keyspace_;
-  const ShardSet shards_;
-  bool waited_ = false;
 };
 
 }  // namespace footfall::keyspace

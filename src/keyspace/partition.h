@@ -1,7 +1,7 @@
 // The keys of one database that fall in one shard, guarded by that shard's lock.
 //
 // This is the gate that every change passes. It sets an entry aside if a snapshot still needs it,
-// keeps the memory account and the timing wheel right, and counts the change.
+// trips WATCH, keeps the memory account and the timing wheel right, and counts the change.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +15,7 @@
 #include "keyspace/table.h"
 #include "keyspace/timing_wheel.h"
 #include "keyspace/value.h"
+#include "keyspace/watch_list.h"
 
 namespace footfall::keyspace {
 
@@ -44,7 +45,10 @@ struct SavedKey {
 
 class Partition {
  public:
-  explicit Partition(Counters& counters) : counters_(counters) {}
+  Partition(Counters& counters, WatchList& watches, int database)
+      : counters_(counters), watches_(watches), database_(database) {}
+
+  void set_database(int database) { database_ = database; }
 
   const Table& table() const { return table_; }
   Usage usage() const;
@@ -88,6 +92,7 @@ class Partition {
  private:
   void AdmitChange(Entry& entry) {
     ++counters_.changes;
+    if (!watches_.empty()) watches_.Trip(database_, entry.name());
     if (SnapshotNeeds(entry)) [[unlikely]] {
       SaveTo(set_aside_, entry);
     }
@@ -100,6 +105,8 @@ class Partition {
   void UntrackDeadline(Entry& entry);
 
   Counters& counters_;
+  WatchList& watches_;
+  int database_;
   Table table_;
   TimingWheel wheel_;
   std::size_t entry_bytes_ = 0;

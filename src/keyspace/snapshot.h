@@ -13,6 +13,7 @@
 
 #include "keyspace/keyspace.h"
 #include "keyspace/partition.h"
+#include "keyspace/shard_lock.h"
 
 namespace footfall::keyspace {
 

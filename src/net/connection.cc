@@ -9,7 +9,7 @@
 namespace footfall::net {
 namespace {
 
-using State = commands::Session::State;
+using State = clients::Session::State;
 using Outcome = resp::RequestParser::Outcome;
 
 // Reads start small, and grow for a client that fills them.
@@ -17,21 +17,28 @@ constexpr std::size_t kFirstReadBytes = std::size_t{4} << 10;
 constexpr std::size_t kLargestReadBytes = std::size_t{64} << 10;
 
 // A batch that reaches either limit lets the thread's other clients have a turn.
-constexpr std::int64_t kBatchMicros = 1000;
+constexpr std::int64_t kBatchNanos = 1'000'000;
 constexpr std::size_t kBatchReplyBytes = std::size_t{128} << 10;
 
 }  // namespace
 
-Connection::Connection(Socket socket, commands::Session session, const Environment& environment)
+Connection::Connection(Socket socket, clients::Peer peer, commands::Dispatcher& dispatcher,
+                       clients::Mailbox mailbox, std::function<void()> on_closed)
     : socket_(std::move(socket)),
-      session_(std::move(session)),
-      environment_(environment),
-      parser_(environment.settings.proto_max_bulk_len),
+      session_(std::move(peer), std::move(mailbox)),
+      dispatcher_(dispatcher),
+      on_closed_(std::move(on_closed)),
       read_size_(kFirstReadBytes) {}
 
-void Connection::Run(const commands::Session::Task& task) {
+void Connection::Start() {
+  dispatcher_.Open(session_);
+  Serve();
+}
+
+void Connection::Run(const clients::Task& task) {
+  if (in_batch_) return tasks_after_batch_.push_back(task);
   task(session_);
-  serve_pending_ ? Flush() : Serve();
+  serve_pending_ ? FlushSoon() : Serve();
 }
 
 void Connection::Read() {
@@ -45,7 +52,7 @@ void Connection::Read() {
 }
 
 void Connection::OnRead(std::error_code error, std::size_t bytes) {
-  environment_.counters.input_bytes.Add(bytes);
+  dispatcher_.counters().input_bytes.Add(bytes);
   input_.Commit(bytes);
   if (bytes >= read_size_) read_size_ = std::min(2 * read_size_, kLargestReadBytes);
 
@@ -57,35 +64,38 @@ void Connection::OnRead(std::error_code error, std::size_t bytes) {
 void Connection::Serve() {
   serve_pending_ = false;
   if (!socket_.is_open()) return;
+  in_batch_ = true;
   const bool input_exhausted = RunBatch();
+  in_batch_ = false;
+  for (const clients::Task& task : std::exchange(tasks_after_batch_, {})) task(session_);
+
+  session_.active_ms = dispatcher_.now_ns() / 1'000'000;
+  session_.input_bytes = input_.size();
   Flush();
   if (session_.state != State::kReady || !socket_.is_open()) return;
   if (!input_exhausted) return Yield();
-
-  if (input_.size() > environment_.settings.client_query_buffer_limit) {
-    spdlog::warn("Closing client {}: its request is over client-query-buffer-limit", session_.id);
-    return Close();
-  }
-  Read();
+  OverInputLimit() ? Close() : Read();
 }
 
 // True if it stopped for lack of a whole request.
 bool Connection::RunBatch() {
-  commands::Dispatcher& dispatcher = environment_.dispatcher;
-  dispatcher.BeginBatch();
+  dispatcher_.BeginBatch();
+  const std::int64_t time_limit_ns = dispatcher_.now_ns() + kBatchNanos;
   const std::size_t reply_limit = session_.reply.buffer().size() + kBatchReplyBytes;
-  while (session_.state == State::kReady && !input_.empty()) {
-    if (dispatcher.batch_duration_us() > kBatchMicros) return false;
-    if (session_.reply.buffer().size() > reply_limit) return false;
-
-    const Outcome outcome = parser_.Parse(input_.view());
+  while (!input_.empty()) {
+    if (session_.state != State::kReady || session_.killed.load(std::memory_order_relaxed) ||
+        dispatcher_.now_ns() > time_limit_ns || session_.reply.buffer().size() > reply_limit) {
+      return false;
+    }
+    const Outcome outcome = parser_.Parse(
+        input_.view(), {dispatcher_.settings().proto_max_bulk_len, session_.authenticated});
     if (outcome == Outcome::kIncomplete) break;
     if (outcome == Outcome::kError) {
       session_.reply.Error("ERR Protocol error: " + parser_.error());
       session_.state = State::kClosing;
       break;
     }
-    if (!parser_.arguments().empty()) dispatcher.Execute(session_, parser_.arguments());
+    if (!parser_.arguments().empty()) dispatcher_.Execute(session_, parser_.arguments());
     input_.Consume(parser_.request_bytes());
   }
   return true;
@@ -96,32 +106,74 @@ void Connection::Yield() {
   asio::post(socket_.get_executor(), [self = shared_from_this()] { self->Serve(); });
 }
 
-// Asio is told only to wait for room, never given the buffer, so replies can be added meanwhile.
-void Connection::Flush() {
-  if (write_pending_) return;
-  resp::Buffer& output = session_.reply.buffer();
-  if (!output.empty()) {
-    std::error_code error;
-    const std::size_t written = socket_.write_some(asio::buffer(output.view()), error);
-    environment_.counters.output_bytes.Add(written);
-    // Replies to a client that has gone are dropped, but the requests that it sent still run.
-    output.Consume(error && error != asio::error::would_block ? output.size() : written);
-    output.Trim();
-  }
-  if (output.empty()) {
-    if (session_.state == State::kClosing) Close();
-    return;
-  }
-  write_pending_ = true;
-  socket_.async_wait(Socket::wait_write, [self = shared_from_this()](std::error_code) {
-    self->write_pending_ = false;
+// After the tasks that are already queued, so that a burst of messages is one write.
+void Connection::FlushSoon() {
+  if (std::exchange(flush_pending_, true)) return;
+  asio::post(socket_.get_executor(), [self = shared_from_this()] {
+    self->flush_pending_ = false;
     self->Flush();
   });
 }
 
+void Connection::Flush() {
+  if (in_batch_ || !socket_.is_open()) return;
+  if (session_.killed) return Close();
+  clients::Publish(session_);
+  if (!write_pending_) Write();
+  const bool finished = session_.state == State::kClosing && !write_pending_;
+  if (finished || OverOutputLimit()) Close();
+}
+
+// Asio is told only to wait for room, never given the buffer, so replies can be added meanwhile.
+void Connection::Write() {
+  resp::Buffer& output = session_.reply.buffer();
+  if (output.empty()) return;
+  std::error_code error;
+  const std::size_t written = socket_.write_some(asio::buffer(output.view()), error);
+  dispatcher_.counters().output_bytes.Add(written);
+  // Replies to a client that has gone are dropped, but the requests that it sent still run.
+  output.Consume(error && error != asio::error::would_block ? output.size() : written);
+  output.Trim();
+  if (output.empty()) return;
+
+  write_pending_ = true;
+  socket_.async_wait(Socket::wait_write, [self = shared_from_this()](std::error_code) {
+    self->write_pending_ = false;
+    self->session_.active_ms = self->dispatcher_.ReadClock() / 1'000'000;
+    self->Flush();
+  });
+}
+
+bool Connection::OverInputLimit() {
+  const std::size_t queued = session_.transaction ? session_.transaction->bytes : 0;
+  if (input_.size() + queued <= dispatcher_.settings().client_query_buffer_limit) return false;
+  spdlog::warn("Closing client {}: it is over client-query-buffer-limit", session_.peer.address);
+  ++dispatcher_.statistics().input_limit_disconnections;
+  return true;
+}
+
+bool Connection::OverOutputLimit() {
+  const config::OutputLimits& limits = dispatcher_.settings().client_output_buffer_limit;
+  const config::OutputLimit& limit =
+      session_.subscription_count() > 0 ? limits.pubsub : limits.normal;
+  const std::size_t unsent = session_.reply.buffer().size();
+  bool over = limit.hard_bytes > 0 && unsent >= limit.hard_bytes;
+  if (limit.soft_bytes > 0 && unsent >= limit.soft_bytes) {
+    const std::int64_t now_ms = dispatcher_.ReadClock() / 1'000'000;
+    if (!over_soft_limit_since_ms_) over_soft_limit_since_ms_ = now_ms;
+    over |= (now_ms - *over_soft_limit_since_ms_) / 1000 >= limit.soft_seconds;
+  } else {
+    over_soft_limit_since_ms_.reset();
+  }
+  if (!over) return false;
+  spdlog::warn("Closing client {}: it is over client-output-buffer-limit", session_.peer.address);
+  ++dispatcher_.statistics().output_limit_disconnections;
+  return true;
+}
+
 void Connection::Close() {
-  if (!socket_.is_open()) return;
-  environment_.on_closed(*this);
+  dispatcher_.Close(session_);
+  on_closed_();
   std::error_code ignored;
   socket_.close(ignored);
 }

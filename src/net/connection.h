@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <system_error>
+#include <vector>
 
+#include "clients/session.h"
 #include "commands/dispatcher.h"
-#include "commands/session.h"
 #include "net/socket.h"
 #include "resp/buffer.h"
 #include "resp/request_parser.h"
@@ -18,21 +21,12 @@ namespace footfall::net {
 // before they read. Only its event loop's thread touches it.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  // What the connections of one event loop share.
-  struct Environment {
-    const config::Settings& settings;
-    commands::Dispatcher& dispatcher;
-    commands::ThreadCounters& counters;
-    std::function<void(const Connection&)> on_closed;
-  };
+  Connection(Socket socket, clients::Peer peer, commands::Dispatcher& dispatcher,
+             clients::Mailbox mailbox, std::function<void()> on_closed);
 
-  Connection(Socket socket, commands::Session session, const Environment& environment);
-
-  const commands::Session& session() const { return session_; }
-
-  void Start() { Read(); }
+  void Start();
   // Runs a task that was posted to the session, and carries on from the state that it leaves.
-  void Run(const commands::Session::Task& task);
+  void Run(const clients::Task& task);
 
  private:
   void Read();
@@ -40,18 +34,29 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Serve();
   bool RunBatch();
   void Yield();
+  void FlushSoon();
   void Flush();
+  void Write();
+  bool OverInputLimit();
+  bool OverOutputLimit();
   void Close();
 
   Socket socket_;
-  commands::Session session_;
-  const Environment& environment_;
+  clients::Session session_;
+  commands::Dispatcher& dispatcher_;
+  const std::function<void()> on_closed_;
   resp::Buffer input_;
   resp::RequestParser parser_;
   std::size_t read_size_;
+  std::optional<std::int64_t> over_soft_limit_since_ms_;
+
   // A read or a yield will call Serve. Until then `input_` must not move.
   bool serve_pending_ = false;
+  bool flush_pending_ = false;
   bool write_pending_ = false;
+  // A busy script runs the event loop from inside a batch. Nothing may disturb that batch.
+  bool in_batch_ = false;
+  std::vector<clients::Task> tasks_after_batch_;
 };
 
 }  // namespace footfall::net

@@ -7,36 +7,31 @@
 namespace footfall::net {
 
 EventLoop::EventLoop(const commands::Services& services, int index)
-    : statistics_(services.statistics),
-      dispatcher_(services, statistics_.thread(index)),
-      environment_{services.settings, dispatcher_, statistics_.thread(index),
-                   [this](const Connection& connection) { Forget(connection); }},
-      thread_([this] { io_.run(); }) {}
+    : dispatcher_(services, index, [this] { io_.poll(); }), thread_([this] { io_.run(); }) {}
 
-EventLoop::~EventLoop() {
+void EventLoop::Stop() {
   io_.stop();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
-void EventLoop::Adopt(Socket socket, std::int64_t client_id) {
+void EventLoop::Adopt(Socket socket, clients::Peer peer) {
   ++client_count_;
-  ++statistics_.connected_clients;
-  asio::post(io_, [this, socket = std::move(socket), client_id]() mutable {
-    Open(std::move(socket), client_id);
+  ++dispatcher_.statistics().connected_clients;
+  asio::post(io_, [this, socket = std::move(socket), peer = std::move(peer)]() mutable {
+    Open(std::move(socket), std::move(peer));
   });
 }
 
-void EventLoop::Open(Socket socket, std::int64_t client_id) {
-  commands::Session session{.id = client_id,
-                            .post = [this, client_id](commands::Session::Task task) {
-                              Post(client_id, std::move(task));
-                            }};
-  auto& connection = connections_[client_id];
-  connection = std::make_shared<Connection>(std::move(socket), std::move(session), environment_);
+void EventLoop::Open(Socket socket, clients::Peer peer) {
+  const std::int64_t id = peer.id;
+  const auto connection = std::make_shared<Connection>(
+      std::move(socket), std::move(peer), dispatcher_,
+      [this, id](clients::Task task) { Post(id, std::move(task)); }, [this, id] { Forget(id); });
+  connections_.emplace(id, connection);
   connection->Start();
 }
 
-void EventLoop::Post(std::int64_t client_id, commands::Session::Task task) {
+void EventLoop::Post(std::int64_t client_id, clients::Task task) {
   asio::post(io_, [this, client_id, task = std::move(task)] {
     const auto found = connections_.find(client_id);
     // The copy keeps the connection alive if the task closes it.
@@ -44,10 +39,10 @@ void EventLoop::Post(std::int64_t client_id, commands::Session::Task task) {
   });
 }
 
-void EventLoop::Forget(const Connection& connection) {
+void EventLoop::Forget(std::int64_t client_id) {
   --client_count_;
-  --statistics_.connected_clients;
-  connections_.erase(connection.session().id);
+  --dispatcher_.statistics().connected_clients;
+  connections_.erase(client_id);
 }
 
 }  // namespace footfall::net

@@ -21,23 +21,24 @@ namespace footfall::net {
 class EventLoop {
  public:
   EventLoop(const commands::Services& services, int index);
-  ~EventLoop();
+  ~EventLoop() { Stop(); }
+
+  // Waits for the thread to end.
+  void Stop();
 
   // These may be called from any thread.
 
   asio::io_context& io() { return io_; }
   int client_count() const { return client_count_; }
   // Serves a connected, non-blocking socket that belongs to io().
-  void Adopt(Socket socket, std::int64_t client_id);
+  void Adopt(Socket socket, clients::Peer peer);
 
  private:
-  void Open(Socket socket, std::int64_t client_id);
-  void Post(std::int64_t client_id, commands::Session::Task task);
-  void Forget(const Connection& connection);
+  void Open(Socket socket, clients::Peer peer);
+  void Post(std::int64_t client_id, clients::Task task);
+  void Forget(std::int64_t client_id);
 
-  commands::Statistics& statistics_;
   commands::Dispatcher dispatcher_;
-  const Connection::Environment environment_;
   std::atomic<int> client_count_ = 0;
 
   asio::io_context io_{1};

@@ -14,16 +14,12 @@
 #include <asio/local/stream_protocol.hpp>
 #include <spdlog/spdlog.h>
 
+#include "net/address.h"
+
 namespace footfall::net {
 namespace {
 
 using asio::ip::tcp;
-
-std::string NameOf(const tcp::endpoint& endpoint) {
-  const std::string address = endpoint.address().to_string();
-  return endpoint.address().is_v6() ? fmt::format("[{}]:{}", address, endpoint.port())
-                                    : fmt::format("{}:{}", address, endpoint.port());
-}
 
 absl::Status CannotListen(std::string_view where, std::string_view why) {
   return Error("cannot listen on {}: {}", where, why);

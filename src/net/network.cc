@@ -13,6 +13,8 @@
 #include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "commands/statistics.h"
+#include "net/address.h"
 #include "net/event_loop.h"
 
 namespace footfall::net {
@@ -46,7 +48,12 @@ Network::Network(Listeners listeners, const commands::Services& services)
   for (const auto& listener : listeners_) Accept(*listener);
 }
 
-Network::~Network() = default;
+// The loops post to each other, so all must have ended before any is destroyed.
+Network::~Network() { Stop(); }
+
+void Network::Stop() {
+  for (const auto& loop : loops_) loop->Stop();
+}
 
 void Network::PauseFor(absl::FunctionRef<bool()> action) {
   const auto paused = std::make_shared<std::latch>(loops_.size());
@@ -68,7 +75,7 @@ void Network::PauseFor(absl::FunctionRef<bool()> action) {
 void Network::Accept(Listener& listener) {
   listener.acceptor().async_accept([this, &listener](std::error_code error, auto socket) {
     if (error) return AcceptLater(listener, error);
-    Admit(std::move(socket), listener.is_tcp());
+    Admit(std::move(socket), listener);
     Accept(listener);
   });
 }
@@ -81,26 +88,39 @@ void Network::AcceptLater(Listener& listener, std::error_code cause) {
   timer->async_wait([this, &listener, timer](std::error_code) { Accept(listener); });
 }
 
-void Network::Admit(Socket socket, bool is_tcp) {
+void Network::Admit(Socket socket, const Listener& listener) {
+  const auto settings = services_.settings.Get();
   commands::Statistics& statistics = services_.statistics;
   std::error_code error;
-  if (std::cmp_greater_equal(statistics.connected_clients.load(), services_.settings.maxclients)) {
+  if (std::cmp_greater_equal(statistics.connected_clients.load(), settings->maxclients)) {
     ++statistics.rejected_connections;
     socket.write_some(asio::buffer(std::string_view("-ERR max number of clients reached\r\n")),
                       error);
     return;
   }
-  if (is_tcp) TuneTcp(socket, services_.settings.tcp_keepalive);
+  if (listener.is_tcp()) TuneTcp(socket, settings->tcp_keepalive);
 
   EventLoop& loop = **std::ranges::min_element(loops_, {}, &EventLoop::client_count);
+  const Protocol::endpoint remote = socket.remote_endpoint(error);
+  if (error) return;  // It has already gone.
+  const Protocol::endpoint local = socket.local_endpoint(error);
   Socket moved(loop.io());
-  const Protocol protocol = socket.local_endpoint(error).protocol();
-  if (!error) moved.assign(protocol, socket.native_handle(), error);
+  if (!error) moved.assign(local.protocol(), socket.native_handle(), error);
   if (!error) socket.release(error);
   if (!error) moved.non_blocking(true, error);
   if (error) return spdlog::warn("Cannot serve a client: {}", error.message());
   ++statistics.accepted_connections;
-  loop.Adopt(std::move(moved), ++last_client_id_);
+
+  clients::Peer peer{.id = ++last_client_id_, .descriptor = moved.native_handle()};
+  if (listener.is_tcp()) {
+    peer.address = NameOf(remote);
+    peer.local_address = NameOf(local);
+    peer.is_local = IsLoopback(remote);
+  } else {
+    peer.address = peer.local_address = listener.name() + ":0";
+    peer.is_unix = true;
+  }
+  loop.Adopt(std::move(moved), std::move(peer));
 }
 
 }  // namespace footfall::net

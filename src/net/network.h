@@ -22,13 +22,17 @@ class Network {
   Network(Listeners listeners, const commands::Services& services);
   ~Network();
 
-  // Calls `action` while no command is running. If it returns true, none ever runs again.
+  // Waits for the event loops to end.
+  void Stop();
+
+  // Calls `action` while no command is running, other than a script that is over its time limit.
+  // If it returns true, no client is served again.
   void PauseFor(absl::FunctionRef<bool()> action);
 
  private:
   void Accept(Listener& listener);
   void AcceptLater(Listener& listener, std::error_code cause);
-  void Admit(Socket socket, bool is_tcp);
+  void Admit(Socket socket, const Listener& listener);
 
   const commands::Services& services_;
   std::vector<std::unique_ptr<EventLoop>> loops_;

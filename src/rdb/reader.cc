@@ -43,7 +43,9 @@ class ItemReader {
     deadline_ms_.reset();
     if (!in_.ok() || !refusal_.ok()) return in_.status();
     ++summary_.keys;
-    return on_record_(record);
+    // What looks wrong with a record may be damage, which only the checksum can tell.
+    refusal_ = on_record_(record);
+    return absl::OkStatus();
   }
 
   bool ReadIfOpcode(std::uint8_t code) {

@@ -37,6 +37,9 @@ class Buffer {
     if (empty()) begin_ = end_ = 0;
   }
 
+  // Keeps the first `bytes` of the content.
+  void Truncate(std::size_t bytes) { end_ = begin_ + bytes; }
+
   // Gives back a block that one large message left behind.
   void Trim();
 

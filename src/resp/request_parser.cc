@@ -11,6 +11,8 @@ namespace footfall::resp {
 namespace {
 
 constexpr std::int64_t kMaxArguments = INT32_MAX;
+constexpr std::int64_t kMaxArgumentsBeforeAuth = 10;
+constexpr std::size_t kMaxArgumentBytesBeforeAuth = 16384;
 constexpr std::size_t kKeptArguments = 4096;
 constexpr std::size_t kLineEndBytes = 2;
 
@@ -47,7 +49,8 @@ inline LengthLine ReadLengthLine(std::string_view text) {
 
 }  // namespace
 
-RequestParser::Outcome RequestParser::Parse(std::string_view input) {
+RequestParser::Outcome RequestParser::Parse(std::string_view input, Limits limits) {
+  limits_ = limits;
   arguments_.clear();
   if (arguments_.capacity() > kKeptArguments) arguments_.shrink_to_fit();
   if (missing_arguments_ > 0) return ParseArguments(input, resume_offset_, missing_arguments_);
@@ -59,6 +62,9 @@ RequestParser::Outcome RequestParser::Parse(std::string_view input) {
   if (count.state == LengthLine::kTooLong) return Fail("too big mbulk count string");
   if (count.state == LengthLine::kNotANumber || count.length > kMaxArguments) {
     return Fail("invalid multibulk length");
+  }
+  if (!limits_.authenticated && count.length > kMaxArgumentsBeforeAuth) {
+    return Fail("unauthenticated multibulk length");
   }
   return ParseArguments(input, count.size, count.length);
 }
@@ -87,8 +93,11 @@ RequestParser::Outcome RequestParser::ParseArguments(std::string_view input, std
     if (line.state == LengthLine::kIncomplete) return Pause(input, offset, missing);
     if (line.state == LengthLine::kTooLong) return Fail("too big bulk count string");
     const auto size = static_cast<std::size_t>(line.length);  // Negative becomes too large.
-    if (line.state == LengthLine::kNotANumber || size > max_argument_bytes_) {
+    if (line.state == LengthLine::kNotANumber || size > limits_.argument_bytes) {
       return Fail("invalid bulk length");
+    }
+    if (!limits_.authenticated && size > kMaxArgumentBytesBeforeAuth) {
+      return Fail("unauthenticated bulk length");
     }
 
     // Like Redis, skip the line end unread.

@@ -23,12 +23,14 @@ class RequestParser {
  public:
   enum class Outcome { kRequest, kIncomplete, kError };
 
-  explicit RequestParser(std::size_t max_argument_bytes)
-      : max_argument_bytes_(max_argument_bytes) {}
+  struct Limits {
+    std::size_t argument_bytes;
+    bool authenticated = true;  // If not, a request may be only as large as logging in needs.
+  };
 
   // `input` starts at a request's first byte. After kIncomplete, call again with the same bytes
   // and more; they may have moved, and are not parsed twice. kError is final.
-  Outcome Parse(std::string_view input);
+  Outcome Parse(std::string_view input, Limits limits);
 
   // After kRequest. The arguments point into the input or the parser and last until the next
   // call. A blank line or an empty array has none.
@@ -50,7 +52,7 @@ class RequestParser {
   Outcome Finish(std::string_view input, std::size_t request_bytes);
   Outcome Fail(std::string error);
 
-  std::size_t max_argument_bytes_;
+  Limits limits_{};
   std::vector<std::string_view> arguments_;
   std::size_t request_bytes_ = 0;
   std::vector<std::string> inline_words_;

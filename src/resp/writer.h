@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "resp/buffer.h"
 
@@ -21,11 +22,15 @@ class Writer {
   Protocol protocol() const { return protocol_; }
   void set_protocol(Protocol protocol) { protocol_ = protocol; }
   Buffer& buffer() { return buffer_; }
+  const Buffer& buffer() const { return buffer_; }
 
   void Ok() { buffer_.Append("+OK\r\n"); }
   void Simple(std::string_view text) { Line('+', text); }
   // `text` starts with its code, as in "ERR syntax error".
-  void Error(std::string_view text) { Line('-', text); }
+  void Error(std::string_view text) {
+    error_code_ = text.substr(0, text.find(' '));
+    Line('-', text);
+  }
   void Integer(std::int64_t value) { Header(':', value); }
   void Null() { buffer_.Append(resp3() ? "_\r\n" : "$-1\r\n"); }
   void NullArray() { buffer_.Append(resp3() ? "_\r\n" : "*-1\r\n"); }
@@ -45,11 +50,20 @@ class Writer {
   void Set(std::size_t size) { Header(resp3() ? '~' : '*', static_cast<std::int64_t>(size)); }
   void Push(std::size_t size) { Header(resp3() ? '>' : '*', static_cast<std::int64_t>(size)); }
   void Map(std::size_t pairs);
+  template <typename Range>
+  void Strings(const Range& strings) {
+    Array(strings.size());
+    for (const std::string_view each : strings) Bulk(each);
+  }
   // Writes a map's key, for the value to follow: `Field("proto").Integer(3)`.
   Writer& Field(std::string_view name) {
     Bulk(name);
     return *this;
   }
+
+  // The code of the latest error, until it is taken.
+  bool has_error_code() const { return !error_code_.empty(); }
+  std::string TakeErrorCode() { return std::exchange(error_code_, {}); }
 
  private:
   bool resp3() const { return protocol_ == Protocol::kResp3; }
@@ -58,6 +72,7 @@ class Writer {
   std::span<char> Framed(char type, std::size_t size);
 
   Buffer buffer_;
+  std::string error_code_;
   Protocol protocol_ = Protocol::kResp2;
 };
 

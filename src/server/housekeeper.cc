@@ -2,6 +2,8 @@
 
 #include <chrono>
 
+#include "clients/registry.h"
+#include "commands/statistics.h"
 #include "storage/saver.h"
 
 namespace footfall::server {
@@ -19,6 +21,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const auto next_round = std::chrono::steady_clock::now() + kRoundPeriod;
     services_.statistics.Sample(services_.clock.NowMillis());
+    CloseIdleClients(services_.clock.NowMillis());
     services_.saver.CheckSavePoints();
     services_.keyspace.FreeFlushed();
     while (services_.keyspace.ExpireSome(services_.clock.NowMillis())) {
@@ -26,6 +29,15 @@ void Housekeeper::Run(const std::stop_token& stop) {
     }
     sleep_.wait_until(lock, stop, next_round, [] { return false; });
   }
+}
+
+void Housekeeper::CloseIdleClients(std::int64_t now_ms) {
+  const std::int64_t timeout_ms = services_.settings.Get()->timeout * std::int64_t{1000};
+  if (timeout_ms == 0) return;
+  services_.clients.KillIf([&](const clients::Peer&, const clients::Profile& client) {
+    const bool expects_something = client.is_subscriber() || client.monitoring || client.waiting;
+    return !expects_something && now_ms - client.active_ms > timeout_ms;
+  });
 }
 
 }  // namespace footfall::server

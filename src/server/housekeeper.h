@@ -9,14 +9,15 @@
 
 namespace footfall::server {
 
-// The thread for the work that no client asks for: expiry, freeing flushed keys, save points and
-// statistics.
+// The thread for the work that no client asks for: expiry, freeing flushed keys, save points,
+// idle clients and statistics.
 class Housekeeper {
  public:
   explicit Housekeeper(const commands::Services& services);
 
  private:
   void Run(const std::stop_token& stop);
+  void CloseIdleClients(std::int64_t now_ms);
 
   const commands::Services& services_;
   std::mutex mutex_;

@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdint>
-#include <random>
+
+#include "base/random.h"
 
 namespace footfall::server {
 
@@ -27,15 +28,15 @@ int MakeRoomForClients(int wanted, int thread_count) {
   return static_cast<int>(std::min<rlim_t>(wanted, limit.rlim_cur - reserved));
 }
 
-void IgnoreWriteSignals() {
+void IgnoreFatalSignals() {
+  std::signal(SIGHUP, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
 std::string NewRunId() {
-  std::random_device random;
   std::string id(40, '0');
-  for (char& digit : id) digit = "0123456789abcdef"[random() % 16];
+  for (char& digit : id) digit = "0123456789abcdef"[RandomNumber() % 16];
   return id;
 }
 

@@ -11,8 +11,9 @@ int UsableCpuCount();
 // Raises the limit on open files, and returns how many of `wanted` clients then fit.
 int MakeRoomForClients(int wanted, int thread_count);
 
-// Turns a closed pipe and a file-size limit from fatal signals into failed writes.
-void IgnoreWriteSignals();
+// Turns a closed pipe and a file-size limit from fatal signals into failed writes, and keeps a
+// closed terminal from ending the server without a save.
+void IgnoreFatalSignals();
 
 // 40 random hexadecimal digits.
 std::string NewRunId();

@@ -10,7 +10,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/version.h"
-#include "commands/services.h"
+#include "commands/shared_state.h"
 #include "hll/simd.h"
 #include "io/data_directory.h"
 #include "io/posix_file_system.h"
@@ -30,15 +30,19 @@ using commands::ShutdownRequest;
 class Server {
  public:
   explicit Server(const config::Settings& settings)
-      : settings_(settings), keyspace_(settings.databases), statistics_(settings.threads) {}
+      : settings_(settings), live_settings_(settings), keyspace_(settings.databases) {}
 
   ~Server() {
-    // The saver goes before the event loops, since it posts replies to them.
+    // The event loops use the saver while they run, and it posts replies to them until it has gone.
+    if (network_) network_->Stop();
     housekeeper_.reset();
     saver_.reset();
   }
 
   absl::Status Run(const std::filesystem::path& config_file) {
+    auto shared_state = commands::SharedState::Create(settings_, files_);
+    if (!shared_state.ok()) return shared_state.status();
+    shared_state_ = *std::move(shared_state);
     // Listening comes before loading, so that a busy port is reported at once.
     absl::StatusOr<net::Listeners> listeners = net::OpenListeners(control_, settings_);
     if (!listeners.ok()) return listeners.status();
@@ -65,19 +69,13 @@ class Server {
   }
 
   void Start(net::Listeners listeners, const std::filesystem::path& config_file) {
-    saver_.emplace(keyspace_, files_, clock_, settings_);
-    services_.emplace(commands::Services{
-        .settings = settings_,
-        .clock = clock_,
-        .table = table_,
-        .keyspace = keyspace_,
-        .saver = *saver_,
-        .statistics = statistics_,
-        .identity = {NewRunId(), config_file.empty() ? "" : absolute(config_file),
-                     clock_.NowMillis()},
-        .shut_down = [this](ShutdownRequest request) {
-          asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
-        }});
+    saver_.emplace(keyspace_, files_, clock_, live_settings_);
+    services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, *saver_));
+    services_->identity = {NewRunId(), config_file.empty() ? "" : absolute(config_file),
+                           clock_.NowMillis()};
+    services_->shut_down = [this](ShutdownRequest request) {
+      asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
+    };
     housekeeper_.emplace(*services_);
     network_.emplace(std::move(listeners), *services_);
   }
@@ -101,29 +99,40 @@ class Server {
 
   // Clients are held back from before the last save, so it has every write that was acknowledged.
   void ShutDown(const ShutdownRequest& request) {
-    using Save = ShutdownRequest::Save;
-    const bool save = request.save == Save::kAlways ||
-                      (request.save == Save::kIfConfigured && !settings_.save.empty());
     network_->PauseFor([&] {
-      if (save && !saver_->SaveInstead().ok() && !request.force) {
-        spdlog::error("Not stopping, as that would lose data. SHUTDOWN NOSAVE stops anyway");
+      if (const absl::Status saved = SaveForShutdown(request.save); !saved.ok() && !request.force) {
+        spdlog::error("Not stopping, as that would lose data ({}). SHUTDOWN NOSAVE stops anyway",
+                      Message(saved));
         if (request.on_refused) request.on_refused();
         return false;
       }
       spdlog::info("Stopping");
+      saver_->Stop();  // First, so that no half of an abandoned script is ever saved.
+      services_->clients.KillIf([](const clients::Peer&, const clients::Profile&) { return true; });
+      services_->busy_scripts.Abandon();
       control_.stop();
       return true;
     });
   }
 
-  const config::Settings& settings_;
+  absl::Status SaveForShutdown(ShutdownRequest::Save save) {
+    using Save = ShutdownRequest::Save;
+    if (save == Save::kNever ||
+        (save == Save::kIfConfigured && live_settings_.Get()->save.empty())) {
+      return absl::OkStatus();
+    }
+    if (services_->busy_scripts.any()) return Error("a script is still running");
+    return saver_->SaveInstead();
+  }
+
+  const config::Settings& settings_;  // As they were at the start.
+  config::LiveSettings live_settings_;
   const SystemClock clock_;
-  const commands::CommandTable table_;
   io::PosixFileSystem files_;
   keyspace::Keyspace keyspace_;
-  commands::Statistics statistics_;
   asio::io_context control_{1};
 
+  std::unique_ptr<commands::SharedState> shared_state_;
   std::unique_ptr<io::DirectoryLock> directory_lock_;
   std::optional<asio::signal_set> signals_;
   std::optional<storage::Saver> saver_;
@@ -146,7 +155,7 @@ absl::Status FitToMachine(config::Settings& settings) {
 }  // namespace
 
 absl::Status Run(config::Settings settings, const std::filesystem::path& config_file) {
-  IgnoreWriteSignals();
+  IgnoreFatalSignals();
   FOOTFALL_RETURN_IF_ERROR(StartLogging(settings));
   FOOTFALL_RETURN_IF_ERROR(FitToMachine(settings));
   return Server(settings).Run(config_file);

@@ -17,7 +17,7 @@ constexpr std::int64_t kRetryDelayMs = 5000;
 }  // namespace
 
 Saver::Saver(keyspace::Keyspace& keyspace, io::FileSystem& files, const Clock& clock,
-             const config::Settings& settings)
+             const config::LiveSettings& settings)
     : keyspace_(keyspace), files_(files), clock_(clock), settings_(settings) {
   const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
   status_.saved_changes = keyspace_.counters().changes;
@@ -26,13 +26,15 @@ Saver::Saver(keyspace::Keyspace& keyspace, io::FileSystem& files, const Clock& c
 }
 
 Saver::~Saver() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-    cancelled_ = true;
-  }
-  work_arrived_.notify_one();
+  Stop();
   thread_.join();
+}
+
+void Saver::Stop() {
+  const std::lock_guard lock(mutex_);
+  stopping_ = true;
+  cancelled_ = true;
+  work_arrived_.notify_one();
 }
 
 bool Saver::StartNow() {
@@ -50,16 +52,21 @@ void Saver::Schedule(Done done) {
   work_arrived_.notify_one();
 }
 
-absl::Status Saver::SaveInstead() {
+void Saver::Restart(Done done) {
   cancelled_ = true;
+  Schedule(std::move(done));
+}
+
+absl::Status Saver::SaveInstead() {
   auto result = std::make_shared<std::promise<absl::Status>>();
   std::future<absl::Status> outcome = result->get_future();
-  Schedule([result](const absl::Status& status) { result->set_value(status); });
+  Restart([result](const absl::Status& status) { result->set_value(status); });
   return outcome.get();
 }
 
 void Saver::CheckSavePoints() {
-  if (settings_.save.empty()) return;
+  const auto settings = settings_.Get();
+  if (settings->save.empty()) return;
   const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
   const SaveStatus last = status();
   const std::int64_t now_ms = clock_.NowMillis();
@@ -71,7 +78,7 @@ void Saver::CheckSavePoints() {
     return changes >= point.changes && seconds >= point.seconds;
   };
   // A failure may be refusing writes, and then no save point would ever be reached.
-  if (failing() || std::ranges::any_of(settings_.save, reached)) StartNow();
+  if (failing() || std::ranges::any_of(settings->save, reached)) StartNow();
 }
 
 SaveStatus Saver::status() const {
@@ -114,12 +121,13 @@ void Saver::Write() {
   const std::int64_t started_ms = status_.attempt_started_ms;
   lock.unlock();
 
+  const auto settings = settings_.Get();
   const std::uint64_t changes = snapshot->changes();
-  const absl::Status result = WriteSnapshotFile(files_, settings_, *snapshot, started_ms,
+  const absl::Status result = WriteSnapshotFile(files_, *settings, *snapshot, started_ms,
                                                 [&] { return cancelled_.load(); });
   snapshot.reset();
   if (result.ok()) {
-    spdlog::info("Saved {} in {} ms", SnapshotPath(settings_).string(),
+    spdlog::info("Saved {} in {} ms", SnapshotPath(*settings).string(),
                  clock_.NowMillis() - started_ms);
   } else if (!absl::IsCancelled(result)) {
     spdlog::error("Saving failed: {}", Message(result));

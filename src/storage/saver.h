@@ -12,7 +12,7 @@
 
 #include "base/clock.h"
 #include "base/status.h"
-#include "config/settings.h"
+#include "config/live_settings.h"
 #include "io/file_system.h"
 #include "keyspace/keyspace.h"
 #include "keyspace/snapshot.h"
@@ -36,9 +36,11 @@ class Saver {
 
   // What the keyspace holds now counts as saved.
   Saver(keyspace::Keyspace& keyspace, io::FileSystem& files, const Clock& clock,
-        const config::Settings& settings);
-  // Cancels the save in progress, and calls no further Done.
+        const config::LiveSettings& settings);
   ~Saver();
+
+  // Cancels the save in progress, and starts no other.
+  void Stop();
 
   // Saves the keyspace as it is now, unless a save is in progress. Needs every shard lock.
   bool StartNow();
@@ -46,7 +48,10 @@ class Saver {
   // Saves as soon as the save in progress ends, and then calls `done` on the saver's thread.
   void Schedule(Done done = nullptr);
 
-  // Saves and waits, cancelling the save in progress. No shard lock may be held.
+  // The same, but the save in progress is cancelled. Whoever waited for it gets the new one.
+  void Restart(Done done);
+
+  // Restarts and waits. No shard lock may be held.
   absl::Status SaveInstead();
 
   // Starts a save if a save point has been reached. No shard lock may be held.
@@ -66,7 +71,7 @@ class Saver {
   keyspace::Keyspace& keyspace_;
   io::FileSystem& files_;
   const Clock& clock_;
-  const config::Settings& settings_;
+  const config::LiveSettings& settings_;
   std::atomic<bool> failing_ = false;
   std::atomic<bool> cancelled_ = false;
 

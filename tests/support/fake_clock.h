@@ -11,11 +11,11 @@ namespace footfall {
 // Stands still at 2027-01-15 08:00:00 UTC until it is moved.
 class FakeClock final : public Clock {
  public:
-  std::int64_t NowMicros() const override { return now_us_; }
-  void Advance(std::chrono::microseconds step) { now_us_ += step.count(); }
+  std::int64_t NowNanos() const override { return now_ns_; }
+  void Advance(std::chrono::nanoseconds step) { now_ns_ += step.count(); }
 
  private:
-  std::atomic<std::int64_t> now_us_ = 1'800'000'000'000'000;
+  std::atomic<std::int64_t> now_ns_ = 1'800'000'000'000'000'000;
 };
 
 }  // namespace footfall

@@ -14,7 +14,7 @@ TEST(TextTest, CaseAppliesToAsciiLettersOnly) {
 }
 
 TEST(TextTest, QuotedStaysOnOneLine) {
-  EXPECT_EQ(Quoted("a\"b\r\n\xff"), R"("a\"b\x0d\x0a\xff")");
+  EXPECT_EQ(Quoted("a\"b\r\n\xff"), R"("a\"b\r\n\xff")");
   EXPECT_EQ(Quoted("abcdef", 3), "\"abc...\"");
 }
 

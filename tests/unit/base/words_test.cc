@@ -23,6 +23,12 @@ TEST(WordsTest, SingleQuotesEscapeOnlyThemselves) {
   EXPECT_THAT(SplitWords(R"('it\'s \n')"), Optional(ElementsAre("it's \\n")));
 }
 
+TEST(WordsTest, EveryByteSurvivesQuoting) {
+  std::string word;
+  for (int byte = 0; byte < 256; ++byte) word += static_cast<char>(byte);
+  EXPECT_THAT(SplitWords(QuoteWord(word)), Optional(ElementsAre(word)));
+}
+
 TEST(WordsTest, RefusesUnbalancedQuotes) {
   for (const char* line : {R"("open)", R"('open)", R"("a"b)", R"('a''b')", R"("a\")", "\"\\"}) {
     EXPECT_EQ(SplitWords(line), std::nullopt) << line;

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "commands/help.h"
 #include "unit/commands/fixture.h"
 
 namespace footfall::test {
@@ -16,22 +17,27 @@ TEST_F(DispatcherTest, AnUnknownCommandQuotesTheStartOfTheRequest) {
 
 TEST_F(DispatcherTest, EveryCommandIsFoundInAnyCaseAndChecksItsArity) {
   const commands::CommandTable table;
-  for (const commands::Family& family : table.families()) {
-    for (const commands::Command& command : family.commands) {
-      EXPECT_EQ(table.Find(ToUpper(command.name)), &command);
-      if (command.arity == -1) continue;
-      Words words(command.arity > 0 ? command.arity + 1 : -command.arity - 1,
-                  ToUpper(command.name));
-      EXPECT_EQ(RunWords(words),
-                Err(fmt::format("ERR wrong number of arguments for '{}' command", command.name)));
-    }
+  for (const commands::Command& command : table.all()) {
+    EXPECT_EQ(table.Find(ToUpper(command.name)), &command);
+    Words words = Split(commands::Usage({.name = command.name}));
+    if (command.arity == -std::ssize(words)) continue;
+    words.resize(command.arity > 0 ? command.arity + 1 : -command.arity - 1, "x");
+    EXPECT_THAT(
+        RunWords(words).text,
+        testing::EndsWith(fmt::format("wrong number of arguments for '{}' command", command.name)));
   }
+}
+
+TEST_F(DispatcherTest, AnUnknownSubcommandPointsToHelp) {
+  EXPECT_EQ(Run("client MAINT_NOTIFICATIONS on"),
+            Err("ERR unknown subcommand 'MAINT_NOTIFICATIONS'. Try CLIENT HELP."));
+  EXPECT_THAT(Run("CLIENT help").strings(), testing::Contains("CLIENT SETNAME name"));
 }
 
 TEST_F(DispatcherTest, SlotsAreCheckedOnlyOnRequest) {
   const Reply cross_slot = Err("CROSSSLOT Keys in request don't hash to the same slot");
   EXPECT_EQ(Run("PFCOUNT uv:mon uv:tue"), Integer(0));
-  settings().check_slots = true;
+  Configure("check-slots", "yes");
   for (const char* command : {"PFCOUNT uv:mon uv:tue", "PFMERGE {a}1 {a}2 {b}3", "MSET a 1 b 2",
                               "RENAME a b", "COPY a b", "DEL a b"}) {
     EXPECT_EQ(Run(command), cross_slot) << command;

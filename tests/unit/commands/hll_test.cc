@@ -68,7 +68,7 @@ TEST_F(HllTest, MergeKeepsTheDestinationsElementsAndDeadline) {
 
 TEST_F(HllTest, TheSparseLimitIsASetting) {
   AddVisitors("default", "v", 100);
-  settings().hll_sparse_max_bytes = 100;
+  Configure("hll-sparse-max-bytes", "100");
   AddVisitors("small", "v", 100);
   EXPECT_LT(Run("STRLEN default").integer(), 400);
   EXPECT_EQ(Run("STRLEN small"), Integer(12304));

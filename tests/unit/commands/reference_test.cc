@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "base/text.h"
 #include "commands/command_table.h"
+#include "commands/help.h"
 #include "support/generated_docs.h"
 
 namespace footfall::test {
@@ -17,9 +17,8 @@ TEST(CommandReferenceTest, ListsEveryCommand) {
   for (const commands::Family& family : table.families()) {
     text += fmt::format("## {}\n\n| Command | What it does |\n|---|---|\n", family.title);
     for (const commands::Command& command : family.commands) {
-      const std::string syntax = absl::StrReplaceAll(std::string(command.syntax), {{"|", "\\|"}});
-      text += fmt::format("| `{}{}{}` | {} |\n", ToUpper(command.name), syntax.empty() ? "" : " ",
-                          syntax, command.summary);
+      const std::string usage = absl::StrReplaceAll(commands::Usage(command), {{"|", "\\|"}});
+      text += fmt::format("| `{}` | {} |\n", usage, command.summary);
     }
     text += '\n';
   }

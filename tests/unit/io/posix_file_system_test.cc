@@ -41,6 +41,17 @@ TEST_F(PosixFileSystemTest, CreatesFilesThatOnlyTheirOwnerCanRead) {
   using std::filesystem::perms;
   ASSERT_EQ(file_system.Create(path).status(), absl::OkStatus());
   EXPECT_EQ(std::filesystem::status(path).permissions(), perms::owner_read | perms::owner_write);
+
+  std::filesystem::permissions(path, perms::all);
+  ASSERT_EQ(file_system.Create(path).status(), absl::OkStatus());
+  EXPECT_EQ(std::filesystem::status(path).permissions(), perms::owner_read | perms::owner_write);
+}
+
+TEST_F(PosixFileSystemTest, DoesNotEmptyAnotherFileThroughALink) {
+  WriteFile(path, "kept");
+  std::filesystem::create_symlink(path, path.native() + ".tmp");
+  EXPECT_FALSE(file_system.Create(path.native() + ".tmp").ok());
+  EXPECT_EQ(ReadFile(path), "kept");
 }
 
 TEST_F(PosixFileSystemTest, SaysNotFoundOnlyWhenNothingHasTheName) {

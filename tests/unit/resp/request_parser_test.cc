@@ -25,11 +25,11 @@ struct Parsed {
 // Feeds `stream` in pieces, each time from a new block of exactly the right size, so that the
 // sanitizer sees any stale pointer or read past the end.
 Parsed ParseInPieces(std::string_view stream, const std::function<std::size_t()>& piece_size) {
-  RequestParser parser(kArgumentLimit);
+  RequestParser parser;
   Parsed parsed;
   for (std::size_t begin = 0, end = 0;;) {
     const std::vector<char> block(stream.begin() + begin, stream.begin() + end);
-    const auto outcome = parser.Parse({block.data(), block.size()});
+    const auto outcome = parser.Parse({block.data(), block.size()}, {kArgumentLimit});
     if (outcome == RequestParser::Outcome::kRequest) {
       parsed.requests.emplace_back(parser.arguments().begin(), parser.arguments().end());
       begin += parser.request_bytes();
@@ -98,6 +98,17 @@ TEST(RequestParserTest, NamesEachProtocolError) {
       {"*1\r\n$" + long_line, "too big bulk count string"},
   };
   for (const auto& [stream, error] : cases) EXPECT_EQ(ParseWhole(stream).error, error);
+}
+
+TEST(RequestParserTest, LimitsAreTighterBeforeAuthentication) {
+  const auto error_for = [](std::string_view stream) {
+    RequestParser parser;
+    parser.Parse(stream, {.argument_bytes = 1 << 20, .authenticated = false});
+    return parser.error();
+  };
+  EXPECT_EQ(error_for("*10\r\n$16384\r\n"), "");
+  EXPECT_EQ(error_for("*11\r\n"), "unauthenticated multibulk length");
+  EXPECT_EQ(error_for("*1\r\n$16385\r\n"), "unauthenticated bulk length");
 }
 
 TEST(RequestParserTest, WaitsAtEachLimit) {

@@ -32,7 +32,8 @@ class SaverTest : public StorageTest {
     return saver_.status().successes;
   }
 
-  Saver saver_{keyspace_, files_, clock_, settings_};
+  config::LiveSettings live_settings_{settings_};
+  Saver saver_{keyspace_, files_, clock_, live_settings_};
 };
 
 TEST_F(SaverTest, ASaveHoldsTheInstantOfItsStart) {
@@ -59,20 +60,28 @@ TEST_F(SaverTest, AScheduledSaveFollowsTheOneInProgress) {
   EXPECT_EQ(Saved("k"), "late");
 }
 
-TEST_F(SaverTest, TheLastSaveIncludesWhatTheOneInProgressLacks) {
+TEST_F(SaverTest, ARestartCancelsTheSaveInProgressAndServesItsWaiters) {
   Put("k", "early");
   files_.stalled = true;
-  EXPECT_TRUE(StartNow());
+  std::promise<absl::Status> first;
+  std::promise<absl::Status> second;
+  saver_.Schedule([&](const absl::Status& status) { first.set_value(status); });
+  while (!saver_.status().saving) std::this_thread::yield();
   Put("k", "late");
-  auto last = std::async(std::launch::async, [&] { return saver_.SaveInstead(); });
+  saver_.Restart([&](const absl::Status& status) { second.set_value(status); });
   files_.Resume();
-  EXPECT_EQ(last.get(), absl::OkStatus());
-  EXPECT_FALSE(saver_.failing());
+  EXPECT_EQ(first.get_future().get(), absl::OkStatus());
+  EXPECT_EQ(second.get_future().get(), absl::OkStatus());
+  EXPECT_EQ(saver_.status().successes, 1);
   EXPECT_EQ(Saved("k"), "late");
 }
 
 TEST_F(SaverTest, ASavePointNeedsBothItsTimeAndItsChanges) {
-  settings_.save = {{3600, 1}, {60, 2}};
+  const auto set_save_points = [](config::Settings& settings) {
+    settings.save = {{3600, 1}, {60, 2}};
+    return absl::OkStatus();
+  };
+  ASSERT_EQ(live_settings_.Update(set_save_points), absl::OkStatus());
   Put("a", "1");
   EXPECT_EQ(SavesAfter(100s), 0);
   Put("b", "1");

@@ -1,0 +1,3 @@
+footfall_library(clients
+  SOURCES broker.cc monitors.cc profile.cc registry.cc
+  PUBLIC footfall::acl footfall::keyspace footfall::resp)

@@ -1,0 +1,62 @@
+#include "clients/profile.h"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "clients/session.h"
+
+namespace footfall::clients {
+
+void Profile::CopyFrom(const Session& session) {
+  name = session.name;
+  library_name = session.library_name;
+  library_version = session.library_version;
+  user = session.user->name();
+  last_command = session.last_command;
+  connected_ms = session.connected_ms;
+  active_ms = session.active_ms;
+  database = session.database;
+  protocol = static_cast<int>(session.reply.protocol());
+  queued_commands = session.transaction ? std::ssize(session.transaction->commands) : -1;
+  queued_bytes = session.transaction ? session.transaction->bytes : 0;
+  watched_keys = session.watch.size();
+  channels = session.channels.size();
+  patterns = session.patterns.size();
+  input_bytes = session.input_bytes;
+  output_bytes = session.reply.buffer().size();
+  monitoring = session.monitoring;
+  waiting = session.state == Session::State::kWaiting;
+}
+
+std::string Profile::Describe(const Peer& peer, std::int64_t now_ms) const {
+  std::string flags;
+  if (monitoring) flags += 'O';
+  if (is_subscriber()) flags += 'P';
+  if (queued_commands >= 0) flags += 'x';
+  if (waiting) flags += 'b';
+  if (peer.is_unix) flags += 'U';
+  const auto seconds_since = [&](std::int64_t ms) { return (std::max(now_ms, ms) - ms) / 1000; };
+  return fmt::format(
+      "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 "
+      "multi={} watch={} qbuf={} multi-mem={} omem={} tot-mem={} cmd={} user={} resp={} "
+      "lib-name={} lib-ver={}",
+      peer.id, peer.address, peer.local_address, peer.descriptor, name, seconds_since(connected_ms),
+      seconds_since(active_ms), flags.empty() ? "N" : flags, database, channels, patterns,
+      queued_commands, watched_keys, input_bytes, queued_bytes, output_bytes,
+      sizeof(Session) + input_bytes + queued_bytes + output_bytes, last_command, user, protocol,
+      library_name, library_version);
+}
+
+void Publish(Session& session) {
+  const std::lock_guard lock(session.published.mutex);
+  session.published.profile.CopyFrom(session);
+}
+
+std::string Describe(const Session& session, std::int64_t now_ms) {
+  Profile profile;
+  profile.CopyFrom(session);
+  return profile.Describe(session.peer, now_ms);
+}
+
+}  // namespace footfall::clients

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "acl/user.h"
+#include "clients/profile.h"
+#include "keyspace/watch.h"
+#include "resp/writer.h"
+
+namespace footfall::clients {
+
+struct Session;
+
+using Task = std::function<void(Session&)>;
+// Runs a task on a session's thread, between its commands, unless the client has gone. It may be
+// called from any thread, and may outlive the session. Tasks run in the order of posting.
+using Mailbox = std::function<void(Task)>;
+
+// The commands queued since MULTI.
+struct Transaction {
+  std::vector<std::vector<std::string>> commands;
+  std::size_t bytes = 0;
+  keyspace::ShardSet shards = 0;
+  std::optional<int> slot;  // Of the first key.
+  bool spans_slots = false;
+  bool writes = false;
+  bool doomed = false;  // A command was refused, so none will run.
+};
+
+// What the server knows of one client. Only the thread that serves the client touches it, except
+// where noted.
+struct Session {
+  enum class State {
+    kReady,
+    kWaiting,  // For a reply that will come by `post`. Later requests wait behind it.
+    kClosing,  // Once the replies so far have been sent.
+  };
+  enum class Replies { kOn, kOff, kSkipNext, kSkipThis };
+  using Names = std::set<std::string, std::less<>>;
+
+  Session(Peer peer_in, Mailbox post_in) : peer(std::move(peer_in)), post(std::move(post_in)) {}
+
+  std::size_t subscription_count() const { return channels.size() + patterns.size(); }
+  bool muted() const { return replies != Replies::kOn; }
+
+  // Any thread may read these two.
+  const Peer peer;
+  const Mailbox post;
+  // Any thread may set this. No further command runs, and replies not yet sent are dropped.
+  std::atomic<bool> killed = false;
+
+  State state = State::kReady;
+  resp::Writer reply;
+  Replies replies = Replies::kOn;
+  int database = 0;
+
+  std::shared_ptr<const acl::User> user;
+  std::uint64_t users_version = 0;  // Of acl::Users, when `user` was looked up.
+  bool authenticated = false;
+
+  std::optional<Transaction> transaction;
+  keyspace::Watch watch;
+  Names channels;
+  Names patterns;
+  bool monitoring = false;
+
+  std::string name;
+  std::string library_name;
+  std::string library_version;
+  std::string_view last_command = "NULL";
+  std::int64_t connected_ms = 0;
+  std::int64_t active_ms = 0;
+  std::size_t input_bytes = 0;  // Received, and not yet run.
+
+  PublishedProfile published;
+};
+
+}  // namespace footfall::clients

@@ -1,0 +1,99 @@
+#include "commands/permissions.h"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace footfall::commands {
+namespace {
+
+using Reason = acl::Denial::Reason;
+
+bool IsOpenToAll(const acl::User& user) { return user.enabled() && !user.has_password(); }
+
+void LogDenial(const Worker& worker, const Session& session, Origin origin, Forbidden forbidden,
+               std::string_view user_name) {
+  const bool in_transaction = origin == Origin::kTransaction || session.transaction;
+  const std::int64_t now_ms = worker.now_ns / 1'000'000;
+  worker.services.users.log().Add(
+      {.reason = forbidden.reason,
+       .context = origin == Origin::kScript ? "lua" : (in_transaction ? "multi" : "toplevel"),
+       .object = std::string(forbidden.object),
+       .username = std::string(user_name),
+       .client_info = clients::Describe(session, now_ms)},
+      now_ms, worker.settings->acllog_max_len);
+}
+
+std::optional<Forbidden> FindForbiddenChannel(const acl::User& user, const Request& request) {
+  const Command& command = request.command;
+  if (!command.Is(kPublishes | kSubscribesChannels | kSubscribesPatterns)) return std::nullopt;
+  const std::size_t count = command.Is(kPublishes) ? 1 : request.args.size() - 1;
+  for (const std::string_view name : request.args.subspan(1, count)) {
+    if (command.Is(kSubscribesPatterns) ? !user.MayUsePattern(name) : !user.MayUseChannel(name)) {
+      return Forbidden{Reason::kChannel, name};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void BecomeDefaultUser(Session& session, const acl::Users& users) {
+  session.users_version = users.version();
+  session.user = users.Find("default");
+  session.authenticated = IsOpenToAll(*session.user);
+}
+
+bool LogIn(Call& call, std::string_view name, std::string_view password) {
+  Session& session = call.session();
+  const std::uint64_t version = call.services().users.version();
+  std::shared_ptr<const acl::User> user = call.services().users.Authenticate(name, password);
+  if (user == nullptr) {
+    LogDenial(call.worker(), session, call.origin(), {Reason::kAuth, "AUTH"}, name);
+    return false;
+  }
+  session.user = std::move(user);
+  session.users_version = version;
+  session.authenticated = true;
+  return true;
+}
+
+bool LookUpUserAgain(Session& session, const acl::Users& users) {
+  // The version first: a change in between then only costs another look-up.
+  const std::uint64_t version = users.version();
+  std::shared_ptr<const acl::User> user = users.Find(session.user->name());
+  if (user == nullptr) return false;
+  session.user = std::move(user);
+  session.users_version = version;
+  session.authenticated |= IsOpenToAll(*session.user);
+  return true;
+}
+
+std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& request) {
+  const Command& command = request.command;
+  if (command.Is(kNoAuth)) return std::nullopt;
+  if (!user.MayRun(command.id)) return Forbidden{Reason::kCommand, command.name};
+  for (std::size_t i = 0; i < request.keys.size(); ++i) {
+    const std::string_view key = request.keys[i].name;
+    if (!user.MayAccess(key, request.AccessTo(i))) return Forbidden{Reason::kKey, key};
+  }
+  return FindForbiddenChannel(user, request);
+}
+
+std::optional<std::string> Deny(const Request& request, const Worker& worker, Origin origin) {
+  const acl::User& user = *request.session.user;
+  const std::optional<Forbidden> forbidden = FindForbidden(user, request);
+  if (!forbidden) return std::nullopt;
+  LogDenial(worker, request.session, origin, *forbidden, user.name());
+  if (forbidden->reason == Reason::kKey) return "No permissions to access a key";
+  if (forbidden->reason == Reason::kChannel) return "No permissions to access a channel";
+  return fmt::format("User {} has no permissions to run the '{}' command", user.name(),
+                     forbidden->object);
+}
+
+bool IsPermitted(config::Permission permission, const Session& session) {
+  return permission == config::Permission::kYes ||
+         (permission == config::Permission::kLocal && session.peer.is_local);
+}
+
+}  // namespace footfall::commands

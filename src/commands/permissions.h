@@ -1,0 +1,45 @@
+// Applies the ACL users to sessions and their requests.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "acl/log.h"
+#include "acl/users.h"
+#include "commands/call.h"
+
+namespace footfall::commands {
+
+// Makes the session the default user's, and logs it in if that user has no password.
+void BecomeDefaultUser(Session& session, const acl::Users& users);
+
+// False, and logged, if the password is wrong or the user is unknown or off.
+bool LogIn(Call& call, std::string_view name, std::string_view password);
+
+// Catches up with a change to the users. False if the session's user has been deleted.
+bool LookUpUserAgain(Session& session, const acl::Users& users);
+inline bool RefreshUser(Session& session, const acl::Users& users) {
+  return session.users_version == users.version() || LookUpUserAgain(session, users);
+}
+
+struct Forbidden {
+  acl::Denial::Reason reason;
+  std::string_view object;  // The command, key or channel.
+};
+
+// The first thing in the request that the user may not do.
+std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& request);
+
+// The same for the request's own user. It is logged, and returned as an error without its code.
+std::optional<std::string> Deny(const Request& request, const Worker& worker, Origin origin);
+inline std::optional<std::string> CheckPermissions(const Request& request, const Worker& worker,
+                                                   Origin origin) {
+  if (request.session.user->unrestricted()) return std::nullopt;
+  return Deny(request, worker, origin);
+}
+
+// Whether a setting such as enable-debug-command lets this client in.
+bool IsPermitted(config::Permission permission, const Session& session);
+
+}  // namespace footfall::commands

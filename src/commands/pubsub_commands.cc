@@ -1,0 +1,101 @@
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "clients/broker.h"
+#include "commands/arguments.h"
+#include "commands/call.h"
+#include "commands/families.h"
+
+namespace footfall::commands {
+namespace {
+
+using clients::Topic;
+
+// Each name gets a reply of its own, which starts with the command's name.
+void Confirm(Call& call, std::optional<std::string_view> name) {
+  call.reply().Push(3);
+  call.reply().Bulk(call.command().name);
+  name ? call.reply().Bulk(*name) : call.reply().Null();
+  call.reply().Integer(static_cast<std::int64_t>(call.session().subscription_count()));
+}
+
+template <Topic Kind>
+void Subscribe(Call& call) {
+  for (const std::string_view name : call.args().subspan(1)) {
+    call.services().broker.Subscribe(call.session(), Kind, name);
+    Confirm(call, name);
+  }
+}
+
+template <Topic Kind>
+void Unsubscribe(Call& call) {
+  std::vector<std::string> names(call.args().begin() + 1, call.args().end());
+  const Session::Names& current = clients::SubscriptionsOf(call.session(), Kind);
+  if (names.empty()) names.assign(current.begin(), current.end());
+  if (names.empty()) return Confirm(call, std::nullopt);
+  for (const std::string& name : names) {
+    call.services().broker.Unsubscribe(call.session(), Kind, name);
+    Confirm(call, name);
+  }
+}
+
+void Publish(Call& call) {
+  const std::size_t deliveries = call.services().broker.Publish(call.arg(1), call.arg(2));
+  call.reply().Integer(static_cast<std::int64_t>(deliveries));
+}
+
+void PubSubChannels(Call& call) {
+  if (call.args().size() > 3) return call.reply().Error(WrongArity(call.command().name));
+  call.reply().Strings(
+      call.services().broker.ChannelsMatching(call.args().size() == 3 ? call.arg(2) : "*"));
+}
+
+void PubSubNumSub(Call& call) {
+  call.reply().Array(2 * (call.args().size() - 2));
+  for (const std::string_view channel : call.args().subspan(2)) {
+    const std::size_t count = call.services().broker.SubscriberCount(channel);
+    call.reply().Field(channel).Integer(static_cast<std::int64_t>(count));
+  }
+}
+
+void PubSubNumPat(Call& call) {
+  call.reply().Integer(static_cast<std::int64_t>(call.services().broker.Count(Topic::kPattern)));
+}
+
+constexpr Flags kSubscriptionFlags = kNoScript | kWhileSubscribed;
+
+// clang-format off
+constexpr Command kPubSubCommands[] = {
+    {.name = "subscribe", .syntax = "channel [channel ...]", .arity = -2,
+     .flags = kSubscriptionFlags | kSubscribesChannels, .handler = Subscribe<Topic::kChannel>,
+     .summary = "Listens to channels."},
+    {.name = "psubscribe", .syntax = "pattern [pattern ...]", .arity = -2,
+     .flags = kSubscriptionFlags | kSubscribesPatterns, .handler = Subscribe<Topic::kPattern>,
+     .summary = "Listens to the channels that match globs."},
+    {.name = "unsubscribe", .syntax = "[channel ...]", .arity = -1,
+     .flags = kSubscriptionFlags, .handler = Unsubscribe<Topic::kChannel>,
+     .summary = "Stops listening to those channels, or to all."},
+    {.name = "punsubscribe", .syntax = "[pattern ...]", .arity = -1,
+     .flags = kSubscriptionFlags, .handler = Unsubscribe<Topic::kPattern>,
+     .summary = "Stops listening to those patterns, or to all."},
+    {.name = "publish", .syntax = "channel message", .arity = 3,
+     .flags = kFast | kPublishes, .handler = Publish,
+     .summary = "Sends a message, and answers how many subscriptions it reached."},
+    {.name = "pubsub|channels", .syntax = "[pattern]", .arity = -2,
+     .handler = PubSubChannels,
+     .summary = "Lists the channels that have subscribers."},
+    {.name = "pubsub|numsub", .syntax = "[channel ...]", .arity = -2,
+     .handler = PubSubNumSub,
+     .summary = "Gives the number of subscribers of each channel."},
+    {.name = "pubsub|numpat", .arity = 2,
+     .handler = PubSubNumPat,
+     .summary = "Gives the number of patterns that have subscribers."},
+};
+// clang-format on
+
+}  // namespace
+
+Family PubSubCommands() { return {"Pub/sub", "pubsub", acl::kPubSub, kPubSubCommands}; }
+
+}  // namespace footfall::commands

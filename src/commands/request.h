@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+
+#include <absl/container/inlined_vector.h>
+
+#include "base/status.h"
+#include "clients/session.h"
+#include "commands/command.h"
+#include "hll/register.h"
+#include "keyspace/keyspace.h"
+#include "resp/request_parser.h"
+#include "scripting/script.h"
+
+namespace footfall::commands {
+
+// A command with the work that can be done before locking.
+struct Request {
+  // The arguments must fit the command's arity.
+  Request(const Command& command_in, resp::Arguments args_in, const clients::Session& session_in,
+          const keyspace::Keyspace& keyspace);
+
+  // What a user must be allowed to do to `keys[index]`.
+  acl::Access AccessTo(std::size_t index) const;
+  bool SpansSlots() const;
+  keyspace::ShardSet ShardsOfKeys() const;
+
+  const Command& command;
+  const resp::Arguments args;
+  const clients::Session& session;
+  absl::InlinedVector<keyspace::Key, 4> keys;  // In the order of their arguments.
+  keyspace::ShardSet shards;                   // To lock.
+
+  // For Command::prepare to fill in.
+  absl::InlinedVector<hll::Register, 128> elements;
+  const scripting::Script* script = nullptr;
+  absl::Status script_error;
+};
+
+}  // namespace footfall::commands

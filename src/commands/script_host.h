@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+#include "commands/busy_scripts.h"
+#include "commands/call.h"
+#include "scripting/host.h"
+#include "scripting/script.h"
+
+namespace footfall::commands {
+
+// The server, as one run of a script sees it.
+class ScriptHost final : public scripting::Host {
+ public:
+  ScriptHost(commands::Call& eval, const scripting::Script& script);
+  ScriptHost(const ScriptHost&) = delete;
+  ScriptHost& operator=(const ScriptHost&) = delete;
+  ~ScriptHost();
+
+  void Call(resp::Arguments args, resp::Writer& reply) override;
+  std::optional<bool> MayCall(resp::Arguments args) override;
+  bool KeepRunning() override;
+
+ private:
+  std::optional<std::string> Refusal(const Request& request);
+  std::optional<std::string> RefusalOfWrite();
+  bool StaysInOneSlot(const Request& request);
+
+  commands::Call& eval_;
+  const scripting::Script& script_;
+  const int callers_database_;  // A script's SELECT ends with it.
+  std::optional<int> slot_;
+  std::atomic<BusyScripts::State> state_ = BusyScripts::State::kClean;
+  bool busy_ = false;
+};
+
+}  // namespace footfall::commands

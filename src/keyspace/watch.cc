@@ -1,0 +1,32 @@
+#include "keyspace/watch.h"
+
+namespace footfall::keyspace {
+
+void Watch::Add(Keyspace& keyspace, int database, const Key& key, std::int64_t now_ms) {
+  // A key that has already expired goes now, so that its removal is not taken for a change.
+  keyspace.partition(key.shard(), database).Find(key, now_ms);
+
+  const auto [place, is_new] = places_.try_emplace({database, std::string(key.name)});
+  if (!is_new) return;
+  WatchList& list = keyspace.shards_[key.shard()].watches;
+  place->second = {&list, list.Add(key.name, {database, &tripped_})};
+  shards_ |= OnlyShard(key.shard());
+}
+
+bool Watch::Tripped(Keyspace& keyspace, std::int64_t now_ms) {
+  // Looking a key up removes it if it has expired, which trips its watchers.
+  for (const auto& [watched, place] : places_) {
+    const Key key = keyspace.MakeKey(watched.second);
+    keyspace.partition(key.shard(), watched.first).Find(key, now_ms);
+  }
+  return tripped_;
+}
+
+void Watch::Clear() {
+  for (const auto& [watched, place] : places_) place.list->Remove(place.ticket);
+  places_.clear();
+  shards_ = 0;
+  tripped_ = false;
+}
+
+}  // namespace footfall::keyspace

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "keyspace/keyspace.h"
+#include "keyspace/watch_list.h"
+
+namespace footfall::keyspace {
+
+// The keys that one client watches. It must not outlive their keyspace.
+class Watch {
+ public:
+  Watch() = default;
+  Watch(const Watch&) = delete;
+  Watch& operator=(const Watch&) = delete;
+  ~Watch() { Clear(); }
+
+  std::size_t size() const { return places_.size(); }
+  ShardSet shards() const { return shards_; }
+
+  // Needs the key's shard.
+  void Add(Keyspace& keyspace, int database, const Key& key, std::int64_t now_ms);
+  // Whether any key has changed or expired since it was added. Needs shards().
+  bool Tripped(Keyspace& keyspace, std::int64_t now_ms);
+  // Needs no lock.
+  void Clear();
+
+ private:
+  struct Place {
+    WatchList* list;
+    WatchList::Ticket ticket;
+  };
+
+  std::map<std::pair<int, std::string>, Place> places_;  // By database and name.
+  ShardSet shards_ = 0;
+  std::atomic<bool> tripped_ = false;
+};
+
+}  // namespace footfall::keyspace
