@@ -34,7 +34,8 @@ absl::Status ReadFlags(std::string_view list, Script& script) {
 }  // namespace
 
 std::string_view Script::body() const {
-  return std::string_view(source).substr(has_shebang ? source.find('\n') : 0);
+  const std::string_view text = source;
+  return has_shebang ? text.substr(text.find('\n')) : text;
 }
 
 absl::Status ReadShebang(Script& script) {

@@ -52,8 +52,8 @@ TEST_F(LimitsTest, RunningOutOfMemoryLeavesAllOfItForTheNextScript) {
            "cjson.encode({big, big})",
            "cjson.encode_sparse_array(false, 0) cjson.encode({[2^31 - 1] = 1})",
            "cjson.encode_sparse_array(false, 2, 2^31 - 1) cjson.encode({[2^30] = 1})",
-           "local json = cjson.new() json.encode_sparse_array(false, 0) "
-           "json.encode_sparse_array = cjson.encode_sparse_array json.encode({[2^30] = 1})",
+           R"(local json = cjson.new() json.encode_sparse_array(false, 0)
+              json.encode_sparse_array = cjson.encode_sparse_array json.encode({[2^30] = 1}))",
            "cjson.decode('[' .. string.rep('[],', 2^18) .. '0]')",
        }) {
     EXPECT_THAT(Eval(setup + source), StartsWith("-ERR Script needs more than 8388608 bytes"))
