@@ -5,6 +5,7 @@ footfall_library(commands
     catalog_commands.cc
     client_commands.cc
     command_table.cc
+    config_commands.cc
     connection_commands.cc
     counter_commands.cc
     database_commands.cc

@@ -18,6 +18,7 @@ Family PubSubCommands();
 Family ConnectionCommands();
 Family ClientCommands();
 Family ServerCommands();
+Family ConfigCommands();
 Family ObjectCommands();
 Family DiagnosticCommands();
 Family CatalogCommands();

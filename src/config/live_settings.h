@@ -3,8 +3,12 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
+#include <string_view>
+#include <utility>
 
 #include <absl/functional/function_ref.h>
 
@@ -12,6 +16,8 @@
 #include "config/settings.h"
 
 namespace footfall::config {
+
+using Names = std::set<std::string_view>;
 
 // Thread-safe. Published settings never change: an update replaces them as a whole.
 class LiveSettings {
@@ -27,7 +33,17 @@ class LiveSettings {
   // Runs `change` on a copy, and publishes that if it returns OK. Updates run one at a time.
   absl::Status Update(absl::FunctionRef<absl::Status(Settings&)> change);
 
+  // Most parts read the settings as they go. The applier serves those that have to be told, such as
+  // the log. It gets the names that were assigned, changed or not, and a failure must leave all as
+  // it was. Set it before other threads start, and call Apply from inside a `change`.
+  using Applier = std::function<absl::Status(const Settings&, const Names& assigned)>;
+  void set_applier(Applier applier) { applier_ = std::move(applier); }
+  absl::Status Apply(const Settings& settings, const Names& assigned) const {
+    return applier_ ? applier_(settings, assigned) : absl::OkStatus();
+  }
+
  private:
+  Applier applier_;
   std::mutex update_mutex_;           // Held for a whole update. Taken before the other.
   mutable std::mutex current_mutex_;  // Held only to copy or replace the pointer.
   std::shared_ptr<const Settings> current_;

@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "acl/users.h"
+#include "base/glob.h"
+#include "base/text.h"
+#include "commands/arguments.h"
+#include "commands/call.h"
+#include "commands/families.h"
+#include "commands/permissions.h"
+#include "config/table.h"
+
+namespace footfall::commands {
+namespace {
+
+using config::Setting;
+
+// ACL LIST shows the users as they are now, and without their passwords.
+bool IsVisibleToConfig(const Setting& setting) { return setting.name != "user"; }
+
+// Tools join `dir` and `dbfilename` to find the snapshot, from wherever they run.
+std::string ShownValue(const Setting& setting, const config::Settings& settings) {
+  if (setting.name != "dir") return setting.Print(settings);
+  std::error_code error;
+  const std::filesystem::path path = std::filesystem::canonical(settings.dir, error);
+  return error ? settings.dir : path.string();
+}
+
+// As in Redis, a name that was asked for in full comes back in the client's spelling.
+std::optional<std::string_view> MatchSettingName(std::string_view name, resp::Arguments patterns) {
+  if (name.empty()) return {};
+  for (const std::string_view pattern : patterns) {
+    if (EqualsIgnoringCase(pattern, name)) return pattern;
+    if (GlobMatches(ToLower(pattern), name)) return name;
+  }
+  return {};
+}
+
+void ConfigGet(Call& call) {
+  std::vector<std::pair<std::string_view, const Setting*>> found;
+  for (const Setting& setting : config::AllSettings()) {
+    if (!IsVisibleToConfig(setting)) continue;
+    for (const std::string_view name : {setting.name, setting.alias}) {
+      if (const auto shown = MatchSettingName(name, call.args().subspan(2))) {
+        found.emplace_back(*shown, &setting);
+      }
+    }
+  }
+  call.reply().Map(found.size());
+  for (const auto& [name, setting] : found) {
+    call.reply().Bulk(name);
+    call.reply().Bulk(ShownValue(*setting, call.settings()));
+  }
+}
+
+absl::Status ConfigSetFailure(std::string_view name, std::string_view reason) {
+  return Error("CONFIG SET failed (possibly related to argument '{}') - {}", name, reason);
+}
+
+absl::Status Assign(const Call& call, std::string_view name, std::string_view value,
+                    config::Settings& settings, config::Names& assigned) {
+  const Setting* setting = config::FindSetting(name);
+  if (setting == nullptr || !IsVisibleToConfig(*setting)) {
+    return Error("Unknown option or number of arguments for CONFIG SET - '{}'", name);
+  }
+  if (setting->change == config::Change::kNever) {
+    return ConfigSetFailure(name, "can't set immutable config");
+  }
+  // Any administrator may repeat a path, which is how a renewed certificate is loaded.
+  if (setting->change == config::Change::kProtected && value != setting->Print(settings) &&
+      !IsPermitted(settings.enable_protected_configs, call.session())) {
+    return ConfigSetFailure(name, "can't set protected config");
+  }
+  if (!assigned.insert(setting->name).second) return ConfigSetFailure(name, "duplicate parameter");
+  if (setting->Parse(value, settings).ok()) return absl::OkStatus();
+  return ConfigSetFailure(name, "argument must be " + setting->field.expected);
+}
+
+absl::Status AssignAll(const Call& call, resp::Arguments pairs, config::Settings& settings) {
+  config::Names assigned;
+  for (std::size_t i = 0; i < pairs.size(); i += 2) {
+    FOOTFALL_RETURN_IF_ERROR(Assign(call, pairs[i], pairs[i + 1], settings, assigned));
+  }
+  const absl::Status applied = call.services().settings.Apply(settings, assigned);
+  if (!applied.ok()) return ConfigSetFailure(pairs[0], Message(applied));
+
+  // These come last, as they cannot fail.
+  acl::Users& users = call.services().users;
+  if (assigned.contains("requirepass")) users.SetDefaultPassword(settings.requirepass);
+  users.SetAllChannelsByDefault(settings.acl_pubsub_all_channels);
+  return absl::OkStatus();
+}
+
+// A name that is unknown may be a misspelt secret's, and any word may be in the wrong place.
+bool MayHoldSecret(resp::Arguments pairs) {
+  for (std::size_t i = 0; i < pairs.size(); i += 2) {
+    const Setting* setting = config::FindSetting(pairs[i]);
+    if (setting == nullptr || setting->field.is_secret) return true;
+  }
+  return false;
+}
+
+void ConfigSet(Call& call) {
+  const resp::Arguments pairs = call.args().subspan(2);
+  if (!MayHoldSecret(pairs)) call.RevealArguments();
+  if (pairs.size() % 2 != 0) return call.reply().Error(kSyntaxError);
+  const absl::Status status = call.services().settings.Update(
+      [&](config::Settings& settings) { return AssignAll(call, pairs, settings); });
+  status.ok() ? call.reply().Ok() : call.reply().Error(fmt::format("ERR {}", Message(status)));
+}
+
+void ConfigResetStat(Call& call) {
+  call.services().statistics.Reset();
+  call.reply().Ok();
+}
+
+// Sentinel queues this in a transaction, which an unknown command would abort.
+void ConfigRewrite(Call& call) {
+  call.reply().Error(call.services().identity.config_file.empty()
+                         ? "ERR The server is running without a config file"
+                         : "ERR Footfall does not rewrite its config file: edit it by hand");
+}
+
+// clang-format off
+constexpr Command kConfigCommands[] = {
+    {.name = "config|get", .syntax = "parameter [parameter ...]", .arity = -3,
+     .flags = kAdmin | kNoScript, .handler = ConfigGet,
+     .summary = "Gives the settings whose names match any of the patterns."},
+    {.name = "config|set", .syntax = "parameter value [parameter value ...]", .arity = -4,
+     .flags = kAdmin | kNoScript | kSecret, .handler = ConfigSet,
+     .summary = "Changes all of the settings, or none, until the next start."},
+    {.name = "config|resetstat", .arity = 2,
+     .flags = kAdmin | kNoScript, .handler = ConfigResetStat,
+     .summary = "Sets the counts of commands, errors, connections and traffic in INFO to zero."},
+    {.name = "config|rewrite", .arity = 2,
+     .flags = kAdmin | kNoScript, .handler = ConfigRewrite,
+     .summary = "Answers an error, as Footfall never writes its configuration file."},
+};
+// clang-format on
+
+}  // namespace
+
+Family ConfigCommands() { return {"Settings", "server", 0, kConfigCommands}; }
+
+}  // namespace footfall::commands
