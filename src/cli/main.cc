@@ -15,7 +15,9 @@ namespace {
 absl::Status Main(std::span<const char* const> argv) {
   const absl::StatusOr<config::Invocation> invocation = config::ParseCommandLine(argv, Version());
   if (!invocation.ok()) return invocation.status();
-  if (invocation->settings) return server::Run(*invocation->settings, invocation->config_file);
+  if (invocation->settings) {
+    return server::Run(*invocation->settings, invocation->config_file, invocation->warnings);
+  }
   std::fputs(invocation->text.c_str(), stdout);
   return absl::OkStatus();
 }

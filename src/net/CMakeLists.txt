@@ -1,9 +1,11 @@
+find_package(OpenSSL 3 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
 
 footfall_library(net
-  SOURCES address.cc connection.cc event_loop.cc listener.cc network.cc
+  SOURCES address.cc connection.cc event_loop.cc listener.cc network.cc tls_context.cc
+          tls_handshake.cc tls_session.cc transport.cc
   PUBLIC footfall::commands Threads::Threads
-  PRIVATE spdlog::spdlog)
+  PRIVATE OpenSSL::SSL spdlog::spdlog)
 target_include_directories(footfall_net SYSTEM PUBLIC ${ASIO_INCLUDE_DIR})
 target_compile_definitions(footfall_net PUBLIC ASIO_NO_DEPRECATED)
 

@@ -22,9 +22,9 @@ constexpr std::size_t kBatchReplyBytes = std::size_t{128} << 10;
 
 }  // namespace
 
-Connection::Connection(Socket socket, clients::Peer peer, commands::Dispatcher& dispatcher,
+Connection::Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
                        clients::Mailbox mailbox, std::function<void()> on_closed)
-    : socket_(std::move(socket)),
+    : transport_(std::move(transport)),
       session_(std::move(peer), std::move(mailbox)),
       dispatcher_(dispatcher),
       on_closed_(std::move(on_closed)),
@@ -45,10 +45,9 @@ void Connection::Read() {
   input_.Trim();
   const std::span<char> room = input_.Room(read_size_);
   serve_pending_ = true;
-  socket_.async_read_some(asio::buffer(room.data(), room.size()),
-                          [self = shared_from_this()](std::error_code error, std::size_t bytes) {
-                            self->OnRead(error, bytes);
-                          });
+  transport_.Read(room, [self = shared_from_this()](std::error_code error, std::size_t bytes) {
+    self->OnRead(error, bytes);
+  });
 }
 
 void Connection::OnRead(std::error_code error, std::size_t bytes) {
@@ -63,7 +62,7 @@ void Connection::OnRead(std::error_code error, std::size_t bytes) {
 
 void Connection::Serve() {
   serve_pending_ = false;
-  if (!socket_.is_open()) return;
+  if (!transport_.is_open()) return;
   in_batch_ = true;
   const bool input_exhausted = RunBatch();
   in_batch_ = false;
@@ -72,7 +71,7 @@ void Connection::Serve() {
   session_.active_ms = dispatcher_.now_ns() / 1'000'000;
   session_.input_bytes = input_.size();
   Flush();
-  if (session_.state != State::kReady || !socket_.is_open()) return;
+  if (session_.state != State::kReady || !transport_.is_open()) return;
   if (!input_exhausted) return Yield();
   OverInputLimit() ? Close() : Read();
 }
@@ -103,20 +102,20 @@ bool Connection::RunBatch() {
 
 void Connection::Yield() {
   serve_pending_ = true;
-  asio::post(socket_.get_executor(), [self = shared_from_this()] { self->Serve(); });
+  asio::post(transport_.executor(), [self = shared_from_this()] { self->Serve(); });
 }
 
 // After the tasks that are already queued, so that a burst of messages is one write.
 void Connection::FlushSoon() {
   if (std::exchange(flush_pending_, true)) return;
-  asio::post(socket_.get_executor(), [self = shared_from_this()] {
+  asio::post(transport_.executor(), [self = shared_from_this()] {
     self->flush_pending_ = false;
     self->Flush();
   });
 }
 
 void Connection::Flush() {
-  if (in_batch_ || !socket_.is_open()) return;
+  if (in_batch_ || !transport_.is_open()) return;
   if (session_.killed) return Close();
   clients::Publish(session_);
   if (!write_pending_) Write();
@@ -129,7 +128,7 @@ void Connection::Write() {
   resp::Buffer& output = session_.reply.buffer();
   if (output.empty()) return;
   std::error_code error;
-  const std::size_t written = socket_.write_some(asio::buffer(output.view()), error);
+  const std::size_t written = transport_.Write(output.view(), error);
   dispatcher_.counters().output_bytes.Add(written);
   // Replies to a client that has gone are dropped, but the requests that it sent still run.
   output.Consume(error && error != asio::error::would_block ? output.size() : written);
@@ -137,7 +136,7 @@ void Connection::Write() {
   if (output.empty()) return;
 
   write_pending_ = true;
-  socket_.async_wait(Socket::wait_write, [self = shared_from_this()](std::error_code) {
+  transport_.AwaitRoom([self = shared_from_this()](std::error_code) {
     self->write_pending_ = false;
     self->session_.active_ms = self->dispatcher_.ReadClock() / 1'000'000;
     self->Flush();
@@ -174,8 +173,7 @@ bool Connection::OverOutputLimit() {
 void Connection::Close() {
   dispatcher_.Close(session_);
   on_closed_();
-  std::error_code ignored;
-  socket_.close(ignored);
+  transport_.Close();
 }
 
 }  // namespace footfall::net

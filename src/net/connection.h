@@ -10,7 +10,7 @@
 
 #include "clients/session.h"
 #include "commands/dispatcher.h"
-#include "net/socket.h"
+#include "net/transport.h"
 #include "resp/buffer.h"
 #include "resp/request_parser.h"
 
@@ -21,7 +21,7 @@ namespace footfall::net {
 // before they read. Only its event loop's thread touches it.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Socket socket, clients::Peer peer, commands::Dispatcher& dispatcher,
+  Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
              clients::Mailbox mailbox, std::function<void()> on_closed);
 
   void Start();
@@ -41,7 +41,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool OverOutputLimit();
   void Close();
 
-  Socket socket_;
+  Transport transport_;
   clients::Session session_;
   commands::Dispatcher& dispatcher_;
   const std::function<void()> on_closed_;

@@ -1,31 +1,58 @@
 #include "net/event_loop.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <asio/post.hpp>
+#include <spdlog/spdlog.h>
+
+#include "net/tls_handshake.h"
 
 namespace footfall::net {
+namespace {
+
+std::chrono::seconds HandshakeTimeLimit(const config::Settings& settings) {
+  constexpr int kLongestSeconds = 10;
+  return std::chrono::seconds(settings.timeout == 0 ? kLongestSeconds
+                                                    : std::min(settings.timeout, kLongestSeconds));
+}
+
+}  // namespace
 
 EventLoop::EventLoop(const commands::Services& services, int index)
-    : dispatcher_(services, index, [this] { io_.poll(); }), thread_([this] { io_.run(); }) {}
+    : settings_(services.settings),
+      dispatcher_(services, index, [this] { io_.poll(); }),
+      thread_([this] { io_.run(); }) {}
 
 void EventLoop::Stop() {
   io_.stop();
   if (thread_.joinable()) thread_.join();
 }
 
-void EventLoop::Adopt(Socket socket, clients::Peer peer) {
+void EventLoop::Adopt(Socket socket, clients::Peer peer, TlsContext tls) {
   ++client_count_;
   ++dispatcher_.statistics().connected_clients;
-  asio::post(io_, [this, socket = std::move(socket), peer = std::move(peer)]() mutable {
-    Open(std::move(socket), std::move(peer));
+  asio::post(io_, [this, socket = std::move(socket), peer = std::move(peer),
+                   tls = std::move(tls)]() mutable {
+    if (tls) return Secure(std::move(socket), peer, tls);
+    Open(Transport(std::move(socket)), std::move(peer));
   });
 }
 
-void EventLoop::Open(Socket socket, clients::Peer peer) {
+void EventLoop::Secure(Socket socket, const clients::Peer& peer, const TlsContext& tls) {
+  ShakeHands(std::move(socket), tls, HandshakeTimeLimit(*settings_.Get()),
+             [this, peer](absl::StatusOr<Transport> transport) {
+               if (transport.ok()) return Open(*std::move(transport), peer);
+               spdlog::debug("The TLS handshake with {} failed: {}", peer.address,
+                             Message(transport.status()));
+               Forget(peer.id);
+             });
+}
+
+void EventLoop::Open(Transport transport, clients::Peer peer) {
   const std::int64_t id = peer.id;
   const auto connection = std::make_shared<Connection>(
-      std::move(socket), std::move(peer), dispatcher_,
+      std::move(transport), std::move(peer), dispatcher_,
       [this, id](clients::Task task) { Post(id, std::move(task)); }, [this, id] { Forget(id); });
   connections_.emplace(id, connection);
   connection->Start();

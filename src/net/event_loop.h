@@ -30,14 +30,16 @@ class EventLoop {
 
   asio::io_context& io() { return io_; }
   int client_count() const { return client_count_; }
-  // Serves a connected, non-blocking socket that belongs to io().
-  void Adopt(Socket socket, clients::Peer peer);
+  // Serves a connected, non-blocking socket that belongs to io(). `tls` is null for plain TCP.
+  void Adopt(Socket socket, clients::Peer peer, TlsContext tls);
 
  private:
-  void Open(Socket socket, clients::Peer peer);
+  void Secure(Socket socket, const clients::Peer& peer, const TlsContext& tls);
+  void Open(Transport transport, clients::Peer peer);
   void Post(std::int64_t client_id, clients::Task task);
   void Forget(std::int64_t client_id);
 
+  const config::LiveSettings& settings_;
   commands::Dispatcher dispatcher_;
   std::atomic<int> client_count_ = 0;
 

@@ -33,21 +33,24 @@ bool IsUnavailable(std::error_code error) {
 
 // `host` is in the syntax of the bind setting.
 absl::Status ListenOnHost(asio::io_context& io, const config::Settings& settings, std::string host,
-                          Listeners& listeners) {
+                          bool is_tls, Listeners& listeners) {
   const bool optional = host.starts_with('-');
   if (optional) host.erase(0, 1);
   if (host == "*") host = "0.0.0.0";
   if (host == "::*") host = "::";
 
+  const int port = is_tls ? settings.tls_port : settings.port;
+  if (port == 0) return absl::OkStatus();
   std::error_code error;
-  const auto found = tcp::resolver(io).resolve(host, std::to_string(settings.port),
-                                               tcp::resolver::numeric_service, error);
+  const auto found =
+      tcp::resolver(io).resolve(host, std::to_string(port), tcp::resolver::numeric_service, error);
   if (error && !optional) return CannotListen(host, error.message());
 
   // A name can stand for an address of a family that this machine lacks.
   const bool may_skip = optional || found.size() > 1;
   for (const auto& entry : found) {
-    auto listener = std::make_unique<Listener>(io, entry.endpoint(), NameOf(entry.endpoint()));
+    auto listener =
+        std::make_unique<Listener>(io, entry.endpoint(), NameOf(entry.endpoint()), is_tls);
     const auto same_name = [&](const auto& other) { return other->name() == listener->name(); };
     if (std::ranges::any_of(listeners, same_name)) continue;
     error = listener->Listen(settings);
@@ -85,8 +88,9 @@ absl::Status ListenOnPath(asio::io_context& io, const config::Settings& settings
 
 }  // namespace
 
-Listener::Listener(asio::io_context& io, const Protocol::endpoint& endpoint, std::string name)
-    : acceptor_(io), endpoint_(endpoint), name_(std::move(name)) {}
+Listener::Listener(asio::io_context& io, const Protocol::endpoint& endpoint, std::string name,
+                   bool is_tls)
+    : acceptor_(io), endpoint_(endpoint), name_(std::move(name)), is_tls_(is_tls) {}
 
 Listener::~Listener() {
   if (owns_file_) unlink(name_.c_str());
@@ -113,14 +117,18 @@ std::error_code Listener::Listen(const config::Settings& settings) {
 }
 
 absl::StatusOr<Listeners> OpenListeners(asio::io_context& io, const config::Settings& settings) {
+  if (settings.port != 0 && settings.port == settings.tls_port) {
+    return Error("port and tls-port are both {}: change one, or set port to 0", settings.port);
+  }
   Listeners listeners;
-  if (settings.port != 0) {
+  for (const bool is_tls : {false, true}) {
     for (const std::string& host : settings.bind) {
-      FOOTFALL_RETURN_IF_ERROR(ListenOnHost(io, settings, host, listeners));
+      FOOTFALL_RETURN_IF_ERROR(ListenOnHost(io, settings, host, is_tls, listeners));
     }
   }
   if (!settings.unixsocket.empty()) FOOTFALL_RETURN_IF_ERROR(ListenOnPath(io, settings, listeners));
-  if (listeners.empty()) return Error("nowhere to listen: set port and bind, or unixsocket");
+  if (listeners.empty())
+    return Error("nowhere to listen: set bind and port or tls-port, or unixsocket");
   return listeners;
 }
 

@@ -18,7 +18,8 @@ class Listener {
  public:
   using Acceptor = asio::basic_socket_acceptor<Protocol, asio::io_context::executor_type>;
 
-  Listener(asio::io_context& io, const Protocol::endpoint& endpoint, std::string name);
+  Listener(asio::io_context& io, const Protocol::endpoint& endpoint, std::string name,
+           bool is_tls = false);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener();
@@ -28,12 +29,14 @@ class Listener {
   // "127.0.0.1:6379", "[::1]:6379" or a path.
   const std::string& name() const { return name_; }
   bool is_tcp() const { return endpoint_.protocol().family() != AF_UNIX; }
+  bool is_tls() const { return is_tls_; }
   Acceptor& acceptor() { return acceptor_; }
 
  private:
   Acceptor acceptor_;
   Protocol::endpoint endpoint_;
   std::string name_;
+  bool is_tls_;
   bool owns_file_ = false;
 };
 

@@ -40,8 +40,8 @@ void TuneTcp(Socket& socket, int keepalive_seconds) {
 
 }  // namespace
 
-Network::Network(Listeners listeners, const commands::Services& services)
-    : services_(services), listeners_(std::move(listeners)) {
+Network::Network(Listeners listeners, TlsContext tls, const commands::Services& services)
+    : services_(services), listeners_(std::move(listeners)), tls_(std::move(tls)) {
   for (int index = 0; index < services.statistics.thread_count(); ++index) {
     loops_.push_back(std::make_unique<EventLoop>(services, index));
   }
@@ -50,6 +50,16 @@ Network::Network(Listeners listeners, const commands::Services& services)
 
 // The loops post to each other, so all must have ended before any is destroyed.
 Network::~Network() { Stop(); }
+
+void Network::ReplaceTlsContext(TlsContext tls) {
+  const std::lock_guard lock(tls_mutex_);
+  tls_ = std::move(tls);
+}
+
+TlsContext Network::CurrentTlsContext() {
+  const std::lock_guard lock(tls_mutex_);
+  return tls_;
+}
 
 void Network::Stop() {
   for (const auto& loop : loops_) loop->Stop();
@@ -94,6 +104,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
   std::error_code error;
   if (std::cmp_greater_equal(statistics.connected_clients.load(), settings->maxclients)) {
     ++statistics.rejected_connections;
+    if (listener.is_tls()) return;  // Saying why would take a handshake.
     socket.write_some(asio::buffer(std::string_view("-ERR max number of clients reached\r\n")),
                       error);
     return;
@@ -120,7 +131,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
     peer.address = peer.local_address = listener.name() + ":0";
     peer.is_unix = true;
   }
-  loop.Adopt(std::move(moved), std::move(peer));
+  loop.Adopt(std::move(moved), std::move(peer), listener.is_tls() ? CurrentTlsContext() : nullptr);
 }
 
 }  // namespace footfall::net

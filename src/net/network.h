@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include <absl/functional/function_ref.h>
@@ -9,6 +10,7 @@
 #include "commands/services.h"
 #include "net/listener.h"
 #include "net/socket.h"
+#include "net/tls_context.h"
 
 namespace footfall::net {
 
@@ -18,9 +20,12 @@ class EventLoop;
 // the listeners' io_context.
 class Network {
  public:
-  // Starts one event loop for each of the statistics' threads.
-  Network(Listeners listeners, const commands::Services& services);
+  // Starts one event loop for each of the statistics' threads. `tls` serves the TLS listeners.
+  Network(Listeners listeners, TlsContext tls, const commands::Services& services);
   ~Network();
+
+  // For clients that connect from now on. It may be called from any thread.
+  void ReplaceTlsContext(TlsContext tls);
 
   // Waits for the event loops to end.
   void Stop();
@@ -33,11 +38,14 @@ class Network {
   void Accept(Listener& listener);
   void AcceptLater(Listener& listener, std::error_code cause);
   void Admit(Socket socket, const Listener& listener);
+  TlsContext CurrentTlsContext();
 
   const commands::Services& services_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
   Listeners listeners_;
   std::int64_t last_client_id_ = 0;
+  std::mutex tls_mutex_;
+  TlsContext tls_;
 };
 
 }  // namespace footfall::net

@@ -44,4 +44,8 @@ absl::Status StartLogging(const config::Settings& settings) {
   return absl::OkStatus();
 }
 
+void SetLogLevel(config::LogLevel level) {
+  spdlog::default_logger_raw()->set_level(ToSpdlog(level));
+}
+
 }  // namespace footfall::server

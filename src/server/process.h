@@ -1,4 +1,4 @@
-// What the server asks of the operating system at the start.
+// What the server asks of the operating system.
 #pragma once
 
 #include <string>

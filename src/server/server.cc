@@ -1,6 +1,8 @@
 #include "server/server.h"
 
+#include <algorithm>
 #include <csignal>
+#include <functional>
 #include <future>
 #include <optional>
 #include <utility>
@@ -43,6 +45,9 @@ class Server {
     auto shared_state = commands::SharedState::Create(settings_, files_);
     if (!shared_state.ok()) return shared_state.status();
     shared_state_ = *std::move(shared_state);
+    absl::StatusOr<net::TlsContext> tls = net::TlsContext();
+    if (settings_.tls_port != 0) tls = net::LoadTlsContext(settings_);
+    if (!tls.ok()) return tls.status();
     // Listening comes before loading, so that a busy port is reported at once.
     absl::StatusOr<net::Listeners> listeners = net::OpenListeners(control_, settings_);
     if (!listeners.ok()) return listeners.status();
@@ -53,7 +58,7 @@ class Server {
 
     WatchSignals();
     Announce(*listeners);
-    Start(*std::move(listeners), config_file);
+    Start(*std::move(listeners), *std::move(tls), config_file);
     control_.run();
     return absl::OkStatus();
   }
@@ -68,7 +73,9 @@ class Server {
     return std::async(std::launch::async, load).get();
   }
 
-  void Start(net::Listeners listeners, const std::filesystem::path& config_file) {
+  void Start(net::Listeners listeners, net::TlsContext tls,
+             const std::filesystem::path& config_file) {
+    live_settings_.set_applier(std::bind_front(&Server::Apply, this));
     saver_.emplace(keyspace_, files_, clock_, live_settings_);
     services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, *saver_));
     services_->identity = {NewRunId(), config_file.empty() ? "" : absolute(config_file),
@@ -77,13 +84,34 @@ class Server {
       asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
     };
     housekeeper_.emplace(*services_);
-    network_.emplace(std::move(listeners), *services_);
+    network_.emplace(std::move(listeners), std::move(tls), *services_);
+  }
+
+  // For CONFIG SET, on its client's thread.
+  absl::Status Apply(const config::Settings& settings, const config::Names& assigned) {
+    if (assigned.contains("maxclients")) {
+      const int room = MakeRoomForClients(settings.maxclients, settings.threads);
+      if (room < settings.maxclients) {
+        return Error("the limit on open files (ulimit -n) leaves room for {} clients", room);
+      }
+    }
+    const auto is_about_tls = [](std::string_view name) { return name.starts_with("tls-"); };
+    if (settings.tls_port != 0 && std::ranges::any_of(assigned, is_about_tls)) {
+      absl::StatusOr<net::TlsContext> tls = net::LoadTlsContext(settings);
+      if (!tls.ok()) return tls.status();
+      network_->ReplaceTlsContext(*std::move(tls));
+      spdlog::info("Reloaded the TLS certificate and settings");
+    }
+    SetLogLevel(settings.loglevel);
+    return absl::OkStatus();
   }
 
   void Announce(const net::Listeners& listeners) const {
     std::string places;
-    for (const auto& listener : listeners)
+    for (const auto& listener : listeners) {
       places += (places.empty() ? "" : ", ") + listener->name();
+      if (listener->is_tls()) places += " with TLS";
+    }
     spdlog::info("Footfall {} is ready on {} (threads: {}, SIMD: {})", Version(), places,
                  settings_.threads, hll::SimdTarget());
   }
@@ -154,9 +182,11 @@ absl::Status FitToMachine(config::Settings& settings) {
 
 }  // namespace
 
-absl::Status Run(config::Settings settings, const std::filesystem::path& config_file) {
+absl::Status Run(config::Settings settings, const std::filesystem::path& config_file,
+                 std::span<const std::string> warnings) {
   IgnoreFatalSignals();
   FOOTFALL_RETURN_IF_ERROR(StartLogging(settings));
+  for (const std::string& warning : warnings) spdlog::warn("{}", warning);
   FOOTFALL_RETURN_IF_ERROR(FitToMachine(settings));
   return Server(settings).Run(config_file);
 }

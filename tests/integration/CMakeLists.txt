@@ -9,7 +9,9 @@ footfall_test(integration CONCURRENT
     listening_test.cc
     persistence_test.cc
     protocol_test.cc
+    redis_conf_test.cc
     server_pair.cc
     snapshot_exchange_test.cc
     startup_test.cc
+    tls_test.cc
   LINK test_harness)
