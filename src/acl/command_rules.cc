@@ -57,7 +57,8 @@ absl::Status CommandRules::ApplyToCommand(bool allow, std::string_view name,
   return absl::OkStatus();
 }
 
-// What follows the bar is a subcommand if the command has any, and otherwise a first argument.
+// What follows the bar is a subcommand if the command has any here, and otherwise a first argument.
+// As in Redis, only what it calls a subcommand can be denied.
 absl::Status CommandRules::ApplyToPart(bool allow, std::string_view name, const Catalog& catalog) {
   const std::string_view command = name.substr(0, name.rfind('|'));
   const std::string_view part = name.substr(command.size() + 1);
@@ -72,22 +73,23 @@ absl::Status CommandRules::ApplyToPart(bool allow, std::string_view name, const 
   const auto row = std::ranges::find(catalog, command, &CommandInfo::name);
   const bool can_be_called = row != catalog.end() && !HasSubcommands(catalog, command);
   if (!can_be_called) return absl::OkStatus();
-  if (!allow) return Error("The subcommands of '{}' cannot be blocked one by one", command);
 
   const auto id = static_cast<int>(row - catalog.begin());
-  if (!AllowsFirstArgument(id, part)) first_arguments_.push_back({id, std::string(part)});
+  std::erase_if(exceptions_, [&](const Exception& each) {
+    return each.command_id == id && each.first_argument == part;
+  });
+  if (allow != allowed_[id]) exceptions_.push_back({id, std::string(part)});
   return absl::OkStatus();
 }
 
 void CommandRules::Set(int command_id, bool allow) {
   allowed_[command_id] = allow;
-  std::erase_if(first_arguments_,
-                [&](const FirstArgument& first) { return first.command_id == command_id; });
+  std::erase_if(exceptions_, [&](const Exception& each) { return each.command_id == command_id; });
 }
 
-bool CommandRules::AllowsFirstArgument(int command_id, std::string_view argument) const {
-  return std::ranges::any_of(first_arguments_, [&](const FirstArgument& first) {
-    return first.command_id == command_id && EqualsIgnoringCase(first.argument, argument);
+bool CommandRules::IsException(int command_id, std::string_view first_argument) const {
+  return std::ranges::any_of(exceptions_, [&](const Exception& each) {
+    return each.command_id == command_id && EqualsIgnoringCase(each.first_argument, first_argument);
   });
 }
 

@@ -38,6 +38,7 @@ class ChannelPatterns {
   absl::Status Add(std::string_view rule);
 
   bool AllowsAll() const { return all_; }
+  bool AllowsNone() const { return !all_ && globs_.empty(); }
   bool AllowsChannel(std::string_view channel) const;
 
   // A subscriber's pattern must equal one of ours, since matching it as text would let the rule

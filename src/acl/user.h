@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,17 +35,19 @@ class User {
   const std::string& name() const { return name_; }
   bool enabled() const { return enabled_; }
 
+  // Survives every change, and tells this user from a deleted one of the same name.
+  std::uint64_t serial() const { return serial_; }
+  void set_serial(std::uint64_t serial) { serial_ = serial; }
+
   // False for "nopass". A user who is not "nopass" and has no hashes cannot log in at all.
   bool has_password() const { return !accepts_any_password_; }
   const std::vector<std::string>& password_hashes() const { return password_hashes_; }
   bool AcceptsPasswordHash(std::string_view hash) const;
 
   bool unrestricted() const { return unrestricted_; }
-  bool MayRun(int command_id) const { return commands_.Allows(command_id); }
-
-  // The exceptions to MayRun that rules such as +select|0 make.
-  bool MayRunWith(int command_id, std::string_view first_argument) const {
-    return commands_.AllowsFirstArgument(command_id, first_argument);
+  // The first argument matters to rules such as +select|0.
+  bool MayRun(int command_id, std::string_view first_argument = {}) const {
+    return commands_.Allows(command_id, first_argument);
   }
   bool MayAccess(std::string_view key, Access access) const { return keys_.Allows(key, access); }
   bool MayUseChannel(std::string_view channel) const { return channels_.AllowsChannel(channel); }
@@ -64,6 +67,7 @@ class User {
   absl::Status ApplyRight(std::string_view rule, const Catalog& catalog);
 
   std::string name_;
+  std::uint64_t serial_ = 0;
   bool enabled_ = false;
   bool unrestricted_ = false;
   bool accepts_any_password_ = false;

@@ -156,14 +156,20 @@ absl::Status Users::ReplaceAll(absl::StatusOr<UserMap> declared) {
         "agree, or remove requirepass",
         file_.empty() ? "the configuration" : file_.string());
   }
-  users_ = *std::move(declared);
+  std::erase_if(users_, [&](const auto& entry) {
+    return entry.first != kDefaultUser && !declared->contains(entry.first);
+  });
+  for (const auto& [name, other] : *declared) {
+    if (name != kDefaultUser) Publish(*other);
+  }
   Publish(std::move(user));
   return absl::OkStatus();
 }
 
 void Users::Publish(User user) {
-  const auto published = std::make_shared<const User>(std::move(user));
-  users_[published->name()] = published;
+  std::shared_ptr<const User>& published = users_[user.name()];
+  user.set_serial(published ? published->serial() : ++last_serial_);
+  published = std::make_shared<const User>(std::move(user));
   ++version_;
 }
 

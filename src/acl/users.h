@@ -78,6 +78,7 @@ class Users {
   RuleContext context_;
   std::string required_hash_;  // That of `requirepass`, or empty.
   UserMap users_;
+  std::uint64_t last_serial_ = 0;
 
   std::atomic<std::uint64_t> version_ = 0;
   Log log_;

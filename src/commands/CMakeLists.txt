@@ -1,5 +1,6 @@
 footfall_library(commands
   SOURCES
+    acl_commands.cc
     arguments.cc
     busy_scripts.cc
     catalog_commands.cc

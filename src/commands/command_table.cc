@@ -13,11 +13,11 @@ namespace {
 
 std::vector<Family> AllFamilies() {
   return {
-      HllCommands(),     StringCommands(), CounterCommands(),    KeyCommands(),
-      ExpiryCommands(),  DumpCommands(),   DatabaseCommands(),   TransactionCommands(),
-      ScriptCommands(),  PubSubCommands(), ConnectionCommands(), ClientCommands(),
-      ServerCommands(),  ConfigCommands(), ObjectCommands(),     DiagnosticCommands(),
-      CatalogCommands(),
+      HllCommands(),        StringCommands(),  CounterCommands(),    KeyCommands(),
+      ExpiryCommands(),     DumpCommands(),    DatabaseCommands(),   TransactionCommands(),
+      ScriptCommands(),     PubSubCommands(),  ConnectionCommands(), ClientCommands(),
+      AclCommands(),        ServerCommands(),  ConfigCommands(),     ObjectCommands(),
+      DiagnosticCommands(), CatalogCommands(),
   };
 }
 

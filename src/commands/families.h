@@ -17,6 +17,7 @@ Family ScriptCommands();
 Family PubSubCommands();
 Family ConnectionCommands();
 Family ClientCommands();
+Family AclCommands();
 Family ServerCommands();
 Family ConfigCommands();
 Family ObjectCommands();

@@ -1,8 +1,11 @@
 #include "commands/permissions.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
+
+#include "clients/registry.h"
 
 namespace footfall::commands {
 namespace {
@@ -36,11 +39,30 @@ std::optional<Forbidden> FindForbiddenChannel(const acl::User& user, const Reque
   return std::nullopt;
 }
 
+std::string RevokedSinceQueueing(Reason reason) {
+  std::string_view action = "execute the command or subcommand";
+  if (reason == Reason::kKey) action = "touch the specified keys";
+  if (reason == Reason::kChannel) action = "access one of the channels used as arguments";
+  return fmt::format(
+      "ACLs rules changed between the moment the transaction was accumulated and the EXEC call. "
+      "This command is no longer allowed for the following reason: no permission to {}",
+      action);
+}
+
+bool MayStayConnected(Session& session, const acl::Users& users) {
+  if (!RefreshUser(session, users)) return false;
+  const acl::User& user = *session.user;
+  return std::ranges::all_of(session.channels,
+                             [&](const std::string& name) { return user.MayUseChannel(name); }) &&
+         std::ranges::all_of(session.patterns,
+                             [&](const std::string& name) { return user.MayUsePattern(name); });
+}
+
 }  // namespace
 
 void BecomeDefaultUser(Session& session, const acl::Users& users) {
   session.users_version = users.version();
-  session.user = users.Find("default");
+  session.user = users.Find(acl::kDefaultUser);
   session.authenticated = IsOpenToAll(*session.user);
 }
 
@@ -49,7 +71,7 @@ bool LogIn(Call& call, std::string_view name, std::string_view password) {
   const std::uint64_t version = call.services().users.version();
   std::shared_ptr<const acl::User> user = call.services().users.Authenticate(name, password);
   if (user == nullptr) {
-    LogDenial(call.worker(), session, call.origin(), {Reason::kAuth, "AUTH"}, name);
+    LogDenial(call.worker(), session, call.origin(), {Reason::kAuth, call.arg(0)}, name);
     return false;
   }
   session.user = std::move(user);
@@ -62,7 +84,7 @@ bool LookUpUserAgain(Session& session, const acl::Users& users) {
   // The version first: a change in between then only costs another look-up.
   const std::uint64_t version = users.version();
   std::shared_ptr<const acl::User> user = users.Find(session.user->name());
-  if (user == nullptr) return false;
+  if (user == nullptr || user->serial() != session.user->serial()) return false;
   session.user = std::move(user);
   session.users_version = version;
   session.authenticated |= IsOpenToAll(*session.user);
@@ -72,7 +94,8 @@ bool LookUpUserAgain(Session& session, const acl::Users& users) {
 std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& request) {
   const Command& command = request.command;
   if (command.Is(kNoAuth)) return std::nullopt;
-  if (!user.MayRun(command.id)) return Forbidden{Reason::kCommand, command.name};
+  const std::string_view first_argument = request.args.size() > 1 ? request.args[1] : "";
+  if (!user.MayRun(command.id, first_argument)) return Forbidden{Reason::kCommand, command.name};
   for (std::size_t i = 0; i < request.keys.size(); ++i) {
     const std::string_view key = request.keys[i].name;
     if (!user.MayAccess(key, request.AccessTo(i))) return Forbidden{Reason::kKey, key};
@@ -85,10 +108,29 @@ std::optional<std::string> Deny(const Request& request, const Worker& worker, Or
   const std::optional<Forbidden> forbidden = FindForbidden(user, request);
   if (!forbidden) return std::nullopt;
   LogDenial(worker, request.session, origin, *forbidden, user.name());
+  if (origin == Origin::kTransaction) return RevokedSinceQueueing(forbidden->reason);
   if (forbidden->reason == Reason::kKey) return "No permissions to access a key";
   if (forbidden->reason == Reason::kChannel) return "No permissions to access a channel";
   return fmt::format("User {} has no permissions to run the '{}' command", user.name(),
                      forbidden->object);
+}
+
+void DisconnectRevoked(Call& call) {
+  const acl::Users& users = call.services().users;
+  Session& caller = call.session();
+  if (!MayStayConnected(caller, users)) caller.state = Session::State::kClosing;
+  const std::int64_t caller_id = caller.peer.id;
+
+  // Those whom their profiles give away are gone before the caller has its reply.
+  call.services().clients.KillIf([&](const clients::Peer& peer, const clients::Profile& profile) {
+    const std::shared_ptr<const acl::User> user = users.Find(profile.user);
+    return peer.id != caller_id &&
+           (user == nullptr || (profile.is_subscriber() && user->channels().AllowsNone()));
+  });
+  // Only a session's thread knows the rest. This reaches it ahead of any message published later.
+  call.services().clients.PostToAll([&users, caller_id](Session& session) {
+    if (session.peer.id != caller_id && !MayStayConnected(session, users)) session.killed = true;
+  });
 }
 
 bool IsPermitted(config::Permission permission, const Session& session) {

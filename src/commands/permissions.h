@@ -39,6 +39,10 @@ inline std::optional<std::string> CheckPermissions(const Request& request, const
   return Deny(request, worker, origin);
 }
 
+// After a change to the users: disconnects the clients of those that are gone, and subscribers that
+// have lost a channel. The caller gets its replies first.
+void DisconnectRevoked(Call& call);
+
 // Whether a setting such as enable-debug-command lets this client in.
 bool IsPermitted(config::Permission permission, const Session& session);
 

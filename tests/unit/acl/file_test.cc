@@ -68,6 +68,17 @@ TEST_F(FileTest, LoadReplacesEveryUserOrNone) {
   EXPECT_GT(users().version(), version);
 }
 
+TEST_F(FileTest, AUserKeepsItsSerialUntilItIsGone) {
+  ASSERT_EQ(StartFrom("user ann"), "");
+  const std::uint64_t serial = users().Find("ann")->serial();
+  Set("ann", "reset");
+  Reload("user ann on");
+  EXPECT_EQ(users().Find("ann")->serial(), serial);
+  Reload("");
+  Reload("user ann on");
+  EXPECT_NE(users().Find("ann")->serial(), serial);
+}
+
 TEST_F(FileTest, AFileDoesNotOpenAServerThatHasRequirepass) {
   ASSERT_EQ(StartFrom("user ann", "old"), "");
   EXPECT_FALSE(LogsIn("default", "guess"));

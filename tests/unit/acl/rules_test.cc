@@ -88,12 +88,19 @@ TEST_F(RulesTest, LaterCommandRulesOverrideEarlierOnes) {
 TEST_F(RulesTest, AFirstArgumentIsAnExceptionUntilItsCommandIsNamedAgain) {
   const User user = With("+select|0 +memory|usage");
   EXPECT_EQ(Runnable(user), Names{});
-  EXPECT_TRUE(user.MayRunWith(Id("select"), "0"));
-  EXPECT_FALSE(user.MayRunWith(Id("select"), "1"));
-  EXPECT_FALSE(user.MayRunWith(Id("get"), "0"));
-  EXPECT_TRUE(user.MayRunWith(Id("memory"), "USAGE"));
-  EXPECT_FALSE(With("+select|0 -select").MayRunWith(Id("select"), "0"));
-  EXPECT_FALSE(With("+select|0 -@connection").MayRunWith(Id("select"), "0"));
+  EXPECT_TRUE(user.MayRun(Id("select"), "0"));
+  EXPECT_FALSE(user.MayRun(Id("select"), "1"));
+  EXPECT_FALSE(user.MayRun(Id("get"), "0"));
+  EXPECT_TRUE(user.MayRun(Id("memory"), "USAGE"));
+  EXPECT_FALSE(With("+select|0 -select").MayRun(Id("select"), "0"));
+  EXPECT_FALSE(With("+select|0 -@connection").MayRun(Id("select"), "0"));
+}
+
+TEST_F(RulesTest, ASubcommandIsDeniedEvenIfItHasNoRowOfItsOwn) {
+  const User user = With("~* &* +@all -memory|usage -memory|stats +memory|stats");
+  EXPECT_FALSE(user.unrestricted());
+  EXPECT_FALSE(user.MayRun(Id("memory"), "Usage"));
+  EXPECT_TRUE(user.MayRun(Id("memory"), "stats"));
 }
 
 TEST_F(RulesTest, RulesForWhatOnlyRedisHasAreKeptAndGrantNothing) {
@@ -136,7 +143,6 @@ TEST_F(RulesTest, RefusesWhatItCannotEnforce) {
       {"-select|0", kUnknown},
       {"+get|a|b", kUnknown},
       {"+", kUnknown},
-      {"-memory|usage", "cannot be blocked one by one"},
       {"+config|get|x", "Allowing first-arg of a subcommand is not supported"},
       {"(+get ~a)", "Selectors are not supported"},
       {"~* ~a", "Try 'resetkeys' to start with an empty list of patterns"},
@@ -164,8 +170,7 @@ TEST_F(RulesTest, ThePrintedFormGivesTheSameRights) {
       "-@connection +@all -@all +select|0 +select -select %R~* %W~* ~a %R~b resetkeys &a &* "
       "resetchannels");
   const auto rights = [&](const User& user) {
-    return std::tuple(Runnable(user),
-                      user.MayRun(Id("select")) || user.MayRunWith(Id("select"), "0"),
+    return std::tuple(Runnable(user), user.MayRun(Id("select"), "0"),
                       user.MayAccess("a", Access::kReadWrite), user.MayAccess("b", Access::kRead),
                       user.MayUseChannel("a"));
   };
