@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "base/version.h"
 #include "clients/broker.h"
 #include "clients/monitors.h"
 #include "commands/arguments.h"

@@ -93,10 +93,7 @@ void ClientsSection(const Call& call, InfoText& info) {
 }
 
 void MemorySection(const Call& call, InfoText& info) {
-  keyspace::Usage usage;
-  for (int database = 0; database < call.settings().databases; ++database) {
-    usage += call.services().keyspace.UsageOf(database);
-  }
+  const keyspace::Usage usage = call.services().keyspace.TotalUsage();
   const scripting::Cache::Statistics scripts = call.services().scripts.statistics();
   info.AddBytes("used_memory", usage.allocated_bytes + scripts.source_bytes);
   info.AddBytes("used_memory_rss", call.services().statistics.resident_bytes());

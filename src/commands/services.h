@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <string_view>
 
 #include "base/clock.h"
 #include "config/live_settings.h"
@@ -24,9 +23,6 @@ class BusyScripts;
 class CommandTable;
 class SlowLog;
 class Statistics;
-
-// The Redis whose commands and replies we offer. Clients choose their features by it.
-inline constexpr std::string_view kRedisVersion = "7.2.4";
 
 struct ShutdownRequest {
   enum class Save { kIfConfigured, kAlways, kNever };

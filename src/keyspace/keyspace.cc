@@ -40,6 +40,16 @@ Usage Keyspace::UsageOf(int database) const {
   return total;
 }
 
+Usage Keyspace::TotalUsage() const {
+  Usage total;
+  for (const Shard& shard : shards_) {
+    for (const auto& partition : shard.partitions) {
+      if (partition != nullptr) total += partition->usage();
+    }
+  }
+  return total;
+}
+
 Counters Keyspace::counters() const {
   Counters total;
   for (const Shard& shard : shards_) {

@@ -2,7 +2,7 @@
 // database.
 //
 // Locking: work out every shard that an operation needs, take them with one ShardLock and hold it
-// to the end. Every other mutex is a leaf. No socket or disk I/O happens under a ShardLock.
+// to the end. Never take one while holding another mutex. No socket or disk I/O happens under it.
 #pragma once
 
 #include <array>
@@ -38,6 +38,7 @@ class Keyspace {
 
   // These need every lock.
   Usage UsageOf(int database) const;
+  Usage TotalUsage() const;
   Counters counters() const;
   void ResetExpiredKeys();
   void Flush(int database);

@@ -65,16 +65,18 @@ void Network::Stop() {
   for (const auto& loop : loops_) loop->Stop();
 }
 
+void Network::PostToEachLoop(const std::function<void()>& task) {
+  for (const auto& loop : loops_) asio::post(loop->io(), task);
+}
+
 void Network::PauseFor(absl::FunctionRef<bool()> action) {
   const auto paused = std::make_shared<std::latch>(loops_.size());
   std::promise<void> resume;
   const std::shared_future<void> resumed = resume.get_future();
-  for (const auto& loop : loops_) {
-    asio::post(loop->io(), [paused, resumed] {
-      paused->count_down();
-      resumed.wait();
-    });
-  }
+  PostToEachLoop([paused, resumed] {
+    paused->count_down();
+    resumed.wait();
+  });
   paused->wait();
   if (action()) {
     for (const auto& loop : loops_) loop->io().stop();

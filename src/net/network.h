@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -26,6 +27,9 @@ class Network {
 
   // For clients that connect from now on. It may be called from any thread.
   void ReplaceTlsContext(TlsContext tls);
+
+  // It may be called from any thread.
+  void PostToEachLoop(const std::function<void()>& task);
 
   // Waits for the event loops to end.
   void Stop();

@@ -61,6 +61,16 @@ class Writer {
     return *this;
   }
 
+  // Adds the replies that `draft` holds, as if they had been written here.
+  void Append(const Writer& draft) {
+    buffer_.Append(draft.buffer_.view());
+    if (draft.has_error_code()) error_code_ = draft.error_code_;
+  }
+  void Clear() {
+    buffer_.Consume(buffer_.size());
+    error_code_.clear();
+  }
+
   // The code of the latest error, until it is taken.
   bool has_error_code() const { return !error_code_.empty(); }
   std::string TakeErrorCode() { return std::exchange(error_code_, {}); }

@@ -48,7 +48,7 @@ struct Context {
   resp::Writer scratch;
 
   resp::Writer& EmptyScratch(resp::Protocol protocol) {
-    scratch.buffer().Consume(scratch.buffer().size());
+    scratch.Clear();
     scratch.set_protocol(protocol);
     return scratch;
   }

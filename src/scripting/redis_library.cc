@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/version.h"
 #include "scripting/binding.h"
 #include "scripting/conversions.h"
 #include "scripting/libraries.h"
@@ -196,7 +197,7 @@ constexpr std::pair<const char*, int> kRedisConstants[] = {
     {"REPL_SLAVE", 2},
     {"REPL_REPLICA", 2},
     {"REPL_ALL", kReplicateAll},
-    {"REDIS_VERSION_NUM", 0x07'02'04},
+    {"REDIS_VERSION_NUM", kRedisVersionNumber},
 };
 
 }  // namespace
@@ -208,7 +209,7 @@ void PushRedisLibrary(lua_State* lua) {
     lua_pushinteger(lua, value);
     lua_setfield(lua, -2, name);
   }
-  lua_pushliteral(lua, "7.2.4");
+  lua_pushlstring(lua, kRedisVersion.data(), kRedisVersion.size());
   lua_setfield(lua, -2, "REDIS_VERSION");
 }
 

@@ -1,4 +1,11 @@
 footfall_library(server
-  SOURCES housekeeper.cc logging.cc process.cc server.cc
+  SOURCES allocator.cc housekeeper.cc logging.cc process.cc server.cc
   PUBLIC footfall::commands
   PRIVATE footfall::net footfall::storage spdlog::spdlog)
+
+# Linking mimalloc replaces malloc and new. A sanitizer brings its own.
+if(NOT FOOTFALL_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(footfall_server PRIVATE mimalloc)
+  target_compile_definitions(footfall_server PRIVATE FOOTFALL_MIMALLOC)
+endif()

@@ -1,6 +1,8 @@
 #include "server/housekeeper.h"
 
+#include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "clients/registry.h"
 #include "commands/statistics.h"
@@ -10,11 +12,12 @@ namespace footfall::server {
 namespace {
 
 constexpr auto kRoundPeriod = std::chrono::milliseconds(100);
+constexpr std::size_t kBytesWorthReturning = std::size_t{4} << 20;
 
 }  // namespace
 
-Housekeeper::Housekeeper(const commands::Services& services)
-    : services_(services), thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+Housekeeper::Housekeeper(const commands::Services& services, std::function<void()> on_memory_freed)
+    : services_(services), on_memory_freed_(std::move(on_memory_freed)), thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 void Housekeeper::Run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
@@ -23,12 +26,24 @@ void Housekeeper::Run(const std::stop_token& stop) {
     services_.statistics.Sample(services_.clock.NowMillis());
     CloseIdleClients(services_.clock.NowMillis());
     services_.saver.CheckSavePoints();
-    services_.keyspace.FreeFlushed();
+    FreeMemory();
     while (services_.keyspace.ExpireSome(services_.clock.NowMillis())) {
       if (std::chrono::steady_clock::now() >= next_round) break;
     }
     sleep_.wait_until(lock, stop, next_round, [] { return false; });
   }
+}
+
+void Housekeeper::FreeMemory() {
+  const std::size_t bytes = [&] {
+    const keyspace::ShardLock lock(services_.keyspace, keyspace::kAllShards);
+    return services_.keyspace.TotalUsage().allocated_bytes;
+  }();
+  services_.keyspace.FreeFlushed();
+  peak_bytes_ = std::max(peak_bytes_, bytes);
+  if (peak_bytes_ - bytes < kBytesWorthReturning) return;
+  peak_bytes_ = bytes;
+  on_memory_freed_();
 }
 
 void Housekeeper::CloseIdleClients(std::int64_t now_ms) {

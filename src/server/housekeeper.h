@@ -1,6 +1,9 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <mutex>
 #include <stop_token>
 #include <thread>
@@ -13,13 +16,17 @@ namespace footfall::server {
 // idle clients and statistics.
 class Housekeeper {
  public:
-  explicit Housekeeper(const commands::Services& services);
+  // `on_memory_freed` is called when the keyspace has shrunk by several megabytes.
+  Housekeeper(const commands::Services& services, std::function<void()> on_memory_freed);
 
  private:
   void Run(const std::stop_token& stop);
+  void FreeMemory();
   void CloseIdleClients(std::int64_t now_ms);
 
   const commands::Services& services_;
+  const std::function<void()> on_memory_freed_;
+  std::size_t peak_bytes_ = 0;  // Since that was last called.
   std::mutex mutex_;
   std::condition_variable_any sleep_;
   std::jthread thread_;

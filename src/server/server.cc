@@ -17,6 +17,7 @@
 #include "io/data_directory.h"
 #include "io/posix_file_system.h"
 #include "net/network.h"
+#include "server/allocator.h"
 #include "server/housekeeper.h"
 #include "server/logging.h"
 #include "server/process.h"
@@ -83,8 +84,11 @@ class Server {
     services_->shut_down = [this](ShutdownRequest request) {
       asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
     };
-    housekeeper_.emplace(*services_);
     network_.emplace(std::move(listeners), std::move(tls), *services_);
+    housekeeper_.emplace(*services_, [this] {
+      asio::post(control_, ReturnFreeMemory);
+      network_->PostToEachLoop(ReturnFreeMemory);
+    });
   }
 
   // For CONFIG SET, on its client's thread.

@@ -2,6 +2,7 @@ add_subdirectory(harness)
 
 footfall_test(integration CONCURRENT
   SOURCES
+    clients_test.cc
     command_generator.cc
     concurrency_test.cc
     differential_test.cc
@@ -10,6 +11,7 @@ footfall_test(integration CONCURRENT
     persistence_test.cc
     protocol_test.cc
     redis_conf_test.cc
+    scripts_test.cc
     server_pair.cc
     snapshot_exchange_test.cc
     startup_test.cc

@@ -53,6 +53,47 @@ TEST_F(ConcurrencyTest, NoIncrementIsLost) {
   EXPECT_EQ(server_.Connect().Run("GET hits"), Bulk(std::to_string(kClients * kRounds * kDepth)));
 }
 
+TEST_F(ConcurrencyTest, TransactionsAndScriptsAreAtomicAcrossShards) {
+  Words declared = OverManyKeys("8");
+  declared.insert(declared.begin(),
+                  {"EVAL", "for i = 1, #KEYS do redis.call('INCR', KEYS[i]) end"});
+  const Words undeclared = {"EVAL", "for i = 7, 0, -1 do redis.call('INCR', 'key:' .. i) end", "0"};
+  std::vector<Words> batch = {declared, undeclared, {"MULTI"}};
+  for (int i = 0; i < 8; ++i) batch.push_back({"INCR", "key:" + std::to_string(i)});
+  batch.insert(batch.end(), {{"EXEC"}, OverManyKeys("MGET")});
+
+  RunClients([&](Client& client, int, int) {
+    const Words counts = client.Pipeline(batch).back().strings();
+    EXPECT_THAT(counts, testing::Each(counts[0]));
+  });
+  EXPECT_EQ(server_.Connect().Run("GET key:7"), Bulk(std::to_string(3 * kClients * kRounds)));
+}
+
+TEST_F(ConcurrencyTest, WatchMakesReadThenWriteSafe) {
+  server_.Connect().Run("SET n 0");
+  RunClients([](Client& client, int, int) {
+    for (bool committed = false; !committed;) {
+      const int n = std::stoi(client.Pipeline({{"WATCH", "n"}, {"GET", "n"}})[1].text);
+      const auto replies =
+          client.Pipeline({{"MULTI"}, {"SET", "n", std::to_string(n + 1)}, {"EXEC"}});
+      committed = replies[2] == Array({Ok()});
+    }
+  });
+  EXPECT_EQ(server_.Connect().Run("GET n"), Bulk(std::to_string(kClients * kRounds)));
+}
+
+TEST_F(ConcurrencyTest, ClientsCanBeListedAndMonitoredWhileTheyWork) {
+  Client monitor = server_.Connect();
+  monitor.Run("MONITOR");
+  RunClients([](Client& client, int id, int round) {
+    const std::string name = std::to_string(id) + "-" + std::to_string(round);
+    const auto replies =
+        client.Pipeline({{"CLIENT", "SETNAME", name}, {"INFO", "all"}, {"CLIENT", "LIST"}});
+    EXPECT_THAT(replies[2].text, testing::HasSubstr(" name=" + name + " "));
+  });
+  for (int shown = 0; shown < 2 * kClients * kRounds; ++shown) ASSERT_EQ(monitor.Read().type, '+');
+}
+
 TEST_F(ConcurrencyTest, NoVisitorIsLostAmidMergesAndSaves) {
   RunClients([](Client& client, int id, int round) {
     client.Pipeline({AddVisitors("uv", (id * kRounds + round) * kDepth, kDepth),

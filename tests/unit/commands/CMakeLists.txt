@@ -1,5 +1,23 @@
 footfall_test(commands
-  SOURCES acl_test.cc config_test.cc connection_test.cc database_test.cc dispatcher_test.cc
-          dump_test.cc expiry_test.cc fixture.cc hll_test.cc info_test.cc key_test.cc
-          reference_test.cc string_test.cc
+  SOURCES
+    acl_test.cc
+    catalog_test.cc
+    client_test.cc
+    config_test.cc
+    connection_test.cc
+    database_test.cc
+    diagnostic_test.cc
+    dispatcher_test.cc
+    dump_test.cc
+    expiry_test.cc
+    fixture.cc
+    hll_test.cc
+    info_test.cc
+    key_test.cc
+    pubsub_test.cc
+    reference_test.cc
+    script_test.cc
+    server_test.cc
+    string_test.cc
+    transaction_test.cc
   LINK footfall::commands footfall::storage test_support)

@@ -1,0 +1,100 @@
+// What one client does to others across threads, and what ends a connection.
+
+#include <csignal>
+#include <future>
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "integration/harness/server_process.h"
+
+namespace footfall::test {
+namespace {
+
+TEST(ClientsTest, SubscribersOnAllThreadsGetMessagesInOneOrder) {
+  constexpr int kMessages = 300;
+  FootfallProcess server;
+  server.Start({"--threads", "4"});
+  Client first = server.Connect();
+  Client second = server.Connect();
+  first.Run("SUBSCRIBE news");
+  second.Run("PSUBSCRIBE n*");
+
+  const auto publish = [&](const std::string& payload) {
+    server.Connect().Pipeline(std::vector(kMessages, Words{"PUBLISH", "news", payload}));
+  };
+  auto left = std::async(std::launch::async, publish, "left");
+  publish("right");
+  left.get();
+  for (int i = 0; i < 2 * kMessages; ++i) {
+    ASSERT_EQ(first.Read().elements.at(2), second.Read().elements.at(3)) << i;
+  }
+}
+
+TEST(ClientsTest, KillClosesAClientOfAnotherThread) {
+  FootfallProcess server;
+  server.Start({"--threads", "2"});
+  Client victim = server.Connect();
+  Client killer = server.Connect();
+  EXPECT_EQ(killer.Call({"CLIENT", "KILL", "ID", victim.Run("CLIENT ID").text}), Integer(1));
+  victim.Send("INCR n\r\n");
+  EXPECT_EQ(victim.ReadUntilClosed(), "");
+  EXPECT_EQ(killer.Run("EXISTS n"), Integer(0));
+}
+
+TEST(ClientsTest, ThoseThatNeverReadAreDroppedAtTheirLimit) {
+  FootfallProcess server;
+  server.Start({"--client-output-buffer-limit", "normal 1mb 0 0 pubsub 1mb 0 0"});
+  Client healthy = server.Connect();
+  Client reader = server.Connect();
+  Client subscriber = server.Connect();
+  subscriber.Run("SUBSCRIBE news");
+  const std::string value(100'000, 'x');
+  healthy.Call({"SET", "k", value});
+
+  WaitUntil("both are dropped", [&] {
+    reader.Send("GET k\r\n");
+    healthy.Call({"PUBLISH", "news", value});
+    return healthy.Info("client_output_buffer_limit_disconnections") == "2";
+  });
+  WaitUntil("one client is left", [&] { return healthy.Info("connected_clients") == "1"; });
+}
+
+TEST(ClientsTest, QueuedCommandsCountTowardsTheInputLimit) {
+  FootfallProcess server;
+  server.Start({"--client-query-buffer-limit", "1mb"});
+  Client client = server.Connect();
+  client.Run("MULTI");
+  EXPECT_THROW(client.Pipeline(std::vector(200, Words{"SET", "k", std::string(10'000, 'x')})),
+               ConnectionClosed);
+}
+
+TEST(ClientsTest, TheIdleTimeoutSparesSubscribers) {
+  FootfallProcess server;
+  server.Start({"--timeout", "1"});
+  Client subscriber = server.Connect();
+  subscriber.Run("SUBSCRIBE news");
+  EXPECT_EQ(server.Connect().ReadUntilClosed(), "");
+  EXPECT_EQ(server.Connect().Run("PUBLISH news hi"), Integer(1));
+}
+
+TEST(ClientsTest, ALargeRequestMustFollowAuth) {
+  FootfallProcess server;
+  server.Start({"--requirepass", "sesame"});
+  const Words large = {"SET", "k", std::string(20'000, 'x')};
+  EXPECT_EQ(server.Connect().Pipeline({{"AUTH", "sesame"}, large}), std::vector({Ok(), Ok()}));
+  Client stranger = server.Connect();
+  stranger.Send("*2\r\n$4\r\nAUTH\r\n$20000\r\n");
+  EXPECT_EQ(stranger.ReadUntilClosed(), "-ERR Protocol error: unauthenticated bulk length\r\n");
+}
+
+TEST(ClientsTest, AClosedTerminalDoesNotEndTheServer) {
+  FootfallProcess server;
+  server.Start();
+  server.process().Signal(SIGHUP);
+  EXPECT_EQ(server.Connect().Run("PING"), Simple("PONG"));
+}
+
+}  // namespace
+}  // namespace footfall::test
