@@ -43,6 +43,9 @@ void SlowLogReset(Call& call) {
   call.reply().Ok();
 }
 
+// Redis's answer while its latency monitor is off, as it is by default.
+void LatencyLatest(Call& call) { call.reply().Array(0); }
+
 void Monitor(Call& call) {
   call.services().monitors.Add(call.session());
   call.reply().Ok();
@@ -87,6 +90,9 @@ constexpr Command kDiagnosticCommands[] = {
     {.name = "slowlog|reset", .arity = 2,
      .flags = kAdmin, .handler = SlowLogReset,
      .summary = "Forgets the slow commands."},
+    {.name = "latency|latest", .arity = 2,
+     .flags = kAdmin, .handler = LatencyLatest,
+     .summary = "Lists no events, as there is no latency monitor. Exporters ask for it."},
     {.name = "monitor", .arity = 1,
      .flags = kAdmin | kNoScript | kNoMulti, .handler = Monitor,
      .summary = "Shows every command from now on, visitor ids included, until RESET."},
