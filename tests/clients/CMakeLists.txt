@@ -1,0 +1,10 @@
+# The tests that use what `download` fetches belong to the `clients` test preset alone.
+footfall_test(clients
+  SOURCES
+    exporter_test.cc
+    library_test.cc
+    login.cc
+    redis_tools_test.cc
+    stackexchange_test.cc
+    terminal.cc
+  LINK test_harness)

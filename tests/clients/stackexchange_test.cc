@@ -1,0 +1,157 @@
+// Replays what StackExchange.Redis 2.8.58 and 3.1.31 send on connecting, and checks each thing that
+// they read from the replies. They send a whole handshake without waiting for any reply.
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "clients/login.h"
+#include "integration/harness/server_process.h"
+
+namespace footfall::test {
+namespace {
+
+using testing::AllOf;
+using testing::Field;
+using testing::MatchesRegex;
+using testing::ResultOf;
+using ReplyMatcher = testing::Matcher<const Reply&>;
+
+ReplyMatcher HasType(char type) { return Field("type", &Reply::type, type); }
+
+// For a map, or the flat array that stands for one in RESP2.
+ReplyMatcher HasEntry(const std::string& name, const ReplyMatcher& value) {
+  const auto look_up = [name](const Reply& map) {
+    for (std::size_t i = 0; i + 1 < map.elements.size(); i += 2) {
+      if (map.elements[i] == Bulk(name)) return map.elements[i + 1];
+    }
+    return Null();
+  };
+  return ResultOf(name, look_up, value);
+}
+
+ReplyMatcher HasInfo(const std::string& name, const std::string& pattern) {
+  return ResultOf(
+      name, [name](const Reply& info) { return InfoField(info, name); }, MatchesRegex(pattern));
+}
+
+class StackExchangeTest : public testing::TestWithParam<std::tuple<int, int, Login>> {
+ protected:
+  StackExchangeTest() {
+    std::tie(major_, protocol_, login_) = GetParam();
+    server_.Start(login_.ServerFlags());
+  }
+
+  void Queue(Words command, ReplyMatcher reply) {
+    commands_.push_back(std::move(command));
+    replies_.push_back(std::move(reply));
+  }
+
+  void SendQueued(Client& client) {
+    EXPECT_THAT(client.Pipeline(commands_), testing::ElementsAreArray(replies_));
+    commands_.clear();
+    replies_.clear();
+  }
+
+  void QueueAuth() {
+    Words auth = {"AUTH", std::string(login_.user), std::string(login_.password)};
+    std::erase(auth, "");
+    if (auth.size() > 1) Queue(auth, Ok());
+  }
+
+  void QueueHello() {
+    Words hello = {"HELLO", std::to_string(protocol_)};
+    if (major_ == 2 && !login_.password.empty()) {
+      const std::string user(login_.user.empty() ? "default" : login_.user);
+      hello.insert(hello.end(), {"AUTH", user, std::string(login_.password)});
+    }
+    if (major_ == 2) hello.insert(hello.end(), {"SETNAME", "web-1"});
+    Queue(hello, AllOf(HasType(MapType()), HasEntry("version", Bulk("7.2.4")),
+                       HasEntry("proto", Integer(protocol_)), HasEntry("id", HasType(':')),
+                       HasEntry("mode", Bulk("standalone")), HasEntry("role", Bulk("master"))));
+  }
+
+  void QueueIdentity() {
+    Queue({"CLIENT", "SETNAME", "web-1"}, Ok());
+    Queue({"CLIENT", "SETINFO", "lib-name", "SE.Redis"}, Ok());
+    Queue({"CLIENT", "SETINFO", "lib-ver", major_ == 2 ? "2.8.58" : "3.1.31"}, Ok());
+    Queue({"CLIENT", "ID"}, HasType(':'));
+  }
+
+  void QueueSetting(const std::string& name, std::string_view value) {
+    Queue({"CONFIG", "GET", name}, Reply{.type = MapType(), .elements = {Bulk(name), Bulk(value)}});
+  }
+
+  void QueueDiscovery() {
+    QueueSetting(major_ == 2 ? "slave-read-only" : "replica-read-only", "yes");
+    QueueSetting("databases", "16");
+    // Any array, even an empty one, would make it take the server for a Sentinel.
+    Queue({"SENTINEL", "MASTERS"}, HasType('-'));
+    Queue({"INFO", "replication"}, HasInfo("role", "master"));
+    Queue({"INFO", "server"},
+          AllOf(HasInfo("redis_version", "7\\.2\\.4"), HasInfo("redis_mode", "standalone"),
+                HasInfo("run_id", "[0-9a-f]{40}")));
+    Queue({"CLUSTER", "NODES"}, Err("ERR This instance has cluster support disabled"));
+    Queue({"GET", "__Booksleeve_TieBreak"}, Null());
+  }
+
+  // The echo of a random id tells it that the handshake is over.
+  void QueueEcho() {
+    const std::string id("\x00\xff\r\n$-1\r\n\x80\"' *\x00\x01", 16);
+    Queue({"ECHO", id}, Bulk(id));
+  }
+
+  char MapType() const { return protocol_ == 3 ? '%' : '*'; }
+
+  int major_ = 0;
+  int protocol_ = 0;
+  Login login_;
+  FootfallProcess server_;
+
+ private:
+  std::vector<Words> commands_;
+  std::vector<ReplyMatcher> replies_;
+};
+
+TEST_P(StackExchangeTest, HandshakeFindsAStandalonePrimary) {
+  Client commands = server_.Connect();
+  if (major_ == 2 && protocol_ == 3) QueueHello();
+  QueueAuth();
+  if (major_ == 3) QueueHello();
+  QueueIdentity();
+  QueueDiscovery();
+  QueueEcho();
+  SendQueued(commands);
+
+  if (protocol_ == 2) {
+    const std::string channel = "__Booksleeve_MasterChanged";
+    Client subscriptions = server_.Connect();
+    QueueAuth();
+    QueueIdentity();
+    QueueEcho();
+    Queue({"SUBSCRIBE", channel}, Array({Bulk("subscribe"), Bulk(channel), Integer(1)}));
+    Queue({"PING"}, Array({Bulk("pong"), Bulk("")}));
+    Queue({"QUIT"}, Ok());
+    SendQueued(subscriptions);
+    EXPECT_EQ(subscriptions.ReadUntilClosed(), "");
+  }
+
+  // It quits both of its connections, which under RESP3 share a socket.
+  commands.Send(protocol_ == 3 ? Encode({"QUIT"}) + Encode({"QUIT"}) : Encode({"QUIT"}));
+  EXPECT_EQ(commands.ReadUntilClosed(), "+OK\r\n");
+}
+
+std::string HandshakeName(const testing::TestParamInfo<StackExchangeTest::ParamType>& info) {
+  const auto& [major, protocol, login] = info.param;
+  return "V" + std::to_string(major) + "Resp" + std::to_string(protocol) + std::string(login.name);
+}
+
+INSTANTIATE_TEST_SUITE_P(, StackExchangeTest,
+                         testing::Combine(testing::Values(2, 3), testing::Values(2, 3),
+                                          testing::ValuesIn(kLogins)),
+                         HandshakeName);
+
+}  // namespace
+}  // namespace footfall::test
