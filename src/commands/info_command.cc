@@ -66,7 +66,7 @@ void ServerSection(const Call& call, InfoText& info) {
   info.Add("threads", call.services().statistics.thread_count());
   info.Add("process_id", getpid());
   info.Add("run_id", identity.run_id);
-  info.Add("tcp_port", call.settings().port);
+  info.Add("tcp_port", call.settings().port != 0 ? call.settings().port : call.settings().tls_port);
   info.Add("server_time_usec", call.services().clock.NowNanos() / 1000);
   info.Add("uptime_in_seconds", uptime_seconds);
   info.Add("uptime_in_days", uptime_seconds / 86400);

@@ -39,8 +39,8 @@ class FileSystem {
   virtual absl::StatusOr<std::unique_ptr<Source>> OpenForReading(
       const std::filesystem::path& path) = 0;
 
-  // Empties the file if it exists, and refuses a link. It is private to its owner, because whoever can read a
-  // sketch can test it for a known visitor.
+  // Empties the file if it exists, and refuses a link. It is private to its owner, because whoever
+  // can read a sketch can test it for a known visitor.
   virtual absl::StatusOr<std::unique_ptr<WritableFile>> Create(
       const std::filesystem::path& path) = 0;
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include <absl/hash/hash.h>
+#include <absl/strings/string_view.h>
 
 #include "base/random.h"
 #include "keyspace/slot.h"
@@ -20,8 +21,9 @@ Keyspace::Keyspace(int database_count) : hash_seed_(RandomNumber()) {
 }
 
 Key Keyspace::MakeKey(std::string_view name) const {
-  // The seed keeps clients from choosing names that collide.
-  const std::uint64_t hash = absl::HashOf(hash_seed_, name);
+  // The seed keeps clients from choosing names that collide. Given a std::string_view, Debian's
+  // Abseil would hash it first with std::hash, which has no seed.
+  const std::uint64_t hash = absl::HashOf(hash_seed_, absl::string_view(name.data(), name.size()));
   return {.name = name, .hash = static_cast<std::uint32_t>(hash >> 32), .slot = SlotOf(name)};
 }
 

@@ -3,10 +3,9 @@
 #include <lzf.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstring>
 #include <span>
-
-#include <climits>
 
 #include "rdb/crc64.h"
 #include "rdb/format.h"

@@ -2,9 +2,8 @@
 
 #include <lzf.h>
 
-#include <utility>
-
 #include <climits>
+#include <utility>
 
 #include "base/numbers.h"
 #include "rdb/crc64.h"

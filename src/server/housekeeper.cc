@@ -17,7 +17,9 @@ constexpr std::size_t kBytesWorthReturning = std::size_t{4} << 20;
 }  // namespace
 
 Housekeeper::Housekeeper(const commands::Services& services, std::function<void()> on_memory_freed)
-    : services_(services), on_memory_freed_(std::move(on_memory_freed)), thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+    : services_(services),
+      on_memory_freed_(std::move(on_memory_freed)),
+      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 void Housekeeper::Run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);

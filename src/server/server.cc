@@ -86,6 +86,7 @@ class Server {
     };
     network_.emplace(std::move(listeners), std::move(tls), *services_);
     housekeeper_.emplace(*services_, [this] {
+      ReturnFreeMemory();
       asio::post(control_, ReturnFreeMemory);
       network_->PostToEachLoop(ReturnFreeMemory);
     });

@@ -89,6 +89,20 @@ TEST(ClientsTest, ALargeRequestMustFollowAuth) {
   EXPECT_EQ(stranger.ReadUntilClosed(), "-ERR Protocol error: unauthenticated bulk length\r\n");
 }
 
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // They keep what is freed.
+TEST(ClientsTest, FlushedMemoryGoesBackToTheSystem) {
+  FootfallProcess server;
+  server.Start({"--threads", "2"});
+  Client client = server.Connect();
+  const auto resident_mb = [&] { return std::stoll(client.Info("used_memory_rss")) >> 20; };
+  const std::int64_t empty_mb = resident_mb();
+  for (int i = 0; i < 4000; ++i) client.Call({"SETRANGE", std::to_string(i), "6000", "x"});
+  WaitUntil("the keys are resident", [&] { return resident_mb() > empty_mb + 20; });
+  client.Run("FLUSHALL");
+  WaitUntil("their memory is returned", [&] { return resident_mb() < empty_mb + 8; });
+}
+#endif
+
 TEST(ClientsTest, AClosedTerminalDoesNotEndTheServer) {
   FootfallProcess server;
   server.Start();
