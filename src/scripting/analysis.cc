@@ -279,7 +279,6 @@ void Analyse(Script& script, const KeyArgumentsOf& key_arguments_of) {
   const Prover prover(script.body(), key_arguments_of);
   if (!prover.OnlyReads("KEYS") || !prover.OnlyReadsLibrary()) return;
   script.uses_only_declared_keys = prover.CallsOnlyWithKeys();
-  script.only_reads_api_tables = prover.OnlyReads("ARGV");
 }
 
 }  // namespace footfall::scripting

@@ -13,9 +13,6 @@ constexpr int kProtectedRunIndex = 2;
 // The upvalues of ProtectedRun.
 constexpr int kInterpreterIndex = lua_upvalueindex(1);
 constexpr int kGlobalsIndex = lua_upvalueindex(2);
-constexpr int kShortcutIndex = lua_upvalueindex(3);
-constexpr int kKeysIndex = lua_upvalueindex(4);
-constexpr int kArgumentsIndex = lua_upvalueindex(5);
 
 void* KeyOf(const Script& script) { return const_cast<Script*>(&script); }
 
@@ -29,6 +26,17 @@ void CompileAndKeep(lua_State* lua, const Script& script) {
   lua_pushlightuserdata(lua, KeyOf(script));
   if (!LoadSource(lua, script.body(), "@user_script")) lua_error(lua);
   lua_rawset(lua, LUA_REGISTRYINDEX);
+}
+
+// A script may change KEYS and ARGV, so each run gets new tables.
+void SetGlobalList(lua_State* lua, const char* name, std::span<const std::string_view> elements) {
+  lua_createtable(lua, static_cast<int>(elements.size()), 0);
+  int size = 0;
+  for (const std::string_view element : elements) {
+    PushString(lua, element);
+    lua_rawseti(lua, -2, ++size);
+  }
+  lua_setfield(lua, kGlobalsIndex, name);
 }
 
 // Replaces what a script raised with the text of its error reply, while its frames still exist.
@@ -51,16 +59,12 @@ int HandleError(lua_State* lua) {
 
 Interpreter::Interpreter(std::size_t memory_limit_bytes, const KeyArgumentsOf& key_arguments_of)
     : context_{.memory_limit_bytes = memory_limit_bytes, .key_arguments_of = key_arguments_of},
-      lua_(NewState(context_)),
-      keys_{.name = "KEYS", .index = kKeysIndex},
-      arguments_{.name = "ARGV", .index = kArgumentsIndex} {
+      lua_(NewState(context_)) {
   const MemoryLimitLift lift(context_);
   lua_pushcfunction(lua_, HandleError);
   lua_pushlightuserdata(lua_, this);
   OpenSandbox(lua_);
-  lua_pushnil(lua_);
-  lua_pushnil(lua_);
-  lua_pushcclosure(lua_, ProtectedRun, 5);
+  lua_pushcclosure(lua_, ProtectedRun, 2);
   InstallKillHook(lua_);
 }
 
@@ -90,8 +94,8 @@ void Interpreter::Run(const Script& script, std::span<const std::string_view> ke
   context_.run = {.host = &host};
   context_.failure_location.clear();
   script_ = &script;
-  keys_.next_content = keys;
-  arguments_.next_content = arguments;
+  keys_ = keys;
+  arguments_ = arguments;
 
   lua_pushvalue(lua_, kProtectedRunIndex);
   lua_pushlightuserdata(lua_, &reply);
@@ -102,7 +106,6 @@ void Interpreter::Run(const Script& script, std::span<const std::string_view> ke
     InstallKillHook(lua_);
   }
 
-  if (status != 0 || !script.only_reads_api_tables) keys_.capacity = arguments_.capacity = -1;
   if (context_.run.changed_settings) RestoreSettings(lua_);
   context_.EmptyScratch(resp::Protocol::kResp2).buffer().Trim();
 }
@@ -110,17 +113,13 @@ void Interpreter::Run(const Script& script, std::span<const std::string_view> ke
 int Interpreter::ProtectedRun(lua_State* lua) {
   auto& self = *static_cast<Interpreter*>(lua_touserdata(lua, kInterpreterIndex));
   auto& reply = *static_cast<resp::Writer*>(lua_touserdata(lua, 1));
-  self.keys_.Fill(lua);
-  self.arguments_.Fill(lua);
+  SetGlobalList(lua, "KEYS", self.keys_);
+  SetGlobalList(lua, "ARGV", self.arguments_);
 
   PushFunction(lua, *self.script_);
   if (lua_isnil(lua, -1)) {
     CompileAndKeep(lua, *self.script_);
     PushFunction(lua, *self.script_);
-  }
-  if (self.script_->only_reads_api_tables) {
-    lua_pushvalue(lua, kShortcutIndex);
-    lua_setfenv(lua, -2);
   }
   lua_call(lua, 0, 1);
   // If the kill struck in a coroutine, its caller may have got to the end.
@@ -146,29 +145,6 @@ std::string Interpreter::DescribeFailure(int status) {
   const std::string& location = context_.failure_location;
   return fmt::format("{} script: {}{}{}.", text, script_->sha, location.empty() ? "" : ", on ",
                      location);
-}
-
-void Interpreter::ArgumentTable::Fill(lua_State* lua) {
-  const int new_size = static_cast<int>(next_content.size());
-  if (new_size > capacity) {
-    lua_createtable(lua, new_size, 0);
-    lua_replace(lua, index);
-    for (const int environment : {kGlobalsIndex, kShortcutIndex}) {
-      lua_pushstring(lua, name);
-      lua_pushvalue(lua, index);
-      lua_rawset(lua, environment);
-    }
-    capacity = size = new_size;
-  }
-  for (; size > new_size; --size) {
-    lua_pushnil(lua);
-    lua_rawseti(lua, index, size);
-  }
-  size = 0;
-  for (const std::string_view element : next_content) {
-    PushString(lua, element);
-    lua_rawseti(lua, index, ++size);
-  }
 }
 
 }  // namespace footfall::scripting

@@ -27,26 +27,14 @@ class Interpreter {
   std::size_t memory_bytes() const { return context_.memory_bytes; }
 
  private:
-  // KEYS or ARGV. The table is an upvalue of ProtectedRun, and is refilled for as long as scripts
-  // leave it alone.
-  struct ArgumentTable {
-    const char* name;
-    int index;
-    int capacity = -1;  // Negative if the table must be replaced.
-    int size = 0;
-    std::span<const std::string_view> next_content;
-
-    void Fill(lua_State* lua);
-  };
-
   static int ProtectedRun(lua_State* lua);
   std::string DescribeFailure(int status);
 
   Context context_;
   lua_State* lua_;
   const Script* script_ = nullptr;
-  ArgumentTable keys_;
-  ArgumentTable arguments_;
+  std::span<const std::string_view> keys_;
+  std::span<const std::string_view> arguments_;
 };
 
 }  // namespace footfall::scripting

@@ -113,16 +113,6 @@ void HideStringMetatable(lua_State* lua, int globals) {
   lua_pop(lua, 2);
 }
 
-void PushShortcut(lua_State* lua, int globals) {
-  lua_pushvalue(lua, globals);
-  MakeReadOnly(lua);
-  for (const char* name : {"redis", "server"}) {
-    lua_pushstring(lua, name);
-    lua_getglobal(lua, "redis");
-    lua_rawset(lua, -3);
-  }
-}
-
 }  // namespace
 
 void OpenSandbox(lua_State* lua) {
@@ -147,7 +137,6 @@ void OpenSandbox(lua_State* lua) {
   lua_pushcfunction(lua, RefuseMissingGlobal);
   lua_setfield(lua, -2, "__index");
   lua_setmetatable(lua, globals);
-  PushShortcut(lua, globals);
 
   lua_pushvalue(lua, globals);
   MakeReadOnly(lua);

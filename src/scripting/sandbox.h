@@ -10,10 +10,7 @@
 
 namespace footfall::scripting {
 
-// Sets up a new state, and pushes two tables: the one that really holds its globals, and a
-// shortcut. The shortcut is an environment that holds the real `redis` table and forwards other
-// names. It halves the cost of a look-up, but is safe only for a script that
-// `only_reads_api_tables`.
+// Sets up a new state, and pushes the table that really holds its globals.
 void OpenSandbox(lua_State* lua);
 
 // Undoes a script's changes to the settings of the collector and of cjson.

@@ -23,9 +23,6 @@ struct Script {
 
   // The source proves that every key of every command that it can call is an element of KEYS.
   bool uses_only_declared_keys = false;
-  // The source proves that KEYS, ARGV, `redis` and `server` are only read: never assigned, changed
-  // or handed on. The engine runs such a script with less work.
-  bool only_reads_api_tables = false;
 
   // The Lua code. A shebang leaves an empty line, so that line numbers stay right.
   std::string_view body() const;

@@ -55,6 +55,15 @@ TEST_F(SandboxTest, GlobalsAndLibrariesCannotBeChanged) {
   }
 }
 
+TEST_F(SandboxTest, CodeThatLooksLikeACommentIsSandboxedToo) {
+  using std::string_view_literals::operator""sv;
+  EXPECT_THAT(Eval("local n=1\0--(rawset(redis,'X',7) and 1)\nreturn 1"sv),
+              HasSubstr("Attempt to modify a readonly table"));
+  EXPECT_EQ(Eval("return redis.X"), "$-1");
+  EXPECT_EQ(Eval("local n=1\0--(rawset(ARGV,'x',7) and 1)\nreturn 1"sv), ":1");
+  EXPECT_EQ(Eval("return ARGV['x']"), "$-1");
+}
+
 TEST_F(SandboxTest, LoadsSourceButNeverBytecode) {
   const std::string load_pieces = R"(local function load_pieces(...)
       local pieces = {...}
