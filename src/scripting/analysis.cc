@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <optional>
 #include <unordered_set>
+#include <utility>
 #include <vector>
 
 #include "scripting/tokens.h"
@@ -20,14 +22,13 @@ constexpr std::size_t kMaxAnalysedBytes = 1 << 20;
 // script hold an empty symbol.
 class Syntax {
  public:
-  explicit Syntax(std::string_view source)
-      : tokens_(Tokenise(source)), group_end_(size()), ends_target_(size()), declared_(size()) {
-    MatchBrackets();
-    for (int i = size() - 1; i >= 0; --i) {
-      ends_target_[i] = Is(i, "=") || Is(i, "in") || (Is(i, ",") && EndsTarget(SkipChain(i + 1)));
-      if (Is(i, "local")) DeclareList(i + 1);
-      if (Is(i, "function")) DeclareFunction(i + 1);
-    }
+  // Gives nullopt unless the source has the shape that the other methods rely on.
+  static std::optional<Syntax> Read(std::string_view source) {
+    std::optional<std::vector<Token>> tokens = Tokenise(source);
+    if (!tokens) return {};
+    Syntax syntax(*std::move(tokens));
+    if (!syntax.MatchBrackets() || !syntax.FindBindings()) return {};
+    return syntax;
   }
 
   int size() const { return static_cast<int>(tokens_.size()); }
@@ -71,18 +72,35 @@ class Syntax {
   }
 
  private:
+  explicit Syntax(std::vector<Token> tokens)
+      : tokens_(std::move(tokens)), group_end_(size()), ends_target_(size()), declared_(size()) {}
+
   bool Opens(int i) const { return Is(i, "(") || Is(i, "[") || Is(i, "{"); }
 
-  void MatchBrackets() {
+  bool MatchBrackets() {
     std::vector<int> open;
     for (int i = 0; i < size(); ++i) {
       group_end_[i] = i + 1;
       if (Opens(i)) open.push_back(i);
-      if (Is(i, ")") || Is(i, "]") || Is(i, "}")) {
-        group_end_[open.back()] = i + 1;
-        open.pop_back();
-      }
+      if (!Is(i, ")") && !Is(i, "]") && !Is(i, "}")) continue;
+      const std::string_view opener = Is(i, ")") ? "(" : Is(i, "]") ? "[" : "{";
+      if (open.empty() || !Is(open.back(), opener)) return false;
+      group_end_[open.back()] = i + 1;
+      open.pop_back();
     }
+    return open.empty();
+  }
+
+  bool FindBindings() {
+    for (int i = size() - 1; i >= 0; --i) {
+      const bool needs_name =
+          Is(i, ".") || Is(i, ":") || Is(i, "for") || (Is(i, "local") && !Is(i + 1, "function"));
+      if (needs_name && !Is(i + 1, Token::Kind::kName)) return false;
+      ends_target_[i] = Is(i, "=") || Is(i, "in") || (Is(i, ",") && EndsTarget(SkipChain(i + 1)));
+      if (Is(i, "local")) DeclareList(i + 1);
+      if (Is(i, "function") && !DeclareFunction(i + 1)) return false;
+    }
+    return true;
   }
 
   void DeclareList(int i) {
@@ -92,10 +110,12 @@ class Syntax {
     }
   }
 
-  void DeclareFunction(int i) {
-    declared_[i] = true;
-    while (!Is(i, "(")) ++i;
+  bool DeclareFunction(int i) {
+    if (Is(i, Token::Kind::kName)) declared_[i++] = true;
+    while (Is(i, ".") || Is(i, ":")) i += 2;
+    if (!Is(i, "(")) return false;
     DeclareList(i + 1);
+    return true;
   }
 
   std::vector<Token> tokens_;
@@ -106,8 +126,8 @@ class Syntax {
 
 class Prover {
  public:
-  Prover(std::string_view source, const KeyArgumentsOf& key_arguments_of)
-      : code_(source), key_arguments_of_(key_arguments_of) {
+  Prover(const Syntax& code, const KeyArgumentsOf& key_arguments_of)
+      : code_(code), key_arguments_of_(key_arguments_of) {
     for (int i = 0; i < code_.size(); ++i) {
       if (code_.IsBinding(i)) bound_.insert(code_.at(i).text);
     }
@@ -266,7 +286,7 @@ class Prover {
     return true;
   }
 
-  const Syntax code_;
+  const Syntax& code_;
   const KeyArgumentsOf& key_arguments_of_;
   std::unordered_set<std::string_view> bound_;
   std::unordered_set<std::string_view> key_variables_;
@@ -276,7 +296,9 @@ class Prover {
 
 void Analyse(Script& script, const KeyArgumentsOf& key_arguments_of) {
   if (script.source.size() > kMaxAnalysedBytes) return;
-  const Prover prover(script.body(), key_arguments_of);
+  const std::optional<Syntax> code = Syntax::Read(script.body());
+  if (!code) return;
+  const Prover prover(*code, key_arguments_of);
   if (!prover.OnlyReads("KEYS") || !prover.OnlyReadsLibrary()) return;
   script.uses_only_declared_keys = prover.CallsOnlyWithKeys();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,8 @@ struct Token {
   std::string_view text;  // As in the source, so a string has its quotes.
 };
 
-// Splits Lua 5.1 exactly as its own lexer does, without the comments. `source` must have compiled.
-std::vector<Token> Tokenise(std::string_view source);
+// Splits Lua 5.1 as its own lexer does, without the comments. Takes any bytes, and gives nullopt if
+// that lexer might read them in another way.
+std::optional<std::vector<Token>> Tokenise(std::string_view source);
 
 }  // namespace footfall::scripting

@@ -1,9 +1,20 @@
+#include "scripting/analysis.h"
+
 #include <random>
 
 #include "engine_fixture.h"
 
 namespace footfall::scripting {
 namespace {
+
+using std::string_view_literals::operator""sv;
+
+bool IsProvenWithoutCompiling(std::string_view source) {
+  Script script;
+  script.source = source;
+  Analyse(script, FakeKeyArguments);
+  return script.uses_only_declared_keys;
+}
 
 class AnalysisTest : public EngineFixture {
  protected:
@@ -104,6 +115,72 @@ TEST_F(AnalysisTest, ProvesNoScriptThatStrays) {
     EXPECT_TRUE(Strays(source)) << source;
     EXPECT_FALSE(IsProven(source)) << source;
   }
+}
+
+TEST_F(AnalysisTest, ProvesNothingWithAZeroByte) {
+  for (const std::string_view source : {"return 1\0--(\n1)"sv, "return 1\0function"sv}) {
+    EXPECT_FALSE(IsProven(source));
+  }
+  EXPECT_EQ(Eval("return 1\0--(\n1)"sv), ":0");  // The first minus sign is part of the number.
+  constexpr std::string_view kHidden = "return 1\0--redis.call('get','undeclared')"sv;
+  EXPECT_TRUE(Strays(kHidden));
+  EXPECT_FALSE(IsProven(kHidden));
+}
+
+TEST_F(AnalysisTest, ProvesNothingThatIsMalformed) {
+  for (const char* source : {")", "(", "(]", "function", "function a b()", "local", "a.", "for 1",
+                             "'a", "'a\\", "[[a", "--[=[a]]", "[[ [[ ]]", "caf\xe9", "a ~ b"}) {
+    EXPECT_FALSE(IsProvenWithoutCompiling(source)) << source;
+  }
+}
+
+TEST_F(AnalysisTest, TakesArbitraryBytes) {
+  constexpr std::string_view kPieces[] = {"(",
+                                          ")",
+                                          "[",
+                                          "]",
+                                          "{",
+                                          "}",
+                                          "[[",
+                                          "]]",
+                                          "--",
+                                          "\n",
+                                          "'",
+                                          "\\",
+                                          ".",
+                                          ":",
+                                          ",",
+                                          "=",
+                                          "1",
+                                          "e",
+                                          "-",
+                                          " a ",
+                                          "\0"sv,
+                                          "KEYS",
+                                          "KEYS[1]",
+                                          " local ",
+                                          " function ",
+                                          " for ",
+                                          " in ",
+                                          "unpack",
+                                          "return ",
+                                          "redis.call(",
+                                          "redis.call('mset',",
+                                          " redis.call('get','x') "};
+  std::mt19937 random(1);
+  int proven_and_compiled = 0;
+  for (int round = 0; round < 50000; ++round) {
+    std::string source;
+    for (auto left = 1 + random() % 10; left > 0; --left) {
+      const std::string byte(1, static_cast<char>(random()));
+      source += random() % 16 == 0 ? byte : kPieces[random() % std::size(kPieces)];
+    }
+    if (!IsProvenWithoutCompiling(source)) continue;
+    if (!engine_.Load(source, Engine::Origin::kEval).ok()) continue;
+    ++proven_and_compiled;
+    ASSERT_FALSE(Strays(source)) << source;
+  }
+  EXPECT_GT(proven_and_compiled, 100);
 }
 
 // A random script. In the forms below, @ stands for statements, $ for an expression and % for a
