@@ -30,29 +30,34 @@ bool IsLongFlag(std::string_view word) { return word.starts_with("--"); }
 
 std::string FlagOf(const Setting& setting) { return fmt::format("--{}", setting.name); }
 
-// Takes a flag's value from its own word and the front of `rest`.
-std::optional<std::string> TakeValue(std::string_view flag, bool is_list, Words& rest) {
-  std::optional<std::string> value;
+// Takes the words of a flag's value from its own word and the front of `rest`.
+std::vector<std::string> TakeWords(std::string_view flag, bool is_list, Words& rest) {
+  std::vector<std::string> words;
   if (const std::size_t end = flag.find_first_of(kValueSeparators); end != flag.npos) {
-    value = flag.substr(end + 1);
+    words.emplace_back(flag.substr(end + 1));
   }
-  for (; !rest.empty() && !IsLongFlag(rest.front()) && (is_list || !value);
+  for (; !rest.empty() && !IsLongFlag(rest.front()) && (is_list || words.empty());
        rest = rest.subspan(1)) {
-    value = value ? *value + " " + rest.front() : rest.front();
+    words.emplace_back(rest.front());
   }
-  return value;
+  return words;
+}
+
+std::string TakeValue(std::string_view flag, bool is_list, Words& rest) {
+  return fmt::format("{}", fmt::join(TakeWords(flag, is_list, rest), " "));
 }
 
 absl::StatusOr<std::string> TakeValueOf(const Setting& setting, std::string_view flag,
                                         Words& rest) {
   const Field& field = setting.field;
-  std::optional<std::string> value = TakeValue(flag, field.is_list(), rest);
-  if (!value && field.shape == Shape::kGrowingList) return "";
-  if (!value) return Error("{} needs a value: expected {}", flag, field.expected);
+  const std::vector<std::string> words = TakeWords(flag, field.is_list(), rest);
+  if (words.empty() && field.shape == Shape::kGrowingList) return "";
+  if (words.empty()) return Error("{} needs a value: expected {}", flag, field.expected);
   if (field.is_secret && !rest.empty() && !IsLongFlag(rest.front())) {
     return Error("--{} takes one value: put it in quotes if it has spaces", setting.name);
   }
-  return *std::move(value);
+  // One word is the whole text, as in --user 'ann on >secret'.
+  return words.size() == 1 ? words.front() : field.Join(words);
 }
 
 struct ForeignFlag {
@@ -94,9 +99,9 @@ absl::StatusOr<SortedFlags> PairFlagsWithValues(Words words) {
       if (!value.ok()) return value.status();
       paired.insert(paired.end(), {FlagOf(*setting), *value});
     } else if (name == "config") {
-      paired.insert(paired.end(), {"--config", TakeValue(word, false, words).value_or("")});
+      paired.insert(paired.end(), {"--config", TakeValue(word, false, words)});
     } else if (const std::optional<ForeignDirective> directive = FindForeignDirective(name)) {
-      flags.foreign.push_back({*directive, name, TakeValue(word, true, words).value_or("")});
+      flags.foreign.push_back({*directive, name, TakeValue(word, true, words)});
     } else {
       return Error("unknown flag {}; the nearest is --{}", QuotedUnlessSecret(flag),
                    NearestName(name, kOwnFlags));

@@ -10,6 +10,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "base/words.h"
 
 namespace footfall::config {
 namespace {
@@ -335,6 +336,13 @@ template Field Choice(ClientCertificates Settings::*, const std::vector<std::str
 template Field Choice(EvictionPolicy Settings::*, const std::vector<std::string_view>&);
 template Field Choice(LogLevel Settings::*, const std::vector<std::string_view>&);
 template Field Choice(Permission Settings::*, const std::vector<std::string_view>&);
+
+std::string Field::Join(std::span<const std::string> words) const {
+  std::vector<std::string> parts(words.begin(), words.end());
+  // A line is split again, and must give the same words.
+  if (shape == Shape::kLines) std::ranges::transform(words, parts.begin(), QuoteWord);
+  return fmt::format("{}", fmt::join(parts, " "));
+}
 
 Field Secret(Field field) {
   field.is_secret = true;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -39,6 +40,9 @@ struct Field {
   bool is_list() const {
     return shape == Shape::kList || shape == Shape::kGrowingList || shape == Shape::kLines;
   }
+
+  // The text for words that a file's reader or a shell has already split and unquoted.
+  std::string Join(std::span<const std::string> words) const;
 };
 
 inline constexpr std::size_t kMaxSizeBytes = std::numeric_limits<std::int64_t>::max();

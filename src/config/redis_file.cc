@@ -39,13 +39,6 @@ absl::StatusOr<std::vector<std::string>> ExpandWildcards(const std::string& patt
   return paths;
 }
 
-// Whether joining the arguments with spaces keeps their meaning, as it does for a selector.
-bool AreSeparateRules(Arguments rules) {
-  return std::ranges::none_of(rules, [](const std::string& rule) {
-    return rule.empty() || (rule.find(' ') != std::string::npos && !rule.starts_with('('));
-  });
-}
-
 absl::Status CheckArguments(const Setting& setting, Arguments arguments) {
   const Field& field = setting.field;
   if (arguments.empty()) {
@@ -58,9 +51,6 @@ absl::Status CheckArguments(const Setting& setting, Arguments arguments) {
   if (arguments.size() > 1 && !field.is_list()) {
     return Error("{} takes one value: quote one with spaces, and give a comment its own line",
                  setting.name);
-  }
-  if (field.shape == Shape::kLines && !AreSeparateRules(arguments)) {
-    return Error("a word of a user cannot be empty or hold a space; give such a password as #HASH");
   }
   return absl::OkStatus();
 }
@@ -93,7 +83,7 @@ class RedisFileReader {
     if (const Setting* setting = FindSetting(name)) {
       follows_secret_ = setting->field.is_secret;
       FOOTFALL_RETURN_IF_ERROR(Annotate(CheckArguments(*setting, arguments), place));
-      return draft_.Set(*setting, Joined(arguments), place);
+      return draft_.Set(*setting, setting->field.Join(arguments), place);
     }
     if (const std::optional<ForeignDirective> directive = FindForeignDirective(name)) {
       draft_.Ignore(*directive, name, Joined(arguments), place);

@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/words.h"
 #include "config/command_line.h"
 #include "support/temp_directory.h"
 
@@ -80,11 +81,21 @@ TEST_F(RedisFileTest, LaterLinesAndFlagsWin) {
 TEST_F(RedisFileTest, SavePointsUsersAndOutputLimitsAddUp) {
   EXPECT_THAT(Load("save 9 1\nsave 3 5").save, ElementsAre(SavePoint{9, 1}, SavePoint{3, 5}));
   EXPECT_THAT(Load("save 9 1\nsave \"\"").save, IsEmpty());
-  EXPECT_THAT(Load("user ann on \">a\" \"(+get ~a)\"\nuser bob #00", {"--user", "cy", "off"}).user,
-              ElementsAre("ann on >a (+get ~a)", "bob #00", "cy off"));
+  EXPECT_THAT(Load("user ann on\nuser bob", {"--user", "cy off"}).user,
+              ElementsAre(R"("ann" "on")", R"("bob")", "cy off"));
   EXPECT_EQ(Load("client-output-buffer-limit normal 1 2 3\nclient-output-buffer-limit pubsub 4 5 6")
                 .client_output_buffer_limit,
             (OutputLimits{.normal = {1, 2, 3}, .pubsub = {4, 5, 6}}));
+}
+
+TEST_F(RedisFileTest, TheWordsOfAUserAreUnquotedOnlyOnce) {
+  for (const char* rule : {">pa'ss'", ">it's", ">a\"b\"", ">a b", ">a\\n\n", ">caf\xc3\xa9", ""}) {
+    const Settings settings = Load("user bob " + QuoteWord(rule), {"--user", "bob", rule});
+    ASSERT_EQ(settings.user.size(), 2);
+    for (const std::string& line : settings.user) {
+      EXPECT_THAT(SplitWords(line), testing::Optional(ElementsAre("bob", rule)));
+    }
+  }
 }
 
 TEST_F(RedisFileTest, PathsAreRelativeToDir) {
@@ -152,10 +163,10 @@ TEST_F(RedisFileTest, AMistakeNamesItsLineAndCause) {
 }
 
 TEST_F(RedisFileTest, NoErrorShowsASecret) {
-  for (const char* text : {"requirepass \"s7351", "requirepass a s7351", "requirepass=s7351",
-                           "requirepasss7351", "masterauth=s7351", "tls-client-key-file-pass=s7351",
-                           "user ann on\n>s7351", "user ann \">a s7351\"", "user ann \">s7351\\n\"",
-                           "rename-command CONFIG s7351", "save 1 1 requirepass s7351"}) {
+  for (const char* text :
+       {"requirepass \"s7351", "requirepass a s7351", "requirepass=s7351", "requirepasss7351",
+        "masterauth=s7351", "tls-client-key-file-pass=s7351", "user ann on\n>s7351",
+        "rename-command CONFIG s7351", "save 1 1 requirepass s7351"}) {
     EXPECT_THAT(ErrorOf(text), Not(HasSubstr("s7351")));
   }
 }
