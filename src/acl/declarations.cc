@@ -10,8 +10,6 @@
 namespace footfall::acl {
 namespace {
 
-constexpr std::size_t kMaxFileMebibytes = 64;
-
 // A rule is quoted only if it is about rights. Any other may be a password without its ">".
 std::string NameForError(std::string_view rule, std::size_t number) {
   const bool is_right = rule.find_first_of("+-~%&") == 0;
@@ -47,10 +45,7 @@ absl::StatusOr<std::string> ReadText(io::FileSystem& file_system,
     if (!count.ok()) return count.status();
     if (*count == 0) break;
     text.append(buffer.data(), *count);
-    if (text.size() > kMaxFileMebibytes << 20) {
-      return Error("{}: over {} MiB is too large for an ACL file", path.string(),
-                   kMaxFileMebibytes);
-    }
+    FOOTFALL_RETURN_IF_ERROR(CheckUserFileSize(path, text.size()));
   }
   if (text.find('\0') != std::string::npos) {
     return Error("{}: the file is binary or UTF-16; save it as UTF-8", path.string());
@@ -82,8 +77,7 @@ std::vector<std::string> SplitAtBlanks(std::string_view line) {
 absl::Status ParseFileLine(std::string_view line, const RuleContext& context, UserMap& users) {
   const std::vector<std::string> words = SplitAtBlanks(line);
   if (words.empty() || words[0].starts_with('#')) return absl::OkStatus();
-  // It comes with text pasted from a web page, and would hide the next rule inside a pattern.
-  if (line.find("\xc2\xa0") != std::string_view::npos) {
+  if (line.find(kNoBreakSpace) != std::string_view::npos) {
     return Error("the line has a no-break space (U+00A0); use plain spaces");
   }
   if (!EqualsIgnoringCase(words[0], "user")) {
@@ -93,6 +87,12 @@ absl::Status ParseFileLine(std::string_view line, const RuleContext& context, Us
 }
 
 }  // namespace
+
+absl::Status CheckUserFileSize(const std::filesystem::path& path, std::size_t bytes) {
+  constexpr std::size_t kMaxMebibytes = 64;
+  if (bytes <= kMaxMebibytes << 20) return absl::OkStatus();
+  return Error("{}: over {} MiB is too large for an ACL file", path.string(), kMaxMebibytes);
+}
 
 absl::StatusOr<UserMap> ReadUserFile(io::FileSystem& file_system, const std::filesystem::path& path,
                                      const RuleContext& context) {

@@ -6,6 +6,7 @@
 // with # are skipped. Errors never quote a word that could be a password or a part of one.
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -20,6 +21,8 @@
 namespace footfall::acl {
 
 using UserMap = std::map<std::string, std::shared_ptr<const User>, std::less<>>;
+
+absl::Status CheckUserFileSize(const std::filesystem::path& path, std::size_t bytes);
 
 absl::StatusOr<UserMap> ReadUserFile(io::FileSystem& file_system, const std::filesystem::path& path,
                                      const RuleContext& context);

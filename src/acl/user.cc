@@ -12,14 +12,19 @@ namespace {
 // An ACL file has no quoting, so whatever is printed there must be one word.
 bool IsOneWord(std::string_view text) {
   using std::string_view_literals::operator""sv;
-  return text.find_first_of(" \t\n\v\f\r\0"sv) == std::string_view::npos;
+  return text.find_first_of(" \t\n\v\f\r\0"sv) == text.npos &&
+         text.find(kNoBreakSpace) == text.npos;
 }
+
+bool IsPasswordRule(std::string_view rule) { return rule.find_first_of("><#!") == 0; }
+bool IsRightRule(std::string_view rule) { return rule.find_first_of("+-~%&") == 0; }
 
 }  // namespace
 
 absl::Status CheckUserName(std::string_view name) {
   if (name.empty()) return Error("Usernames can't be empty");
   if (!IsOneWord(name)) return Error("Usernames can't contain spaces or null characters");
+  if (IsPasswordRule(name)) return Error("Usernames can't start with >, <, # or !");
   return absl::OkStatus();
 }
 
@@ -29,12 +34,11 @@ User::User(std::string_view name, const RuleContext& context) : name_(name) {
 
 absl::Status User::Apply(std::string_view rule, const RuleContext& context) {
   if (rule.empty()) return absl::OkStatus();
-  if (rule.find_first_of("><#!") == 0) return ApplyPassword(rule);
+  if (IsPasswordRule(rule)) return ApplyPassword(rule);
   if (rule.starts_with('(')) return Error("Selectors are not supported; use a user for each");
 
-  const bool is_right = rule.find_first_of("+-~%&") == 0;
   absl::Status status =
-      is_right ? ApplyRight(rule, context.catalog) : ApplyKeyword(ToLower(rule), context);
+      IsRightRule(rule) ? ApplyRight(rule, context.catalog) : ApplyKeyword(ToLower(rule), context);
   unrestricted_ = commands_.AllowsAll() && keys_.AllowsAll() && channels_.AllowsAll();
   return status;
 }

@@ -20,6 +20,9 @@ struct RuleContext {
   bool all_channels_by_default = false;  // For a new user, and after "reset".
 };
 
+// It comes with text pasted from a web page, and would hide the next rule inside a pattern.
+inline constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+
 // Refuses a name that an ACL file could not hold.
 absl::Status CheckUserName(std::string_view name);
 

@@ -132,14 +132,29 @@ absl::Status Users::Load() {
 absl::Status Users::Save() const {
   FOOTFALL_RETURN_IF_ERROR(CheckHasFile());
   const std::lock_guard file_lock(file_mutex_);
+  std::unique_lock lock(mutex_);
+  if (ContradictsRequirepass(*users_.find(kDefaultUser)->second)) {
+    return Error(
+        "The user 'default' no longer accepts the password that requirepass gives, so the file "
+        "would not load. Give requirepass the new password, both with CONFIG SET and in the "
+        "configuration, and save again");
+  }
+  const UserMap users = users_;
+  lock.unlock();
+
   std::string text;
-  for (const auto& user : All()) text += user->Describe() + '\n';
+  for (const auto& [name, user] : users) text += user->Describe() + '\n';
+  FOOTFALL_RETURN_IF_ERROR(CheckUserFileSize(file_, text.size()));
   return io::ReplaceFile(file_system_, file_, [&](io::Sink& sink) { return sink.Write(text); });
 }
 
 absl::Status Users::CheckHasFile() const {
   if (!file_.empty()) return absl::OkStatus();
   return Error("This instance is not configured to use an ACL file. Set aclfile and restart it.");
+}
+
+bool Users::ContradictsRequirepass(const User& user) const {
+  return user.enabled() && !required_hash_.empty() && !user.AcceptsPasswordHash(required_hash_);
 }
 
 absl::Status Users::ReplaceAll(absl::StatusOr<UserMap> declared) {
@@ -150,7 +165,7 @@ absl::Status Users::ReplaceAll(absl::StatusOr<UserMap> declared) {
   if (!user.has_password()) ReplacePasswords(user, required_hash_, context_);
 
   // Adding the password instead could bring back one that the operator has revoked.
-  if (user.enabled() && !required_hash_.empty() && !user.AcceptsPasswordHash(required_hash_)) {
+  if (ContradictsRequirepass(user)) {
     return Error(
         "{} declares the user 'default' without the password that requirepass gives; make them "
         "agree, or remove requirepass",

@@ -58,6 +58,7 @@ class Users {
   void SetAllChannelsByDefault(bool all);
 
   // Load replaces all users with those of the ACL file, and Save does the reverse, atomically.
+  // Save refuses to write what Load would refuse to read.
   absl::Status Load();
   absl::Status Save() const;
 
@@ -67,6 +68,7 @@ class Users {
   Users(Catalog catalog, const Options& options, io::FileSystem& file_system);
 
   absl::Status CheckHasFile() const;
+  bool ContradictsRequirepass(const User& user) const;  // Needs `mutex_`.
   absl::Status ReplaceAll(absl::StatusOr<UserMap> declared);
   void Publish(User user);  // Needs `mutex_`.
 

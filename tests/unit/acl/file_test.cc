@@ -1,3 +1,5 @@
+#include <random>
+
 #include "unit/acl/fixture.h"
 
 namespace footfall::acl {
@@ -97,6 +99,65 @@ TEST_F(FileTest, SaveWritesHashesThatLoadAgain) {
                                   " %R~uv:* resetchannels &news -@all +@read -hget +select|0\n");
   ASSERT_EQ(Start({.acl_file = path(), .all_channels_by_default = true}), "");
   EXPECT_EQ(List(), before);
+}
+
+TEST_F(FileTest, SetUserRefusesWhatAFileCannotHold) {
+  for (const char* name : {"#ops", ">secret", "<secret", "!ops"}) {
+    EXPECT_EQ(Set(name, "on"), "Usernames can't start with >, <, # or !");
+  }
+  EXPECT_THAT(Set("a\u00a0z", "on"), HasSubstr("can't contain spaces"));
+  for (const char* rule : {"~a\u00a0z", "&a\u00a0z", "+select|\u00a0"}) {
+    EXPECT_THAT(Set("ann", rule), HasSubstr("Syntax error"));
+  }
+}
+
+TEST_F(FileTest, WhateverSetUserAcceptsSurvivesSaveAndLoad) {
+  const Names starts = {"", "~", "%R~", "%RW~", "%W", "&", ">", "#", "+select|", "+get", "on"};
+  const Names pieces = {"a",
+                        "*",
+                        "#",
+                        ">",
+                        "!",
+                        "(",
+                        "'",
+                        "\"",
+                        "\\",
+                        " ",
+                        "\r",
+                        "\v",
+                        "\xc2",
+                        "\xa0",
+                        "\u00a0",
+                        "\ufeff",
+                        std::string(1, '\0')};
+  std::mt19937 random(1);
+  const auto extend = [&](std::string word) {
+    for (auto left = random() % 4; left > 0; --left) word += pieces[random() % pieces.size()];
+    return word;
+  };
+  ASSERT_EQ(StartFrom(""), "");
+  int accepted = 0;
+  for (int i = 0; i < 5000; ++i) {
+    const std::string name = extend("");
+    accepted += Set(name, QuoteWord(extend(starts[random() % starts.size()]))).empty() ? 1 : 0;
+  }
+  EXPECT_GT(accepted, 300);
+  const Names before = List();
+  ASSERT_EQ(Message(users().Save()), "");
+  ASSERT_EQ(Message(users().Load()), "");
+  EXPECT_EQ(List(), before);
+}
+
+TEST_F(FileTest, SaveRefusesADefaultUserThatContradictsRequirepass) {
+  ASSERT_EQ(StartFrom("user ann\n", "old"), "");
+  ASSERT_EQ(Set("default", ">new <old"), "");
+  EXPECT_THAT(std::string(Message(users().Save())), HasSubstr("Give requirepass the new password"));
+  EXPECT_EQ(ReadFile(path()), "user ann\n");
+
+  users().SetDefaultPassword("new");
+  ASSERT_EQ(Message(users().Save()), "");
+  ASSERT_EQ(Message(users().Load()), "");
+  EXPECT_TRUE(LogsIn("default", "new"));
 }
 
 TEST_F(FileTest, AFailedSaveLeavesTheOldFile) {
