@@ -10,12 +10,6 @@
 namespace footfall::acl {
 namespace {
 
-// A rule is quoted only if it is about rights. Any other may be a password without its ">".
-std::string NameForError(std::string_view rule, std::size_t number) {
-  const bool is_right = rule.find_first_of("+-~%&") == 0;
-  return is_right ? "rule " + Quoted(rule) : fmt::format("rule {}", number);
-}
-
 // `words` are a name and its rules.
 absl::Status Declare(std::span<const std::string> words, const RuleContext& context,
                      UserMap& users) {
@@ -27,7 +21,9 @@ absl::Status Declare(std::span<const std::string> words, const RuleContext& cont
   auto user = std::make_shared<User>(name, context);
   for (std::size_t i = 1; i < words.size(); ++i) {
     if (const absl::Status status = user->Apply(words[i], context); !status.ok()) {
-      return Annotate(status, fmt::format("user '{}', {}", name, NameForError(words[i], i)));
+      const std::string shown =
+          IsSafeToShow(words[i], words[i - 1]) ? Quoted(words[i]) : std::to_string(i);
+      return Annotate(status, fmt::format("user '{}', rule {}", name, shown));
     }
   }
   users.emplace(name, std::move(user));

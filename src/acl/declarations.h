@@ -3,7 +3,7 @@
 //   user NAME RULE ...
 //
 // Words are separated by spaces or tabs, and there is no quoting. Blank lines and lines that start
-// with # are skipped. Errors never quote a word that could be a password or a part of one.
+// with # are skipped. Errors give the number of a rule that is not safe to show.
 #pragma once
 
 #include <cstddef>

@@ -28,6 +28,11 @@ absl::Status CheckUserName(std::string_view name) {
   return absl::OkStatus();
 }
 
+bool IsSafeToShow(std::string_view rule, std::string_view previous_rule) {
+  return IsRightRule(rule) && rule.find_first_of("><#!") == rule.npos &&
+         previous_rule.find_first_of("><") != 0;
+}
+
 User::User(std::string_view name, const RuleContext& context) : name_(name) {
   if (context.all_channels_by_default) FOOTFALL_CHECK(channels_.Add("&*").ok());
 }

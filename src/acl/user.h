@@ -26,6 +26,10 @@ inline constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
 // Refuses a name that an ACL file could not hold.
 absl::Status CheckUserName(std::string_view name);
 
+// Whether an error may quote `rule`. One that is not about rights may be a password without its
+// ">", and one that follows a password may be the rest of it.
+bool IsSafeToShow(std::string_view rule, std::string_view previous_rule);
+
 // A name, its passwords and its rights. Immutable once published, so threads share it freely.
 class User {
  public:

@@ -27,13 +27,6 @@ void ReplacePasswords(User& user, const std::string& hash, const RuleContext& co
   if (!hash.empty()) FOOTFALL_CHECK(user.Apply('#' + hash, context).ok());
 }
 
-// The rule up to where a secret could start.
-std::string WithoutSecret(std::string_view rule) {
-  const bool may_hold_secret = rule.find_first_of("><#!(") == 0;
-  const std::size_t shown = may_hold_secret ? 1 : rule.find_first_of("><#!");
-  return fmt::format("{}{}", rule.substr(0, shown), shown < rule.size() ? "..." : "");
-}
-
 }  // namespace
 
 Users::Users(Catalog catalog, const Options& options, io::FileSystem& file_system)
@@ -85,9 +78,12 @@ absl::Status Users::Set(std::string_view name, std::span<const std::string_view>
   const std::lock_guard lock(mutex_);
   const auto found = users_.find(name);
   User user = found == users_.end() ? User(name, context_) : *found->second;
-  for (const std::string_view rule : rules) {
-    if (const absl::Status status = user.Apply(rule, context_); !status.ok()) {
-      return Error("Error in ACL SETUSER modifier '{}': {}", WithoutSecret(rule), Message(status));
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    if (const absl::Status status = user.Apply(rules[i], context_); !status.ok()) {
+      const std::string shown = IsSafeToShow(rules[i], i > 0 ? rules[i - 1] : "")
+                                    ? fmt::format("'{}'", rules[i])
+                                    : fmt::format("number {}", i + 1);
+      return Error("Error in ACL SETUSER modifier {}: {}", shown, Message(status));
     }
   }
   Publish(std::move(user));

@@ -61,12 +61,20 @@ absl::Status ConfigSetFailure(std::string_view name, std::string_view reason) {
   return Error("CONFIG SET failed (possibly related to argument '{}') - {}", name, reason);
 }
 
+// A name may be the rest of an earlier secret that has a space, or be joined to its own value.
+absl::Status UnknownSetting(std::string_view name, const config::Names& assigned) {
+  const bool follows_secret = std::ranges::any_of(
+      assigned, [](std::string_view other) { return config::FindSetting(other)->field.is_secret; });
+  const std::string_view shown = name.substr(0, follows_secret ? 0 : name.find_first_of(" =:"));
+  return Error("Unknown option or number of arguments for CONFIG SET - '{}{}'{}", shown,
+               shown == name ? "" : "...",
+               follows_secret ? fmt::format(" (name number {})", assigned.size() + 1) : "");
+}
+
 absl::Status Assign(const Call& call, std::string_view name, std::string_view value,
                     config::Settings& settings, config::Names& assigned) {
   const Setting* setting = config::FindSetting(name);
-  if (setting == nullptr || !IsVisibleToConfig(*setting)) {
-    return Error("Unknown option or number of arguments for CONFIG SET - '{}'", name);
-  }
+  if (setting == nullptr || !IsVisibleToConfig(*setting)) return UnknownSetting(name, assigned);
   if (setting->change == config::Change::kNever) {
     return ConfigSetFailure(name, "can't set immutable config");
   }

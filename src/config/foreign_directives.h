@@ -9,6 +9,10 @@
 
 namespace footfall::config {
 
+// Those whose value is a secret.
+inline constexpr std::string_view kSecretDirectives[] = {
+    "masterauth", "primaryauth", "tls-client-key-file-pass", "rename-command"};
+
 struct ForeignDirective {
   std::string_view name;                     // A glob for a family of harmless ones.
   std::optional<std::string_view> harmless;  // The one value that may be ignored all the same.

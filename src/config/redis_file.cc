@@ -86,6 +86,7 @@ class RedisFileReader {
       return draft_.Set(*setting, setting->field.Join(arguments), place);
     }
     if (const std::optional<ForeignDirective> directive = FindForeignDirective(name)) {
+      follows_secret_ = std::ranges::count(kSecretDirectives, ToLower(name)) > 0;
       draft_.Ignore(*directive, name, Joined(arguments), place);
       return absl::OkStatus();
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "config/foreign_directives.h"
 
 namespace footfall::config {
 namespace {
@@ -202,10 +203,14 @@ const Setting* FindSetting(std::string_view name) {
 std::string QuotedUnlessSecret(std::string_view text) {
   const std::string lower = ToLower(text);
   std::size_t shown = text.size();
+  const auto hide_after = [&](std::string_view name) {
+    const std::size_t start = lower.find(name);
+    if (start != lower.npos) shown = std::min(shown, start + name.size());
+  };
   for (const Setting& setting : AllSettings()) {
-    const std::size_t start = setting.field.is_secret ? lower.find(setting.name) : lower.npos;
-    if (start != lower.npos) shown = std::min(shown, start + setting.name.size());
+    if (setting.field.is_secret) hide_after(setting.name);
   }
+  for (const std::string_view name : kSecretDirectives) hide_after(name);
   return Quoted(fmt::format("{}{}", text.substr(0, shown), shown < text.size() ? "..." : ""));
 }
 

@@ -44,9 +44,11 @@ TEST_F(FileTest, QuotesArePartOfAPassword) {
 }
 
 TEST_F(FileTest, ErrorsNameTheLineAndNoSecret) {
-  EXPECT_EQ(StartFrom("\r\n\r\nuser ann >secret -flushal"),
+  EXPECT_EQ(StartFrom("\r\n\r\nuser ann >secret on -flushal"),
             path() + ":3: user 'ann', rule \"-flushal\": Unknown command or category name in ACL");
   EXPECT_EQ(StartFrom("user ann >my secret"), path() + ":1: user 'ann', rule 2: Syntax error");
+  EXPECT_EQ(StartFrom("user bob on >my -secret"),
+            path() + ":1: user 'bob', rule 3: Unknown command or category name in ACL");
   EXPECT_EQ(StartFrom("user ann\nuser ann"), path() + ":2: Duplicate user 'ann' found");
   EXPECT_THAT(StartFrom("user ann +@all ~uv:*\xc2\xa0-get"), HasSubstr("no-break space"));
   EXPECT_EQ(StartFrom("user"), path() + ":1: a user has no name");

@@ -151,17 +151,22 @@ TEST_F(RulesTest, RefusesWhatItCannotEnforce) {
   for (const auto& [rules, error] : cases) EXPECT_THAT(Set("u", rules), HasSubstr(error)) << rules;
   for (const char* rule : {"onn", "%~a", "%X~a", "%RR~a", "+get|", "'~a b'", R"("&a\nuser")",
                            R"("+select|0\nuser")", R"("~a\x00")"}) {
-    EXPECT_THAT(Set("u", rule), testing::EndsWith("': Syntax error")) << rule;
+    EXPECT_THAT(Set("u", rule), testing::EndsWith(": Syntax error")) << rule;
   }
   EXPECT_EQ(users().Find("u"), nullptr);
 }
 
 TEST_F(RulesTest, ErrorsDoNotEchoSecrets) {
   const std::string start = "Error in ACL SETUSER modifier ";
-  EXPECT_THAT(Set("u", "<secret"), testing::StartsWith(start + "'<...': The password you are"));
-  EXPECT_THAT(Set("u", "!" + kHashOfAbc), testing::StartsWith(start + "'!...': The password you"));
-  EXPECT_THAT(Set("u", "#secret"), testing::StartsWith(start + "'#...': The password hash must"));
-  EXPECT_EQ(Set("u", "'on >secret'"), start + "'on ...': Syntax error");
+  EXPECT_THAT(Set("u", "<secret"), testing::StartsWith(start + "number 1: The password you are"));
+  EXPECT_THAT(Set("u", "!" + kHashOfAbc),
+              testing::StartsWith(start + "number 1: The password you"));
+  EXPECT_THAT(Set("u", "#secret"), testing::StartsWith(start + "number 1: The password hash must"));
+  for (const char* rule : {"'on >secret'", "'+get >secret'", "secret", kHashOfAbc.c_str()}) {
+    EXPECT_EQ(Set("u", std::string("on ") + rule), start + "number 2: Syntax error");
+  }
+  EXPECT_THAT(Set("u", ">my -secret"), testing::StartsWith(start + "number 2: Unknown command"));
+  EXPECT_THAT(Set("u", ">my on -flushal"), testing::StartsWith(start + "'-flushal': Unknown"));
 }
 
 TEST_F(RulesTest, ThePrintedFormGivesTheSameRights) {

@@ -53,6 +53,13 @@ TEST_F(ConfigTest, SetRefusesWhatItCannotChange) {
             Failure("maxmemory", "argument must be 0, as Footfall enforces no memory limit"));
 }
 
+TEST_F(ConfigTest, AnUnknownNameIsHiddenIfItMayBeASecret) {
+  const std::string start = "ERR Unknown option or number of arguments for CONFIG SET - ";
+  EXPECT_EQ(Run("CONFIG SET requirepass my sesame x"), Err(start + "'...' (name number 2)"));
+  EXPECT_EQ(Run("CONFIG SET requirepass=sesame x"), Err(start + "'requirepass...'"));
+  EXPECT_EQ(Run("CONFIG SET timeout 1 requirepas sesame"), Err(start + "'requirepas'"));
+}
+
 TEST_F(ConfigTest, APathChangesOnlyIfTheOperatorAllowsIt) {
   const Reply refusal = Failure("dbfilename", "can't set protected config");
   EXPECT_EQ(Run("CONFIG SET dbfilename uv.rdb"), refusal);

@@ -163,10 +163,11 @@ TEST_F(RedisFileTest, AMistakeNamesItsLineAndCause) {
 }
 
 TEST_F(RedisFileTest, NoErrorShowsASecret) {
-  for (const char* text :
-       {"requirepass \"s7351", "requirepass a s7351", "requirepass=s7351", "requirepasss7351",
-        "masterauth=s7351", "tls-client-key-file-pass=s7351", "user ann on\n>s7351",
-        "rename-command CONFIG s7351", "save 1 1 requirepass s7351"}) {
+  for (const char* text : {"requirepass \"s7351", "requirepass a s7351", "requirepass=s7351",
+                           "requirepasss7351", "masterauth=s7351", "tls-client-key-file-pass=s7351",
+                           "user ann on\n>s7351", "masterauth a\ns7351", "PrimaryAuth a\ns7351",
+                           "masterauths7351", "tls-client-key-file-pass a\ns7351",
+                           "rename-command CONFIG s7351", "save 1 1 requirepass s7351"}) {
     EXPECT_THAT(ErrorOf(text), Not(HasSubstr("s7351")));
   }
 }
