@@ -351,7 +351,8 @@ Field Secret(Field field) {
 
 Field OnlyDefault(Field field, std::string_view reason) {
   field.is_fixed = true;
-  field.expected = fmt::format("{}, as {}", field.print(Settings()), reason);
+  const std::string only = field.print(Settings());
+  field.expected = fmt::format("{}, as {}", only.empty() ? R"("")" : only, reason);
   field.parse = [parse = field.parse](std::string_view text, Settings&) {
     Settings changed;
     return parse(text, changed) && changed == Settings();

@@ -18,8 +18,6 @@ constexpr ForeignDirective kRiskyDirectives[] = {
     {"sentinel", {}, "Footfall is not a Sentinel"},
     {"replicaof", "no one", "Footfall cannot follow a primary; start it from a snapshot"},
     {"min-replicas-to-write", "0", "Footfall has no replicas to wait for"},
-    {"cluster-enabled", "no", "Footfall cannot join a cluster; check-slots applies its key rules"},
-    {"notify-keyspace-events", "", "Footfall sends no keyspace notifications"},
     {"shutdown-on-sigint", "default", kSignalAdvice},
     {"shutdown-on-sigterm", "default", kSignalAdvice},
     {"maxmemory-clients", "0", "use client-output-buffer-limit and client-query-buffer-limit"},

@@ -102,7 +102,9 @@ struct Settings {
   std::int64_t busy_reply_threshold = 5000;  // Milliseconds. 0: never.
   std::size_t maxmemory = 0;                 // Always 0.
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNoEviction;
-  bool replica_read_only = true;  // Always true.
+  bool replica_read_only = true;       // Always true.
+  bool cluster_enabled = false;        // Always false.
+  std::string notify_keyspace_events;  // Always empty.
 
   std::string dir = ".";
   std::string dbfilename = "dump.rdb";

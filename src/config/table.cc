@@ -117,6 +117,13 @@ std::vector<Setting> CommandRows() {
       {"replica-read-only",
        OnlyDefault(Switch(&Settings::replica_read_only), "Footfall has no writable replicas"),
        kAlways, "Accepted because clients ask for it.", "slave-read-only"},
+      {"cluster-enabled",
+       OnlyDefault(Switch(&Settings::cluster_enabled), "Footfall cannot join a cluster"), kAlways,
+       "Accepted because clients ask for it. See check-slots for a cluster's key rules."},
+      {"notify-keyspace-events",
+       OnlyDefault(Text(&Settings::notify_keyspace_events),
+                   "Footfall sends no keyspace notifications"),
+       kAlways, "Accepted because clients ask for it."},
   };
 }
 

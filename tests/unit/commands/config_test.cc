@@ -28,6 +28,12 @@ TEST_F(ConfigTest, GetIsAMapInResp3) {
             (Reply{.type = '%', .elements = {Bulk("appendonly"), Bulk("no")}}));
 }
 
+TEST_F(ConfigTest, FeaturesThatClientsProbeForAreOff) {
+  EXPECT_EQ(Run("CONFIG SET notify-keyspace-events ''"), Ok());
+  EXPECT_EQ(Get("cluster-enabled notify-*"),
+            (Words{"cluster-enabled", "no", "notify-keyspace-events", ""}));
+}
+
 TEST_F(ConfigTest, DirIsAbsolute) {
   Configure("dir", ".");
   EXPECT_EQ(Get("dir"), (Words{"dir", std::filesystem::current_path()}));

@@ -128,8 +128,7 @@ TEST_F(RedisFileTest, WhatMeansNothingHereIsListedOnce) {
       {"--supervised", "systemd", "--daemonize", "no"});
   EXPECT_THAT(invocation.value().warnings,
               ElementsAre("Ignoring directives that mean nothing here: daemonize, hz, "
-                          "slave-priority, masterauth, notify-keyspace-events, cluster-enabled, "
-                          "supervised"));
+                          "slave-priority, masterauth, supervised"));
 }
 
 TEST_F(RedisFileTest, AFileThatReliesOnRedisListeningEverywhereGetsAWarning) {

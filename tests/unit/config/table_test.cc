@@ -126,6 +126,10 @@ TEST(TableTest, WhatIsNotEnforcedIsRefused) {
   EXPECT_EQ(Reprinted("maxmemory", "0mb"), "0");
   ExpectRefused("maxmemory", {"1gb"});
   ExpectRefused("slave-read-only", {"no"});
+  EXPECT_EQ(Reprinted("cluster-enabled", "no"), "no");
+  ExpectRefused("cluster-enabled", {"yes"});
+  EXPECT_EQ(Reprinted("notify-keyspace-events", ""), "");
+  ExpectRefused("notify-keyspace-events", {"Ex"});
   EXPECT_EQ(Reprinted("tls-protocols", "tlsv1.3 TLSv1.2"), "TLSv1.3 TLSv1.2");
   ExpectRefused("tls-protocols", {"TLSv1.1 TLSv1.2"});
 }
