@@ -12,17 +12,25 @@ struct Publication {
   std::string payload;
 };
 
-// `name` is the channel or pattern by which it comes.
-Task Delivery(std::shared_ptr<const Publication> message, Topic topic, std::string name) {
-  return [message = std::move(message), topic, name = std::move(name)](Session& session) {
-    // The client may have unsubscribed while this was on its way.
-    if (!SubscriptionsOf(session, topic).contains(name)) return;
+// One message on its way to one client.
+struct Delivery {
+  std::shared_ptr<const Publication> message;
+  Topic topic;
+  std::string name;  // The channel or pattern by which it comes.
+
+  void operator()(Session& session) const {
     const bool by_pattern = topic == Topic::kPattern;
     session.reply.Push(by_pattern ? 4 : 3);
     session.reply.Bulk(by_pattern ? "pmessage" : "message");
     if (by_pattern) session.reply.Bulk(name);
     session.reply.Bulk(message->channel);
     session.reply.Bulk(message->payload);
+  }
+};
+
+Task IfStillSubscribed(Delivery delivery) {
+  return [delivery = std::move(delivery)](Session& session) {
+    if (SubscriptionsOf(session, delivery.topic).contains(delivery.name)) delivery(session);
   };
 }
 
@@ -52,12 +60,20 @@ void Broker::UnsubscribeAll(Session& session) {
   }
 }
 
-std::size_t Broker::Publish(std::string_view channel, std::string_view payload) const {
+std::size_t Broker::Publish(Session& publisher, std::string_view channel,
+                            std::string_view payload) const {
   const auto message =
       std::make_shared<const Publication>(Publication{std::string(channel), std::string(payload)});
   std::size_t deliveries = 0;
   const auto deliver = [&](Topic topic, const Subscribers::value_type& entry) {
-    for (const auto& [id, post] : entry.second) (*post)(Delivery(message, topic, entry.first));
+    const Delivery delivery{message, topic, entry.first};
+    for (const auto& [id, post] : entry.second) {
+      if (id == publisher.peer.id) {
+        publisher.own_messages.emplace_back(delivery);
+      } else {
+        (*post)(IfStillSubscribed(delivery));
+      }
+    }
     deliveries += entry.second.size();
   };
 

@@ -18,8 +18,8 @@ inline Session::Names& SubscriptionsOf(Session& session, Topic topic) {
   return topic == Topic::kChannel ? session.channels : session.patterns;
 }
 
-// Pub/sub. Thread-safe; a function that takes a session needs that session's thread. All
-// subscribers get messages in the same order.
+// Pub/sub. Thread-safe; a function that takes a session needs that session's thread. Messages
+// from other clients reach all subscribers in the same order.
 class Broker {
  public:
   void Subscribe(Session& session, Topic topic, std::string_view name);
@@ -27,7 +27,7 @@ class Broker {
   void UnsubscribeAll(Session& session);
 
   // Returns the number of deliveries.
-  std::size_t Publish(std::string_view channel, std::string_view payload) const;
+  std::size_t Publish(Session& publisher, std::string_view channel, std::string_view payload) const;
 
   std::size_t Count(Topic topic) const;
   std::vector<std::string> ChannelsMatching(std::string_view pattern) const;

@@ -24,6 +24,7 @@ void Profile::CopyFrom(const Session& session) {
   channels = session.channels.size();
   patterns = session.patterns.size();
   input_bytes = session.input_bytes;
+  input_room_bytes = session.input_room_bytes;
   output_bytes = session.reply.buffer().size();
   monitoring = session.monitoring;
   waiting = session.state == Session::State::kWaiting;
@@ -37,15 +38,17 @@ std::string Profile::Describe(const Peer& peer, std::int64_t now_ms) const {
   if (waiting) flags += 'b';
   if (peer.is_unix) flags += 'U';
   const auto seconds_since = [&](std::int64_t ms) { return (std::max(now_ms, ms) - ms) / 1000; };
+  // Client libraries require every memory field. Arguments take none, as they are parsed in place,
+  // and replies are in one buffer, with no list behind it.
   return fmt::format(
       "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 "
-      "multi={} watch={} qbuf={} multi-mem={} omem={} tot-mem={} cmd={} user={} resp={} "
-      "lib-name={} lib-ver={}",
+      "multi={} watch={} qbuf={} qbuf-free={} argv-mem=0 multi-mem={} obl={} oll=0 omem={} "
+      "tot-mem={} cmd={} user={} resp={} lib-name={} lib-ver={}",
       peer.id, peer.address, peer.local_address, peer.descriptor, name, seconds_since(connected_ms),
       seconds_since(active_ms), flags.empty() ? "N" : flags, database, channels, patterns,
-      queued_commands, watched_keys, input_bytes, queued_bytes, output_bytes,
-      sizeof(Session) + input_bytes + queued_bytes + output_bytes, last_command, user, protocol,
-      library_name, library_version);
+      queued_commands, watched_keys, input_bytes, input_room_bytes, queued_bytes, output_bytes,
+      output_bytes, sizeof(Session) + input_bytes + input_room_bytes + queued_bytes + output_bytes,
+      last_command, user, protocol, library_name, library_version);
 }
 
 void Publish(Session& session) {

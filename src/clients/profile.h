@@ -44,6 +44,7 @@ struct Profile {
   std::size_t channels = 0;
   std::size_t patterns = 0;
   std::size_t input_bytes = 0;
+  std::size_t input_room_bytes = 0;
   std::size_t output_bytes = 0;
   bool monitoring = false;
   bool waiting = false;

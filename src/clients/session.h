@@ -65,12 +65,15 @@ struct Session {
 
   std::shared_ptr<const acl::User> user;
   std::uint64_t users_version = 0;  // Of acl::Users, when `user` was looked up.
-  bool authenticated = false;
+  bool logged_in = false;           // By a password, or by coming while none was needed.
+  bool authenticated = false;       // Logged in, or no password is needed at present.
 
   std::optional<Transaction> transaction;
   keyspace::Watch watch;
   Names channels;
   Names patterns;
+  // Messages that the running command published to this client. They follow its reply.
+  std::vector<Task> own_messages;
   bool monitoring = false;
 
   std::string name;
@@ -80,6 +83,7 @@ struct Session {
   std::int64_t connected_ms = 0;
   std::int64_t active_ms = 0;
   std::size_t input_bytes = 0;  // Received, and not yet run.
+  std::size_t input_room_bytes = 0;
 
   PublishedProfile published;
 };

@@ -60,6 +60,10 @@ class Call {
   void RevealArguments() { arguments_revealed_ = true; }
   bool hides_arguments() const { return command().Is(kSecret) && !arguments_revealed_; }
 
+  // Says that an error in the reply is a nested command's, which has been counted.
+  void MarkErrorAsPassedOn() { error_passed_on_ = true; }
+  bool error_passed_on() const { return error_passed_on_; }
+
   keyspace::Tracking tracking() const {
     const config::EvictionPolicy policy = settings().maxmemory_policy;
     const bool by_frequency = policy == config::EvictionPolicy::kAllKeysLfu ||
@@ -97,6 +101,7 @@ class Call {
   keyspace::ShardSet held_shards_;
   Origin origin_ = Origin::kClient;
   bool arguments_revealed_ = false;
+  bool error_passed_on_ = false;
 };
 
 }  // namespace footfall::commands

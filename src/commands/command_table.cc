@@ -11,6 +11,9 @@
 namespace footfall::commands {
 namespace {
 
+// HELP has whichever of these its siblings have.
+constexpr acl::Categories kCategoriesOfHelp = acl::kConnection | acl::kKeyspace | acl::kScripting;
+
 std::vector<Family> AllFamilies() {
   return {
       HllCommands(),        StringCommands(),  CounterCommands(),    KeyCommands(),
@@ -87,7 +90,7 @@ void CommandTable::Arrange(std::vector<Command> top_level,
     if (commands_.size() == begin) continue;
     commands_.push_back({.name = help_names_.emplace_back(parent.name).append("|help"),
                          .arity = 2,
-                         .acl = acl::kSlow,
+                         .acl = acl::kSlow | (commands_.back().acl & kCategoriesOfHelp),
                          .handler = Help,
                          .summary = "Lists the subcommands.",
                          .group = parent.group});

@@ -22,7 +22,7 @@ constexpr std::string_view kWrongPassword =
 void Ping(Call& call) {
   if (call.args().size() > 2) return call.reply().Error(WrongArity(call.command().name));
   if (call.session().subscription_count() > 0 &&
-      call.reply().protocol() == resp::Protocol::kResp2) {
+      call.session().reply.protocol() == resp::Protocol::kResp2) {
     call.reply().Array(2);
     return call.reply().Field("pong").Bulk(call.args().size() == 2 ? call.arg(1) : "");
   }
@@ -52,7 +52,7 @@ void Reset(Call& call) {
   BecomeDefaultUser(session, call.services().users);
   session.database = 0;
   session.name.clear();
-  session.replies = Session::Replies::kOn;
+  if (session.replies == Session::Replies::kOff) session.replies = Session::Replies::kOn;
   session.reply.set_protocol(resp::Protocol::kResp2);
   call.reply().Simple("RESET");
 }
@@ -67,11 +67,6 @@ void Auth(Call& call) {
   }
   const bool accepted = LogIn(call, names_user ? call.arg(1) : "default", call.args().back());
   accepted ? call.reply().Ok() : call.reply().Error(kWrongPassword);
-}
-
-// Clients compare the whole error, to tell a server that is not in a cluster.
-void RefuseCluster(Call& call) {
-  call.reply().Error("ERR This instance has cluster support disabled");
 }
 
 struct HelloOptions {
@@ -157,15 +152,6 @@ constexpr Command kConnectionCommands[] = {
     {.name = "reset", .arity = 1,
      .flags = kAlwaysAvailable | kNotQueued | kWhileSubscribed, .handler = Reset,
      .summary = "Puts the connection back as it was when new, which also logs it out."},
-    {.name = "cluster", .syntax = "subcommand [arg ...]", .arity = -2,
-     .handler = RefuseCluster,
-     .summary = "Answers that this server is not in a cluster."},
-    {.name = "readonly", .arity = 1,
-     .flags = kFast, .handler = RefuseCluster,
-     .summary = "The same as CLUSTER."},
-    {.name = "readwrite", .arity = 1,
-     .flags = kFast, .handler = RefuseCluster,
-     .summary = "The same as CLUSTER."},
 };
 // clang-format on
 

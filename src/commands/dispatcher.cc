@@ -81,6 +81,8 @@ void Dispatcher::Execute(Session& session, resp::Arguments args) {
   const std::size_t earlier_bytes = session.reply.buffer().size();
   Dispatch(session, args);
   if (session.muted()) session.reply.buffer().Truncate(earlier_bytes);
+  for (const clients::Task& deliver : session.own_messages) deliver(session);
+  session.own_messages.clear();
 }
 
 void Dispatcher::Dispatch(Session& session, resp::Arguments args) {

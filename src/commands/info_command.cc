@@ -93,7 +93,10 @@ void ClientsSection(const Call& call, InfoText& info) {
 }
 
 void MemorySection(const Call& call, InfoText& info) {
-  const keyspace::Usage usage = call.services().keyspace.TotalUsage();
+  keyspace::Usage usage;
+  for (int database = 0; database < call.settings().databases; ++database) {
+    usage += call.services().keyspace.UsageOf(database);
+  }
   const scripting::Cache::Statistics scripts = call.services().scripts.statistics();
   info.AddBytes("used_memory", usage.allocated_bytes + scripts.source_bytes);
   info.AddBytes("used_memory_rss", call.services().statistics.resident_bytes());
@@ -120,6 +123,7 @@ void PersistenceSection(const Call& call, InfoText& info) {
            status.saving ? (call.now_ms() - status.attempt_started_ms) / 1000 : -1);
   info.Add("rdb_saves", status.successes);
   info.Add("aof_enabled", call.settings().appendonly ? 1 : 0);
+  info.Add("aof_rewrite_in_progress", 0);  // There is no append-only file.
 }
 
 void StatsSection(const Call& call, InfoText& info) {
@@ -148,9 +152,11 @@ void StatsSection(const Call& call, InfoText& info) {
   info.Add("acl_access_denied_channel", denials.Total(acl::Denial::Reason::kChannel));
 }
 
+// The server is always a primary, and nothing follows it.
 void ReplicationSection(const Call& /*call*/, InfoText& info) {
   info.Add("role", "master");
   info.Add("connected_slaves", 0);
+  info.Add("master_repl_offset", 0);
 }
 
 void CpuSection(const Call& /*call*/, InfoText& info) {

@@ -81,7 +81,8 @@ void Invoke(Call& call) {
   counters.calls.Add();
   if (call.reply().has_error_code()) {
     counters.failed.Add();
-    worker.services.statistics.CountError(call.reply().TakeErrorCode());
+    const std::string code = call.reply().TakeErrorCode();
+    if (!call.error_passed_on()) worker.services.statistics.CountError(code);
   }
 }
 

@@ -63,7 +63,7 @@ bool MayStayConnected(Session& session, const acl::Users& users) {
 void BecomeDefaultUser(Session& session, const acl::Users& users) {
   session.users_version = users.version();
   session.user = users.Find(acl::kDefaultUser);
-  session.authenticated = IsOpenToAll(*session.user);
+  session.authenticated = session.logged_in = IsOpenToAll(*session.user);
 }
 
 bool LogIn(Call& call, std::string_view name, std::string_view password) {
@@ -76,7 +76,7 @@ bool LogIn(Call& call, std::string_view name, std::string_view password) {
   }
   session.user = std::move(user);
   session.users_version = version;
-  session.authenticated = true;
+  session.authenticated = session.logged_in = true;
   return true;
 }
 
@@ -87,7 +87,7 @@ bool LookUpUserAgain(Session& session, const acl::Users& users) {
   if (user == nullptr || user->serial() != session.user->serial()) return false;
   session.user = std::move(user);
   session.users_version = version;
-  session.authenticated |= IsOpenToAll(*session.user);
+  session.authenticated = session.logged_in || IsOpenToAll(*session.user);
   return true;
 }
 

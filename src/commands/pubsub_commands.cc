@@ -41,7 +41,8 @@ void Unsubscribe(Call& call) {
 }
 
 void Publish(Call& call) {
-  const std::size_t deliveries = call.services().broker.Publish(call.arg(1), call.arg(2));
+  const std::size_t deliveries =
+      call.services().broker.Publish(call.session(), call.arg(1), call.arg(2));
   call.reply().Integer(static_cast<std::int64_t>(deliveries));
 }
 

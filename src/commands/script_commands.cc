@@ -60,6 +60,7 @@ void Eval(Call& call) {
   ScriptHost host(call, *request.script);
   call.worker().lua.Run(*request.script, words.first(*key_count), words.subspan(*key_count), host,
                         call.reply());
+  if (host.last_call_failed()) call.MarkErrorAsPassedOn();
 }
 
 void EvalSha(Call& call) {

@@ -21,6 +21,12 @@ ScriptHost::~ScriptHost() {
 }
 
 void ScriptHost::Call(resp::Arguments args, resp::Writer& reply) {
+  const std::size_t start = reply.buffer().size();
+  Dispatch(args, reply);
+  last_call_failed_ = reply.buffer().view()[start] == '-';
+}
+
+void ScriptHost::Dispatch(resp::Arguments args, resp::Writer& reply) {
   Worker& worker = eval_.worker();
   const Lookup lookup = worker.services.table.Resolve(args);
   if (lookup.outcome != Lookup::kFound) {

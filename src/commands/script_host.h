@@ -23,7 +23,10 @@ class ScriptHost final : public scripting::Host {
   std::optional<bool> MayCall(resp::Arguments args) override;
   bool KeepRunning() override;
 
+  bool last_call_failed() const { return last_call_failed_; }
+
  private:
+  void Dispatch(resp::Arguments args, resp::Writer& reply);
   std::optional<std::string> Refusal(const Request& request);
   std::optional<std::string> RefusalOfWrite();
   bool StaysInOneSlot(const Request& request);
@@ -34,6 +37,7 @@ class ScriptHost final : public scripting::Host {
   std::optional<int> slot_;
   std::atomic<BusyScripts::State> state_ = BusyScripts::State::kClean;
   bool busy_ = false;
+  bool last_call_failed_ = false;
 };
 
 }  // namespace footfall::commands

@@ -78,6 +78,11 @@ void Role(Call& call) {
   call.reply().Array(0);    // Replicas.
 }
 
+// Clients compare the whole error, to tell a server that is not in a cluster.
+void RefuseCluster(Call& call) {
+  call.reply().Error("ERR This instance has cluster support disabled");
+}
+
 void Time(Call& call) {
   // The time of day goes on during a script, although deadlines do not.
   const std::int64_t now_us = call.services().clock.NowNanos() / 1000;
@@ -104,6 +109,15 @@ constexpr Command kServerCommands[] = {
     {.name = "role", .arity = 1,
      .flags = kFast | kNoScript, .acl = acl::kAdmin | acl::kDangerous, .handler = Role,
      .summary = "Answers that this server is a primary, with no replicas."},
+    {.name = "cluster", .syntax = "subcommand [arg ...]", .arity = -2,
+     .handler = RefuseCluster,
+     .summary = "Answers that this server is not in a cluster."},
+    {.name = "readonly", .arity = 1,
+     .flags = kFast, .acl = acl::kConnection, .handler = RefuseCluster,
+     .summary = "The same as CLUSTER."},
+    {.name = "readwrite", .arity = 1,
+     .flags = kFast, .acl = acl::kConnection, .handler = RefuseCluster,
+     .summary = "The same as CLUSTER."},
     {.name = "time", .arity = 1,
      .flags = kFast, .handler = Time,
      .summary = "Gives the server's Unix time, as seconds and microseconds."},

@@ -42,16 +42,6 @@ Usage Keyspace::UsageOf(int database) const {
   return total;
 }
 
-Usage Keyspace::TotalUsage() const {
-  Usage total;
-  for (const Shard& shard : shards_) {
-    for (const auto& partition : shard.partitions) {
-      if (partition != nullptr) total += partition->usage();
-    }
-  }
-  return total;
-}
-
 Counters Keyspace::counters() const {
   Counters total;
   for (const Shard& shard : shards_) {
@@ -100,6 +90,18 @@ void Keyspace::Swap(int first_database, int second_database) {
     }
   }
   ++shards_[0].counters.changes;
+}
+
+Keyspace::Totals Keyspace::Survey() {
+  Totals totals;
+  for (Shard& shard : shards_) {
+    const std::lock_guard lock(shard.mutex);
+    totals.changes += shard.counters.changes;
+    for (const auto& partition : shard.partitions) {
+      if (partition != nullptr) totals.allocated_bytes += partition->usage().allocated_bytes;
+    }
+  }
+  return totals;
 }
 
 bool Keyspace::ExpireSome(std::int64_t now_ms) {

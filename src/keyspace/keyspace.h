@@ -2,7 +2,8 @@
 // database.
 //
 // Locking: work out every shard that an operation needs, take them with one ShardLock and hold it
-// to the end. Never take one while holding another mutex. No socket or disk I/O happens under it.
+// to the end. Never take one while holding another mutex. No socket or disk I/O happens under it,
+// with the exceptions in docs/architecture.md.
 #pragma once
 
 #include <array>
@@ -38,13 +39,19 @@ class Keyspace {
 
   // These need every lock.
   Usage UsageOf(int database) const;
-  Usage TotalUsage() const;
   Counters counters() const;
   void ResetExpiredKeys();
   void Flush(int database);
   void Swap(int first_database, int second_database);
 
   // These take what locks they need, so none may be held.
+
+  // Totals, read one shard at a time, so that waiting for one holds up no other.
+  struct Totals {
+    std::uint64_t changes = 0;
+    std::size_t allocated_bytes = 0;
+  };
+  Totals Survey();
 
   // Removes a few expired keys from each shard. True if more may be waiting.
   bool ExpireSome(std::int64_t now_ms);

@@ -20,6 +20,14 @@ constexpr std::size_t kLargestReadBytes = std::size_t{64} << 10;
 constexpr std::int64_t kBatchNanos = 1'000'000;
 constexpr std::size_t kBatchReplyBytes = std::size_t{128} << 10;
 
+constexpr config::OutputLimit kOutputLimitBeforeAuth = {.hard_bytes = std::size_t{64} << 10};
+
+const config::OutputLimit& OutputLimitOf(const clients::Session& session,
+                                         const config::OutputLimits& limits) {
+  if (!session.authenticated) return kOutputLimitBeforeAuth;
+  return session.subscription_count() > 0 ? limits.pubsub : limits.normal;
+}
+
 }  // namespace
 
 Connection::Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
@@ -39,6 +47,13 @@ void Connection::Run(const clients::Task& task) {
   if (in_batch_) return tasks_after_batch_.push_back(task);
   task(session_);
   serve_pending_ ? FlushSoon() : Serve();
+}
+
+void Connection::CloseIfIdleSince(std::int64_t time_ms) {
+  const bool expects_something = in_batch_ || session_.subscription_count() > 0 ||
+                                 session_.monitoring || session_.state == State::kWaiting;
+  // A request may be waiting unread because another client has kept the thread busy.
+  if (!expects_something && session_.active_ms < time_ms && !transport_.HasInput()) Close();
 }
 
 void Connection::Read() {
@@ -70,6 +85,7 @@ void Connection::Serve() {
 
   session_.active_ms = dispatcher_.now_ns() / 1'000'000;
   session_.input_bytes = input_.size();
+  session_.input_room_bytes = input_.capacity() - input_.size();
   Flush();
   if (session_.state != State::kReady || !transport_.is_open()) return;
   if (!input_exhausted) return Yield();
@@ -152,9 +168,8 @@ bool Connection::OverInputLimit() {
 }
 
 bool Connection::OverOutputLimit() {
-  const config::OutputLimits& limits = dispatcher_.settings().client_output_buffer_limit;
   const config::OutputLimit& limit =
-      session_.subscription_count() > 0 ? limits.pubsub : limits.normal;
+      OutputLimitOf(session_, dispatcher_.settings().client_output_buffer_limit);
   const std::size_t unsent = session_.reply.buffer().size();
   bool over = limit.hard_bytes > 0 && unsent >= limit.hard_bytes;
   if (limit.soft_bytes > 0 && unsent >= limit.soft_bytes) {

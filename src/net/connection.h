@@ -27,6 +27,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Start();
   // Runs a task that was posted to the session, and carries on from the state that it leaves.
   void Run(const clients::Task& task);
+  // Closes it if it has done nothing since that time, and expects nothing.
+  void CloseIfIdleSince(std::int64_t time_ms);
 
  private:
   void Read();

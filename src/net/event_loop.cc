@@ -21,7 +21,7 @@ std::chrono::seconds HandshakeTimeLimit(const config::Settings& settings) {
 
 EventLoop::EventLoop(const commands::Services& services, int index)
     : settings_(services.settings),
-      dispatcher_(services, index, [this] { io_.poll(); }),
+      dispatcher_(services, index, [this] { ServeAFewOthers(); }),
       thread_([this] { io_.run(); }) {}
 
 void EventLoop::Stop() {
@@ -37,6 +37,22 @@ void EventLoop::Adopt(Socket socket, clients::Peer peer, TlsContext tls) {
     if (tls) return Secure(std::move(socket), peer, tls);
     Open(Transport(std::move(socket)), std::move(peer));
   });
+}
+
+void EventLoop::CloseClientsIdleSince(std::int64_t time_ms) {
+  asio::post(io_, [this, time_ms] {
+    for (auto next = connections_.begin(); next != connections_.end();) {
+      std::shared_ptr((next++)->second)->CloseIfIdleSince(time_ms);
+    }
+  });
+}
+
+// Only a few, or clients that never stop sending would keep the script from ever going on.
+void EventLoop::ServeAFewOthers() {
+  constexpr int kHandlersPerTurn = 4;
+  for (int i = 0; i < kHandlersPerTurn; ++i) {
+    if (io_.poll_one() == 0) return;
+  }
 }
 
 void EventLoop::Secure(Socket socket, const clients::Peer& peer, const TlsContext& tls) {

@@ -32,8 +32,10 @@ class EventLoop {
   int client_count() const { return client_count_; }
   // Serves a connected, non-blocking socket that belongs to io(). `tls` is null for plain TCP.
   void Adopt(Socket socket, clients::Peer peer, TlsContext tls);
+  void CloseClientsIdleSince(std::int64_t time_ms);
 
  private:
+  void ServeAFewOthers();
   void Secure(Socket socket, const clients::Peer& peer, const TlsContext& tls);
   void Open(Transport transport, clients::Peer peer);
   void Post(std::int64_t client_id, clients::Task task);

@@ -69,6 +69,10 @@ void Network::PostToEachLoop(const std::function<void()>& task) {
   for (const auto& loop : loops_) asio::post(loop->io(), task);
 }
 
+void Network::CloseClientsIdleSince(std::int64_t time_ms) {
+  for (const auto& loop : loops_) loop->CloseClientsIdleSince(time_ms);
+}
+
 void Network::PauseFor(absl::FunctionRef<bool()> action) {
   const auto paused = std::make_shared<std::latch>(loops_.size());
   std::promise<void> resume;

@@ -28,8 +28,9 @@ class Network {
   // For clients that connect from now on. It may be called from any thread.
   void ReplaceTlsContext(TlsContext tls);
 
-  // It may be called from any thread.
+  // These two may be called from any thread.
   void PostToEachLoop(const std::function<void()>& task);
+  void CloseClientsIdleSince(std::int64_t time_ms);
 
   // Waits for the event loops to end.
   void Stop();

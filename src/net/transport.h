@@ -23,6 +23,11 @@ class Transport {
 
   bool is_open() const { return socket_.is_open(); }
   Socket::executor_type executor() { return socket_.get_executor(); }
+  // Whether bytes have arrived that nothing has read.
+  bool HasInput() const {
+    std::error_code ignored;
+    return socket_.available(ignored) > 0;
+  }
 
   // Calls `handler(error, bytes)` once some bytes are in `room`, or none ever will be.
   template <typename Handler>

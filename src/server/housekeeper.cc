@@ -4,8 +4,8 @@
 #include <chrono>
 #include <utility>
 
-#include "clients/registry.h"
 #include "commands/statistics.h"
+#include "net/network.h"
 #include "storage/saver.h"
 
 namespace footfall::server {
@@ -16,8 +16,10 @@ constexpr std::size_t kBytesWorthReturning = std::size_t{4} << 20;
 
 }  // namespace
 
-Housekeeper::Housekeeper(const commands::Services& services, std::function<void()> on_memory_freed)
+Housekeeper::Housekeeper(const commands::Services& services, net::Network& network,
+                         std::function<void()> on_memory_freed)
     : services_(services),
+      network_(network),
       on_memory_freed_(std::move(on_memory_freed)),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
@@ -26,7 +28,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     const auto next_round = std::chrono::steady_clock::now() + kRoundPeriod;
     services_.statistics.Sample(services_.clock.NowMillis());
-    CloseIdleClients(services_.clock.NowMillis());
+    CloseIdleClients();
     services_.saver.CheckSavePoints();
     FreeMemory();
     while (services_.keyspace.ExpireSome(services_.clock.NowMillis())) {
@@ -37,10 +39,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
 }
 
 void Housekeeper::FreeMemory() {
-  const std::size_t bytes = [&] {
-    const keyspace::ShardLock lock(services_.keyspace, keyspace::kAllShards);
-    return services_.keyspace.TotalUsage().allocated_bytes;
-  }();
+  const std::size_t bytes = services_.keyspace.Survey().allocated_bytes;
   services_.keyspace.FreeFlushed();
   peak_bytes_ = std::max(peak_bytes_, bytes);
   if (peak_bytes_ - bytes < kBytesWorthReturning) return;
@@ -48,13 +47,9 @@ void Housekeeper::FreeMemory() {
   on_memory_freed_();
 }
 
-void Housekeeper::CloseIdleClients(std::int64_t now_ms) {
+void Housekeeper::CloseIdleClients() {
   const std::int64_t timeout_ms = services_.settings.Get()->timeout * std::int64_t{1000};
-  if (timeout_ms == 0) return;
-  services_.clients.KillIf([&](const clients::Peer&, const clients::Profile& client) {
-    const bool expects_something = client.is_subscriber() || client.monitoring || client.waiting;
-    return !expects_something && now_ms - client.active_ms > timeout_ms;
-  });
+  if (timeout_ms > 0) network_.CloseClientsIdleSince(services_.clock.NowMillis() - timeout_ms);
 }
 
 }  // namespace footfall::server

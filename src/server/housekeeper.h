@@ -2,13 +2,16 @@
 
 #include <condition_variable>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <stop_token>
 #include <thread>
 
 #include "commands/services.h"
+
+namespace footfall::net {
+class Network;
+}  // namespace footfall::net
 
 namespace footfall::server {
 
@@ -17,14 +20,16 @@ namespace footfall::server {
 class Housekeeper {
  public:
   // `on_memory_freed` is called when the keyspace has shrunk by several megabytes.
-  Housekeeper(const commands::Services& services, std::function<void()> on_memory_freed);
+  Housekeeper(const commands::Services& services, net::Network& network,
+              std::function<void()> on_memory_freed);
 
  private:
   void Run(const std::stop_token& stop);
   void FreeMemory();
-  void CloseIdleClients(std::int64_t now_ms);
+  void CloseIdleClients();
 
   const commands::Services& services_;
+  net::Network& network_;
   const std::function<void()> on_memory_freed_;
   std::size_t peak_bytes_ = 0;  // Since that was last called.
   std::mutex mutex_;

@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <future>
@@ -9,6 +10,7 @@
 
 #include <asio/post.hpp>
 #include <asio/signal_set.hpp>
+#include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
 #include "base/version.h"
@@ -85,7 +87,7 @@ class Server {
       asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
     };
     network_.emplace(std::move(listeners), std::move(tls), *services_);
-    housekeeper_.emplace(*services_, [this] {
+    housekeeper_.emplace(*services_, *network_, [this] {
       ReturnFreeMemory();
       asio::post(control_, ReturnFreeMemory);
       network_->PostToEachLoop(ReturnFreeMemory);
@@ -133,10 +135,11 @@ class Server {
   // Clients are held back from before the last save, so it has every write that was acknowledged.
   void ShutDown(const ShutdownRequest& request) {
     network_->PauseFor([&] {
-      if (const absl::Status saved = SaveForShutdown(request.save); !saved.ok() && !request.force) {
-        spdlog::error("Not stopping, as that would lose data ({}). SHUTDOWN NOSAVE stops anyway",
-                      Message(saved));
-        if (request.on_refused) request.on_refused();
+      // A busy script holds locks that a save needs.
+      const bool busy = services_->busy_scripts.any();
+      const bool saved = !WantsSave(request) || (!busy && saver_->SaveInstead().ok());
+      if (!saved && !request.force) {
+        busy ? PostponeShutdown(request) : RefuseShutdown(request);
         return false;
       }
       spdlog::info("Stopping");
@@ -148,14 +151,27 @@ class Server {
     });
   }
 
-  absl::Status SaveForShutdown(ShutdownRequest::Save save) {
+  bool WantsSave(const ShutdownRequest& request) const {
     using Save = ShutdownRequest::Save;
-    if (save == Save::kNever ||
-        (save == Save::kIfConfigured && live_settings_.Get()->save.empty())) {
-      return absl::OkStatus();
-    }
-    if (services_->busy_scripts.any()) return Error("a script is still running");
-    return saver_->SaveInstead();
+    if (request.save == Save::kIfConfigured) return !live_settings_.Get()->save.empty();
+    return request.save == Save::kAlways;
+  }
+
+  static void RefuseShutdown(const ShutdownRequest& request) {
+    spdlog::error("Not stopping, as that would lose data. SHUTDOWN NOSAVE stops anyway");
+    if (request.on_refused) request.on_refused();
+  }
+
+  void PostponeShutdown(const ShutdownRequest& request) {
+    spdlog::warn("Stopping once the busy script has ended. SHUTDOWN NOSAVE stops now");
+    ShutDownAfterScripts(request);
+  }
+
+  void ShutDownAfterScripts(const ShutdownRequest& request) {
+    auto timer = std::make_shared<asio::steady_timer>(control_, std::chrono::milliseconds(50));
+    timer->async_wait([this, timer, request](std::error_code) {
+      services_->busy_scripts.any() ? ShutDownAfterScripts(request) : ShutDown(request);
+    });
   }
 
   const config::Settings& settings_;  // As they were at the start.

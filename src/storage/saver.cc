@@ -67,18 +67,20 @@ absl::Status Saver::SaveInstead() {
 void Saver::CheckSavePoints() {
   const auto settings = settings_.Get();
   if (settings->save.empty()) return;
-  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
   const SaveStatus last = status();
+  if (last.saving) return;
   const std::int64_t now_ms = clock_.NowMillis();
   if (failing() && now_ms - last.attempt_started_ms < kRetryDelayMs) return;
 
-  const auto changes = static_cast<std::int64_t>(keyspace_.counters().changes - last.saved_changes);
+  const auto changes = static_cast<std::int64_t>(keyspace_.Survey().changes - last.saved_changes);
   const std::int64_t seconds = (now_ms - last.last_success_ms) / 1000;
   const auto reached = [&](const config::SavePoint& point) {
     return changes >= point.changes && seconds >= point.seconds;
   };
   // A failure may be refusing writes, and then no save point would ever be reached.
-  if (failing() || std::ranges::any_of(settings->save, reached)) StartNow();
+  if (!failing() && std::ranges::none_of(settings->save, reached)) return;
+  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
+  StartNow();
 }
 
 SaveStatus Saver::status() const {

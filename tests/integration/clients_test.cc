@@ -79,6 +79,35 @@ TEST(ClientsTest, TheIdleTimeoutSparesSubscribers) {
   EXPECT_EQ(server.Connect().Run("PUBLISH news hi"), Integer(1));
 }
 
+TEST(ClientsTest, TheIdleTimeoutSparesThoseThatASlowCommandHoldsUp) {
+  FootfallProcess server;
+  server.Start({"--timeout", "1", "--threads", "2", "--enable-debug-command", "yes"});
+  Client sleeper = server.Connect();
+  Client on_other_thread = server.Connect();
+  Client on_same_thread = server.Connect();
+  sleeper.Send("DEBUG SLEEP 1.5\r\nPING\r\n");
+  on_other_thread.Send("INCR a\r\n");
+  on_same_thread.Send("INCR b\r\n");
+  EXPECT_EQ(sleeper.Read(), Ok());
+  EXPECT_EQ(sleeper.Read(), Simple("PONG"));
+  EXPECT_EQ(on_other_thread.Read(), Integer(1));
+  EXPECT_EQ(on_same_thread.Read(), Integer(1));
+}
+
+TEST(ClientsTest, AStrangerCannotPileUpReplies) {
+  FootfallProcess server;
+  server.Start({"--requirepass", "sesame", "--client-output-buffer-limit", "normal 0 0 0"});
+  Client owner = server.Connect();
+  owner.Run("AUTH sesame");
+  Client stranger = server.Connect();
+  std::string requests;
+  for (int i = 0; i < 10'000; ++i) requests += "GET k\r\n";
+  WaitUntil("it is dropped", [&] {
+    stranger.Send(requests);
+    return owner.Info("client_output_buffer_limit_disconnections") == "1";
+  });
+}
+
 TEST(ClientsTest, ALargeRequestMustFollowAuth) {
   FootfallProcess server;
   server.Start({"--requirepass", "sesame"});

@@ -1,7 +1,10 @@
 // Scripts that outlast their time limit, on a real event loop.
 
+#include <atomic>
 #include <csignal>
+#include <future>
 #include <string>
+#include <vector>
 
 #include <gmock/gmock.h>
 
@@ -49,12 +52,50 @@ TEST_P(BusyScriptTest, HalfOfItIsNeverSaved) {
   AwaitBusy(other);
   EXPECT_THAT(other.Run("SCRIPT KILL").text, testing::StartsWith("UNKILLABLE "));
   server_.process().Signal(SIGTERM);
-  server_.AwaitOutput("a script is still running");
+  server_.AwaitOutput("once the busy script has ended");
 
   other.Send("SHUTDOWN NOSAVE\r\n");
   server_.AwaitExit();
   server_.Start();
   EXPECT_EQ(server_.Connect().Run("GET k"), Bulk("before"));
+}
+
+TEST_P(BusyScriptTest, ASignalWaitsForItToEndAndThenSaves) {
+  Client caller = server_.Connect();
+  Client other = server_.Connect();
+  caller.Run("SET k kept");
+  caller.Send(Encode({"EVAL", "while true do end", "0"}));
+  AwaitBusy(other);
+  server_.process().Signal(SIGTERM);
+  server_.AwaitOutput("once the busy script has ended");
+  other.Send("SCRIPT KILL\r\n");
+  server_.AwaitExit();
+  server_.Start();
+  EXPECT_EQ(server_.Connect().Run("GET k"), Bulk("kept"));
+}
+
+TEST_P(BusyScriptTest, AFloodOfOtherClientsDoesNotKeepItFromEnding) {
+  Client caller = server_.Connect();
+  Client killer = server_.Connect();
+  caller.Send(Encode({"EVAL", "while true do end", "0"}));
+  AwaitBusy(killer);
+
+  std::atomic<bool> ended = false;
+  const auto flood = [&](Client client) {
+    std::string visits;
+    for (int i = 0; i < 5000; ++i) visits += "PFADD uv ann\r\n";
+    for (int round = 0; round < 2000 && !ended; ++round) {
+      client.Send(visits);
+      for (int i = 0; round > 0 && i < 5000; ++i) client.Read();  // One batch is always in flight.
+    }
+    return ended.load();
+  };
+  std::vector<std::future<bool>> floods(2);
+  for (auto& each : floods) each = std::async(std::launch::async, flood, server_.Connect());
+  EXPECT_EQ(killer.Run("SCRIPT KILL"), Ok());
+  EXPECT_THAT(caller.Read().text, testing::StartsWith("ERR Script killed by user"));
+  ended = true;
+  for (auto& each : floods) EXPECT_TRUE(each.get());
 }
 
 INSTANTIATE_TEST_SUITE_P(Threads, BusyScriptTest, testing::Values("1", "2"));

@@ -94,6 +94,13 @@ class PasswordTest : public CommandTest {
   PasswordTest() : CommandTest({.requirepass = "sesame"}) {}
 };
 
+TEST_F(PasswordTest, ASpellWithoutAPasswordLogsNobodyIn) {
+  services().users.SetDefaultPassword("");
+  EXPECT_EQ(Run("PING"), Simple("PONG"));
+  services().users.SetDefaultPassword("new");
+  EXPECT_EQ(Run("PING"), Err("NOAUTH Authentication required."));
+}
+
 TEST_F(PasswordTest, NothingRunsBeforeLoggingIn) {
   const Reply no_auth = Err("NOAUTH Authentication required.");
   for (const char* command :

@@ -76,6 +76,14 @@ TEST_F(DiagnosticTest, CommandStatisticsCountCallsRefusalsAndFailures) {
   EXPECT_EQ(Info("total_error_replies"), "2");
 }
 
+TEST_F(DiagnosticTest, AnErrorThatAScriptPassesOnCountsOnce) {
+  for (const char* script : {"redis.call('SELECT', 99)", "return redis.pcall('GET')",
+                             "redis.pcall('GET') return 1", "redis.call('PING') error('x')"}) {
+    RunWords({"EVAL", script, "0"});
+  }
+  EXPECT_EQ(Info("errorstat_ERR"), "count=4");
+}
+
 TEST_F(DiagnosticTest, AScriptsErrorCodeCannotForgeAField) {
   Run("EVAL \"return redis.error_reply('x:1\\\\r\\\\nrole:slave')\" 0");
   EXPECT_THAT(Run("INFO errorstats").text, StartsWith("# Errorstats\r\nerrorstat_ERR:count=1\r\n"));

@@ -55,10 +55,17 @@ TEST_F(PubSubTest, AResp2SubscriberCanDoLittleElse) {
   EXPECT_EQ(Run("PING hi"), Array({Bulk("pong"), Bulk("hi")}));
 }
 
+TEST_F(PubSubTest, APublisherGetsItsOwnMessageEvenIfItThenUnsubscribes) {
+  for (const char* command : {"HELLO 3", "SUBSCRIBE a", "MULTI", "PUBLISH a hi", "UNSUBSCRIBE"})
+    Run(command);
+  EXPECT_THAT(client().Send({"EXEC"}).at(1).strings(), ElementsAre("message", "a", "hi"));
+}
+
 TEST_F(PubSubTest, AResp3SubscriberGetsPushesBetweenReplies) {
   Run("HELLO 3");
   EXPECT_EQ(Run("SUBSCRIBE a").type, '>');
   EXPECT_EQ(Run("PING"), Simple("PONG"));
+  EXPECT_EQ(RunWords({"EVAL", "return redis.call('PING')", "0"}), Simple("PONG"));
   EXPECT_THAT(client().Send({"EVAL", "return redis.call('PUBLISH', 'a', 'hi')", "0"}),
               ElementsAre(Integer(1), Reply{'>', "", {Bulk("message"), Bulk("a"), Bulk("hi")}}));
 }
