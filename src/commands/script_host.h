@@ -17,7 +17,7 @@ class ScriptHost final : public scripting::Host {
   ScriptHost(commands::Call& eval, const scripting::Script& script);
   ScriptHost(const ScriptHost&) = delete;
   ScriptHost& operator=(const ScriptHost&) = delete;
-  ~ScriptHost();
+  ~ScriptHost() override;
 
   void Call(resp::Arguments args, resp::Writer& reply) override;
   std::optional<bool> MayCall(resp::Arguments args) override;

@@ -118,7 +118,8 @@ TEST_F(TlsTest, ALargePipelineIsAnsweredInFull) {
 
 TEST_F(TlsTest, AValueLargerThanTheSocketsBuffersArrivesWhole) {
   Start();
-  std::string value(12'000'001, '\0');
+  std::string value;
+  value.resize(12'000'001);
   std::ranges::generate(value, [random = std::minstd_rand(1)]() mutable {
     return static_cast<char>('a' + random() % 26);
   });
