@@ -123,6 +123,7 @@ void ConfigSet(Call& call) {
 
 void ConfigResetStat(Call& call) {
   call.services().statistics.Reset();
+  call.services().keyspace.ResetExpiredKeys();
   call.reply().Ok();
 }
 
@@ -142,8 +143,9 @@ constexpr Command kConfigCommands[] = {
      .flags = kAdmin | kNoScript | kSecret, .handler = ConfigSet,
      .summary = "Changes all of the settings, or none, until the next start."},
     {.name = "config|resetstat", .arity = 2,
-     .flags = kAdmin | kNoScript, .handler = ConfigResetStat,
-     .summary = "Sets the counts of commands, errors, connections and traffic in INFO to zero."},
+     .flags = kAdmin | kNoScript | kAllShards, .handler = ConfigResetStat,
+     .summary = "Sets the counts of commands, errors, connections, traffic and expired keys in "
+                "INFO to zero."},
     {.name = "config|rewrite", .arity = 2,
      .flags = kAdmin | kNoScript, .handler = ConfigRewrite,
      .summary = "Answers an error, as Footfall never writes its configuration file."},

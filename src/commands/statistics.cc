@@ -29,7 +29,8 @@ std::uint64_t ReadResidentBytes() {
 
 }  // namespace
 
-Statistics::Statistics(int thread_count, std::size_t command_count) : threads_(thread_count) {
+Statistics::Statistics(int thread_count, std::size_t command_count)
+    : threads_(thread_count), resident_bytes_(ReadResidentBytes()) {
   for (ThreadCounters& thread : threads_)
     thread.commands = std::vector<CommandCounters>(command_count);
 }

@@ -86,7 +86,7 @@ class Statistics {
   std::map<std::string, std::uint64_t> errors_by_code_;
   std::deque<Reading> readings_;
   std::atomic<std::uint64_t> commands_per_second_ = 0;
-  std::atomic<std::uint64_t> resident_bytes_ = 0;
+  std::atomic<std::uint64_t> resident_bytes_;
 };
 
 }  // namespace footfall::commands

@@ -72,6 +72,7 @@ void Keyspace::Flush(int database) {
   for (Shard& shard : shards_) {
     if (auto partition = std::exchange(shard.partitions[database], nullptr)) {
       shard.counters.changes += partition->table().size();
+      flushed_bytes_ += partition->usage().allocated_bytes;
       flushed_.push_back(std::move(partition));
     }
   }
@@ -118,10 +119,12 @@ bool Keyspace::ExpireSome(std::int64_t now_ms) {
   return more;
 }
 
-void Keyspace::FreeFlushed() {
-  std::vector<std::shared_ptr<Partition>> doomed;  // Declared first, to be freed after the unlock.
-  const std::lock_guard lock(flushed_mutex_);
-  doomed.swap(flushed_);
+std::size_t Keyspace::FreeFlushed() {
+  std::unique_lock lock(flushed_mutex_);
+  const std::vector<std::shared_ptr<Partition>> doomed = std::exchange(flushed_, {});
+  const std::size_t bytes = std::exchange(flushed_bytes_, 0);
+  lock.unlock();
+  return bytes;
 }
 
 }  // namespace footfall::keyspace

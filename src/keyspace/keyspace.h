@@ -55,8 +55,8 @@ class Keyspace {
 
   // Removes a few expired keys from each shard. True if more may be waiting.
   bool ExpireSome(std::int64_t now_ms);
-  // Frees what Flush took out, which would be too slow under the locks.
-  void FreeFlushed();
+  // Frees what Flush took out, which would be too slow under the locks, and returns its bytes.
+  std::size_t FreeFlushed();
 
  private:
   friend class ShardLock;
@@ -81,6 +81,7 @@ class Keyspace {
 
   std::mutex flushed_mutex_;
   std::vector<std::shared_ptr<Partition>> flushed_;
+  std::size_t flushed_bytes_ = 0;
 };
 
 }  // namespace footfall::keyspace

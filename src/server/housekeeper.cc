@@ -40,8 +40,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
 
 void Housekeeper::FreeMemory() {
   const std::size_t bytes = services_.keyspace.Survey().allocated_bytes;
-  services_.keyspace.FreeFlushed();
-  peak_bytes_ = std::max(peak_bytes_, bytes);
+  peak_bytes_ = std::max(peak_bytes_, bytes + services_.keyspace.FreeFlushed());
   if (peak_bytes_ - bytes < kBytesWorthReturning) return;
   peak_bytes_ = bytes;
   on_memory_freed_();

@@ -66,6 +66,20 @@ TEST_F(HllTest, MergeKeepsTheDestinationsElementsAndDeadline) {
   EXPECT_EQ(Run("TTL month"), Integer(-1));
 }
 
+TEST_F(HllTest, AMergeOfNothingCreatesAnEmptySketch) {
+  EXPECT_EQ(Run("PFMERGE lone"), Ok());
+  EXPECT_EQ(Run("PFMERGE gap missing other"), Ok());
+  EXPECT_EQ(Run("STRLEN lone"), Integer(18));
+  EXPECT_EQ(Run("GET gap"), Run("GET lone"));
+}
+
+TEST_F(HllTest, TheDeadlineOutlastsEveryChangeOfForm) {
+  Run("PFADD uv ann");
+  Run("EXPIRE uv 60");
+  AddVisitors("uv", "v", 10'000);
+  EXPECT_EQ(Run("TTL uv"), Integer(60));
+}
+
 TEST_F(HllTest, TheSparseLimitIsASetting) {
   AddVisitors("default", "v", 100);
   Configure("hll-sparse-max-bytes", "100");

@@ -23,6 +23,8 @@ TEST_F(InfoTest, KeyspaceFiguresAreExact) {
   EXPECT_EQ(Info("keyspace_hits"), "2");
   EXPECT_EQ(Info("keyspace_misses"), "1");
   EXPECT_EQ(Info("expired_keys"), "1");
+  Run("CONFIG RESETSTAT");
+  EXPECT_EQ(Info("expired_keys"), "0");
 }
 
 TEST_F(InfoTest, UsedMemoryFollowsTheData) {

@@ -60,8 +60,9 @@ TEST_F(DatabaseTest, SwapAndFlushCarryDeadlinesWithTheKeys) {
   keyspace_.Swap(0, 1);
   EXPECT_EQ(KeyCount(), 0);
   EXPECT_EQ(keyspace_.UsageOf(1).AverageTtlMs(now_ms_), 4000);
+  const std::size_t bytes = keyspace_.UsageOf(1).allocated_bytes;
   keyspace_.Flush(1);
-  keyspace_.FreeFlushed();
+  EXPECT_EQ(keyspace_.FreeFlushed(), bytes);
   EXPECT_EQ(keyspace_.UsageOf(1).keys_with_deadline, 0);
   EXPECT_FALSE(keyspace_.ExpireSome(now_ms_ + 9000));
   EXPECT_EQ(keyspace_.counters().expired_keys, 0);

@@ -58,7 +58,8 @@ class RandomWriter {
   void ChangeMany() {
     if (random_() % 2 == 0) {
       keyspace_.ExpireSome(kStartMs + 2000);
-      return keyspace_.FreeFlushed();
+      keyspace_.FreeFlushed();
+      return;
     }
     const ShardLock lock(keyspace_, kAllShards);
     random_() % 16 == 0 ? keyspace_.Flush(AnyDatabase()) : keyspace_.Swap(0, 1);
