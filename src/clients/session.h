@@ -72,7 +72,7 @@ struct Session {
   keyspace::Watch watch;
   Names channels;
   Names patterns;
-  // Messages that the running command published to this client. They follow its reply.
+  // Messages that the running command sent to this client. They follow its reply.
   std::vector<Task> own_messages;
   bool monitoring = false;
 

@@ -26,7 +26,7 @@ class Call {
         session_(session),
         reply_(session.reply),
         worker_(worker),
-        now_ms_(worker.now_ns / 1'000'000),
+        now_us_(worker.now_ns / 1000),
         held_shards_(request.shards) {}
 
   // A part of `outer`'s transaction or script, under the same locks and at the same time.
@@ -35,7 +35,7 @@ class Call {
         session_(outer.session_),
         reply_(reply),
         worker_(outer.worker_),
-        now_ms_(outer.now_ms_),
+        now_us_(outer.now_us_),
         held_shards_(outer.held_shards_),
         origin_(origin) {}
 
@@ -53,7 +53,8 @@ class Call {
   const Services& services() const { return worker_.services; }
   // Not to be kept across a nested call.
   const config::Settings& settings() const { return *worker_.settings; }
-  std::int64_t now_ms() const { return now_ms_; }
+  std::int64_t now_us() const { return now_us_; }
+  std::int64_t now_ms() const { return now_us_ / 1000; }
   keyspace::ShardSet held_shards() const { return held_shards_; }
 
   // See kSecret.
@@ -71,7 +72,7 @@ class Call {
     return by_frequency ? keyspace::Tracking::kFrequency : keyspace::Tracking::kRecency;
   }
   keyspace::Database database(int index) {
-    return {services().keyspace, index, now_ms_, tracking()};
+    return {services().keyspace, index, now_ms(), tracking()};
   }
   keyspace::Database database() { return database(session_.database); }
 
@@ -97,7 +98,7 @@ class Call {
   Session& session_;
   resp::Writer& reply_;
   Worker& worker_;
-  std::int64_t now_ms_;
+  std::int64_t now_us_;
   keyspace::ShardSet held_shards_;
   Origin origin_ = Origin::kClient;
   bool arguments_revealed_ = false;

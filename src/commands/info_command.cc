@@ -67,7 +67,7 @@ void ServerSection(const Call& call, InfoText& info) {
   info.Add("process_id", getpid());
   info.Add("run_id", identity.run_id);
   info.Add("tcp_port", call.settings().port != 0 ? call.settings().port : call.settings().tls_port);
-  info.Add("server_time_usec", call.services().clock.NowNanos() / 1000);
+  info.Add("server_time_usec", call.now_us());
   info.Add("uptime_in_seconds", uptime_seconds);
   info.Add("uptime_in_days", uptime_seconds / 86400);
   info.Add("config_file", identity.config_file);

@@ -42,8 +42,7 @@ void ShowToMonitors(const Call& call) {
   std::string source =
       peer.is_unix ? "unix:" + peer.address.substr(0, peer.address.rfind(':')) : peer.address;
   if (call.origin() == Origin::kScript) source = "lua";
-  call.services().monitors.Show(call.services().clock.NowNanos() / 1000, call.session().database,
-                                source, WordsToShow(call));
+  call.services().monitors.Show(call.now_us(), call.session().database, source, WordsToShow(call));
 }
 
 void LogIfSlow(const Call& call, std::int64_t duration_us) {

@@ -1,5 +1,6 @@
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "clients/broker.h"
@@ -13,18 +14,23 @@ namespace {
 using clients::Topic;
 
 // Each name gets a reply of its own, which starts with the command's name.
-void Confirm(Call& call, std::optional<std::string_view> name) {
-  call.reply().Push(3);
-  call.reply().Bulk(call.command().name);
-  name ? call.reply().Bulk(*name) : call.reply().Null();
-  call.reply().Integer(static_cast<std::int64_t>(call.session().subscription_count()));
+void Confirm(Call& call, std::optional<std::string> name) {
+  const auto write = [what = call.command().name, name = std::move(name),
+                      count = call.session().subscription_count()](Session& session) {
+    session.reply.Push(3);
+    session.reply.Bulk(what);
+    name ? session.reply.Bulk(*name) : session.reply.Null();
+    session.reply.Integer(static_cast<std::int64_t>(count));
+  };
+  // It is a message too, which CLIENT REPLY does not silence.
+  call.session().muted() ? call.session().own_messages.push_back(write) : write(call.session());
 }
 
 template <Topic Kind>
 void Subscribe(Call& call) {
   for (const std::string_view name : call.args().subspan(1)) {
     call.services().broker.Subscribe(call.session(), Kind, name);
-    Confirm(call, name);
+    Confirm(call, std::string(name));
   }
 }
 

@@ -84,11 +84,9 @@ void RefuseCluster(Call& call) {
 }
 
 void Time(Call& call) {
-  // The time of day goes on during a script, although deadlines do not.
-  const std::int64_t now_us = call.services().clock.NowNanos() / 1000;
   call.reply().Array(2);
-  call.reply().Bulk(std::to_string(now_us / 1'000'000));
-  call.reply().Bulk(std::to_string(now_us % 1'000'000));
+  call.reply().Bulk(std::to_string(call.now_us() / 1'000'000));
+  call.reply().Bulk(std::to_string(call.now_us() % 1'000'000));
 }
 
 // clang-format off

@@ -49,6 +49,11 @@ TEST_F(PubSubTest, SubscriptionsEndWithTheConnectionOrAReset) {
   EXPECT_THAT(Run("PUBSUB CHANNELS").elements, IsEmpty());
 }
 
+TEST_F(PubSubTest, ConfirmationsComeEvenWithRepliesOff) {
+  client().Send({"CLIENT", "REPLY", "OFF"});
+  EXPECT_EQ(Run("SUBSCRIBE a"), Confirmation("subscribe", Bulk("a"), 1));
+}
+
 TEST_F(PubSubTest, AResp2SubscriberCanDoLittleElse) {
   Run("SUBSCRIBE a");
   EXPECT_THAT(Run("GET k").text, testing::StartsWith("ERR Can't execute 'get': only"));

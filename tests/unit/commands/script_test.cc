@@ -105,6 +105,9 @@ TEST_F(ScriptTest, TimeStandsStillInScriptsAndTransactions) {
   EXPECT_EQ(
       Eval("redis.call('SET', 'a', 10, 'PX', 5)" + long_loop_ + "return redis.call('INCR', 'a')"),
       Integer(11));
+  const Reply times =
+      Eval("local first = redis.call('TIME')" + long_loop_ + "return {first, redis.call('TIME')}");
+  EXPECT_EQ(times.elements.at(0), times.elements.at(1));
   Run("MULTI");
   Run("SET b 20 PX 5");
   Eval(long_loop_);
