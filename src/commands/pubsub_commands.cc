@@ -22,8 +22,9 @@ void Confirm(Call& call, std::optional<std::string> name) {
     name ? session.reply.Bulk(*name) : session.reply.Null();
     session.reply.Integer(static_cast<std::int64_t>(count));
   };
+  if (!call.session().muted()) return write(call.session());
   // It is a message too, which CLIENT REPLY does not silence.
-  call.session().muted() ? call.session().own_messages.push_back(write) : write(call.session());
+  call.session().own_messages.emplace_back(write);
 }
 
 template <Topic Kind>
