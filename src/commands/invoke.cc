@@ -11,7 +11,7 @@
 namespace footfall::commands {
 namespace {
 
-// Reading the clock twice costs a third as much as a PFADD, so a quick command with few arguments
+// Two readings of the clock would add to every PFADD, so a quick command with few arguments
 // is timed one call in this many.
 constexpr std::uint64_t kCallsPerSample = 64;
 constexpr std::size_t kFewArguments = 32;

@@ -11,7 +11,7 @@
 namespace footfall::keyspace {
 namespace {
 
-// Day keys all expire at midnight. This many hold a lock for some tens of microseconds.
+// Day keys all expire at midnight. Clients get the lock back after this many.
 constexpr int kExpiryStepKeys = 128;
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace footfall::keyspace {
 namespace {
 
-// Copying this much holds the lock for some tens of microseconds.
+// Small, because a batch is copied while clients wait for the lock.
 constexpr std::size_t kSnapshotBatchBytes = std::size_t{128} << 10;
 constexpr int kSnapshotBatchBuckets = 256;
 
