@@ -5,8 +5,11 @@
 // the system's reason.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "base/status.h"
 #include "io/stream.h"
@@ -17,7 +20,11 @@ namespace footfall::io {
 class WritableFile : public Sink {
  public:
   // A failure is final: the system may have dropped the data, and yet let a second call succeed.
+  // It may run beside another thread's Write or Truncate, and covers what was written before it.
   virtual absl::Status Sync() = 0;
+
+  // Shortens the file. Writing goes on from its new end.
+  virtual absl::Status Truncate(std::uint64_t size_bytes) = 0;
 
   // Must be the last call, whatever it returns.
   virtual absl::Status Close() = 0;
@@ -44,7 +51,14 @@ class FileSystem {
   virtual absl::StatusOr<std::unique_ptr<WritableFile>> Create(
       const std::filesystem::path& path) = 0;
 
-  // Replaces `to` atomically if it exists.
+  // For writing at the end of a file that exists. It refuses a link.
+  virtual absl::StatusOr<std::unique_ptr<WritableFile>> OpenForAppending(
+      const std::filesystem::path& path) = 0;
+
+  // The names in a directory, sorted. Fails with kNotFound as OpenForReading does.
+  virtual absl::StatusOr<std::vector<std::string>> List(const std::filesystem::path& path) = 0;
+
+  // Replaces `to` atomically if it exists. `from` may be a directory.
   virtual absl::Status Rename(const std::filesystem::path& from,
                               const std::filesystem::path& to) = 0;
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
@@ -74,8 +75,9 @@ class PosixSource final : public Source {
 
 class PosixWritableFile final : public WritableFile {
  public:
+  // `file` must be in append mode.
   PosixWritableFile(Descriptor file, fs::path path)
-      : file_(std::move(file)), path_(std::move(path)) {}
+      : file_(std::move(file)), path_(std::move(path)), size_(lseek(file_.get(), 0, SEEK_END)) {}
 
   absl::Status Write(std::string_view bytes) override {
     while (!bytes.empty()) {
@@ -93,7 +95,15 @@ class PosixWritableFile final : public WritableFile {
     if (RetryIfInterrupted([&] { return fdatasync(file_.get()); }) < 0) {
       return Cannot("sync", path_);
     }
-    written_back_ = size_;
+    return absl::OkStatus();
+  }
+
+  absl::Status Truncate(std::uint64_t size_bytes) override {
+    const auto size = static_cast<off_t>(size_bytes);
+    if (RetryIfInterrupted([&] { return ftruncate(file_.get(), size); }) < 0) {
+      return Cannot("shorten", path_);
+    }
+    size_ = written_back_ = size;
     return absl::OkStatus();
   }
 
@@ -112,8 +122,8 @@ class PosixWritableFile final : public WritableFile {
 
   Descriptor file_;
   fs::path path_;
-  off_t size_ = 0;
-  off_t written_back_ = 0;
+  off_t size_;
+  off_t written_back_ = size_;
 };
 
 class PosixDirectoryLock final : public DirectoryLock {
@@ -133,25 +143,45 @@ bool CrossesBrokenLink(const fs::path& path) {
   return false;
 }
 
-}  // namespace
-
-absl::StatusOr<std::unique_ptr<Source>> PosixFileSystem::OpenForReading(const fs::path& path) {
-  Descriptor file(path, O_RDONLY);
-  if (file.is_open()) return std::make_unique<PosixSource>(std::move(file), path);
-
-  // Abseil takes several other codes, such as that of a missing device, for kNotFound too.
-  const bool missing = errno == ENOENT;
-  const absl::Status failure = Cannot("open", path);
-  if (!missing) return absl::FailedPreconditionError(failure.message());
+// Abseil takes several other codes, such as that of a missing device, for kNotFound too.
+absl::Status CannotOpen(int code, const fs::path& path) {
+  absl::Status failure = SystemError(code, fmt::format("cannot open {}", Name(path)));
+  if (code != ENOENT) return absl::FailedPreconditionError(failure.message());
   if (!CrossesBrokenLink(path)) return failure;
   return absl::FailedPreconditionError(fmt::format("{} (a broken link)", Message(failure)));
 }
 
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Source>> PosixFileSystem::OpenForReading(const fs::path& path) {
+  Descriptor file(path, O_RDONLY);
+  if (!file.is_open()) return CannotOpen(errno, path);
+  return std::make_unique<PosixSource>(std::move(file), path);
+}
+
 absl::StatusOr<std::unique_ptr<WritableFile>> PosixFileSystem::Create(const fs::path& path) {
-  Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
+  Descriptor file(path, O_WRONLY | O_APPEND | O_CREAT | O_TRUNC | O_NOFOLLOW);
   if (!file.is_open()) return Cannot("create", path);
   fchmod(file.get(), S_IRUSR | S_IWUSR);  // For one that existed. Not every file system has modes.
   return std::make_unique<PosixWritableFile>(std::move(file), path);
+}
+
+absl::StatusOr<std::unique_ptr<WritableFile>> PosixFileSystem::OpenForAppending(
+    const fs::path& path) {
+  Descriptor file(path, O_WRONLY | O_APPEND | O_NOFOLLOW);
+  if (!file.is_open()) return Cannot("append to", path);
+  return std::make_unique<PosixWritableFile>(std::move(file), path);
+}
+
+absl::StatusOr<std::vector<std::string>> PosixFileSystem::List(const fs::path& path) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (fs::directory_iterator at(path, error), end; !error && at != end; at.increment(error)) {
+    names.push_back(at->path().filename());
+  }
+  if (error) return CannotOpen(error.value(), path);
+  std::ranges::sort(names);
+  return names;
 }
 
 absl::Status PosixFileSystem::Rename(const fs::path& from, const fs::path& to) {

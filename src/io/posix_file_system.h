@@ -13,6 +13,9 @@ class PosixFileSystem final : public FileSystem {
   absl::StatusOr<std::unique_ptr<Source>> OpenForReading(
       const std::filesystem::path& path) override;
   absl::StatusOr<std::unique_ptr<WritableFile>> Create(const std::filesystem::path& path) override;
+  absl::StatusOr<std::unique_ptr<WritableFile>> OpenForAppending(
+      const std::filesystem::path& path) override;
+  absl::StatusOr<std::vector<std::string>> List(const std::filesystem::path& path) override;
   absl::Status Rename(const std::filesystem::path& from, const std::filesystem::path& to) override;
   absl::Status Remove(const std::filesystem::path& path) override;
   absl::Status SyncDirectory(const std::filesystem::path& path) override;

@@ -31,6 +31,12 @@ class RecordingFileSystem final : public FileSystem {
     if (!file.ok()) return file;
     return std::make_unique<File>(*this, path, *std::move(file));
   }
+  absl::StatusOr<std::unique_ptr<WritableFile>> OpenForAppending(const Path& path) override {
+    return real_.OpenForAppending(path);
+  }
+  absl::StatusOr<std::vector<std::string>> List(const Path& path) override {
+    return real_.List(path);
+  }
   absl::Status Rename(const Path& from, const Path& to) override {
     FOOTFALL_RETURN_IF_ERROR(Step("rename to", to));
     return real_.Rename(from, to);
@@ -66,6 +72,7 @@ class RecordingFileSystem final : public FileSystem {
       FOOTFALL_RETURN_IF_ERROR(owner_.Step("sync", path_));
       return real_->Sync();
     }
+    absl::Status Truncate(std::uint64_t size) override { return real_->Truncate(size); }
     absl::Status Close() override {
       FOOTFALL_RETURN_IF_ERROR(owner_.Step("close", path_));
       return real_->Close();

@@ -36,6 +36,12 @@ class MoodyFileSystem final : public io::FileSystem {
   absl::StatusOr<std::unique_ptr<io::Source>> OpenForReading(const Path& path) override {
     return real_.OpenForReading(path);
   }
+  absl::StatusOr<std::unique_ptr<io::WritableFile>> OpenForAppending(const Path& path) override {
+    return real_.OpenForAppending(path);
+  }
+  absl::StatusOr<std::vector<std::string>> List(const Path& path) override {
+    return real_.List(path);
+  }
   absl::Status Rename(const Path& from, const Path& to) override { return real_.Rename(from, to); }
   absl::Status Remove(const Path& path) override { return real_.Remove(path); }
   absl::Status SyncDirectory(const Path& path) override { return real_.SyncDirectory(path); }
