@@ -1,2 +1,2 @@
-add_library(test_support STATIC reply.cc)
+add_library(test_support STATIC reply.cc simulated_file_system.cc)
 target_link_libraries(test_support PUBLIC footfall::base)

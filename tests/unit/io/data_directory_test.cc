@@ -2,8 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "io/posix_file_system.h"
+#include "support/simulated_file_system.h"
 #include "support/temp_directory.h"
-#include "unit/io/recording_file_system.h"
 
 namespace footfall::io {
 namespace {
@@ -40,12 +41,16 @@ TEST_F(DataDirectoryTest, CannotBeAFile) {
 }
 
 TEST_F(DataDirectoryTest, IsRefusedAndUnlockedIfItCannotBeWritten) {
-  for (const std::string step : {"create", "close", "remove"}) {
-    RecordingFileSystem failing(step);
-    EXPECT_EQ(OpenDataDirectory(failing, path).status(),
-              Error("the data directory cannot be written: {} failed", step));
-    EXPECT_EQ(OpenDataDirectory(file_system, path).status(), absl::OkStatus());
-    EXPECT_TRUE(std::filesystem::is_empty(path));
+  test::SimulatedFileSystem disk;
+  for (const std::string action : {"create", "close", "remove"}) {
+    disk.set_hook([&](const test::SimulatedFileSystem::Step& step) {
+      return step.action == action ? Error("{} failed", action) : absl::OkStatus();
+    });
+    EXPECT_EQ(OpenDataDirectory(disk, path).status(),
+              Error("the data directory cannot be written: {} failed", action));
+    disk.set_hook(nullptr);
+    EXPECT_EQ(OpenDataDirectory(disk, path).status(), absl::OkStatus());
+    EXPECT_THAT(disk.List(path).value(), testing::IsEmpty());
   }
 }
 

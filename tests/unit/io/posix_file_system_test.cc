@@ -54,6 +54,48 @@ TEST_F(PosixFileSystemTest, DoesNotEmptyAnotherFileThroughALink) {
   EXPECT_EQ(ReadFile(path), "kept");
 }
 
+TEST_F(PosixFileSystemTest, AppendsAtTheEndEvenAfterShortening) {
+  WriteFile(path, "one ");
+  const auto file = file_system.OpenForAppending(path).value();
+  ASSERT_EQ(file->Write("two"), absl::OkStatus());
+  EXPECT_EQ(ReadFile(path), "one two");
+  ASSERT_EQ(file->Truncate(2), absl::OkStatus());
+  ASSERT_EQ(file->Write("ly"), absl::OkStatus());
+  EXPECT_EQ(ReadFile(path), "only");
+}
+
+TEST_F(PosixFileSystemTest, ShorteningANewFileLeavesNoHole) {
+  const auto file = file_system.Create(path).value();
+  ASSERT_EQ(file->Write("torn"), absl::OkStatus());
+  ASSERT_EQ(file->Truncate(0), absl::OkStatus());
+  ASSERT_EQ(file->Write("whole"), absl::OkStatus());
+  EXPECT_EQ(ReadFile(path), "whole");
+}
+
+TEST_F(PosixFileSystemTest, AppendsNeitherToAMissingFileNorThroughALink) {
+  EXPECT_EQ(Message(file_system.OpenForAppending(path).status()),
+            "cannot append to \"" + path.native() + "\": No such file or directory");
+  WriteFile(path, "kept");
+  std::filesystem::create_symlink(path, directory.path() / "link");
+  EXPECT_FALSE(file_system.OpenForAppending(directory.path() / "link").ok());
+}
+
+TEST_F(PosixFileSystemTest, ListsTheNamesInADirectoryInOrder) {
+  ASSERT_EQ(file_system.CreateDirectories(path / "b/below"), absl::OkStatus());
+  for (const char* name : {"c", ".hidden", "a"}) WriteFile(path / name, "");
+  EXPECT_THAT(file_system.List(path).value(), testing::ElementsAre(".hidden", "a", "b", "c"));
+  EXPECT_THAT(file_system.List(path / "b/below").value(), testing::IsEmpty());
+}
+
+TEST_F(PosixFileSystemTest, AListingIsNotFoundOnlyWhenNothingHasTheName) {
+  EXPECT_TRUE(absl::IsNotFound(file_system.List(path).status()));
+  const std::filesystem::path link = directory.path() / "link";
+  std::filesystem::create_symlink(path, link);
+  EXPECT_TRUE(absl::IsFailedPrecondition(file_system.List(link).status()));
+  WriteFile(path, "");
+  EXPECT_TRUE(absl::IsFailedPrecondition(file_system.List(path).status()));
+}
+
 TEST_F(PosixFileSystemTest, SaysNotFoundOnlyWhenNothingHasTheName) {
   const auto is_not_found = [&](const std::filesystem::path& name) {
     const absl::Status status = file_system.OpenForReading(name).status();

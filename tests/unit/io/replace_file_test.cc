@@ -2,67 +2,73 @@
 
 #include <gmock/gmock.h>
 
-#include "support/temp_directory.h"
-#include "unit/io/recording_file_system.h"
+#include "support/simulated_file_system.h"
 
 namespace footfall::io {
 namespace {
 
 class ReplaceFileTest : public testing::Test {
  protected:
-  ReplaceFileTest() { WriteFile(target, "old"); }
+  using Step = test::SimulatedFileSystem::Step;
 
-  absl::Status Replace(FileSystem& file_system) const {
-    return ReplaceFile(file_system, target, [](Sink& sink) { return sink.Write("new"); });
+  ReplaceFileTest() { disk.Put(target, "old"); }
+
+  absl::Status Replace() {
+    return ReplaceFile(disk, target, [](Sink& sink) { return sink.Write("new"); });
   }
 
-  std::ptrdiff_t CountFiles() const {
-    return std::distance(std::filesystem::directory_iterator(directory.path()), {});
+  void Fail(const std::string& action) {
+    disk.set_hook([action](const Step& step) {
+      return step.action == action ? Error("{} failed", action) : absl::OkStatus();
+    });
   }
 
-  TempDirectory directory;
-  std::filesystem::path target = directory.path() / "dump";
+  std::size_t CountFiles() { return disk.List("data").value().size(); }
+
+  test::SimulatedFileSystem disk;
+  std::filesystem::path target = "data/dump";
 };
 
-TEST_F(ReplaceFileTest, SyncsTheDraftBeforeTheRenameAndTheDirectoryAfter) {
-  RecordingFileSystem file_system;
-  EXPECT_EQ(Replace(file_system), absl::OkStatus());
-  EXPECT_THAT(file_system.steps(),
-              testing::ElementsAre("create dump.tmp", "write dump.tmp", "sync dump.tmp",
-                                   "close dump.tmp", "rename to dump",
-                                   "sync directory " + directory.path().filename().native()));
-  EXPECT_EQ(ReadFile(target), "new");
+TEST_F(ReplaceFileTest, APowerLossLeavesTheOldFileOrTheNewAndAfterwardsOnlyTheNew) {
+  std::mt19937_64 random(1);
+  std::set<std::string> outcomes;
+  disk.set_hook([&](const Step&) {
+    for (int i = 0; i < 50; ++i) outcomes.insert(disk.AfterPowerLoss(random)->Content(target));
+    return absl::OkStatus();
+  });
+  EXPECT_EQ(Replace(), absl::OkStatus());
+  EXPECT_THAT(outcomes, testing::ElementsAre("new", "old"));
+  EXPECT_EQ(disk.AfterPowerLoss()->Content(target), "new");
   EXPECT_EQ(CountFiles(), 1);
 }
 
 TEST_F(ReplaceFileTest, KeepsTheOldFileAndNoDraftWhicheverStepFails) {
-  for (const std::string step : {"create", "write", "sync dump.tmp", "close", "rename"}) {
-    RecordingFileSystem file_system(step);
-    EXPECT_EQ(Replace(file_system), Error("{} failed", step));
-    EXPECT_EQ(ReadFile(target), "old") << step;
-    EXPECT_EQ(CountFiles(), 1) << step;
+  for (const std::string action : {"create", "write", "sync", "close", "rename"}) {
+    Fail(action);
+    EXPECT_EQ(Replace(), Error("{} failed", action));
+    EXPECT_EQ(disk.Content(target), "old") << action;
+    EXPECT_EQ(CountFiles(), 1) << action;
   }
 }
 
 TEST_F(ReplaceFileTest, ReportsThatTheNewNameMayNotBeDurable) {
-  RecordingFileSystem file_system("sync directory");
-  EXPECT_EQ(Replace(file_system), Error("sync directory failed"));
-  EXPECT_EQ(ReadFile(target), "new");
+  Fail("sync directory");
+  EXPECT_EQ(Replace(), Error("sync directory failed"));
+  EXPECT_EQ(disk.Content(target), "new");
   EXPECT_EQ(CountFiles(), 1);
 }
 
 TEST_F(ReplaceFileTest, ReportsTheWritersFailureRatherThanThatOfCleaningUp) {
-  RecordingFileSystem file_system("remove");
-  EXPECT_EQ(ReplaceFile(file_system, target, [](Sink&) { return absl::CancelledError(); }),
+  Fail("remove");
+  EXPECT_EQ(ReplaceFile(disk, target, [](Sink&) { return absl::CancelledError(); }),
             absl::CancelledError());
-  EXPECT_EQ(ReadFile(target), "old");
+  EXPECT_EQ(disk.Content(target), "old");
 }
 
 TEST_F(ReplaceFileTest, ReusesTheDraftThatACrashLeft) {
-  WriteFile(directory.path() / "dump.tmp", "half of a longer file");
-  PosixFileSystem file_system;
-  EXPECT_EQ(Replace(file_system), absl::OkStatus());
-  EXPECT_EQ(ReadFile(target), "new");
+  disk.Put("data/dump.tmp", "half of a longer file");
+  EXPECT_EQ(Replace(), absl::OkStatus());
+  EXPECT_EQ(disk.Content(target), "new");
   EXPECT_EQ(CountFiles(), 1);
 }
 
