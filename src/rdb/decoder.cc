@@ -40,11 +40,13 @@ bool Decoder::Refill() {
   return source_ != nullptr;
 }
 
-std::string_view Decoder::Peek(std::uint64_t size) {
+std::string_view Decoder::PeekAtLeast(std::uint64_t size) {
   while (ok() && available() < size && Refill()) {
   }
-  return ok() ? window_.substr(consumed_, size) : std::string_view();
+  return ok() ? window_.substr(consumed_) : std::string_view();
 }
+
+std::string_view Decoder::Peek(std::uint64_t size) { return PeekAtLeast(size).substr(0, size); }
 
 std::string_view Decoder::Bytes(std::uint64_t size) {
   const std::string_view bytes = Peek(size);

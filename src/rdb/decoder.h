@@ -37,6 +37,8 @@ class Decoder {
 
   // The next `size` bytes, or fewer at the end of the input, without consuming them.
   std::string_view Peek(std::uint64_t size);
+  // The same, and whatever else is in memory already.
+  std::string_view PeekAtLeast(std::uint64_t size);
   bool AtEnd() { return Peek(1).empty(); }
 
   // The number and the CRC-64 of the bytes consumed so far.

@@ -87,12 +87,10 @@ class ItemReader {
   }
 
   void ReadAux() {
-    const std::string_view name = in_.String();
-    if (name == "aof-preamble" || name == "aof-base") {
-      starts_append_only_file_ = in_.String() == "1";
-    } else {
-      in_.SkipString();
-    }
+    const std::string name(in_.String());
+    const std::string_view value = in_.String();
+    if (name == "aof-preamble" || name == "aof-base") starts_append_only_file_ = value == "1";
+    if (in_.ok() && options_.on_aux) options_.on_aux(name, value);
   }
 
   absl::Status SkipOtherType(std::uint8_t code) {
@@ -158,6 +156,10 @@ class ItemReader {
       return absl::DataLossError(
           fmt::format("damaged: the checksum at offset {} does not match the data", end));
     }
+    summary_.size_bytes = in_.offset();
+    summary_.has_checksum = stored != kNoChecksum;
+    if (options_.commands_may_follow) return in_.status();
+
     if (starts_append_only_file_ && (in_.Peek(1) == "*" || in_.Peek(1) == "#")) {
       return absl::UnimplementedError(
           fmt::format("it is an append-only file, not a snapshot: commands follow from offset {}",
@@ -173,7 +175,7 @@ class ItemReader {
   bool has_checksum() const { return summary_.version >= kFirstVersionWithChecksum; }
 
   Decoder& in_;
-  ReadOptions options_;
+  const ReadOptions& options_;
   absl::FunctionRef<absl::Status(const Record&)> on_record_;
   Summary summary_;
   std::uint32_t database_ = 0;
@@ -199,6 +201,11 @@ absl::StatusOr<Summary> ReadHeaderAndItems(
 absl::StatusOr<Summary> Read(io::Source& source, const ReadOptions& options,
                              absl::FunctionRef<absl::Status(const Record&)> on_record) {
   Decoder in(source);
+  return Read(in, options, on_record);
+}
+
+absl::StatusOr<Summary> Read(Decoder& in, const ReadOptions& options,
+                             absl::FunctionRef<absl::Status(const Record&)> on_record) {
   const std::optional<std::string_view> mistake = GuessMistake(in.Peek(kTelltaleBytes));
   absl::StatusOr<Summary> summary = ReadHeaderAndItems(in, options, on_record);
   if (!mistake || !absl::IsDataLoss(summary.status())) return summary;

@@ -79,7 +79,7 @@ struct Loaded {
   Entries entries;
 };
 
-inline constexpr ReadOptions kSkipping{.skip_unsupported_types = true};
+inline const ReadOptions kSkipping{.skip_unsupported_types = true};
 
 inline Loaded Load(io::Source& source, const ReadOptions& options = {}) {
   Loaded loaded;

@@ -83,6 +83,26 @@ TEST(ReaderTest, DoesNotDropTheCommandsOfAnAppendOnlyFile) {
   }
 }
 
+TEST(ReaderTest, LeavesWhatFollowsAPreambleToTheCaller) {
+  const std::string items = "REDIS0009" + Bytes("FA 'aof-base' C0 01  00 'k' 'v' FF");
+  for (const bool checksum : {true, false}) {
+    const std::string preamble = checksum ? WithChecksum(items) : items + std::string(8, '\0');
+    const Loaded loaded = Load(preamble + "*1\r\n", {.commands_may_follow = true});
+    EXPECT_EQ(loaded.status, absl::OkStatus());
+    EXPECT_EQ(loaded.summary.size_bytes, preamble.size());
+    EXPECT_EQ(loaded.summary.has_checksum, checksum);
+  }
+}
+
+TEST(ReaderTest, ReportsAuxiliaryFields) {
+  std::string fields;
+  const auto on_aux = [&](std::string_view name, std::string_view value) {
+    fields += fmt::format("{}={} ", name, value);
+  };
+  EntriesOf(File("FA 'lua' 'return 1'  00 'k' 'v'  FA C0 07 C0 40"), {.on_aux = on_aux});
+  EXPECT_EQ(fields, "lua=return 1 7=64 ");
+}
+
 TEST(ReaderTest, StopsAtTheCallersFailure) {
   const std::string file = File("00 'a' ''  00 'b' ''");
   io::StringSource source(file);
