@@ -31,6 +31,11 @@ std::size_t EntryParser::FindCommand(std::string_view text) {
   return at;
 }
 
+std::string_view EntryParser::CommandName(std::string_view text) {
+  Start(text);
+  return TakeCommand(1) ? arguments_.front() : std::string_view();
+}
+
 void EntryParser::Start(std::string_view text) {
   text_ = text;
   position_ = 0;

@@ -45,9 +45,12 @@ class EntryParser {
   // After a failure in an argument or its line end: its bytes before position(). Otherwise empty.
   std::string_view open_argument() const { return open_argument_; }
 
-  // Finds commands among damaged bytes. Returns the offset of the first that starts a line, or
-  // npos.
+  // These two find commands among damaged bytes.
+
+  // The offset of the first command that follows a line end, or npos.
   static std::size_t FindCommand(std::string_view text);
+  // Empty unless `text` starts with a command, which may break off after its name.
+  std::string_view CommandName(std::string_view text);
 
  private:
   // Each of these returns false once it has set `outcome_` to a failure.

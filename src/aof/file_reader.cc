@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "rdb/decoder.h"
 #include "rdb/header.h"
-#include "rdb/reader.h"
 
 namespace footfall::aof {
 namespace {
@@ -64,8 +63,7 @@ class FileReader {
     summary_.good_bytes = rdb->size_bytes;
     summary_.keys = rdb->keys;
     summary_.skipped = rdb->skipped;
-    summary_.rdb_version = rdb->version;
-    summary_.rdb_has_checksum = rdb->has_checksum;
+    summary_.rdb = *rdb;
     return absl::OkStatus();
   }
 

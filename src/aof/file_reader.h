@@ -5,11 +5,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/status.h"
 #include "io/stream.h"
+#include "rdb/reader.h"
 #include "rdb/record.h"
 #include "resp/request_parser.h"
 
@@ -48,8 +50,7 @@ struct FileSummary {
   std::map<std::string, std::uint64_t> skipped;  // By type, such as "hash".
   std::uint64_t unframed_commands = 0;           // Those that no checksum covers.
   bool starts_with_rdb = false;
-  int rdb_version = 0;
-  bool rdb_has_checksum = false;
+  std::optional<rdb::Summary> rdb;  // Once that has been read to its end.
 };
 
 // Reads untrusted bytes, in memory proportional to their largest frame, transaction or command.

@@ -1,24 +1,30 @@
-#include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <span>
-
-#include <fmt/core.h>
+#include <string_view>
 
 #include "base/status.h"
 #include "base/version.h"
+#include "cli/check_command.h"
 #include "config/command_line.h"
+#include "io/posix_file_system.h"
 #include "server/server.h"
 
 namespace footfall {
 namespace {
 
 absl::Status Main(std::span<const char* const> argv) {
+  if (argv.size() > 1 && std::string_view(argv[1]) == "check") {
+    io::PosixFileSystem files;
+    return cli::RunCheckCommand(argv.subspan(1), files, std::cout);
+  }
+
   const absl::StatusOr<config::Invocation> invocation = config::ParseCommandLine(argv, Version());
   if (!invocation.ok()) return invocation.status();
   if (invocation->settings) {
     return server::Run(*invocation->settings, invocation->config_file, invocation->warnings);
   }
-  std::fputs(invocation->text.c_str(), stdout);
+  std::cout << invocation->text;
   return absl::OkStatus();
 }
 
@@ -28,6 +34,6 @@ absl::Status Main(std::span<const char* const> argv) {
 int main(int argc, char** argv) {
   const absl::Status status = footfall::Main({argv, argv + argc});
   if (status.ok()) return EXIT_SUCCESS;
-  std::fputs(fmt::format("footfall: {}\n", footfall::Message(status)).c_str(), stderr);
+  std::cerr << "footfall: " << footfall::Message(status) << '\n';
   return EXIT_FAILURE;
 }

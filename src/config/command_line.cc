@@ -114,6 +114,9 @@ void DeclareFlags(CLI::App& app, std::string_view version) {
   app.get_formatter()->column_width(38);
   app.set_help_flag("-h,--help", "Print this help.");
   app.set_version_flag("-v,--version", fmt::format("footfall {}", version), "Print the version.");
+  app.footer(
+      "To verify or repair stored data: footfall check PATH [--repair]\n"
+      "Give a configuration file named check as ./check.");
   app.option_defaults()->take_all();
   app.add_option("--config")
       ->description("A TOML file or a redis.conf, which may instead be the first argument.")

@@ -98,7 +98,7 @@ TEST(FileReaderTest, ReadsAPreambleAndThenCommandsFramedOrNot) {
     EXPECT_EQ(summary.keys, 1);
     EXPECT_EQ(summary.commands, 5);
     EXPECT_EQ(summary.unframed_commands, 3);
-    EXPECT_EQ(summary.rdb_version, 9);
+    EXPECT_EQ(summary.rdb.value_or(rdb::Summary()).version, 9);
   }
 }
 

@@ -1,0 +1,3 @@
+footfall_test(cli
+  SOURCES check_test.cc
+  LINK footfall::aof footfall::cli footfall::hll test_support)
