@@ -18,13 +18,18 @@ void Buffer::Trim() {
 
 void Buffer::MakeRoom(std::size_t min_bytes) {
   const std::size_t needed = size() + min_bytes;
-  // Sliding only when it frees as much as it moves keeps the cost per byte constant.
-  if (needed <= capacity_ && begin_ >= size()) {
+  if (needed > limit_) {
+    overflowed_ = true;
+    begin_ = end_ = 0;
+    if (capacity_ < min_bytes) MoveTo(min_bytes);
+  } else if (needed <= capacity_ && begin_ >= size()) {
+    // Sliding only when it frees as much as it moves keeps the cost per byte constant.
     std::memcpy(block_.get(), block_.get() + begin_, size());
     end_ -= begin_;
     begin_ = 0;
   } else {
-    MoveTo(std::max(needed + size(), kSmallestBlockBytes));
+    // So does an eighth to spare, for content that stays near the limit.
+    MoveTo(std::max(std::min(needed + size(), limit_ + limit_ / 8), kSmallestBlockBytes));
   }
 }
 

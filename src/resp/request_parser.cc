@@ -52,7 +52,6 @@ inline LengthLine ReadLengthLine(std::string_view text) {
 RequestParser::Outcome RequestParser::Parse(std::string_view input, Limits limits) {
   limits_ = limits;
   arguments_.clear();
-  if (arguments_.capacity() > kKeptArguments) arguments_.shrink_to_fit();
   if (missing_arguments_ > 0) return ParseArguments(input, resume_offset_, missing_arguments_);
   if (input.empty()) return Outcome::kIncomplete;
   if (input[0] != '*') return ParseInline(input);
@@ -66,7 +65,17 @@ RequestParser::Outcome RequestParser::Parse(std::string_view input, Limits limit
   if (!limits_.authenticated && count.length > kMaxArgumentsBeforeAuth) {
     return Fail("unauthenticated multibulk length");
   }
+  if (std::cmp_greater(count.length, limits_.arguments)) {
+    return Fail("invalid multibulk length: the limit is " + std::to_string(limits_.arguments));
+  }
   return ParseArguments(input, count.size, count.length);
+}
+
+void RequestParser::Trim() {
+  arguments_.clear();
+  inline_words_.clear();
+  if (arguments_.capacity() > kKeptArguments) arguments_.shrink_to_fit();
+  if (inline_words_.capacity() > kKeptArguments) inline_words_.shrink_to_fit();
 }
 
 RequestParser::Outcome RequestParser::ParseInline(std::string_view input) {

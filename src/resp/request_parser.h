@@ -16,6 +16,9 @@ namespace footfall::resp {
 // The longest inline request, and the longest line that may declare a length.
 inline constexpr std::size_t kMaxLineBytes = std::size_t{64} << 10;
 
+// What an argument is taken to cost beyond its bytes, while it is parsed and its command runs.
+inline constexpr std::size_t kArgumentOverheadBytes = 64;
+
 using Arguments = std::span<const std::string_view>;
 
 // Parses one connection's requests in place. A declared length allocates nothing.
@@ -26,6 +29,7 @@ class RequestParser {
   struct Limits {
     std::size_t argument_bytes;
     bool authenticated = true;  // If not, a request may be only as large as logging in needs.
+    std::size_t arguments = SIZE_MAX;
   };
 
   // `input` starts at a request's first byte. After kIncomplete, call again with the same bytes
@@ -36,6 +40,12 @@ class RequestParser {
   // call. A blank line or an empty array has none.
   Arguments arguments() const { return arguments_; }
   std::size_t request_bytes() const { return request_bytes_; }
+
+  // After kIncomplete: the overhead of the arguments that have arrived.
+  std::size_t overhead_bytes() const { return earlier_arguments_.size() * kArgumentOverheadBytes; }
+
+  // Gives back the memory that a request with many arguments left behind, and ends arguments().
+  void Trim();
 
   // After kError: what follows "Protocol error: " in the reply.
   const std::string& error() const { return error_; }

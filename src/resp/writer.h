@@ -38,7 +38,9 @@ class Writer {
   void Double(double value);
   void BigNumber(std::string_view digits) { resp3() ? Line('(', digits) : Bulk(digits); }
 
-  void Bulk(std::string_view bytes) { bytes.copy(BulkToFill(bytes.size()).data(), bytes.size()); }
+  void Bulk(std::string_view bytes) {
+    if (!buffer_.overflowed()) bytes.copy(BulkToFill(bytes.size()).data(), bytes.size());
+  }
   // Writes a string's frame and returns its content, to be filled before the next reply.
   std::span<char> BulkToFill(std::size_t size) { return Framed('$', size); }
   // Text that redis-cli prints as it is, without quotes or escapes. `format` is cut or padded to
@@ -67,7 +69,7 @@ class Writer {
     if (draft.has_error_code()) error_code_ = draft.error_code_;
   }
   void Clear() {
-    buffer_.Consume(buffer_.size());
+    buffer_.Clear();
     error_code_.clear();
   }
 

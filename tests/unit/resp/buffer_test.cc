@@ -33,5 +33,34 @@ TEST(BufferTest, TrimGivesBackALargeBlock) {
   EXPECT_LT(buffer.capacity(), 10'000);
 }
 
+TEST(BufferTest, OverflowsRatherThanGrowFarPastItsLimit) {
+  constexpr std::size_t kLimit = 80'000;
+  Buffer buffer;
+  buffer.set_limit(kLimit);
+  for (std::size_t written = 100; written < 10 * kLimit; written += 100) {
+    buffer.Append(std::string(100, 'x'));
+    ASSERT_TRUE(buffer.overflowed() ? written > kLimit : buffer.size() == written) << written;
+    ASSERT_LE(buffer.capacity(), 90'000);
+  }
+  EXPECT_TRUE(buffer.overflowed());
+  EXPECT_GE(buffer.Room(3 * kLimit).size(), 3 * kLimit);
+
+  buffer.Clear();
+  buffer.Append("again");
+  EXPECT_FALSE(buffer.overflowed());
+  EXPECT_EQ(buffer.view(), "again");
+}
+
+TEST(BufferTest, WhatHasBeenConsumedDoesNotCountTowardsTheLimit) {
+  Buffer buffer;
+  buffer.set_limit(10'000);
+  buffer.Append(std::string(9'900, 'x'));
+  for (int i = 0; i < 1000; ++i) {
+    buffer.Append(std::string(100, 'x'));
+    buffer.Consume(100);
+  }
+  EXPECT_FALSE(buffer.overflowed());
+}
+
 }  // namespace
 }  // namespace footfall::resp

@@ -140,5 +140,28 @@ TEST(RequestParserTest, DamagedInputGivesTheSameResultHoweverItIsSplit) {
   EXPECT_GT(refused, 50);
 }
 
+TEST(RequestParserTest, TooManyArgumentsAreRefusedBeforeTheyArrive) {
+  const auto error_for = [](std::string_view stream) {
+    RequestParser parser;
+    parser.Parse(stream, {.argument_bytes = kArgumentLimit, .arguments = 500});
+    return parser.error();
+  };
+  EXPECT_EQ(error_for("*500\r\n"), "");
+  EXPECT_EQ(error_for("*-1\r\n"), "");
+  EXPECT_EQ(error_for("*501\r\n"), "invalid multibulk length: the limit is 500");
+}
+
+TEST(RequestParserTest, OnlyTheArgumentsThatHaveArrivedHaveAnOverhead) {
+  RequestParser parser;
+  std::string stream = "*3\r\n$0\r\n\r\n$1\r\na\r\n$1\r\n";
+  parser.Parse(stream, {kArgumentLimit});
+  EXPECT_EQ(parser.overhead_bytes(), 2 * kArgumentOverheadBytes);
+  parser.Trim();
+  parser.Parse(stream += "b\r\n", {kArgumentLimit});
+  EXPECT_THAT(Request(parser.arguments().begin(), parser.arguments().end()),
+              ElementsAre("", "a", "b"));
+  EXPECT_EQ(parser.overhead_bytes(), 0);
+}
+
 }  // namespace
 }  // namespace footfall::resp
