@@ -1,7 +1,11 @@
 #include "base/glob.h"
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 
 namespace footfall {
 namespace {
@@ -40,31 +44,109 @@ bool ConsumeElement(std::string_view& pattern, char c) {
   return first == c;
 }
 
+// The elements up to the next star. Each stands for one byte of text.
+struct GlobPart {
+  std::string_view pattern;
+  std::size_t length = 0;
+  bool is_plain = true;
+};
+
+// Stops early once it is longer than `max_length`.
+GlobPart ConsumePart(std::string_view& pattern, std::size_t max_length) {
+  GlobPart part{.pattern = pattern};
+  for (; !pattern.empty() && pattern[0] != '*' && part.length <= max_length; ++part.length) {
+    part.is_plain &= pattern[0] != '?' && pattern[0] != '[' && pattern[0] != '\\';
+    ConsumeElement(pattern, 0);
+  }
+  part.pattern.remove_suffix(pattern.size());
+  return part;
+}
+
+std::size_t ConsumeStars(std::string_view& pattern) {
+  const std::size_t count = std::min(pattern.find_first_not_of('*'), pattern.size());
+  pattern.remove_prefix(count);
+  return count;
+}
+
+// Consumes the elements up to the next star, and the start of the text that they stand for.
+bool ConsumeMatch(std::string_view& pattern, std::string_view& text) {
+  for (; !pattern.empty() && pattern[0] != '*'; text.remove_prefix(1)) {
+    if (text.empty() || !ConsumeElement(pattern, text[0])) return false;
+  }
+  return true;
+}
+
+bool StartsWithPart(std::string_view text, GlobPart part) {
+  return ConsumeMatch(part.pattern, text);
+}
+
+// Follows all the matches in progress at once, with a bit for each element ("shift-and").
+std::size_t FindByBits(std::string_view text, const GlobPart& part) {
+  using Elements = std::bitset<kMaxGlobPart>;
+  const std::size_t followed = std::min(part.length, kMaxGlobPart);
+  std::array<Elements, 256> accepting;  // For each byte, worked out when it is first seen.
+  std::bitset<256> seen;
+  Elements reached;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<std::uint8_t>(text[i]);
+    if (!seen[byte]) {
+      seen.set(byte);
+      std::string_view elements = part.pattern;
+      for (std::size_t each = 0; each < followed; ++each) {
+        accepting[byte][each] = ConsumeElement(elements, text[i]);
+      }
+    }
+    reached = (reached << 1).set(0) & accepting[byte];
+    const std::size_t start = i + 1 - followed;
+    if (reached[followed - 1] && StartsWithPart(text.substr(start), part)) return start;
+  }
+  return std::string_view::npos;
+}
+
+// The first place where `part` matches. It is neither empty nor longer than the text.
+std::size_t FindPart(std::string_view text, const GlobPart& part) {
+  if (part.is_plain) {
+    const void* found = memmem(text.data(), text.size(), part.pattern.data(), part.length);
+    return found == nullptr ? text.npos : static_cast<const char*>(found) - text.data();
+  }
+  constexpr std::size_t kStepsWorthATable = 4096;
+  const std::size_t starts = text.size() - part.length + 1;
+  if (starts * part.pattern.size() > kStepsWorthATable) return FindByBits(text, part);
+  for (std::size_t start = 0; start < starts; ++start) {
+    if (StartsWithPart(text.substr(start), part)) return start;
+  }
+  return std::string_view::npos;
+}
+
 }  // namespace
 
+// The first part is tied to the text's start and the last to its end. Each of the others may take
+// its earliest place, which leaves the most for the rest, so nothing is ever tried again.
 bool GlobMatches(std::string_view pattern, std::string_view text) {
-  // Only the latest star ever needs to take more text: earlier ones could only delay a match.
-  bool seen_star = false;
-  std::string_view pattern_after_star;
-  std::string_view text_after_star;
-  while (!text.empty()) {
-    if (pattern.starts_with('*')) {
-      pattern.remove_prefix(1);
-      if (pattern.empty()) return true;
-      seen_star = true;
-      pattern_after_star = pattern;
-      text_after_star = text;
-    } else if (!pattern.empty() && ConsumeElement(pattern, text[0])) {
-      text.remove_prefix(1);
-    } else if (seen_star) {
-      text_after_star.remove_prefix(1);
-      pattern = pattern_after_star;
-      text = text_after_star;
-    } else {
-      return false;
-    }
+  if (!ConsumeMatch(pattern, text)) return false;
+  while (ConsumeStars(pattern) > 0) {
+    const GlobPart part = ConsumePart(pattern, text.size());
+    if (part.length > text.size()) return false;
+    if (pattern.empty()) return StartsWithPart(text.substr(text.size() - part.length), part);
+    const std::size_t start = FindPart(text, part);
+    if (start == std::string_view::npos) return false;
+    text.remove_prefix(start + part.length);
   }
-  return pattern.find_first_not_of('*') == std::string_view::npos;
+  return text.empty();
+}
+
+bool GlobIsTooComplex(std::string_view pattern) {
+  for (std::string_view rest = pattern; !rest.empty();) {
+    const std::size_t size = rest.size();
+    if (ConsumeStars(rest) == 0) ConsumeElement(rest, 0);
+    if (size - rest.size() > kMaxGlobPart) return true;
+  }
+  ConsumePart(pattern, SIZE_MAX);
+  while (ConsumeStars(pattern) > 0) {
+    const GlobPart part = ConsumePart(pattern, SIZE_MAX);
+    if (!pattern.empty() && !part.is_plain && part.length > kMaxGlobPart) return true;
+  }
+  return false;
 }
 
 }  // namespace footfall
