@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "base/check.h"
 #include "hll/kernels.h"
@@ -9,10 +10,9 @@
 namespace footfall::hll {
 
 Sketch::Sketch(const Header& header, Registers registers, std::size_t sparse_size)
-    : registers_(std::move(registers)),
-      unused_(header.unused),
-      sparse_size_(static_cast<std::uint16_t>(sparse_size)),
-      cached_count_(header.cached_count) {}
+    : registers_(std::move(registers)), unused_(header.unused), cached_count_(header.cached_count) {
+  state_.sparse_size = sparse_size & kSparseSizeMask;
+}
 
 Sketch Sketch::Dense(const Header& header, const Ranks& ranks) {
   return {header, Registers(ranks), kDense};
@@ -25,7 +25,7 @@ Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted) {
 void Sketch::Swap(Sketch& other) noexcept {
   registers_.Swap(other.registers_);
   std::swap(unused_, other.unused_);
-  std::swap(sparse_size_, other.sparse_size_);
+  std::swap(state_, other.state_);
   std::swap(cached_count_, other.cached_count_);
 }
 
@@ -36,18 +36,16 @@ bool Sketch::Raise(Register r, std::size_t sparse_max_bytes) {
 
   const std::uint16_t sparse_size = dense() ? kDense : SparseSizeAfter(slot, r, sparse_max_bytes);
   registers_.Set(slot, r);
-  sparse_size_ = sparse_size;
+  state_.sparse_size = sparse_size & kSparseSizeMask;
   cached_count_ |= kStaleBit;
   return true;
 }
 
-// A string that is already over the limit stays sparse for as long as no update lengthens it.
 std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_max_bytes) const {
   if (r.rank > kMaxSparseRank) return kDense;
   const SparseGrowth growth = MeasureGrowth(registers_, slot, r);
-  const std::size_t cut_size = kHeaderSizeBytes + sparse_size_ + growth.cut;
-  if (cut_size > sparse_max_bytes && growth.cut > 0) return kDense;
-  return static_cast<std::uint16_t>(sparse_size_ + growth.joined);
+  if (growth.Passes(kHeaderSizeBytes + sparse_size_bytes(), sparse_max_bytes)) return kDense;
+  return static_cast<std::uint16_t>(sparse_size_bytes() + growth.joined);
 }
 
 void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_max_bytes) {
@@ -57,7 +55,7 @@ void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_ma
   if (dense() || std::ranges::any_of(sources, &Sketch::dense)) {
     *this = Dense(header(), all.ranks());
   } else {
-    MergeSparse(ListAtLeast(all.ranks(), 1), sparse_max_bytes);
+    MergeSparse(all.ranks(), sparse_max_bytes);
   }
   cached_count_ |= kStaleBit;
 }
@@ -65,18 +63,20 @@ void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_ma
 // Redis raises the registers one by one in ascending order, and turns dense if any step passes the
 // limit, though later steps might have shortened the string again. The steps are replayed only when
 // the sizes before and after do not settle it.
-void Sketch::MergeSparse(std::span<const Register> merged, std::size_t sparse_max_bytes) {
+void Sketch::MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes) {
+  const std::vector<Register> merged = ListAtLeast(ranks, 1);
   const std::size_t merged_size = SparseSize(merged);
 
   // At each step the code is a start of the merged code and an end of the present one.
-  const std::size_t size_bound = merged_size + sparse_size_ + SparseGrowth::kMaxCut;
-  if (kHeaderSizeBytes + size_bound <= sparse_max_bytes) {
-    *this = Sketch(header(), Registers(merged), merged_size);
-  } else if (merged_size > sparse_size_ && kHeaderSizeBytes + merged_size > sparse_max_bytes) {
-    *this = Sketch(header(), Registers(merged), kDense);
-  } else {
-    for (const Register r : merged) Raise(r, sparse_max_bytes);
-  }
+  const std::size_t size_bound = merged_size + sparse_size_bytes() + SparseGrowth::kMaxCut;
+  const bool may_outgrow = kHeaderSizeBytes + size_bound > sparse_max_bytes;
+  const bool must_outgrow =
+      merged_size > sparse_size_bytes() && kHeaderSizeBytes + merged_size > sparse_max_bytes;
+  const bool outgrows =
+      must_outgrow ||
+      (may_outgrow && OutgrowsOnTheWay(Union(registers_).ranks(), ranks,
+                                       kHeaderSizeBytes + sparse_size_bytes(), sparse_max_bytes));
+  *this = Sketch(header(), Registers(merged), outgrows ? kDense : merged_size);
 }
 
 std::uint64_t CountUnion(std::span<const Sketch* const> sketches) {

@@ -47,9 +47,13 @@ class Sketch {
   // PFADD of one element. True if the register rose, which makes the cached count stale.
   bool Raise(Register r, std::size_t sparse_max_bytes);
 
-  // PFCOUNT of one key: the cached count, refreshed first if it is stale.
+  // PFCOUNT of one key: the cached count, refreshed first if it is stale or came with a header,
+  // which may say anything.
   std::uint64_t Count() {
-    if (cached_count_ >= kStaleBit) cached_count_ = registers_.Estimate();
+    if (cached_count_ >= kStaleBit || !state_.counted_here) {
+      cached_count_ = registers_.Estimate();
+      state_.counted_here = true;
+    }
     return cached_count_;
   }
 
@@ -57,10 +61,10 @@ class Sketch {
   void Merge(std::span<const Sketch* const> sources, std::size_t sparse_max_bytes);
 
   // Redis's encoding, which has no bearing on the form in memory. Once dense, always dense.
-  bool dense() const { return sparse_size_ == kDense; }
+  bool dense() const { return state_.sparse_size == kDense; }
 
   // The size of Redis's sparse code, without the header. Only for a sketch that is not dense.
-  std::size_t sparse_size_bytes() const { return sparse_size_; }
+  std::size_t sparse_size_bytes() const { return state_.sparse_size; }
 
   Header header() const { return {unused_, cached_count_}; }
   const Registers& registers() const { return registers_; }
@@ -68,16 +72,22 @@ class Sketch {
 
  private:
   static constexpr std::uint16_t kDense = 0;
+  static constexpr std::uint16_t kSparseSizeMask = 0x7fff;
+
+  struct State {
+    std::uint16_t sparse_size : 15 = kEmptySparseSizeBytes;  // Or kDense.
+    bool counted_here : 1 = false;
+  };
 
   Sketch(const Header& header, Registers registers, std::size_t sparse_size);
 
   void Swap(Sketch& other) noexcept;
   std::uint16_t SparseSizeAfter(Slot slot, Register r, std::size_t sparse_max_bytes) const;
-  void MergeSparse(std::span<const Register> merged, std::size_t sparse_max_bytes);
+  void MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes);
 
   Registers registers_;
   std::array<char, 3> unused_{};
-  std::uint16_t sparse_size_ = kEmptySparseSizeBytes;  // Or kDense.
+  State state_;
   std::uint64_t cached_count_ = kStaleBit;
 };
 

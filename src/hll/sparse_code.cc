@@ -27,6 +27,19 @@ int BytesToBridge(int (*bytes_for)(std::size_t), Neighbours sides) {
          bytes_for(sides.after);
 }
 
+// A register leaves one run and joins another. Each is given by its length on either side.
+inline SparseGrowth GrowthFromZero(Neighbours leaves, Neighbours joins) {
+  const int removed = BytesToBridge(BytesForZeros, leaves);
+  return {.cut = 1 - removed, .joined = BytesToBridge(BytesForRanks, joins) - removed};
+}
+
+inline SparseGrowth GrowthFromRank(Neighbours leaves, Neighbours joins) {
+  // Only the opcode that holds the register is cut, not the whole run.
+  const std::size_t place = leaves.before % kMaxRankRun;
+  return {.cut = (place > 0 ? 1 : 0) + (place < kMaxRankRun - 1 && leaves.after > 0 ? 1 : 0),
+          .joined = BytesToBridge(BytesForRanks, joins) - BytesToBridge(BytesForRanks, leaves)};
+}
+
 // Calls `zeros(length)` and `ranks(rank, length)` for the opcodes in turn. Zeros come first, last
 // and between any two ranks, even if there are none.
 template <typename Zeros, typename Ranked>
@@ -132,18 +145,34 @@ SparseGrowth MeasureGrowth(const Registers& registers, Slot slot, Register r) {
   const auto equals_around = [&](std::uint8_t rank) {
     return alone ? Neighbours{} : registers.EqualsAround({r.index, rank});
   };
-  const int added = BytesToBridge(BytesForRanks, equals_around(r.rank));
+  const Neighbours joins = equals_around(r.rank);
+  return slot.rank == 0 ? GrowthFromZero(zeros, joins)
+                        : GrowthFromRank(equals_around(slot.rank), joins);
+}
 
-  if (slot.rank == 0) {
-    const int removed = BytesToBridge(BytesForZeros, zeros);
-    return {.cut = 1 - removed, .joined = added - removed};
+bool OutgrowsOnTheWay(const Ranks& before, const Ranks& after, std::size_t size,
+                      std::size_t max_size) {
+  // At each step the registers behind are those of `after`, and those ahead are those of `before`.
+  std::size_t run_start = 0;  // Of the run that ends just behind.
+  std::size_t run_end = 0;    // Of the run that starts just ahead.
+  for (std::size_t index = 0, next = 1; index < kRegisterCount; ++index, ++next) {
+    if (before[index] != after[index]) {
+      run_end = std::max(run_end, next);
+      while (run_end < kRegisterCount && before[run_end] == before[next]) ++run_end;
+      const auto equals_around = [&](std::uint8_t rank) {
+        return Neighbours{index > 0 && after[run_start] == rank ? index - run_start : 0,
+                          next < kRegisterCount && before[next] == rank ? run_end - next : 0};
+      };
+      const Neighbours leaves = equals_around(before[index]);
+      const Neighbours joins = equals_around(after[index]);
+      const SparseGrowth growth =
+          before[index] == 0 ? GrowthFromZero(leaves, joins) : GrowthFromRank(leaves, joins);
+      if (growth.Passes(size, max_size)) return true;
+      size += growth.joined;
+    }
+    if (after[index] != after[run_start]) run_start = index;
   }
-
-  // Only the opcode that holds the register is cut, not the whole run.
-  const Neighbours run = equals_around(slot.rank);
-  const std::size_t place = run.before % kMaxRankRun;
-  return {.cut = (place > 0 ? 1 : 0) + (place < kMaxRankRun - 1 && run.after > 0 ? 1 : 0),
-          .joined = added - BytesToBridge(BytesForRanks, run)};
+  return false;
 }
 
 }  // namespace footfall::hll

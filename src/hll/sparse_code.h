@@ -40,11 +40,21 @@ std::string DescribeSparse(std::string_view code);
 struct SparseGrowth {
   static constexpr int kMaxCut = 3;  // One long run of zeros becomes two, with a rank between.
 
+  // A string that is already over the limit stays sparse for as long as no update lengthens it.
+  bool Passes(std::size_t size, std::size_t max_size) const {
+    return size + cut > max_size && cut > 0;
+  }
+
   int cut;
   int joined;
 };
 
 // `slot` is what `registers` gave for `r.index`, and its rank must be below `r.rank`.
 SparseGrowth MeasureGrowth(const Registers& registers, Slot slot, Register r);
+
+// Whether a string of `size` bytes is lengthened past `max_size` at any step, when the registers
+// that differ are raised from `before` to `after` in ascending order. Takes one pass.
+bool OutgrowsOnTheWay(const Ranks& before, const Ranks& after, std::size_t size,
+                      std::size_t max_size);
 
 }  // namespace footfall::hll

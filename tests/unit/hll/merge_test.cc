@@ -102,5 +102,37 @@ TEST(MergeTest, WithNothingOrItselfOnlyMakesTheCountStale) {
 
 TEST(MergeTest, AUnionOfNothingCountsZero) { EXPECT_EQ(CountUnion({}), 0); }
 
+TEST(MergeTest, LongRunsTurnDenseAtTheSameLimitAsWhenRaisedOneByOne) {
+  Random random(4);
+  const auto with_runs = [&] {
+    Model model;
+    for (int run = 0; run < 12; ++run) {
+      const std::size_t length = Between(random, 1, run % 2 == 0 ? 150 : 6);
+      // Runs gather at both ends of the registers.
+      const std::size_t offset = run < 2 ? 0 : Between(random, 0, 300);
+      const std::size_t first = run % 4 < 2 ? offset : kRegisterCount - length - offset;
+      std::fill_n(model.ranks.begin() + first, length, Between(random, 0, 3));
+    }
+    return model.ToSketch();
+  };
+  int turned_dense = 0;
+  for (int round = 0; round < 40; ++round) {
+    const Sketch target = with_runs();
+    const Sketch source = with_runs();
+    Sketch unlimited = target;
+    unlimited.Merge(Sources{&source}, kNoLimit);
+    const std::size_t size = std::max(EncodedSize(unlimited), EncodedSize(target));
+    for (std::size_t limit = size - 2; limit < size + 6; ++limit) {
+      Sketch merged = target;
+      merged.Merge(Sources{&source}, limit);
+      Sketch raised = target;
+      for (const Register r : source.registers().List()) raised.Raise(r, limit);
+      ASSERT_EQ(Encode(merged), Encode(raised)) << "round " << round << ", limit " << limit;
+      turned_dense += merged.dense() && limit >= size ? 1 : 0;
+    }
+  }
+  EXPECT_GT(turned_dense, 0);
+}
+
 }  // namespace
 }  // namespace footfall::hll

@@ -156,10 +156,20 @@ TEST(SketchTest, OnlyARiseMakesTheCountStaleAndTheOldCountStays) {
   EXPECT_EQ(sketch.Count(), 2);
 }
 
-TEST(SketchTest, BelievesAFreshCountButAUnionDoesNot) {
-  Sketch sketch = Model{.cached_count = 99, .stale = false}.ToSketch();
-  EXPECT_EQ(sketch.Count(), 99);
-  EXPECT_EQ(CountUnion(std::vector<const Sketch*>{&sketch}), 0);
+TEST(SketchTest, AWrongCountThatIsMarkedFreshIsShownUntilACountMendsIt) {
+  for (const bool dense : {false, true}) {
+    Model model{.dense = dense, .cached_count = 99, .stale = false};
+    model.ranks[7] = 1;
+    Sketch sketch;
+    sketch.Count();
+    sketch = model.ToSketch();
+    EXPECT_EQ(CountUnion(std::vector<const Sketch*>{&sketch}), 1);
+    EXPECT_TRUE(Agree(sketch, model));
+
+    EXPECT_EQ(sketch.Count(), 1);
+    model.cached_count = 1;
+    EXPECT_TRUE(Agree(sketch, model));
+  }
 }
 
 TEST(SketchTest, CopiesAreIndependentAndMovingLeavesANewSketch) {
