@@ -9,6 +9,8 @@ find_library(LUA_CJSON_LIBRARY lua5.1-cjson REQUIRED)
 
 footfall_library(scripting
   SOURCES analysis.cc binding.cc cache.cc conversions.cc engine.cc interpreter.cc json_library.cc
-          library_guards.cc redis_library.cc sandbox.cc script.cc sha1.cc tokens.cc
+          library_guards.cc pattern_library.cc pattern_matcher.cc redis_library.cc sandbox.cc
+          script.cc sha1.cc tokens.cc
   PUBLIC footfall::base footfall::resp
-  PRIVATE ${LUA_BITOP_LIBRARY} ${LUA_CJSON_LIBRARY} PkgConfig::lua OpenSSL::Crypto spdlog::spdlog)
+  PRIVATE ${LUA_BITOP_LIBRARY} ${LUA_CJSON_LIBRARY} PkgConfig::lua OpenSSL::Crypto absl::strings
+          spdlog::spdlog)

@@ -7,9 +7,21 @@
 namespace footfall::scripting {
 namespace {
 
-// Each coroutine counts its own instructions, so it reports short periods to one common count.
-constexpr int kInstructionsPerPeriod = 1000;
-constexpr int kPeriodsPerKillCheck = 100;
+constexpr std::size_t kInstructionsPerKillCheck = 100'000;
+constexpr std::size_t kLargeBlockBytes = std::size_t{16} << 10;
+
+void KillHook(lua_State* lua, lua_Debug* /*event*/) {
+  if (lua_gethookcount(lua) != kInstructionsPerPeriod) InstallKillHook(lua);
+  CountInstructions(lua, kInstructionsPerPeriod);
+}
+
+// One instruction can build a huge string. The allocator may not raise an error, so it brings the
+// hook forward.
+void ChargeForBlock(Context& context, std::size_t bytes) {
+  context.run.unchecked_instructions += bytes / kBytesPerInstruction;
+  if (context.run.unchecked_instructions < kInstructionsPerKillCheck) return;
+  lua_sethook(context.main_thread, KillHook, LUA_MASKCOUNT, 1);
+}
 
 void* Reallocate(void* context_pointer, void* block, std::size_t old_size, std::size_t new_size) {
   Context& context = *static_cast<Context*>(context_pointer);
@@ -22,18 +34,19 @@ void* Reallocate(void* context_pointer, void* block, std::size_t old_size, std::
   if (total > context.memory_limit_bytes && new_size > old_size && !context.memory_limit_lifted) {
     return nullptr;
   }
+  if (new_size >= kLargeBlockBytes) ChargeForBlock(context, new_size);
   void* moved = block == nullptr ? std::malloc(new_size) : std::realloc(block, new_size);
   if (moved != nullptr) context.memory_bytes = total;
   return moved;
 }
-
-void KillHook(lua_State* lua, lua_Debug* /*event*/) { CountInstructions(lua); }
 
 }  // namespace
 
 lua_State* NewState(Context& context) {
   lua_State* lua = lua_newstate(Reallocate, &context);
   FOOTFALL_CHECK(lua != nullptr);
+  context.main_thread = lua;
+  context.scratch.buffer().set_limit(context.memory_limit_bytes);
   lua_atpanic(lua, [](lua_State*) -> int {
     CheckFailed("Lua raises errors only in protected calls", __FILE__, __LINE__);
   });
@@ -55,10 +68,11 @@ void InstallKillHook(lua_State* lua) {
   lua_sethook(lua, KillHook, LUA_MASKCOUNT, kInstructionsPerPeriod);
 }
 
-void CountInstructions(lua_State* lua) {
+void CountInstructions(lua_State* lua, std::size_t count) {
   RunState& run = ContextOf(lua).run;
-  if (!run.killed && ++run.unchecked_periods == kPeriodsPerKillCheck) {
-    run.unchecked_periods = 0;
+  run.unchecked_instructions += count;
+  if (!run.killed && run.unchecked_instructions >= kInstructionsPerKillCheck) {
+    run.unchecked_instructions = 0;
     run.killed = !run.host->KeepRunning();
     if (run.killed) NoteFailureLocation(lua, 0);
   }

@@ -23,11 +23,16 @@ namespace footfall::scripting {
 // POSIX's rand48, with which a seed gives the same numbers as in Redis.
 using Rand48 = std::linear_congruential_engine<std::uint64_t, 0x5DEECE66D, 11, 1ULL << 48>;
 
+// Each coroutine counts its own instructions, so it reports short periods to one common count.
+inline constexpr int kInstructionsPerPeriod = 1000;
+// The rate at which a script is charged for work on long strings.
+inline constexpr std::size_t kBytesPerInstruction = 16;
+
 // What starts afresh with each run of a script.
 struct RunState {
   Host* host = nullptr;
   resp::Protocol protocol = resp::Protocol::kResp2;  // As chosen by redis.setresp.
-  int unchecked_periods = 0;  // Of instructions, since the host was last asked.
+  std::size_t unchecked_instructions = 0;            // Since the host was last asked.
   bool killed = false;
   bool changed_settings = false;  // Those of the collector or of cjson.
   std::optional<Rand48> seeded_random;
@@ -37,6 +42,7 @@ struct RunState {
 struct Context {
   const std::size_t memory_limit_bytes;
   const KeyArgumentsOf& key_arguments_of;
+  lua_State* main_thread = nullptr;
   std::size_t memory_bytes = 0;
   bool memory_limit_lifted = false;
   Rand48 random{std::random_device()()};
@@ -82,8 +88,9 @@ class MemoryLimitLift {
 void RequireMemory(lua_State* lua, double bytes);
 
 void InstallKillHook(lua_State* lua);
-// The hook's work: charges the script for one period, and now and then asks the host about it.
-void CountInstructions(lua_State* lua);
+// Charges the script for instructions, or for work in a function that the hook cannot see, and now
+// and then asks the host about it. Does not return if the script has been killed.
+void CountInstructions(lua_State* lua, std::size_t count);
 // Does not return if the script has been killed.
 void StopIfKilled(lua_State* lua);
 

@@ -74,15 +74,12 @@ void WriteScalar(lua_State* lua, int index, resp::Writer& reply) {
 class TableWriter {
  public:
   TableWriter(lua_State* lua, resp::Writer& reply)
-      : lua_(lua),
-        reply_(reply),
-        limit_bytes_(ContextOf(lua).memory_limit_bytes),
-        first_name_(lua_gettop(lua) + 1) {
+      : lua_(lua), reply_(reply), first_name_(lua_gettop(lua) + 1) {
     for (const char* name : kFieldNames) lua_pushstring(lua, name);
   }
 
   void Write(int index, int depth) {
-    if (reply_.buffer().size() > limit_bytes_) RaiseMemoryError(lua_);
+    if (reply_.buffer().overflowed()) RaiseMemoryError(lua_);
     if (!lua_istable(lua_, index)) return WriteScalar(lua_, index, reply_);
     if (depth == kMaxReplyDepth || lua_checkstack(lua_, kSlotsPerLevel) == 0) {
       return reply_.Error("ERR reached lua stack limit");
@@ -161,7 +158,6 @@ class TableWriter {
 
   lua_State* lua_;
   resp::Writer& reply_;
-  const std::size_t limit_bytes_;
   const int first_name_;  // Where kFieldNames lie on the stack.
 };
 

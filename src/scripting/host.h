@@ -20,8 +20,9 @@ class Host {
   // Answers redis.acl_check_cmd. Gives nullopt for an unknown command or a wrong arity.
   virtual std::optional<bool> MayCall(std::span<const std::string_view> args) = 0;
 
-  // Asked about every 100,000 Lua instructions. False kills the script, which calls the host no
-  // more. It may run other clients' commands, but must not use the engine that is asking.
+  // Asked about every 100,000 Lua instructions, or as much other work. False kills the script,
+  // which calls the host no more. It may run other clients' commands, but must not use the engine
+  // that is asking.
   virtual bool KeepRunning() = 0;
 };
 

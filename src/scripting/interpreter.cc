@@ -128,6 +128,7 @@ int Interpreter::ProtectedRun(lua_State* lua) {
   // The client must not get half a reply if this fails.
   resp::Writer& draft = self.context_.EmptyScratch(reply.protocol());
   WriteValue(lua, draft);
+  if (draft.buffer().overflowed()) RaiseMemoryError(lua);
   reply.Append(draft);
   return 0;
 }

@@ -10,9 +10,6 @@
 namespace footfall::scripting {
 namespace {
 
-// The matcher recurses for each repetition in a pattern, with no limit of its own.
-constexpr int kMaxPatternOperators = 5000;
-
 // Ends load and loadstring, whose source is on top of the stack.
 int FinishLoad(lua_State* lua, const char* chunk_name) {
   if (LoadSource(lua, ToString(lua, -1), chunk_name)) return 1;
@@ -97,7 +94,8 @@ int GuardWrapped(lua_State* lua) {
 }
 
 int GuardCreate(lua_State* lua) {
-  CountInstructions(lua);  // A coroutine that ends before its first hook would run for free.
+  // A coroutine that ends before its first hook would run for free.
+  CountInstructions(lua, kInstructionsPerPeriod);
   return CallGuarded(lua);
 }
 
@@ -114,21 +112,6 @@ void KeepEmergencyMessages(lua_State* lua) {
     lua_pushboolean(lua, true);
     lua_setfield(lua, LUA_REGISTRYINDEX, message);
   }
-}
-
-int GuardPattern(lua_State* lua) {
-  const std::string_view pattern = ToString(lua, 2);
-  const auto recurses = [](char c) { return c == '?' || c == '*' || c == '+' || c == '-'; };
-  if (pattern.size() > kMaxPatternOperators &&
-      std::ranges::count_if(pattern, recurses) > kMaxPatternOperators) {
-    return luaL_error(lua, "pattern too complex");
-  }
-  return CallGuarded(lua);
-}
-
-int GuardFind(lua_State* lua) {
-  const bool is_plain = lua_toboolean(lua, 4) != 0;
-  return is_plain ? CallGuarded(lua) : GuardPattern(lua);
 }
 
 // The original would spend seconds, beyond the hook's reach, on a result that is empty or too big.
@@ -190,13 +173,7 @@ void GuardStandardLibraries(lua_State* lua) {
                 {"loadstring", LoadString},
                 {"pcall", GuardPcall},
                 {"unpack", GuardUnpack}});
-  GuardLibrary(lua, "string",
-               {{"find", GuardFind},
-                {"gfind", GuardPattern},
-                {"gmatch", GuardPattern},
-                {"gsub", GuardPattern},
-                {"match", GuardPattern},
-                {"rep", GuardRepeat}});
+  GuardLibrary(lua, "string", {{"rep", GuardRepeat}});
   GuardLibrary(lua, "coroutine",
                {{"create", GuardCreate}, {"resume", GuardResume}, {"wrap", GuardWrap}});
   GuardLibrary(lua, "math", {{"random", Random}, {"randomseed", RandomSeed}});

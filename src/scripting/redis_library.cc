@@ -37,7 +37,7 @@ std::string FormatArgument(double number) {
 
 // Points `context.command` at the function's arguments. Returns an error, or nothing.
 std::string_view ReadCommand(lua_State* lua, Context& context) {
-  if (context.run.killed) StopIfKilled(lua);
+  CountInstructions(lua, kInstructionsPerPeriod);  // A command may be slow.
   const int count = lua_gettop(lua);
   if (count == 0) return "ERR Please specify at least one argument for this redis lib call";
   context.command.clear();
@@ -63,6 +63,7 @@ bool CallCommand(lua_State* lua) {
   }
   resp::Writer& writer = context.EmptyScratch(context.run.protocol);
   context.run.host->Call(context.command, writer);
+  if (writer.buffer().overflowed()) RaiseMemoryError(lua);
   std::string_view reply = writer.buffer().view();
   const bool failed = reply.starts_with('-');
   PushReply(lua, reply);
@@ -122,6 +123,7 @@ int ErrorReply(lua_State* lua) {
 // redis.sha1hex(text)
 int RedisSha1Hex(lua_State* lua) {
   if (lua_gettop(lua) != 1) return RaiseFailure(lua, "ERR wrong number of arguments");
+  CountInstructions(lua, ToString(lua, 1).size() / kBytesPerInstruction);
   PushString(lua, Sha1Hex(ToString(lua, 1)));
   return 1;
 }

@@ -1,5 +1,8 @@
 #include "scripting/sandbox.h"
 
+#include <algorithm>
+#include <cstdint>
+
 #include "scripting/binding.h"
 #include "scripting/libraries.h"
 
@@ -61,10 +64,30 @@ int GuardRawWrite(lua_State* lua) {
   return lua_error(lua);
 }
 
+// table.insert and table.remove move each element past the position. A negative position, or a few
+// scattered keys that make the length huge, would keep them at it for billions of steps.
+int GuardShift(lua_State* lua) {
+  if (lua_istable(lua, 1)) {
+    constexpr std::size_t kBytesPerElement = 16;
+    const auto length = static_cast<std::int64_t>(lua_objlen(lua, 1));
+    const std::size_t moves = std::max<std::int64_t>(length - luaL_optint(lua, 2, length), 0);
+    const std::size_t longest_array = ContextOf(lua).memory_limit_bytes / kBytesPerElement;
+    luaL_argcheck(lua, moves <= longest_array, 2, "too many elements to move");
+    CountInstructions(lua, moves);
+  }
+  return GuardRawWrite(lua);
+}
+
+int GuardInsert(lua_State* lua) {
+  return lua_gettop(lua) == 3 ? GuardShift(lua) : GuardRawWrite(lua);
+}
+
 void GuardRawAccess(lua_State* lua) {
   lua_getglobal(lua, "table");
   Guard(lua, "foreach", GuardRawRead);
-  for (const char* name : {"insert", "remove", "sort"}) Guard(lua, name, GuardRawWrite);
+  Guard(lua, "insert", GuardInsert);
+  Guard(lua, "remove", GuardShift);
+  Guard(lua, "sort", GuardRawWrite);
 
   lua_pushvalue(lua, LUA_GLOBALSINDEX);
   for (const char* name : {"next", "rawget"}) Guard(lua, name, GuardRawRead);
@@ -97,6 +120,7 @@ void OpenLibraries(lua_State* lua) {
   lua_setglobal(lua, "cjson");
   PushRedisLibrary(lua);
   lua_setglobal(lua, "redis");
+  ReplacePatternFunctions(lua);
   GuardStandardLibraries(lua);
   GuardRawAccess(lua);
 }

@@ -24,6 +24,10 @@ TEST_F(LimitsTest, NoScriptSurvivesAKill) {
            "local function f(n) for i = 1, n do coroutine.wrap(f)(n - 1) end end f(40)",
            "table.sort({1, 2}, spin)",
            "load(spin) spin()",
+           "string.find(('a'):rep(50), ('a?'):rep(50) .. ('a'):rep(50) .. 'b')",
+           "pcall(string.match, ('a'):rep(50), ('.-'):rep(50) .. 'b') return 1",
+           "for _ in ('a'):rep(50):gmatch(('a*'):rep(50) .. 'b') do end",
+           "coroutine.wrap(function() ('('):rep(1e5):gsub('%b()', '') end)()",
        }) {
     host_.checks = 0;
     host_.kill_at_check = 2;
@@ -37,6 +41,48 @@ TEST_F(LimitsTest, NoScriptSurvivesAKill) {
   EXPECT_TRUE(host_.calls.empty());
 }
 
+TEST_F(LimitsTest, AsksTheHostSoonerWhenFewInstructionsDoMuchWork) {
+  const std::string setup = "local big, far = ARGV[1], {1} ";
+  const std::string big(400'000, 'a');
+  for (const char* work : {
+           "local _ = big .. i",
+           "big:find('b', 1, true)",
+           "redis.sha1hex(big)",
+           "table.insert(far, -25000, nil)",
+           "for _ = 1, 25 do redis.call('x') end",
+       }) {
+    host_.checks = 0;
+    EXPECT_EQ(Eval(setup + "for i = 1, 20 do " + work + " end return 1", {}, {big}), ":1") << work;
+    EXPECT_GE(host_.checks, 4) << work;
+  }
+}
+
+TEST_F(LimitsTest, ACommandsReplyIsStoppedAtTheMemoryLimit) {
+  std::size_t capacity = 0;
+  host_.answer = [&](resp::Writer& reply) {
+    const std::string value(1 << 20, 'x');
+    reply.Array(100'000);
+    for (int i = 0; i < 100'000; ++i) reply.Bulk(value);
+    capacity = reply.buffer().capacity();
+  };
+  EXPECT_THAT(Eval("redis.call('x')"), StartsWith("-ERR Script needs more than 8388608 bytes"));
+  EXPECT_LT(capacity, 2 * kLimitBytes);
+  EXPECT_EQ(Eval("return {1}"), "*1 :1");
+}
+
+TEST_F(LimitsTest, TablesAreNotShiftedByBillionsOfPlaces) {
+  // Keys that double, in a table that is never resized, lead Lua's search for the length astray.
+  std::string scattered = "local t = {[1] = 1";
+  for (int power = 1; power < 30; ++power) scattered += fmt::format(", [2^{}] = 1", power);
+  scattered += "} ";
+  ASSERT_EQ(Eval(scattered + "return #t"), ":536870912");
+  for (const char* call :
+       {"table.insert({}, -2^31, 1)", "table.insert(t, 1, 1)", "table.remove(t, 1)"}) {
+    EXPECT_THAT(Eval(scattered + call), HasSubstr("too many elements to move")) << call;
+  }
+  EXPECT_EQ(Eval("local t = {1, 2} table.insert(t, 1, 0) table.remove(t, 2) return t"), "*2 :0 :2");
+}
+
 TEST_F(LimitsTest, RunningOutOfMemoryLeavesAllOfItForTheNextScript) {
   host_.answer = [](resp::Writer& reply) { reply.Bulk(std::string(kLimitBytes, 'x')); };
   const std::string setup = R"(local big, tree = string.rep('\1', 2^20), {}
@@ -45,6 +91,8 @@ TEST_F(LimitsTest, RunningOutOfMemoryLeavesAllOfItForTheNextScript) {
            "local t = {} while true do t = {t} end",
            "while true do big = big .. big end",
            "string.rep(big, 2^31 - 1)",
+           "table.concat({big, big, big, big, big, big, big, big, big})",
+           "big:gsub('.', big)",
            "redis.pcall('x')",
            "return tree",
            "return {big, big, big, big, big, big, big, big, big, big}",
