@@ -113,6 +113,7 @@ std::error_code Listener::Listen(const config::Settings& settings) {
     return {errno, std::generic_category()};
   }
   acceptor_.listen(settings.tcp_backlog, error);
+  if (!error) acceptor_.non_blocking(true, error);
   return error;
 }
 

@@ -2,8 +2,11 @@
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <chrono>
 #include <future>
 #include <latch>
@@ -21,6 +24,12 @@ namespace footfall::net {
 namespace {
 
 constexpr auto kAcceptRetryDelay = std::chrono::milliseconds(250);
+
+// A TLS client is not told, as that would take a handshake.
+void SayFull(int socket, const Listener& listener) {
+  constexpr std::string_view kFull = "-ERR max number of clients reached\r\n";
+  if (!listener.is_tls()) send(socket, kFull.data(), kFull.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+}
 
 // These only tune the connection, so it is served even if they fail.
 void TuneTcp(Socket& socket, int keepalive_seconds) {
@@ -45,6 +54,7 @@ Network::Network(Listeners listeners, TlsContext tls, const commands::Services& 
   for (int index = 0; index < services.statistics.thread_count(); ++index) {
     loops_.push_back(std::make_unique<EventLoop>(services, index));
   }
+  HoldSpareDescriptor();
   for (const auto& listener : listeners_) Accept(*listener);
 }
 
@@ -91,6 +101,7 @@ void Network::PauseFor(absl::FunctionRef<bool()> action) {
 void Network::Accept(Listener& listener) {
   listener.acceptor().async_accept([this, &listener](std::error_code error, auto socket) {
     if (error) return AcceptLater(listener, error);
+    accept_failure_logged_ = false;
     Admit(std::move(socket), listener);
     Accept(listener);
   });
@@ -98,11 +109,29 @@ void Network::Accept(Listener& listener) {
 
 // Out of file descriptors, accepting again at once would spin.
 void Network::AcceptLater(Listener& listener, std::error_code cause) {
-  spdlog::warn("Cannot accept a client on {}: {}", listener.name(), cause.message());
+  if (!std::exchange(accept_failure_logged_, true)) {
+    spdlog::warn("Cannot accept a client on {}: {}", listener.name(), cause.message());
+  }
+  if (cause.value() == EMFILE || cause.value() == ENFILE) RefuseWaitingClients(listener);
   auto timer =
       std::make_shared<asio::steady_timer>(listener.acceptor().get_executor(), kAcceptRetryDelay);
   timer->async_wait([this, &listener, timer](std::error_code) { Accept(listener); });
 }
+
+// They would otherwise wait without a word for as long as the shortage lasts.
+void Network::RefuseWaitingClients(Listener& listener) {
+  spare_descriptor_.reset();
+  for (int left = services_.settings.Get()->tcp_backlog; left >= 0; --left) {
+    const int socket = accept4(listener.acceptor().native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
+    if (socket < 0) break;
+    ++services_.statistics.rejected_connections;
+    SayFull(socket, listener);
+    close(socket);
+  }
+  HoldSpareDescriptor();
+}
+
+void Network::HoldSpareDescriptor() { spare_descriptor_.reset(std::fopen("/dev/null", "re")); }
 
 void Network::Admit(Socket socket, const Listener& listener) {
   const auto settings = services_.settings.Get();
@@ -110,10 +139,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
   std::error_code error;
   if (std::cmp_greater_equal(statistics.connected_clients.load(), settings->maxclients)) {
     ++statistics.rejected_connections;
-    if (listener.is_tls()) return;  // Saying why would take a handshake.
-    socket.write_some(asio::buffer(std::string_view("-ERR max number of clients reached\r\n")),
-                      error);
-    return;
+    return SayFull(socket.native_handle(), listener);
   }
   if (listener.is_tcp()) TuneTcp(socket, settings->tcp_keepalive);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -42,12 +43,17 @@ class Network {
  private:
   void Accept(Listener& listener);
   void AcceptLater(Listener& listener, std::error_code cause);
+  void RefuseWaitingClients(Listener& listener);
+  void HoldSpareDescriptor();
   void Admit(Socket socket, const Listener& listener);
   TlsContext CurrentTlsContext();
 
   const commands::Services& services_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
   Listeners listeners_;
+  // Given up for a moment when no other is left, to accept clients only to refuse them.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> spare_descriptor_{nullptr, std::fclose};
+  bool accept_failure_logged_ = false;
   std::int64_t last_client_id_ = 0;
   std::mutex tls_mutex_;
   TlsContext tls_;
