@@ -138,7 +138,11 @@ class ItemReader {
       const std::uint64_t computed = in_.Checksum();
       const std::uint64_t stored = in_.LittleEndian(kChecksumBytes);
       if (stored != computed && stored != kNoChecksum) {
-        in_.Damaged(start, fmt::format("{}, and the checksum does not match", finding));
+        const std::string_view evidence =
+            options_.commands_may_follow
+                ? "the file does not end in its checksum; a newer server may have written it"
+                : "the checksum does not match";
+        in_.Damaged(start, fmt::format("{}, and {}", finding, evidence));
       }
     }
     FOOTFALL_RETURN_IF_ERROR(in_.status());

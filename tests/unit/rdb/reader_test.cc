@@ -94,6 +94,11 @@ TEST(ReaderTest, LeavesWhatFollowsAPreambleToTheCaller) {
   }
 }
 
+TEST(ReaderTest, CannotTellAnUnknownTypeInAPreambleFromDamage) {
+  EXPECT_THAT(RefusalOf(File("7E 'k' *8") + "*1\r\n", {.commands_may_follow = true}),
+              HasSubstr("a newer server may have written it"));
+}
+
 TEST(ReaderTest, ReportsAuxiliaryFields) {
   std::string fields;
   const auto on_aux = [&](std::string_view name, std::string_view value) {
