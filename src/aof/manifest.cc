@@ -21,19 +21,21 @@ constexpr std::string_view kBlanks = " \t\r";
 constexpr std::string_view kChecksumPrefix =
     "# Delete this line if you edit the lines below. Their CRC-32C is ";
 
-// A copy whose line ends were converted to CRLF has the same checksum.
-std::string ChecksumLine(std::string_view lines) {
-  std::string plain;
-  for (const char c : lines) {
-    if (c == '\n' && plain.ends_with('\r')) plain.pop_back();
-    plain += c;
-  }
-  return fmt::format("{}{:08x}", kChecksumPrefix, Crc32c(plain));
-}
-
-std::string_view WithoutBlanksAround(std::string_view line) {
+// Consumes a line, and returns it without the blanks around it.
+std::string_view TakeLine(std::string_view& text) {
+  std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
   line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
   return line.substr(0, line.find_last_not_of(kBlanks) + 1);
+}
+
+// What an editor may add unasked, such as CRLF or blank lines, does not change the checksum.
+std::string ChecksumLine(std::string_view lines) {
+  std::string plain;
+  while (!lines.empty()) {
+    if (const std::string_view line = TakeLine(lines); !line.empty()) (plain += line) += '\n';
+  }
+  return fmt::format("{}{:08x}", kChecksumPrefix, Crc32c(plain));
 }
 
 bool IsPlainFileName(std::string_view name) {
@@ -77,6 +79,7 @@ class ManifestParser {
   }
 
   const Manifest& manifest() const { return manifest_; }
+  bool verified() const { return verified_; }
 
  private:
   absl::Status Verify(std::string_view line, std::string_view rest) {
@@ -132,15 +135,14 @@ absl::StatusOr<Manifest> ParseManifest(std::string_view text) {
 
   ManifestParser parser;
   for (int number = 1; !text.empty(); ++number) {
-    const std::size_t end = text.find('\n');
+    const bool may_be_cut = text.find('\n') == std::string_view::npos && !parser.verified();
+    const std::string_view line = TakeLine(text);
     const absl::Status status =
-        end == std::string_view::npos
-            ? Error("no newline ends it, so the file may be cut short; if it is whole, add one")
-            : parser.AddLine(WithoutBlanksAround(text.substr(0, end)), text.substr(end + 1));
+        may_be_cut ? Error("no LF ends it, so the file may be cut short; if it is whole, add one")
+                   : parser.AddLine(line, text);
     if (!status.ok()) {
       return absl::DataLossError(fmt::format("line {}: {}", number, Message(status)));
     }
-    text.remove_prefix(end + 1);
   }
   if (LiveParts(parser.manifest()).empty()) {
     return absl::DataLossError("it names neither a base nor an increment");

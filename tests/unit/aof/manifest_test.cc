@@ -47,10 +47,11 @@ TEST(ManifestTest, ReadsWhatRedisAndEditorsWrite) {
             (Manifest{.base = Part{"my log.rdb", 7}, .increments = {{"b", 9}}}));
 }
 
-TEST(ManifestTest, TheChecksumSurvivesConversionToCrlf) {
+TEST(ManifestTest, TheChecksumSurvivesAnEditorsWhiteSpace) {
   std::string text;
-  for (const char c : PrintManifest(FullManifest())) text += c == '\n' ? "\r\n" : std::string{c};
+  for (const char c : PrintManifest(FullManifest())) text += c == '\n' ? " \r\n\n" : std::string{c};
   EXPECT_EQ(Parsed(text), FullManifest());
+  EXPECT_EQ(Parsed(text.substr(0, text.size() - 4)), FullManifest());
 }
 
 TEST(ManifestTest, RefusesABadLineByItsNumber) {
@@ -68,7 +69,7 @@ TEST(ManifestTest, RefusesABadLineByItsNumber) {
       {"file b seq 1 type i\n", "seq 1 follows seq 1"},
       {"file b seq 2 type b\n", "\"b\" is a second base"},
       {"file b seq 2 type x\n", "expected the type b, i or h"},
-      {"file b seq 2 type i", "no newline ends it"},
+      {"file b seq 2 type i", "no LF ends it"},
   };
   for (const auto& [line, reason] : cases) {
     EXPECT_THAT(
@@ -87,7 +88,7 @@ TEST(ManifestTest, RefusesOneWithoutData) {
 TEST(ManifestTest, NoCutOrChangedByteAltersTheResult) {
   const std::string text = PrintManifest(FullManifest());
   for (std::size_t at = 0; at < text.size(); ++at) {
-    ASSERT_TRUE(absl::IsDataLoss(ParseManifest(text.substr(0, at)).status())) << at;
+    ASSERT_EQ(ParseManifest(text.substr(0, at)).ok(), at == text.size() - 1) << at;
     for (int byte = 0; byte < 256; ++byte) {
       std::string changed = text;
       changed[at] = static_cast<char>(byte);
