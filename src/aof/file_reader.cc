@@ -71,7 +71,7 @@ class FileReader {
     const std::uint64_t start = in_.offset();
     const std::optional<Frame> frame = ParseFrameHeader(text);
     if (!frame) {
-      const absl::Status damage =
+      absl::Status damage =
           DamageAt(start, fmt::format("{} is not a sound frame header of version 1",
                                       Quoted(text.substr(0, kFrameHeaderBytes))));
       const std::size_t well_formed = WellFormedHeaderBytes(text);

@@ -37,7 +37,7 @@ absl::Status CheckSnapshot(io::FileSystem& files, const std::filesystem::path& p
                   return absl::OkStatus();
                 });
   if (!summary.ok()) {
-    const absl::Status fault = Annotate(summary.status(), path.string());
+    absl::Status fault = Annotate(summary.status(), path.string());
     if (!absl::IsDataLoss(fault)) return fault;
     return WithAdvice(fault, "A snapshot cannot be repaired. Restore a backup.");
   }
