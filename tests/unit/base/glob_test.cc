@@ -58,7 +58,7 @@ TEST(GlobTest, OnlyWhatCouldBeSlowIsTooComplex) {
     EXPECT_EQ(GlobIsTooComplex("a*" + any + "*"), over);
     EXPECT_EQ(GlobIsTooComplex("a" + std::string(size, '*')), over);
     EXPECT_EQ(GlobIsTooComplex("[" + std::string(size - 2, 'a') + "]"), over);
-    EXPECT_FALSE(GlobIsTooComplex(any + "*" + any));
+    EXPECT_FALSE(GlobIsTooComplex(std::string(any).append("*").append(any)));
     EXPECT_TRUE(GlobMatches("*" + any + "b*", std::string(1000, 'a') + "bc"));
     EXPECT_FALSE(GlobMatches("*" + any + "b*", std::string(1000, 'a')));
   }
@@ -77,12 +77,12 @@ TEST(GlobTest, AgreesWithATableOfAllPrefixes) {
     std::string text(random() % (round % 8 == 0 ? 1500 : 8), 'a');
     for (char& c : text) c = "aab*"[random() % 4];
     std::string pattern;
-    std::vector<char> matched(text.size() + 1);  // Whether it matches so many bytes of the text.
+    std::vector<bool> matched(text.size() + 1);  // Whether it matches so many bytes of the text.
     matched[0] = true;
     for (std::size_t left = random() % 10; left > 0; --left) {
       const Element& element = kElements[random() % 3 == 0 ? 0 : random() % std::size(kElements)];
       pattern += element.spelling;
-      const std::vector<char> before = matched;
+      const std::vector<bool> before = matched;
       const bool is_star = element.accepts.empty();
       matched[0] = is_star && before[0];
       for (std::size_t i = 0; i < text.size(); ++i) {
