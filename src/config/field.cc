@@ -11,6 +11,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "config/text_file.h"
 
 namespace footfall::config {
 namespace {
@@ -99,12 +100,6 @@ std::optional<bool> ParseSwitch(std::string_view text) {
 }
 
 std::string_view PrintSwitch(bool on) { return on ? "yes" : "no"; }
-
-// A control character in a path is a mistake, such as the \t of "data\today", and NUL would cut
-// the path short.
-bool HasControlCharacter(std::string_view text) {
-  return std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; });
-}
 
 std::optional<std::string> ParseFileName(std::string_view text) {
   if (text.empty() || text == "." || text == ".." || HasControlCharacter(text) ||

@@ -79,6 +79,7 @@ class RedisFileReader {
     const std::string& name = words->front();
     const Arguments arguments = Arguments(*words).subspan(1);
 
+    if (HasControlCharacter(name)) return Error("{}: the name has a control character", place);
     if (EqualsIgnoringCase(name, "include")) return Include(arguments, place);
     if (const Setting* setting = FindSetting(name)) {
       follows_secret_ = setting->field.is_secret;
@@ -109,6 +110,9 @@ class RedisFileReader {
 
   absl::Status Include(Arguments arguments, const std::string& place) {
     if (arguments.size() != 1) return Error("{}: include takes one path", place);
+    if (HasControlCharacter(arguments.front())) {
+      return Error("{}: the path {} has a control character", place, Quoted(arguments.front()));
+    }
     const auto paths = ExpandWildcards(InDir(draft_.settings(), arguments.front()));
     if (!paths.ok()) return Annotate(paths.status(), place);
     for (const std::string& path : *paths) {

@@ -1,5 +1,6 @@
 #include "config/text_file.h"
 
+#include <algorithm>
 #include <bit>
 #include <cerrno>
 #include <cstdio>
@@ -53,6 +54,10 @@ std::size_t CharacterLength(std::string_view text) {
 }
 
 }  // namespace
+
+bool HasControlCharacter(std::string_view text) {
+  return std::ranges::any_of(text, [](unsigned char c) { return c < ' '; });
+}
 
 absl::Status CheckUtf8(std::string_view text, const std::filesystem::path& path) {
   for (int line = 1; !text.empty();) {

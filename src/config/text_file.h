@@ -15,4 +15,8 @@ absl::StatusOr<std::string> ReadTextFile(const std::filesystem::path& path);
 // `text` is the content of `path`. The error names the first line that is not UTF-8.
 absl::Status CheckUtf8(std::string_view text, const std::filesystem::path& path);
 
+// In a name or a path one is a mistake, such as the \t of "data\today". NUL would cut a path short,
+// and others would garble an error that shows it.
+bool HasControlCharacter(std::string_view text);
+
 }  // namespace footfall::config

@@ -140,26 +140,47 @@ std::string Diagnose(std::string_view line, const toml::exception& error) {
   if (reason.starts_with("missing value")) return "the value is missing";
   if (reason.ends_with("already exists")) return "the name is given twice";
   if (has("\\")) return R"(a backslash between double quotes is written \\)";
+  if (HasControlCharacter(reason)) return "a name has a control character";
   if (has("=") && !has("\"") && !has("'")) {
     return fmt::format("{} (all but plain numbers, true and false need quotes)", reason);
   }
   return std::string(reason);
 }
 
-// toml11 recurses at each bracket. Those in strings and comments count too, which the limit is
-// generous enough to allow.
+// The length of the string, in any of TOML's four kinds of quotes, that starts `text`.
+std::size_t StringLength(std::string_view text) {
+  const char mark = text.front();
+  const std::string quote(text.starts_with(std::string(3, mark)) ? 3 : 1, mark);
+  std::size_t at = quote.size();
+  while (at < text.size() && !text.substr(at).starts_with(quote)) {
+    at += mark == '"' && text[at] == '\\' ? 2 : 1;
+  }
+  // A string may end in quotes of its own, just inside the three that close it.
+  return quote.size() == 3 ? text.find_first_not_of(mark, at) : at + 1;
+}
+
+// toml11 recurses at each bracket and at each dot of a name, until the stack runs out.
 bool NestsTooDeeply(std::string_view text) {
   constexpr int kMaxDepth = 64;
+  constexpr int kMaxDots = 16;
   int depth = 0;
-  for (const char c : text) {
-    if ((c == '[' || c == '{') && ++depth > kMaxDepth) return true;
+  int dots = 0;
+  while (!text.empty() && depth <= kMaxDepth && dots <= kMaxDots) {
+    const char c = text.front();
+    std::size_t length = 1;
+    if (c == '"' || c == '\'') length = StringLength(text);
+    if (c == '#') length = text.find('\n');
+    if (c == '[' || c == '{') ++depth;
     if ((c == ']' || c == '}') && depth > 0) --depth;
+    if (c == '.') ++dots;
+    if (c == '=' || c == ',' || c == '\n') dots = 0;
+    text.remove_prefix(std::min(length, text.size()));
   }
-  return false;
+  return depth > kMaxDepth || dots > kMaxDots;
 }
 
 absl::StatusOr<Value> ParseToml(const std::string& text, const std::string& file_name) {
-  if (NestsTooDeeply(text)) return Error("{}: brackets are nested too deeply", file_name);
+  if (NestsTooDeeply(text)) return Error("{}: brackets or names are nested too deeply", file_name);
   try {
     std::istringstream stream(text);
     return toml::parse<toml::discard_comments, std::map, CheckedArray>(stream, file_name);

@@ -121,6 +121,14 @@ TEST_F(RedisFileTest, OnlyAnIncludeThatLoopsOrIsMissingIsRefused) {
   EXPECT_THAT(ErrorOf("include " + directory() + "/none"), StartsWith("redis.conf:1: cannot read"));
 }
 
+TEST_F(RedisFileTest, AControlCharacterInANameOrAnIncludeIsRefused) {
+  EXPECT_EQ(ErrorOf(R"(include "conf\new")"),
+            R"(redis.conf:1: the path "conf\new" has a control character)");
+  EXPECT_THAT(ErrorOf("include \"" + Write("a.conf", "port 7") + "\\x00.old\""),
+              HasSubstr("has a control character"));
+  EXPECT_EQ(ErrorOf(R"("lazyfree-\n=1")"), "redis.conf:1: the name has a control character");
+}
+
 TEST_F(RedisFileTest, WhatMeansNothingHereIsListedOnce) {
   const auto invocation = Start(
       "bind ::1\ndaemonize yes\nHZ 10\nhz 9\nslave-priority 1\nmasterauth x\n"

@@ -187,6 +187,29 @@ TEST_F(TomlFileTest, WhatWouldCrashTheTomlLibraryIsRefused) {
   EXPECT_THAT(ErrorOf("save = " + std::string(20000, '[')), HasSubstr("nested too deeply"));
 }
 
+TEST_F(TomlFileTest, NoStringOrCommentHidesDeepNesting) {
+  for (const std::string_view level :
+       {"[#]\n", "[']',", R"(["\"]",)", R"(['\',)", R"(["""]"]"""",)", "['''\n]''''',", "['',"}) {
+    std::string text = "save = ";
+    for (int i = 0; i < 100; ++i) text += level;
+    EXPECT_THAT(ErrorOf(text), HasSubstr("nested too deeply")) << level;
+  }
+  for (const std::string_view part : {".a", " . '='"}) {
+    std::string name = "a";
+    for (int i = 0; i < 100; ++i) name += part;
+    EXPECT_THAT(ErrorOf(name + " = 1"), HasSubstr("nested too deeply")) << part;
+  }
+}
+
+TEST_F(TomlFileTest, BracketsAndDotsInStringsAndCommentsAreNotNesting) {
+  const std::string text = std::string(100, '[') + std::string(100, '.');
+  EXPECT_EQ(Load("# " + text + "\nrequirepass = '" + text + "'").requirepass, text);
+}
+
+TEST_F(TomlFileTest, AnErrorShowsNoControlCharacter) {
+  EXPECT_EQ(ErrorOf("'a\tb' = 1\n['a\tb'.c]"), ":2: invalid TOML: a name has a control character");
+}
+
 TEST_F(TomlFileTest, ADamagedFileLoadsOrGivesOneLineThatNamesIt) {
   constexpr std::string_view kTypos = "[]{}\"'=.,#\\\n 0x-\xe9";
   std::mt19937 random(1);
