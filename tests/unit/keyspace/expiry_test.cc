@@ -62,8 +62,8 @@ TEST_F(ExpiryTest, KeysGoWithinASecondOfTheirDeadlineAndNeverBefore) {
   std::mt19937 random(7);
   std::map<std::string, std::int64_t> deadlines;
   for (int step = 0; step < 3000; ++step) {
-    const std::string name =
-        "{" + std::to_string(random() % 2) + "}" + std::to_string(random() % 100);
+    const std::string tag = "{" + std::to_string(random() % 2) + "}";
+    const std::string name = tag + std::to_string(random() % 100);
     const auto life_ms = static_cast<std::int64_t>(1 + random() % (step % 4 == 0 ? kHourMs : 9000));
     Put(name, now_ms_ + life_ms);
     deadlines[name] = now_ms_ + life_ms;
@@ -73,7 +73,9 @@ TEST_F(ExpiryTest, KeysGoWithinASecondOfTheirDeadlineAndNeverBefore) {
     for (const auto& [each, deadline_ms] : deadlines) {
       const Key key = keyspace_.MakeKey(each);
       const bool held = keyspace_.partition(key.shard(), 0).table().Find(key) != nullptr;
-      ASSERT_EQ(held, deadline_ms / 1000 >= now_ms_ / 1000) << each << " at step " << step;
+      // One that expired this very second may be gone, if its slot came up for an earlier turn.
+      ASSERT_TRUE(held ? deadline_ms / 1000 >= now_ms_ / 1000 : deadline_ms < now_ms_)
+          << each << " at step " << step;
     }
   }
 }
