@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(footfall VERSION 0.1.0 LANGUAGES CXX)
 
 option(FOOTFALL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FOOTFALL_FUZZ "Build the fuzzers with the tests; needs Clang and a sanitizer" OFF)
 set(FOOTFALL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -7,8 +7,14 @@ add_custom_target(concurrent_tests)
 # lightly optimised. Names in anonymous namespaces must therefore be unique within a folder.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
-add_compile_options(-Og)
+# Clang's -Og is its -O1, which takes three times as long as -O0.
+add_compile_options($<IF:$<CXX_COMPILER_ID:Clang>,-O0,-Og>)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+# GCC defines this by itself, and Clang 16 does not.
+if(FOOTFALL_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_compile_definitions(__SANITIZE_ADDRESS__)
+endif()
 
 # Declares the executable NAME_test. CONCURRENT marks one that ThreadSanitizer should run.
 function(footfall_test name)
