@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "acl/user.h"
+#include "base/memory_account.h"
 #include "clients/profile.h"
 #include "keyspace/watch.h"
 #include "resp/writer.h"
@@ -33,6 +34,7 @@ struct Transaction {
   std::optional<int> slot;  // Of the first key.
   bool spans_slots = false;
   bool writes = false;
+  bool adds_data = false;
   bool doomed = false;  // A command was refused, so none will run.
 };
 
@@ -45,6 +47,11 @@ struct Session {
     kClosing,  // Once the replies so far have been sent.
   };
   enum class Replies { kOn, kOff, kSkipNext, kSkipThis };
+  // A part of the reply buffer.
+  struct Extent {
+    std::size_t begin;
+    std::size_t end;
+  };
   using Names = std::set<std::string, std::less<>>;
 
   Session(Peer peer_in, Mailbox post_in) : peer(std::move(peer_in)), post(std::move(post_in)) {}
@@ -61,6 +68,8 @@ struct Session {
   State state = State::kReady;
   resp::Writer reply;
   Replies replies = Replies::kOn;
+  // Replies to writes that the log may not have yet. While there are any, nothing may be sent.
+  std::vector<Extent> unconfirmed;
   int database = 0;
 
   std::shared_ptr<const acl::User> user;
@@ -84,6 +93,7 @@ struct Session {
   std::int64_t active_ms = 0;
   std::size_t input_bytes = 0;  // Received, and not yet run.
   std::size_t input_room_bytes = 0;
+  std::optional<MemoryAccount::Share> memory;
 
   PublishedProfile published;
 };

@@ -7,6 +7,7 @@ footfall_library(commands
     client_commands.cc
     command_table.cc
     config_commands.cc
+    confirmation.cc
     connection_commands.cc
     counter_commands.cc
     database_commands.cc
@@ -14,15 +15,19 @@ footfall_library(commands
     diagnostic_commands.cc
     dispatcher.cc
     dump_commands.cc
+    effects.cc
     expiry_commands.cc
     help.cc
     hll_commands.cc
     info_command.cc
     invoke.cc
     key_commands.cc
+    memory_limit.cc
     object_commands.cc
     permissions.cc
+    persistence_commands.cc
     pubsub_commands.cc
+    replayer.cc
     request.cc
     script_commands.cc
     script_host.cc
@@ -33,6 +38,7 @@ footfall_library(commands
     string_commands.cc
     syntax.cc
     transaction_commands.cc
+    worker.cc
   PUBLIC footfall::acl footfall::clients footfall::config footfall::keyspace footfall::resp
          footfall::scripting
   PRIVATE footfall::rdb footfall::storage spdlog::spdlog)

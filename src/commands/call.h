@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string_view>
 
@@ -10,6 +11,7 @@
 #include "commands/request.h"
 #include "commands/worker.h"
 #include "keyspace/database.h"
+#include "storage/tracking.h"
 
 namespace footfall::commands {
 
@@ -65,15 +67,11 @@ class Call {
   void MarkErrorAsPassedOn() { error_passed_on_ = true; }
   bool error_passed_on() const { return error_passed_on_; }
 
-  keyspace::Tracking tracking() const {
-    const config::EvictionPolicy policy = settings().maxmemory_policy;
-    const bool by_frequency = policy == config::EvictionPolicy::kAllKeysLfu ||
-                              policy == config::EvictionPolicy::kVolatileLfu;
-    return by_frequency ? keyspace::Tracking::kFrequency : keyspace::Tracking::kRecency;
+  keyspace::Tracking tracking() const { return storage::TrackingFor(settings().maxmemory_policy); }
+  keyspace::Context context() const {
+    return {now_ms(), worker_.replaying ? 0 : now_ms(), tracking(), &worker_.journal};
   }
-  keyspace::Database database(int index) {
-    return {services().keyspace, index, now_ms(), tracking()};
-  }
+  keyspace::Database database(int index) { return {services().keyspace, index, context()}; }
   keyspace::Database database() { return database(session_.database); }
 
   // Looks one of keys() up in the client's database.
@@ -92,6 +90,14 @@ class Call {
     if (!key.exists()) return reply().Null();
     key.value().CopyTo(reply().BulkToFill(key.value().size()));
   }
+
+  // A handler that changes data logs commands that would do the same at any later time: its own
+  // words if they would, or else one of effects.h.
+  bool logs() const { return worker_.journal.enabled(); }
+  void Log(std::initializer_list<std::string_view> words) {
+    worker_.journal.Add(session_.database, words);
+  }
+  void LogAsSent() { worker_.journal.Add(session_.database, args()); }
 
  private:
   const Request& request_;

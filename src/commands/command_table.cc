@@ -16,11 +16,11 @@ constexpr acl::Categories kCategoriesOfHelp = acl::kConnection | acl::kKeyspace 
 
 std::vector<Family> AllFamilies() {
   return {
-      HllCommands(),        StringCommands(),  CounterCommands(),    KeyCommands(),
-      ExpiryCommands(),     DumpCommands(),    DatabaseCommands(),   TransactionCommands(),
-      ScriptCommands(),     PubSubCommands(),  ConnectionCommands(), ClientCommands(),
-      AclCommands(),        ServerCommands(),  ConfigCommands(),     ObjectCommands(),
-      DiagnosticCommands(), CatalogCommands(),
+      HllCommands(),    StringCommands(),      CounterCommands(),    KeyCommands(),
+      ExpiryCommands(), DumpCommands(),        DatabaseCommands(),   TransactionCommands(),
+      ScriptCommands(), PubSubCommands(),      ConnectionCommands(), ClientCommands(),
+      AclCommands(),    PersistenceCommands(), ServerCommands(),     ConfigCommands(),
+      ObjectCommands(), DiagnosticCommands(),  CatalogCommands(),
   };
 }
 

@@ -12,7 +12,9 @@
 #include "commands/call.h"
 #include "commands/families.h"
 #include "commands/permissions.h"
+#include "commands/reply_later.h"
 #include "config/table.h"
+#include "storage/storage.h"
 
 namespace footfall::commands {
 namespace {
@@ -112,18 +114,41 @@ bool MayHoldSecret(resp::Arguments pairs) {
   return false;
 }
 
+bool Assigns(resp::Arguments pairs, std::string_view name) {
+  for (std::size_t i = 0; i < pairs.size(); i += 2) {
+    if (EqualsIgnoringCase(pairs[i], name)) return true;
+  }
+  return false;
+}
+
+// OK means that the log holds the data, unless it comes from a transaction, which cannot wait.
+void SwitchLog(Call& call) {
+  storage::Rewriter& rewriter = call.services().storage.rewriter();
+  if (call.origin() != Origin::kClient) {
+    rewriter.FollowSettings([](const absl::Status&) {});
+    return call.reply().Ok();
+  }
+  rewriter.FollowSettings([reply = ReplyLater(call)](const absl::Status& status) {
+    reply(status.ok() ? ""
+                      : fmt::format("ERR The log is not on, and will be tried again while "
+                                    "appendonly is yes: {}",
+                                    Message(status)));
+  });
+}
+
 void ConfigSet(Call& call) {
   const resp::Arguments pairs = call.args().subspan(2);
   if (!MayHoldSecret(pairs)) call.RevealArguments();
   if (pairs.size() % 2 != 0) return call.reply().Error(kSyntaxError);
   const absl::Status status = call.services().settings.Update(
       [&](config::Settings& settings) { return AssignAll(call, pairs, settings); });
-  status.ok() ? call.reply().Ok() : call.reply().Error(fmt::format("ERR {}", Message(status)));
+  if (!status.ok()) return call.reply().Error(fmt::format("ERR {}", Message(status)));
+  Assigns(pairs, "appendonly") ? SwitchLog(call) : call.reply().Ok();
 }
 
 void ConfigResetStat(Call& call) {
   call.services().statistics.Reset();
-  call.services().keyspace.ResetExpiredKeys();
+  call.services().keyspace.ResetRemovalCounts();
   call.reply().Ok();
 }
 
@@ -144,8 +169,8 @@ constexpr Command kConfigCommands[] = {
      .summary = "Changes all of the settings, or none, until the next start."},
     {.name = "config|resetstat", .arity = 2,
      .flags = kAdmin | kNoScript | kAllShards, .handler = ConfigResetStat,
-     .summary = "Sets the counts of commands, errors, connections, traffic and expired keys in "
-                "INFO to zero."},
+     .summary = "Sets the counts of commands, errors, connections, traffic, and expired and "
+                "evicted keys in INFO to zero."},
     {.name = "config|rewrite", .arity = 2,
      .flags = kAdmin | kNoScript, .handler = ConfigRewrite,
      .summary = "Answers an error, as Footfall never writes its configuration file."},

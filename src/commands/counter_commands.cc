@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "commands/arguments.h"
 #include "commands/call.h"
+#include "commands/effects.h"
 #include "commands/families.h"
 
 namespace footfall::commands {
@@ -19,6 +20,7 @@ void AddToCounter(Call& call, std::int64_t amount) {
     return call.reply().Error("ERR increment or decrement would overflow");
   }
   key.SetKeepingDeadline(keyspace::Value(after));
+  call.LogAsSent();
   call.reply().Integer(after);
 }
 
@@ -48,25 +50,26 @@ void IncrByFloat(Call& call) {
   if (!std::isfinite(after))
     return call.reply().Error("ERR increment would produce NaN or Infinity");
   key.SetKeepingDeadline(keyspace::Value::FromBytes(FormatFloat(after)));
+  LogValueKeepingDeadline(call, key);  // Another CPU may round differently.
   call.ReplyWithValue(key);
 }
 
 // clang-format off
 constexpr Command kCounterCommands[] = {
     {.name = "incr", .syntax = "key", .arity = 2,
-     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = Incr,
+     .flags = kWrite | kDenyOom | kFast, .keys = kUpdatesKey, .handler = Incr,
      .summary = "Adds one to a 64-bit counter. A missing key counts as 0."},
     {.name = "incrby", .syntax = "key increment", .arity = 3,
-     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = IncrBy,
+     .flags = kWrite | kDenyOom | kFast, .keys = kUpdatesKey, .handler = IncrBy,
      .summary = "Adds an integer to a counter."},
     {.name = "incrbyfloat", .syntax = "key increment", .arity = 3,
-     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = IncrByFloat,
+     .flags = kWrite | kDenyOom | kFast, .keys = kUpdatesKey, .handler = IncrByFloat,
      .summary = "Adds a floating-point number to a key's number."},
     {.name = "decr", .syntax = "key", .arity = 2,
-     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = Decr,
+     .flags = kWrite | kDenyOom | kFast, .keys = kUpdatesKey, .handler = Decr,
      .summary = "Subtracts one from a counter."},
     {.name = "decrby", .syntax = "key decrement", .arity = 3,
-     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = DecrBy,
+     .flags = kWrite | kDenyOom | kFast, .keys = kUpdatesKey, .handler = DecrBy,
      .summary = "Subtracts an integer from a counter."},
 };
 // clang-format on

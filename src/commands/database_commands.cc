@@ -11,7 +11,7 @@
 #include "commands/call.h"
 #include "commands/families.h"
 #include "commands/reply_later.h"
-#include "storage/saver.h"
+#include "storage/storage.h"
 
 namespace footfall::commands {
 namespace {
@@ -102,12 +102,14 @@ void SwapDb(Call& call) {
     return call.reply().Error(kNoSuchDatabase);
   }
   call.services().keyspace.Swap(static_cast<int>(*first), static_cast<int>(*second));
+  call.LogAsSent();
   call.reply().Ok();
 }
 
 void FlushDb(Call& call) {
   if (!IsFlushMode(call.args().subspan(1))) return call.reply().Error(kSyntaxError);
   call.services().keyspace.Flush(call.session().database);
+  call.LogAsSent();
   call.reply().Ok();
 }
 
@@ -116,12 +118,14 @@ void FlushAll(Call& call) {
   for (int database = 0; database < call.settings().databases; ++database) {
     call.services().keyspace.Flush(database);
   }
-  if (call.settings().save.empty()) return call.reply().Ok();
+  call.LogAsSent();
+  if (call.settings().save.empty() || call.worker().replaying) return call.reply().Ok();
 
   // The snapshot is emptied too, so that a crash does not bring the keys back. The flush stands
-  // whether or not that works. A transaction or script cannot wait for it.
-  storage::Saver& saver = call.services().saver;
-  if (call.origin() == Origin::kClient) {
+  // whether or not that works. A transaction or script cannot wait for it, and with the log on
+  // there is no need to.
+  storage::Saver& saver = call.services().storage.saver();
+  if (call.origin() == Origin::kClient && !call.logs()) {
     return saver.Restart([reply = ReplyLater(call)](const absl::Status&) { reply(""); });
   }
   saver.Restart([](const absl::Status&) {});

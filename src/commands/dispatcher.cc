@@ -1,6 +1,7 @@
 #include "commands/dispatcher.h"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -11,9 +12,12 @@
 #include "commands/arguments.h"
 #include "commands/busy_scripts.h"
 #include "commands/command_table.h"
+#include "commands/confirmation.h"
 #include "commands/invoke.h"
+#include "commands/memory_limit.h"
 #include "commands/permissions.h"
 #include "commands/transaction.h"
+#include "storage/storage.h"
 
 namespace footfall::commands {
 namespace {
@@ -52,6 +56,7 @@ bool LooksLikeHttp(std::string_view name) {
 void Dispatcher::Open(Session& session) {
   BeginBatch();
   session.connected_ms = session.active_ms = now_ns() / 1'000'000;
+  session.memory.emplace(worker_.services.memory_limit.client_buffers());
   BecomeDefaultUser(session, worker_.services.users);
   worker_.services.clients.Add(session);
   if (settings().protected_mode && !session.user->has_password() && !session.peer.is_local) {
@@ -62,6 +67,7 @@ void Dispatcher::Open(Session& session) {
 }
 
 void Dispatcher::Close(Session& session) {
+  session.memory.reset();
   session.watch.Clear();
   worker_.services.broker.UnsubscribeAll(session);
   worker_.services.monitors.Remove(session);
@@ -79,34 +85,48 @@ void Dispatcher::Execute(Session& session, resp::Arguments args) {
   if (session.replies == Replies::kSkipNext) session.replies = Replies::kSkipThis;
 
   const std::size_t earlier_bytes = session.reply.buffer().size();
-  Dispatch(session, args);
+  const bool needs_log = Dispatch(session, args);
   if (session.muted()) session.reply.buffer().Truncate(earlier_bytes);
+  if (needs_log) session.unconfirmed.push_back({earlier_bytes, session.reply.buffer().size()});
   for (const clients::Task& deliver : session.own_messages) deliver(session);
   session.own_messages.clear();
 }
 
-void Dispatcher::Dispatch(Session& session, resp::Arguments args) {
+bool Dispatcher::ConfirmWrites(Session& session, std::function<void()> done) {
+  worker_.settings.Refresh();
+  return commands::ConfirmWrites(worker_, session, std::move(done));
+}
+
+// True if the reply has to wait for the log.
+bool Dispatcher::Dispatch(Session& session, resp::Arguments args) {
   const Services& services = worker_.services;
   worker_.settings.Refresh();
   const Lookup lookup = services.table.Resolve(args);
   if (!RefreshUser(session, services.users) ||
       (lookup.command == nullptr && LooksLikeHttp(args[0]))) {
     session.state = Session::State::kClosing;
-    return;
+    return false;
   }
   if (lookup.outcome != Lookup::kFound) {
-    return Refuse(session, lookup.command, LookupError(lookup, args));
+    Refuse(session, lookup.command, LookupError(lookup, args));
+    return false;
   }
   const Command& command = *lookup.command;
   session.last_command = command.name;
 
   Request request(command, args, session, services.keyspace);
-  if (const auto error = Refusal(request)) return Refuse(session, &command, *error);
-  if (session.transaction && !command.Is(kNotQueued)) return Enqueue(session, request);
-  Run(session, request);
+  if (const auto error = Refusal(request)) {
+    Refuse(session, &command, *error);
+    return false;
+  }
+  if (session.transaction && !command.Is(kNotQueued)) {
+    Enqueue(session, request);
+    return false;
+  }
+  return Run(session, request);
 }
 
-std::optional<std::string> Dispatcher::Refusal(const Request& request) const {
+std::optional<std::string> Dispatcher::Refusal(const Request& request) {
   const Command& command = request.command;
   const Session& session = request.session;
   if (!session.authenticated && !command.Is(kNoAuth)) return "NOAUTH Authentication required.";
@@ -117,13 +137,7 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) const {
     return "NOPERM " + *denial;
   }
   if (settings().check_slots && request.SpansSlots()) return std::string(kCrossSlot);
-
-  if (const std::string_view error = WriteRefusal(worker_); !error.empty()) {
-    const bool commits_writes =
-        command.Is(kRunsTransaction) && session.transaction && session.transaction->writes;
-    // PING fails too, so that health checks notice.
-    if (command.Is(kWrite) || commits_writes || command.name == "ping") return std::string(error);
-  }
+  if (auto error = RefusalForResources(request)) return error;
   // In RESP2 a subscriber could not tell other replies from messages.
   if (session.subscription_count() > 0 && session.reply.protocol() == resp::Protocol::kResp2 &&
       !command.Is(kWhileSubscribed)) {
@@ -133,6 +147,29 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) const {
         command.name);
   }
   if (worker_.services.busy_scripts.any() && !command.Is(kAllowBusy)) return std::string(kBusy);
+  return std::nullopt;
+}
+
+std::optional<std::string> Dispatcher::RefusalForResources(const Request& request) {
+  const Services& services = worker_.services;
+  const Command& command = request.command;
+  const auto& transaction = request.session.transaction;
+  const bool commits = command.Is(kRunsTransaction) && transaction;
+
+  // While a script is busy, the verdict stays the one that it began with.
+  if (!services.busy_scripts.any()) {
+    worker_.out_of_memory = settings().maxmemory != 0 &&
+                            services.memory_limit.MakeRoom(services, settings(), worker_.journal) ==
+                                MemoryLimit::Outcome::kFull &&
+                            !services.busy_scripts.any();
+    if (worker_.out_of_memory && (command.Is(kDenyOom) || (commits && transaction->adds_data))) {
+      return std::string(kOutOfMemory);
+    }
+  }
+  // PING fails too, so that health checks notice.
+  if (command.Is(kWrite) || (commits && transaction->writes) || command.name == "ping") {
+    return WriteRefusal(worker_);
+  }
   return std::nullopt;
 }
 
@@ -147,7 +184,7 @@ void Dispatcher::Refuse(Session& session, const Command* command, std::string_vi
   Reject(worker_, command, session.reply, error);
 }
 
-void Dispatcher::Run(Session& session, Request& request) {
+bool Dispatcher::Run(Session& session, Request& request) {
   const Command& command = request.command;
   if (command.prepare != nullptr) command.prepare(request, worker_);
 
@@ -156,11 +193,19 @@ void Dispatcher::Run(Session& session, Request& request) {
   if (command.Is(kAllowBusy) && busy.any()) request.shards = 0;
   const keyspace::ShardLock lock(worker_.services.keyspace, request.shards,
                                  [&] { return busy.any(); });
-  if (lock.gave_up() && !command.Is(kAllowBusy)) return Refuse(session, &command, kBusy);
+  if (lock.gave_up() && !command.Is(kAllowBusy)) {
+    Refuse(session, &command, kBusy);
+    return false;
+  }
   if (lock.waited()) worker_.ReadClock();
 
   Call call(request, session, worker_);
   Invoke(call);
+  // A command without locks has changed nothing, and the journal may be a busy script's.
+  if (request.shards == 0 || lock.gave_up()) return false;
+  worker_.journal.Commit();
+  // In this order: a write that finds the log off is covered by the sync that follows its start.
+  return std::exchange(worker_.needs_log, false) && worker_.services.storage.log().on();
 }
 
 }  // namespace footfall::commands

@@ -39,11 +39,15 @@ class Dispatcher {
   // `args` must not be empty.
   void Execute(clients::Session& session, resp::Arguments args);
 
+  // Call after a batch that leaves the session with unconfirmed replies. See confirmation.h.
+  bool ConfirmWrites(clients::Session& session, std::function<void()> done);
+
  private:
-  void Dispatch(clients::Session& session, resp::Arguments args);
-  std::optional<std::string> Refusal(const Request& request) const;
+  bool Dispatch(clients::Session& session, resp::Arguments args);
+  std::optional<std::string> Refusal(const Request& request);
+  std::optional<std::string> RefusalForResources(const Request& request);
   void Refuse(clients::Session& session, const Command* command, std::string_view error);
-  void Run(clients::Session& session, Request& request);
+  bool Run(clients::Session& session, Request& request);
 
   Worker worker_;
 };

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "commands/arguments.h"
 #include "commands/call.h"
+#include "commands/effects.h"
 #include "commands/families.h"
 #include "rdb/dump.h"
 
@@ -61,7 +62,7 @@ std::optional<std::int64_t> ReadRestoreDeadline(Call& call, TimeFormat format) {
 void RestoreAccessStamp(const Call& call, const RestoreOptions& options,
                         keyspace::AccessStamp& stamp) {
   using keyspace::AccessStamp;
-  const bool by_recency = call.tracking() == keyspace::Tracking::kRecency;
+  const bool by_recency = call.tracking() != keyspace::Tracking::kFrequency;
   if (by_recency && options.idle_seconds) {
     stamp = AccessStamp::OfIdleSeconds(*options.idle_seconds, call.now_ms());
   } else if (!by_recency && options.frequency) {
@@ -85,6 +86,7 @@ void Restore(Call& call) {
   }
   if (!bytes.ok()) return call.reply().Error("ERR Bad data format");
   key.Set(keyspace::Value::FromBytes(*bytes), *deadline_ms);
+  LogValue(call, key, *bytes);
   if (key.exists()) RestoreAccessStamp(call, *options, key.access_stamp());
   call.reply().Ok();
 }
@@ -96,7 +98,8 @@ constexpr Command kDumpCommands[] = {
      .summary = "Gives a key's value as a payload that Footfall, Redis and Valkey can restore."},
     {.name = "restore",
      .syntax = "key milliseconds payload [REPLACE] [ABSTTL] [IDLETIME seconds|FREQ frequency]",
-     .arity = -4, .flags = kWrite, .keys = kWritesKey, .acl = acl::kDangerous, .handler = Restore,
+     .arity = -4, .flags = kWrite | kDenyOom, .keys = kWritesKey, .acl = acl::kDangerous,
+     .handler = Restore,
      .summary = "Creates a key from a DUMP payload; 0 milliseconds means no deadline."},
 };
 // clang-format on

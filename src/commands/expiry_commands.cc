@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "commands/arguments.h"
 #include "commands/call.h"
+#include "commands/effects.h"
 #include "commands/families.h"
 
 namespace footfall::commands {
@@ -58,9 +59,12 @@ void Expire(Call& call) {
   if (!deadline_ms) return;
 
   keyspace::KeyHandle key = call.OpenFirstKey();
-  const bool allowed = key.exists() && condition->Allows(key.deadline_ms(), *deadline_ms);
-  if (allowed) key.ExpireAt(*deadline_ms);
-  call.reply().Integer(allowed ? 1 : 0);
+  if (!key.exists() || !condition->Allows(key.deadline_ms(), *deadline_ms)) {
+    return call.reply().Integer(0);
+  }
+  key.ExpireAt(*deadline_ms);
+  LogDeadline(call, key);
+  call.reply().Integer(1);
 }
 
 template <const TimeFormat& Format>
@@ -73,7 +77,11 @@ void Ttl(Call& call) {
   call.reply().Integer(static_cast<std::int64_t>((time_ms + Format.unit_ms / 2) / Format.unit_ms));
 }
 
-void Persist(Call& call) { call.reply().Integer(call.OpenFirstKey().Persist() ? 1 : 0); }
+void Persist(Call& call) {
+  if (!call.OpenFirstKey().Persist()) return call.reply().Integer(0);
+  call.LogAsSent();
+  call.reply().Integer(1);
+}
 
 // clang-format off
 constexpr Command kExpiryCommands[] = {

@@ -18,6 +18,7 @@ Family PubSubCommands();
 Family ConnectionCommands();
 Family ClientCommands();
 Family AclCommands();
+Family PersistenceCommands();
 Family ServerCommands();
 Family ConfigCommands();
 Family ObjectCommands();

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "commands/call.h"
+#include "commands/effects.h"
 #include "commands/families.h"
 #include "hll/self_test.h"
 #include "hll/sketch.h"
@@ -61,11 +62,13 @@ class SketchList {
   std::forward_list<hll::Sketch> decoded_;
 };
 
-bool RaiseAll(hll::Sketch& sketch, std::span<const hll::Register> elements,
-              std::size_t sparse_max_bytes) {
-  bool rose = false;
-  for (const hll::Register element : elements) rose |= sketch.Raise(element, sparse_max_bytes);
-  return rose;
+using Raised = absl::InlinedVector<hll::Register, 128>;
+
+void RaiseAll(hll::Sketch& sketch, std::span<const hll::Register> elements,
+              std::size_t sparse_max_bytes, Raised& raised) {
+  for (const hll::Register element : elements) {
+    if (sketch.Raise(element, sparse_max_bytes)) raised.push_back(element);
+  }
 }
 
 // Before the lock is taken, since all visits to a popular page need the same one.
@@ -80,6 +83,7 @@ void PfAdd(Call& call) {
   const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
   const std::span<const hll::Register> elements = call.request().elements;
   KeyHandle key = call.OpenFirstKey();
+  Raised raised;
 
   if (HoldsSketch(key)) {
     // Most visits raise nothing, and then need not pass the gate.
@@ -88,16 +92,19 @@ void PfAdd(Call& call) {
         std::ranges::find_if_not(elements, [&](hll::Register r) { return sketch.Covers(r); });
     if (first_new == elements.end()) return call.reply().Integer(0);
     key.Modify([&](Value& value) {
-      RaiseAll(*value.sketch(), {first_new, elements.end()}, sparse_max_bytes);
+      RaiseAll(*value.sketch(), {first_new, elements.end()}, sparse_max_bytes, raised);
     });
+    LogRaised(call, key, raised);
     return call.reply().Integer(1);
   }
 
   std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
   if (!sketch) return;
-  const bool changed = RaiseAll(*sketch, elements, sparse_max_bytes) || !key.exists();
-  if (changed) key.SetKeepingDeadline(Value(*std::move(sketch)));
-  call.reply().Integer(changed ? 1 : 0);
+  RaiseAll(*sketch, elements, sparse_max_bytes, raised);
+  if (raised.empty() && key.exists()) return call.reply().Integer(0);
+  key.SetKeepingDeadline(Value(*std::move(sketch)));
+  LogRaised(call, key, raised);
+  call.reply().Integer(1);
 }
 
 void PfCount(Call& call) {
@@ -127,6 +134,7 @@ void PfMerge(Call& call) {
   destination.Modify([&](Value& value) {
     value.sketch()->Merge(sources.sketches(), call.settings().hll_sparse_max_bytes);
   });
+  call.LogAsSent();
   call.reply().Ok();
 }
 
@@ -139,6 +147,7 @@ void PfDebug(Call& call) {
   const auto make_dense = [&] {
     if (sketch->dense()) return;
     key.SetKeepingDeadline(Value(hll::Sketch::Dense(sketch->header(), registers.ranks())));
+    LogValueKeepingDeadline(call, key);
   };
 
   const std::string action = ToLower(call.arg(1));
@@ -172,17 +181,18 @@ constexpr KeySpec kUpdatesKeyAfterAction = {2, 2, 1, acl::Access::kReadWrite};
 // clang-format off
 constexpr Command kHllCommands[] = {
     {.name = "pfadd", .syntax = "key [element ...]", .arity = -2,
-     .flags = kWrite | kFast, .keys = kWritesKey, .prepare = HashElements, .handler = PfAdd,
+     .flags = kWrite | kDenyOom | kFast, .keys = kWritesKey, .prepare = HashElements,
+     .handler = PfAdd,
      .summary = "Adds elements to a sketch. Answers 1 if the sketch changed, which a new visitor "
                 "does not always cause."},
     {.name = "pfcount", .syntax = "key [key ...]", .arity = -2,
      .flags = kReadOnly, .keys = kReadsKeys, .handler = PfCount,
      .summary = "Estimates the number of distinct elements in the union of sketches."},
     {.name = "pfmerge", .syntax = "destination [source ...]", .arity = -2,
-     .flags = kWrite, .keys = kUpdatesFirstReadsRest, .handler = PfMerge,
+     .flags = kWrite | kDenyOom, .keys = kUpdatesFirstReadsRest, .handler = PfMerge,
      .summary = "Merges sketches into the destination, which keeps its own elements and deadline."},
     {.name = "pfdebug", .syntax = "<ENCODING|DECODE|TODENSE|GETREG> key", .arity = 3,
-     .flags = kWrite | kAdmin, .keys = kUpdatesKeyAfterAction, .handler = PfDebug,
+     .flags = kWrite | kDenyOom | kAdmin, .keys = kUpdatesKeyAfterAction, .handler = PfDebug,
      .summary = "Shows a sketch's encoding, sparse runs or registers. TODENSE and GETREG make it "
                 "dense."},
     {.name = "pfselftest", .arity = 1,

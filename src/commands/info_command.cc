@@ -15,10 +15,11 @@
 #include "clients/broker.h"
 #include "clients/registry.h"
 #include "commands/command_table.h"
+#include "commands/memory_limit.h"
 #include "config/table.h"
 #include "hll/simd.h"
 #include "scripting/cache.h"
-#include "storage/saver.h"
+#include "storage/storage.h"
 
 namespace footfall::commands {
 namespace {
@@ -93,23 +94,47 @@ void ClientsSection(const Call& call, InfoText& info) {
 }
 
 void MemorySection(const Call& call, InfoText& info) {
-  keyspace::Usage usage;
-  for (int database = 0; database < call.settings().databases; ++database) {
-    usage += call.services().keyspace.UsageOf(database);
+  const Services& services = call.services();
+  std::size_t lua_bytes = 0;
+  for (int thread = 0; thread < services.statistics.thread_count(); ++thread) {
+    lua_bytes += services.statistics.thread(thread).lua_bytes;
   }
-  const scripting::Cache::Statistics scripts = call.services().scripts.statistics();
-  info.AddBytes("used_memory", usage.allocated_bytes + scripts.source_bytes);
-  info.AddBytes("used_memory_rss", call.services().statistics.resident_bytes());
-  info.Add("used_memory_dataset", usage.allocated_bytes);
-  info.AddBytes("used_memory_scripts", scripts.source_bytes);
-  info.Add("number_of_cached_scripts", scripts.scripts);
+  const std::size_t log_bytes = services.storage.changes().allocated_bytes();
+  info.AddBytes("used_memory", services.memory_limit.CountedBytes(services) + log_bytes);
+  info.AddBytes("used_memory_rss", services.statistics.resident_bytes());
+  info.Add("used_memory_dataset", services.keyspace.allocated_bytes());
+  info.AddBytes("used_memory_lua", lua_bytes);
+  info.AddBytes("used_memory_scripts", services.scripts.source_bytes());
+  info.Add("number_of_cached_scripts", services.scripts.statistics().scripts);
+  info.Add("mem_clients_normal", services.memory_limit.client_buffers().bytes());
+  info.Add("mem_aof_buffer", log_bytes);
+  info.Add("mem_not_counted_for_evict", log_bytes);
   info.AddBytes("total_system_memory", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   info.AddBytes("maxmemory", call.settings().maxmemory);
   info.Add("maxmemory_policy", config::FindSetting("maxmemory-policy")->Print(call.settings()));
 }
 
+void AddLogFields(const Call& call, InfoText& info) {
+  storage::Storage& storage = call.services().storage;
+  const storage::RewriteStatus status = storage.rewriter().status();
+  info.Add("aof_enabled", call.settings().appendonly ? 1 : 0);
+  info.Add("aof_rewrite_in_progress", status.rewriting ? 1 : 0);
+  info.Add("aof_rewrite_scheduled", status.scheduled ? 1 : 0);
+  info.Add("aof_last_rewrite_time_sec",
+           status.last_duration_ms < 0 ? -1 : status.last_duration_ms / 1000);
+  info.Add("aof_current_rewrite_time_sec",
+           status.rewriting ? (call.now_ms() - status.attempt_started_ms) / 1000 : -1);
+  info.Add("aof_last_bgrewrite_status", status.failures_in_a_row > 0 ? "err" : "ok");
+  info.Add("aof_rewrites", status.successes);
+  info.Add("aof_rewrites_consecutive_failures", status.failures_in_a_row);
+  info.Add("aof_last_write_status", storage.log().failing() ? "err" : "ok");
+  if (!call.settings().appendonly) return;
+  info.Add("aof_current_size", status.total_bytes);
+  info.Add("aof_base_size", status.base_bytes);
+}
+
 void PersistenceSection(const Call& call, InfoText& info) {
-  const storage::Saver& saver = call.services().saver;
+  const storage::Saver& saver = call.services().storage.saver();
   const storage::SaveStatus status = saver.status();
   info.Add("loading", 0);  // Clients are served only once loading is over.
   info.Add("rdb_changes_since_last_save",
@@ -122,8 +147,7 @@ void PersistenceSection(const Call& call, InfoText& info) {
   info.Add("rdb_current_bgsave_time_sec",
            status.saving ? (call.now_ms() - status.attempt_started_ms) / 1000 : -1);
   info.Add("rdb_saves", status.successes);
-  info.Add("aof_enabled", call.settings().appendonly ? 1 : 0);
-  info.Add("aof_rewrite_in_progress", 0);  // There is no append-only file.
+  AddLogFields(call, info);
 }
 
 void StatsSection(const Call& call, InfoText& info) {
@@ -135,6 +159,7 @@ void StatsSection(const Call& call, InfoText& info) {
   info.Add("total_net_output_bytes", statistics.Total(&ThreadCounters::output_bytes));
   info.Add("rejected_connections", statistics.rejected_connections.load());
   info.Add("expired_keys", call.services().keyspace.counters().expired_keys);
+  info.Add("evicted_keys", call.services().keyspace.counters().evicted_keys);
   info.Add("keyspace_hits", statistics.Total(&ThreadCounters::hits));
   info.Add("keyspace_misses", statistics.Total(&ThreadCounters::misses));
   info.Add("evicted_scripts", call.services().scripts.statistics().evicted);

@@ -5,8 +5,9 @@
 #include <vector>
 
 #include "clients/monitors.h"
+#include "commands/confirmation.h"
 #include "commands/slow_log.h"
-#include "storage/saver.h"
+#include "storage/storage.h"
 
 namespace footfall::commands {
 namespace {
@@ -70,6 +71,7 @@ void Invoke(Call& call) {
   const std::uint64_t weight = TimingWeight(call, counters.calls.value());
   const std::int64_t started_ns = weight > 0 ? worker.ReadClock() : 0;
   command.handler(call);
+  if (command.Is(kWrite)) worker.needs_log = true;
   if (weight > 0) {
     const std::int64_t duration_ns = std::max(worker.ReadClock(), started_ns) - started_ns;
     counters.nanoseconds.Add(weight * duration_ns);
@@ -97,8 +99,12 @@ void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::st
   if (command != nullptr) worker.counters.commands[command->id].rejected.Add();
 }
 
-std::string_view WriteRefusal(const Worker& worker) {
-  if (!worker.services.saver.failing()) return {};
+std::optional<std::string> WriteRefusal(const Worker& worker) {
+  storage::Storage& storage = worker.services.storage;
+  if (storage.log().failing()) {
+    if (const absl::Status why = storage.log().failure(); !why.ok()) return LogFailureReply(why);
+  }
+  if (!storage.saver().failing()) return {};
   if (!worker.settings->stop_writes_on_bgsave_error || worker.settings->save.empty()) return {};
   return "MISCONF Writes are refused because the snapshot cannot be saved. The server's log has "
          "the cause; see also stop-writes-on-bgsave-error.";

@@ -1,6 +1,8 @@
 // The steps that a command takes whether it comes from a client, a transaction or a script.
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "commands/call.h"
@@ -16,8 +18,8 @@ void InvokeNested(Request& request, const Call& outer, Origin origin, resp::Writ
 // Replies with the error instead, and counts the refusal. `command` is null if it is unknown.
 void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::string_view error);
 
-// The error that a write gets at present, or "".
-std::string_view WriteRefusal(const Worker& worker);
+// The error that a write gets at present, if any.
+std::optional<std::string> WriteRefusal(const Worker& worker);
 
 inline constexpr std::string_view kCrossSlot =
     "CROSSSLOT Keys in request don't hash to the same slot";

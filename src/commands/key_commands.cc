@@ -22,6 +22,7 @@ void Del(Call& call) {
       ++removed;
     }
   }
+  if (removed > 0) call.LogAsSent();
   call.reply().Integer(removed);
 }
 
@@ -33,22 +34,23 @@ void Exists(Call& call) {
 void Type(Call& call) { call.reply().Simple(call.OpenFirstKey().exists() ? "string" : "none"); }
 
 // The two must be different keys.
-void Transfer(KeyHandle& source, KeyHandle destination) {
+void Transfer(Call& call, KeyHandle& source, KeyHandle destination) {
   const std::int64_t deadline_ms = source.deadline_ms();
   destination.Set(source.Remove(), deadline_ms);
+  call.LogAsSent();
 }
 
 // Replies with whether it did.
 void TransferIfMissing(Call& call, KeyHandle& source, const KeyHandle& destination) {
   const bool possible = source.exists() && !destination.exists();
-  if (possible) Transfer(source, destination);
+  if (possible) Transfer(call, source, destination);
   call.reply().Integer(possible ? 1 : 0);
 }
 
 void Rename(Call& call) {
   KeyHandle source = call.OpenFirstKey();
   if (!source.exists()) return call.reply().Error(kNoSuchKey);
-  if (call.arg(1) != call.arg(2)) Transfer(source, call.Open(call.keys()[1]));
+  if (call.arg(1) != call.arg(2)) Transfer(call, source, call.Open(call.keys()[1]));
   call.reply().Ok();
 }
 
@@ -85,9 +87,10 @@ void Copy(Call& call) {
 
   const KeyHandle source = call.OpenFirstKey();
   KeyHandle destination = call.database(*database).Open(call.keys()[1]);
-  const bool possible = source.exists() && (replace || !destination.exists());
-  if (possible) destination.Set(source.value(), source.deadline_ms());
-  call.reply().Integer(possible ? 1 : 0);
+  if (!source.exists() || (destination.exists() && !replace)) return call.reply().Integer(0);
+  destination.Set(source.value(), source.deadline_ms());
+  call.LogAsSent();
+  call.reply().Integer(1);
 }
 
 constexpr KeySpec kMovesKey = {1, 2, 1, acl::Access::kReadWrite, acl::Access::kWrite};
@@ -117,7 +120,7 @@ constexpr Command kKeyCommands[] = {
      .flags = kWrite | kFast, .keys = kMovesKey, .handler = RenameNx,
      .summary = "Renames a key if the new name is free."},
     {.name = "copy", .syntax = "source destination [DB database] [REPLACE]", .arity = -3,
-     .flags = kWrite, .keys = kCopiesKey, .handler = Copy,
+     .flags = kWrite | kDenyOom, .keys = kCopiesKey, .handler = Copy,
      .summary = "Copies a key with its deadline."},
     {.name = "move", .syntax = "key database", .arity = 3,
      .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = Move,

@@ -30,7 +30,7 @@ void ObjectEncoding(Call& call, KeyHandle& key) {
 void ObjectRefCount(Call& call, KeyHandle& /*key*/) { call.reply().Integer(1); }
 
 void ObjectIdleTime(Call& call, KeyHandle& key) {
-  if (call.tracking() != Tracking::kRecency) {
+  if (call.tracking() == Tracking::kFrequency) {
     return call.reply().Error("ERR An LFU maxmemory policy is selected, idle time not tracked.");
   }
   call.reply().Integer(key.access_stamp().IdleSeconds(call.now_ms()));

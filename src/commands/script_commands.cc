@@ -1,12 +1,15 @@
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "commands/arguments.h"
 #include "commands/call.h"
 #include "commands/families.h"
 #include "commands/invoke.h"
+#include "commands/memory_limit.h"
 #include "commands/script_host.h"
 #include "scripting/cache.h"
+#include "storage/storage.h"
 
 namespace footfall::commands {
 namespace {
@@ -34,11 +37,12 @@ void FindScript(Request& request, Worker& worker) {
 }
 
 // A script with a shebang says whether it writes, so it can be refused before it starts.
-std::string_view RefusalByShebang(const Call& call, const scripting::Script& script) {
+std::optional<std::string> RefusalByShebang(const Call& call, const scripting::Script& script) {
   if (!script.has_shebang || script.no_writes) return {};
   if (call.command().Is(kReadOnly)) {
     return "ERR Can not execute a script with write flag using *_ro command.";
   }
+  if (call.worker().out_of_memory && !script.allow_oom) return std::string(kOutOfMemory);
   return WriteRefusal(call.worker());
 }
 
@@ -54,12 +58,13 @@ void Eval(Call& call) {
   const Request& request = call.request();
   if (!request.script_error.ok()) return call.reply().Error(Message(request.script_error));
   if (request.script == nullptr) return call.reply().Error(kNoSuchScript);
-  const std::string_view refusal = RefusalByShebang(call, *request.script);
-  if (!refusal.empty()) return call.reply().Error(refusal);
+  if (const auto error = RefusalByShebang(call, *request.script)) return call.reply().Error(*error);
 
   ScriptHost host(call, *request.script);
   call.worker().lua.Run(*request.script, words.first(*key_count), words.subspan(*key_count), host,
                         call.reply());
+  call.worker().counters.lua_bytes.store(call.worker().lua.memory_bytes(),
+                                         std::memory_order_relaxed);
   if (host.last_call_failed()) call.MarkErrorAsPassedOn();
 }
 
@@ -68,9 +73,18 @@ void EvalSha(Call& call) {
   Eval(call);
 }
 
+// Clients load their scripts before they read, so a failed log does not hold these replies back.
+void AwaitLogUnlessFailing(Call& call) {
+  if (!call.services().storage.log().failing()) call.worker().needs_log = true;
+}
+
+// Scripts that come by EVAL alone are not stored: their text may have a visitor's id in it.
 void ScriptLoad(Call& call) {
+  const std::size_t pinned_before = call.services().scripts.pinned_count();
   const auto script = call.worker().lua.Load(call.arg(2), Engine::Origin::kScriptLoad);
   if (!script.ok()) return call.reply().Error(Message(script.status()));
+  if (call.services().scripts.pinned_count() > pinned_before) call.LogAsSent();
+  AwaitLogUnlessFailing(call);
   call.reply().Bulk((*script)->sha);
 }
 
@@ -86,6 +100,8 @@ void ScriptFlush(Call& call) {
     return call.reply().Error("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
   }
   call.services().scripts.Flush();
+  call.LogAsSent();
+  AwaitLogUnlessFailing(call);
   call.reply().Ok();
 }
 
@@ -124,13 +140,13 @@ constexpr Command kScriptCommands[] = {
      .handler = EvalSha,
      .summary = "EVALSHA for a script that may not write."},
     {.name = "script|load", .syntax = "script", .arity = 3,
-     .flags = kNoScript, .handler = ScriptLoad,
-     .summary = "Keeps a script for EVALSHA, and gives its SHA-1."},
+     .flags = kNoScript | kAllShards, .handler = ScriptLoad,
+     .summary = "Keeps a script for EVALSHA, also across restarts, and gives its SHA-1."},
     {.name = "script|exists", .syntax = "sha1 [sha1 ...]", .arity = -3,
      .flags = kNoScript, .handler = ScriptExists,
      .summary = "Answers which of the scripts the server has."},
     {.name = "script|flush", .syntax = "[ASYNC|SYNC]", .arity = -2,
-     .flags = kNoScript, .handler = ScriptFlush,
+     .flags = kNoScript | kAllShards, .handler = ScriptFlush,
      .summary = "Forgets every script."},
     {.name = "script|kill", .arity = 2,
      .flags = kNoScript | kAllowBusy | kAllShards, .handler = ScriptKill,

@@ -6,6 +6,7 @@
 
 #include "commands/command_table.h"
 #include "commands/invoke.h"
+#include "commands/memory_limit.h"
 #include "commands/permissions.h"
 
 namespace footfall::commands {
@@ -56,15 +57,16 @@ std::optional<std::string> ScriptHost::Refusal(const Request& request) {
   if ((request.shards & ~eval_.held_shards()) != 0) {
     return "ERR Script attempted to access a key that is not in KEYS";
   }
-  return command.Is(kWrite) ? RefusalOfWrite() : std::nullopt;
+  return command.Is(kWrite) ? RefusalOfWrite(command) : std::nullopt;
 }
 
 // Once a script has written it is let finish, so that it is never half applied.
-std::optional<std::string> ScriptHost::RefusalOfWrite() {
+std::optional<std::string> ScriptHost::RefusalOfWrite(const Command& command) {
   using State = BusyScripts::State;
   if (state_.load(std::memory_order_relaxed) == State::kWrote) return std::nullopt;
-  if (const std::string_view error = WriteRefusal(eval_.worker()); !error.empty()) {
-    return std::string(error);
+  if (auto error = WriteRefusal(eval_.worker())) return error;
+  if (command.Is(kDenyOom) && eval_.worker().out_of_memory && !script_.allow_oom) {
+    return std::string(kOutOfMemory);
   }
   State found = State::kClean;
   if (state_.compare_exchange_strong(found, State::kWrote)) return std::nullopt;

@@ -28,7 +28,7 @@ class ScriptHost final : public scripting::Host {
  private:
   void Dispatch(resp::Arguments args, resp::Writer& reply);
   std::optional<std::string> Refusal(const Request& request);
-  std::optional<std::string> RefusalOfWrite();
+  std::optional<std::string> RefusalOfWrite(const Command& command);
   bool StaysInOneSlot(const Request& request);
 
   commands::Call& eval_;

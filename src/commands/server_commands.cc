@@ -1,49 +1,15 @@
 #include <string>
 #include <utility>
 
-#include <fmt/core.h>
-
 #include "base/text.h"
 #include "commands/arguments.h"
 #include "commands/busy_scripts.h"
 #include "commands/call.h"
 #include "commands/families.h"
 #include "commands/reply_later.h"
-#include "storage/saver.h"
 
 namespace footfall::commands {
 namespace {
-
-constexpr std::string_view kAlreadySaving = "ERR Background save already in progress";
-
-bool SavingInBackground(const storage::Saver& saver) {
-  const storage::SaveStatus status = saver.status();
-  return status.saving && status.in_background;
-}
-
-void Save(Call& call) {
-  storage::Saver& saver = call.services().saver;
-  if (SavingInBackground(saver)) return call.reply().Error(kAlreadySaving);
-  saver.Schedule([reply = ReplyLater(call)](const absl::Status& status) {
-    reply(status.ok() ? "" : fmt::format("ERR {}", Message(status)));
-  });
-}
-
-void BgSave(Call& call) {
-  if (call.args().size() > 2 ||
-      (call.args().size() == 2 && !EqualsIgnoringCase(call.arg(1), "schedule"))) {
-    return call.reply().Error(kSyntaxError);
-  }
-  storage::Saver& saver = call.services().saver;
-  if (saver.StartNow()) return call.reply().Simple("Background saving started");
-  if (SavingInBackground(saver)) return call.reply().Error(kAlreadySaving);
-  saver.Schedule();
-  call.reply().Simple("Background saving scheduled");
-}
-
-void LastSave(Call& call) {
-  call.reply().Integer(call.services().saver.status().last_success_ms / 1000);
-}
 
 void Shutdown(Call& call) {
   using Save = ShutdownRequest::Save;
@@ -91,15 +57,6 @@ void Time(Call& call) {
 
 // clang-format off
 constexpr Command kServerCommands[] = {
-    {.name = "save", .arity = 1,
-     .flags = kAdmin | kNoScript | kNoMulti, .handler = Save,
-     .summary = "Writes a snapshot, and answers once it is on disk. Other clients do not wait."},
-    {.name = "bgsave", .syntax = "[SCHEDULE]", .arity = -1,
-     .flags = kAdmin | kNoScript | kAllShards, .handler = BgSave,
-     .summary = "Starts writing a snapshot of this instant."},
-    {.name = "lastsave", .arity = 1,
-     .flags = kFast, .acl = acl::kAdmin | acl::kDangerous, .handler = LastSave,
-     .summary = "Gives the Unix time of the last successful save, or of the start."},
     {.name = "shutdown", .syntax = "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", .arity = -1,
      .flags = kAdmin | kNoScript | kNoMulti | kAllowBusy, .handler = Shutdown,
      .summary = "Stops the server, after a save if there are save points. If that fails it keeps "

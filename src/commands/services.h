@@ -13,7 +13,7 @@ namespace acl { class Users; }
 namespace clients { class Broker; class Monitors; class Registry; }
 namespace keyspace { class Keyspace; }
 namespace scripting { class Cache; }
-namespace storage { class Saver; }
+namespace storage { class Storage; }
 // clang-format on
 }  // namespace footfall
 
@@ -21,6 +21,7 @@ namespace footfall::commands {
 
 class BusyScripts;
 class CommandTable;
+class MemoryLimit;
 class SlowLog;
 class Statistics;
 
@@ -46,7 +47,7 @@ struct Services {
   const Clock& clock;
   const CommandTable& table;
   keyspace::Keyspace& keyspace;
-  storage::Saver& saver;
+  storage::Storage& storage;
   acl::Users& users;
   scripting::Cache& scripts;
   BusyScripts& busy_scripts;
@@ -55,6 +56,7 @@ struct Services {
   clients::Monitors& monitors;
   Statistics& statistics;
   SlowLog& slow_log;
+  MemoryLimit& memory_limit;
   Identity identity;
   // Returns at once.
   std::function<void(ShutdownRequest)> shut_down;

@@ -23,12 +23,12 @@ absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(const config::S
 }
 
 Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
-                           keyspace::Keyspace& keyspace, storage::Saver& saver) {
+                           keyspace::Keyspace& keyspace, storage::Storage& storage) {
   return {.settings = settings,
           .clock = clock,
           .table = table_,
           .keyspace = keyspace,
-          .saver = saver,
+          .storage = storage,
           .users = *users_,
           .scripts = scripts_,
           .busy_scripts = busy_scripts_,
@@ -36,7 +36,8 @@ Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
           .broker = broker_,
           .monitors = monitors_,
           .statistics = statistics_,
-          .slow_log = slow_log_};
+          .slow_log = slow_log_,
+          .memory_limit = memory_limit_};
 }
 
 }  // namespace footfall::commands

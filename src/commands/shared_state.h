@@ -10,6 +10,7 @@
 #include "clients/registry.h"
 #include "commands/busy_scripts.h"
 #include "commands/command_table.h"
+#include "commands/memory_limit.h"
 #include "commands/services.h"
 #include "commands/slow_log.h"
 #include "commands/statistics.h"
@@ -25,9 +26,11 @@ class SharedState {
   static absl::StatusOr<std::unique_ptr<SharedState>> Create(const config::Settings& settings,
                                                              io::FileSystem& files);
 
+  scripting::Cache& scripts() { return scripts_; }
+
   // The caller fills in `identity` and `shut_down`.
   Services With(config::LiveSettings& settings, const Clock& clock, keyspace::Keyspace& keyspace,
-                storage::Saver& saver);
+                storage::Storage& storage);
 
  private:
   explicit SharedState(int thread_count);
@@ -41,6 +44,7 @@ class SharedState {
   clients::Monitors monitors_;
   Statistics statistics_;
   SlowLog slow_log_;
+  MemoryLimit memory_limit_;
 };
 
 }  // namespace footfall::commands

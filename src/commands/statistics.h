@@ -40,7 +40,8 @@ struct alignas(64) ThreadCounters {
   Counter misses;
   Counter input_bytes;
   Counter output_bytes;
-  std::vector<CommandCounters> commands;  // By id.
+  std::atomic<std::size_t> lua_bytes = 0;  // After the latest script.
+  std::vector<CommandCounters> commands;   // By id.
 };
 
 // The figures behind INFO. Thread-safe, except where noted.

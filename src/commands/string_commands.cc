@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "commands/arguments.h"
 #include "commands/call.h"
+#include "commands/effects.h"
 #include "commands/families.h"
 
 namespace footfall::commands {
@@ -75,12 +76,19 @@ class ChosenOptions {
   std::string_view time_;
 };
 
+void Store(Call& call, KeyHandle& key, std::string_view bytes, std::int64_t deadline_ms) {
+  key.Set(Value::FromBytes(bytes), deadline_ms);
+  LogValue(call, key, bytes);
+}
+
 void Get(Call& call) { call.ReplyWithValue(call.OpenFirstKey()); }
 
 void GetDel(Call& call) {
   KeyHandle key = call.OpenFirstKey();
   call.ReplyWithValue(key);
-  if (key.exists()) key.Remove();
+  if (!key.exists()) return;
+  key.Remove();
+  call.Log({"DEL", key.name()});
 }
 
 void GetEx(Call& call) {
@@ -93,14 +101,18 @@ void GetEx(Call& call) {
   if (!deadline_ms) return;
 
   call.ReplyWithValue(key);
-  if (*deadline_ms != kNoDeadline) key.ExpireAt(*deadline_ms);
-  if (options.Has("persist")) key.Persist();
+  if (*deadline_ms != kNoDeadline) {
+    key.ExpireAt(*deadline_ms);
+  } else if (!options.Has("persist") || !key.Persist()) {
+    return;
+  }
+  LogDeadline(call, key);
 }
 
 void GetSet(Call& call) {
   KeyHandle key = call.OpenFirstKey();
   call.ReplyWithValue(key);
-  key.Set(Value::FromBytes(call.arg(2)), kNoDeadline);
+  Store(call, key, call.arg(2), kNoDeadline);
 }
 
 void Set(Call& call) {
@@ -119,15 +131,17 @@ void Set(Call& call) {
     call.reply().Null();
   }
   if (!allowed) return;
-  if (options.Has("keepttl")) return key.SetKeepingDeadline(Value::FromBytes(call.arg(2)));
-  key.Set(Value::FromBytes(call.arg(2)), *deadline_ms);
+  if (!options.Has("keepttl")) return Store(call, key, call.arg(2), *deadline_ms);
+  key.SetKeepingDeadline(Value::FromBytes(call.arg(2)));
+  LogValueKeepingDeadline(call, key);
 }
 
 template <const TimeFormat& Format>
 void SetEx(Call& call) {
   const std::optional<std::int64_t> deadline_ms = ReadPositiveDeadline(call, call.arg(2), Format);
   if (!deadline_ms) return;
-  call.OpenFirstKey().Set(Value::FromBytes(call.arg(3)), *deadline_ms);
+  KeyHandle key = call.OpenFirstKey();
+  Store(call, key, call.arg(3), *deadline_ms);
   call.reply().Ok();
 }
 
@@ -140,6 +154,7 @@ void SetPairs(Call& call) {
   for (std::size_t i = 0; i < call.keys().size(); ++i) {
     call.Open(call.keys()[i]).Set(Value::FromBytes(call.arg(2 + 2 * i)), kNoDeadline);
   }
+  call.LogAsSent();
 }
 
 void MSet(Call& call) {
@@ -169,7 +184,10 @@ void WriteAt(Call& call, KeyHandle& key, std::size_t offset, std::string_view by
     return call.reply().Error("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
   }
   if (!key.exists()) key.Set(Value::FromBytes(""), kNoDeadline);
+  // In a replay, a sketch may have another cached count or encoding, and so other bytes.
+  const bool was_sketch = key.value().sketch() != nullptr;
   key.Modify([&](Value& value) { value.Write(offset, bytes); });
+  was_sketch ? LogValueKeepingDeadline(call, key) : call.LogAsSent();
   call.reply().Integer(LengthOf(key));
 }
 
@@ -222,39 +240,40 @@ constexpr Command kStringCommands[] = {
      .arity = -2, .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = GetEx,
      .summary = "Gives a key's string and changes its deadline."},
     {.name = "getset", .syntax = "key value", .arity = 3,
-     .flags = kWrite | kFast, .keys = kUpdatesKey, .handler = GetSet,
+     .flags = kWrite | kDenyOom | kFast, .keys = kUpdatesKey, .handler = GetSet,
      .summary = "Replaces a key's string and gives the old one."},
     {.name = "set",
      .syntax = "key value [NX|XX] [GET] "
                "[EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds|KEEPTTL]",
-     .arity = -3, .flags = kWrite | kReadsWithGetOption, .keys = kWritesKey, .handler = Set,
+     .arity = -3, .flags = kWrite | kDenyOom | kReadsWithGetOption, .keys = kWritesKey,
+     .handler = Set,
      .summary = "Stores a string, and drops the key's deadline unless told otherwise."},
     {.name = "setnx", .syntax = "key value", .arity = 3,
-     .flags = kWrite | kFast, .keys = kWritesKey, .handler = MSetNx,
+     .flags = kWrite | kDenyOom | kFast, .keys = kWritesKey, .handler = MSetNx,
      .summary = "Stores a string if the key is missing."},
     {.name = "setex", .syntax = "key seconds value", .arity = 4,
-     .flags = kWrite, .keys = kWritesKey, .handler = SetEx<kSeconds>,
+     .flags = kWrite | kDenyOom, .keys = kWritesKey, .handler = SetEx<kSeconds>,
      .summary = "Stores a string for a number of seconds."},
     {.name = "psetex", .syntax = "key milliseconds value", .arity = 4,
-     .flags = kWrite, .keys = kWritesKey, .handler = SetEx<kMilliseconds>,
+     .flags = kWrite | kDenyOom, .keys = kWritesKey, .handler = SetEx<kMilliseconds>,
      .summary = "Stores a string for a number of milliseconds."},
     {.name = "mget", .syntax = "key [key ...]", .arity = -2,
      .flags = kReadOnly | kFast, .keys = kReadsKeys, .handler = MGet,
      .summary = "Gives the strings of several keys."},
     {.name = "mset", .syntax = "key value [key value ...]", .arity = -3,
-     .flags = kWrite, .keys = kKeysAndValues, .handler = MSet,
+     .flags = kWrite | kDenyOom, .keys = kKeysAndValues, .handler = MSet,
      .summary = "Stores several strings at once."},
     {.name = "msetnx", .syntax = "key value [key value ...]", .arity = -3,
-     .flags = kWrite, .keys = kKeysAndValues, .handler = MSetNx,
+     .flags = kWrite | kDenyOom, .keys = kKeysAndValues, .handler = MSetNx,
      .summary = "Stores several strings if all of the keys are missing."},
     {.name = "strlen", .syntax = "key", .arity = 2,
      .flags = kReadOnly | kFast, .keys = kInspectsKey, .handler = StrLen,
      .summary = "Gives the length of a key's string."},
     {.name = "append", .syntax = "key value", .arity = 3,
-     .flags = kWrite | kFast, .keys = kWritesKey, .handler = Append,
+     .flags = kWrite | kDenyOom | kFast, .keys = kWritesKey, .handler = Append,
      .summary = "Adds bytes to the end of a string."},
     {.name = "setrange", .syntax = "key offset value", .arity = 4,
-     .flags = kWrite, .keys = kWritesKey, .handler = SetRange,
+     .flags = kWrite | kDenyOom, .keys = kWritesKey, .handler = SetRange,
      .summary = "Overwrites part of a string, padding it with zeros if it is too short."},
     {.name = "getrange", .syntax = "key start end", .arity = 4,
      .flags = kReadOnly, .keys = kReadsKey, .handler = GetRange,

@@ -20,6 +20,7 @@ void Enqueue(Session& session, const Request& request) {
   }
   transaction.shards |= request.shards;
   transaction.writes |= request.command.Is(kWrite);
+  transaction.adds_data |= request.command.Is(kDenyOom);
   for (const keyspace::Key& key : request.keys) {
     if (!transaction.slot) transaction.slot = key.slot;
     transaction.spans_slots |= key.slot != transaction.slot;
@@ -69,7 +70,7 @@ void Exec(Call& call) {
   Session& session = call.session();
   if (!session.transaction) return call.reply().Error("ERR EXEC without MULTI");
   const clients::Transaction transaction = *std::move(session.transaction);
-  const bool tripped = session.watch.Tripped(call.services().keyspace, call.now_ms());
+  const bool tripped = session.watch.Tripped(call.services().keyspace, call.context());
   EndTransaction(session);
 
   if (transaction.doomed) {
@@ -85,7 +86,7 @@ void Watch(Call& call) {
   Session& session = call.session();
   if (session.transaction) return call.reply().Error("ERR WATCH inside MULTI is not allowed");
   for (const keyspace::Key& key : call.keys()) {
-    session.watch.Add(call.services().keyspace, session.database, key, call.now_ms());
+    session.watch.Add(call.services().keyspace, session.database, key, call.context());
   }
   call.reply().Ok();
 }

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <functional>
-#include <utility>
 
+#include "changes/journal.h"
 #include "commands/services.h"
 #include "commands/statistics.h"
 #include "config/live_settings.h"
@@ -13,12 +13,7 @@ namespace footfall::commands {
 
 // What one thread keeps for running commands, so that it shares little with the others.
 struct Worker {
-  Worker(const Services& shared, int index, std::function<void()> serve_others_in)
-      : services(shared),
-        settings(shared.settings),
-        counters(shared.statistics.thread(index)),
-        lua(shared.scripts),
-        serve_others(std::move(serve_others_in)) {}
+  Worker(const Services& shared, int index, std::function<void()> serve_others_in);
 
   std::int64_t ReadClock() { return now_ns = services.clock.NowNanos(); }
 
@@ -26,9 +21,15 @@ struct Worker {
   config::SettingsView settings;  // Renewed before each command.
   ThreadCounters& counters;
   scripting::Engine lua;
+  changes::Journal journal;
   // Gives the thread's other clients a turn, from inside a script that is over its time limit.
   std::function<void()> serve_others;
   std::int64_t now_ns = 0;  // As last read.
+  bool replaying = false;   // It repeats a log, and serves no client.
+
+  // About the client's command that holds the locks, with all that it runs.
+  bool out_of_memory = false;  // As it began.
+  bool needs_log = false;      // Its reply has to wait for the log.
 };
 
 }  // namespace footfall::commands

@@ -331,6 +331,7 @@ template Field Choice(ClientCertificates Settings::*, const std::vector<std::str
 template Field Choice(EvictionPolicy Settings::*, const std::vector<std::string_view>&);
 template Field Choice(LogLevel Settings::*, const std::vector<std::string_view>&);
 template Field Choice(Permission Settings::*, const std::vector<std::string_view>&);
+template Field Choice(SyncPolicy Settings::*, const std::vector<std::string_view>&);
 
 std::string Field::Join(std::span<const std::string> words) const {
   std::vector<std::string> parts(words.begin(), words.end());

@@ -43,16 +43,15 @@ constexpr std::string_view kHarmlessDirectives[] = {
     "active-defrag-*", "active-expire-effort", "lazyfree-*", "jemalloc-bg-thread", "disable-thp",
     "oom-score-adj", "oom-score-adj-values", "*[-_]cpulist", "lookahead", "prefetch-batch-max-size",
     "max-new-*-per-cycle", "mptcp", "rdma-*", "hash-seed", "lfu-decay-time", "lfu-log-factor",
-    "maxmemory-samples", "maxmemory-eviction-tenacity", "tracking-table-max-keys",
+    "maxmemory-eviction-tenacity", "tracking-table-max-keys",
     "lua-replicate-commands", "latency-*", "commandlog-*", "slowlog-entry-max-*",
     "key-memory-histograms", "tls-session-*", "tls-dh-params-file",
     // Other data types.
     "hash-max-*", "list-max-*", "list-compress-depth", "set-max-*", "zset-max-*", "stream-*",
     "array-*", "vset-*",
-    // Snapshots, which are always checked in full, and the append-only log, which is off.
+    // Snapshots and logs, which are always checked in full and written in one way.
     "rdbchecksum", "rdb-del-sync-files", "rdb-save-incremental-fsync", "rdb-version-check",
-    "sanitize-dump-payload", "appendfilename", "appenddirname", "appendfsync",
-    "no-appendfsync-on-rewrite", "auto-aof-rewrite-*", "aof-*",
+    "sanitize-dump-payload", "no-appendfsync-on-rewrite", "aof-*",
     // Replication and clustering, which are off.
     "repl-*", "replica-*", "masterauth", "masteruser", "min-replicas-max-lag", "bind-source-addr",
     "dual-channel-replication-enabled", "propagation-error-behavior", "cluster-*",

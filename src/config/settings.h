@@ -47,13 +47,18 @@ struct OutputLimits {
 enum class EvictionPolicy {
   kNoEviction,
   kAllKeysLru,
+  kAllKeysLrm,
   kAllKeysLfu,
   kAllKeysRandom,
   kVolatileLru,
+  kVolatileLrm,
   kVolatileLfu,
   kVolatileRandom,
   kVolatileTtl,
 };
+
+// When the append-only log is synced to disk.
+enum class SyncPolicy { kAlways, kEverySecond, kNever };
 
 enum class ClientCertificates { kIgnored, kRequired, kOptional };
 
@@ -100,8 +105,9 @@ struct Settings {
   std::size_t proto_max_bulk_len = 512 * kMebibyte;
   std::size_t client_query_buffer_limit = kGibibyte;
   std::int64_t busy_reply_threshold = 5000;  // Milliseconds. 0: never.
-  std::size_t maxmemory = 0;                 // Always 0.
+  std::size_t maxmemory = 0;  // 0: no limit.
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNoEviction;
+  int maxmemory_samples = 16;
   bool replica_read_only = true;       // Always true.
   bool cluster_enabled = false;        // Always false.
   std::string notify_keyspace_events;  // Always empty.
@@ -113,6 +119,12 @@ struct Settings {
   bool stop_writes_on_bgsave_error = true;
   bool skip_unsupported_types = false;
   bool appendonly = false;
+  std::string appenddirname = "appendonlydir";
+  std::string appendfilename = "appendonly.aof";
+  SyncPolicy appendfsync = SyncPolicy::kEverySecond;
+  int auto_aof_rewrite_percentage = 100;  // 0: never.
+  std::size_t auto_aof_rewrite_min_size = 64 * kMebibyte;
+  bool aof_load_truncated = true;
 
   LogLevel loglevel = LogLevel::kNotice;
   std::string logfile;                           // Empty: standard output.

@@ -34,16 +34,19 @@ inline std::uint64_t LoadWord(const char* bytes) {
   return word;
 }
 
-// MurmurHash64A, with Redis's seed.
-inline std::uint64_t Murmur(std::string_view bytes) {
-  constexpr std::uint64_t kSeed = 0xadc83b19;
-  constexpr std::uint64_t kMultiplier = 0xc6a4a7935bd1e995;
-  const auto fold = [](std::uint64_t word) { return word ^ (word >> 47); };
+inline constexpr std::uint64_t kMurmurSeed = 0xadc83b19;  // Redis's.
+inline constexpr std::uint64_t kMurmurMultiplier = 0xc6a4a7935bd1e995;
 
+// Its own inverse.
+constexpr std::uint64_t Fold(std::uint64_t word) { return word ^ (word >> 47); }
+
+// MurmurHash64A.
+inline std::uint64_t Murmur(std::string_view bytes) {
+  constexpr std::uint64_t kMultiplier = kMurmurMultiplier;
   const std::size_t size = bytes.size();
-  std::uint64_t hash = kSeed ^ (size * kMultiplier);
+  std::uint64_t hash = kMurmurSeed ^ (size * kMultiplier);
   for (std::size_t at = 0; at + 8 <= size; at += 8) {
-    hash = (hash ^ (fold(LoadWord(&bytes[at]) * kMultiplier) * kMultiplier)) * kMultiplier;
+    hash = (hash ^ (Fold(LoadWord(&bytes[at]) * kMultiplier) * kMultiplier)) * kMultiplier;
   }
   if (size % 8 != 0) {
     std::uint64_t tail = 0;
@@ -55,7 +58,7 @@ inline std::uint64_t Murmur(std::string_view bytes) {
     }
     hash = (hash ^ tail) * kMultiplier;
   }
-  return fold(fold(hash) * kMultiplier);
+  return Fold(Fold(hash) * kMultiplier);
 }
 
 // The hash's low bits are the index, and the position of the next set bit is the rank.

@@ -1,8 +1,9 @@
 // How a key has been used, in the three bytes that an entry has to spare. They hold one of:
 //
-//   recency    the second of the last access, modulo 2^24 (194 days)
-//   frequency  the minute of the last access, modulo 2^16, and then a logarithmic count of
-//              accesses, which loses one for each idle minute
+//   recency       the second of the last access, modulo 2^24 (194 days)
+//   modification  the same, of the last change
+//   frequency     the minute of the last access, modulo 2^16, and then a logarithmic count of
+//                 accesses, which loses one for each idle minute
 //
 // After a change of tracking, old stamps mean nothing until their keys are next used.
 #pragma once
@@ -12,7 +13,7 @@
 
 namespace footfall::keyspace {
 
-enum class Tracking : std::uint8_t { kRecency, kFrequency };
+enum class Tracking : std::uint8_t { kRecency, kModification, kFrequency };
 
 class AccessStamp {
  public:
@@ -23,8 +24,12 @@ class AccessStamp {
   }
   static AccessStamp OfFrequency(int frequency, std::int64_t now_ms);
 
-  void Record(Tracking tracking, std::int64_t now_ms) {
-    *this = tracking == Tracking::kRecency ? OfIdleSeconds(0, now_ms) : CountedAgain(now_ms);
+  void RecordAccess(Tracking tracking, std::int64_t now_ms) {
+    if (tracking == Tracking::kRecency) *this = OfIdleSeconds(0, now_ms);
+    if (tracking == Tracking::kFrequency) *this = CountedAgain(now_ms);
+  }
+  void RecordChange(Tracking tracking, std::int64_t now_ms) {
+    if (tracking == Tracking::kModification) *this = OfIdleSeconds(0, now_ms);
   }
 
   std::int64_t IdleSeconds(std::int64_t now_ms) const;

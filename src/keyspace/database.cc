@@ -3,20 +3,6 @@
 #include "base/random.h"
 
 namespace footfall::keyspace {
-namespace {
-
-// Tries random buckets until one has entries, and gives each of those the same chance.
-Entry& RandomEntry(const Table& table) {
-  Entry* chosen = nullptr;
-  for (std::uint64_t seen = 0; chosen == nullptr;) {
-    table.VisitBucket(table.BucketStart(RandomNumber() % Table::kEnd), [&](Entry& entry) {
-      if (RandomNumber() % ++seen == 0) chosen = &entry;
-    });
-  }
-  return *chosen;
-}
-
-}  // namespace
 
 // A cursor is the shard times Table::kEnd, plus the position in that shard's table.
 std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
@@ -27,7 +13,7 @@ std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
     const Table::Position position = cursor % Table::kEnd;
     const Table::Position next = table.VisitBucket(position, [&](const Entry& entry) {
       ++seen;
-      if (!entry.IsExpired(now_ms_)) visit(entry.name());
+      if (!entry.IsExpired(context_.expiry_ms)) visit(entry.name());
     });
     cursor += next - position;
   }
@@ -37,9 +23,9 @@ std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
 std::optional<std::string_view> Database::RandomName() {
   for (std::size_t key_count = keyspace_.UsageOf(index_).keys; key_count > 0; --key_count) {
     Partition& chosen = RandomPartition(key_count);
-    Entry& entry = RandomEntry(chosen.table());
-    if (!entry.IsExpired(now_ms_)) return entry.name();
-    chosen.Expire(entry);
+    Entry& entry = chosen.table().RandomEntry();
+    if (!entry.IsExpired(context_.expiry_ms)) return entry.name();
+    chosen.Expire(entry, context_.journal);
   }
   return std::nullopt;
 }

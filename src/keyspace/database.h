@@ -16,12 +16,11 @@ namespace footfall::keyspace {
 // One numbered database at one instant, seen by someone who holds the locks.
 class Database {
  public:
-  Database(Keyspace& keyspace, int index, std::int64_t now_ms,
-           Tracking tracking = Tracking::kRecency)
-      : keyspace_(keyspace), index_(index), now_ms_(now_ms), tracking_(tracking) {}
+  Database(Keyspace& keyspace, int index, const Context& context)
+      : keyspace_(keyspace), index_(index), context_(context) {}
 
   // Needs the key's shard.
-  KeyHandle Open(const Key& key) { return {partition(key.shard()), key, now_ms_, tracking_}; }
+  KeyHandle Open(const Key& key) { return {partition(key.shard()), key, context_}; }
 
   // The rest need every shard. The names that they give last until the next change.
 
@@ -39,8 +38,7 @@ class Database {
 
   Keyspace& keyspace_;
   int index_;
-  std::int64_t now_ms_;
-  Tracking tracking_;
+  Context context_;
 };
 
 }  // namespace footfall::keyspace

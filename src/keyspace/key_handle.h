@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 #include "keyspace/partition.h"
@@ -11,27 +12,24 @@ namespace footfall::keyspace {
 // held and the key is not created or removed through another handle.
 class KeyHandle {
  public:
-  KeyHandle(Partition& partition, const Key& key, std::int64_t now_ms, Tracking tracking)
-      : partition_(partition),
-        key_(key),
-        now_ms_(now_ms),
-        tracking_(tracking),
-        entry_(partition.Find(key, now_ms)) {}
+  KeyHandle(Partition& partition, const Key& key, const Context& context)
+      : partition_(partition), key_(key), context_(context), entry_(partition.Find(key, context)) {}
 
+  std::string_view name() const { return key_.name; }
   bool exists() const { return entry_ != nullptr; }
   // kNoDeadline for a missing key too.
   std::int64_t deadline_ms() const { return exists() ? entry_->deadline_ms() : kNoDeadline; }
 
   // Creates the key, or replaces its value and its deadline. A deadline in the past removes it.
   void Set(Value value, std::int64_t deadline_ms) {
-    if (deadline_ms != kNoDeadline && deadline_ms < now_ms_) {
+    if (deadline_ms != kNoDeadline && deadline_ms < context_.expiry_ms) {
       if (exists()) Remove();
     } else if (exists()) {
       Modify([&](Value& old) { old = std::move(value); });
-      if (deadline_ms != entry_->deadline_ms()) partition_.SetDeadline(*entry_, deadline_ms);
+      if (deadline_ms != entry_->deadline_ms()) SetDeadline(deadline_ms);
     } else {
       entry_ = &partition_.Insert(key_, std::move(value), deadline_ms);
-      access_stamp() = AccessStamp::New(tracking_, now_ms_);
+      access_stamp() = AccessStamp::New(context_.tracking, context_.now_ms);
     }
   }
   void SetKeepingDeadline(Value value) { Set(std::move(value), deadline_ms()); }
@@ -39,7 +37,7 @@ class KeyHandle {
   // Removes the deadline. False if there was none.
   bool Persist() {
     if (deadline_ms() == kNoDeadline) return false;
-    partition_.SetDeadline(*entry_, kNoDeadline);
+    SetDeadline(kNoDeadline);
     return true;
   }
 
@@ -48,17 +46,18 @@ class KeyHandle {
   const Value& value() const { return entry_->value(); }
   std::size_t allocated_bytes() const { return entry_->allocated_bytes(); }
   AccessStamp& access_stamp() { return entry_->access_stamp(); }
-  void RecordAccess() { access_stamp().Record(tracking_, now_ms_); }
+  void RecordAccess() { access_stamp().RecordAccess(context_.tracking, context_.now_ms); }
 
   // Calls `change(Value&)`.
   template <typename Change>
   void Modify(Change&& change) {
     partition_.Modify(*entry_, std::forward<Change>(change));
+    RecordChange();
   }
 
   // Removes the key unless that time is still to come.
   void ExpireAt(std::int64_t deadline_ms) {
-    if (deadline_ms > now_ms_) return partition_.SetDeadline(*entry_, deadline_ms);
+    if (deadline_ms > context_.expiry_ms) return SetDeadline(deadline_ms);
     Remove();
   }
 
@@ -66,10 +65,15 @@ class KeyHandle {
   absl::StatusOr<std::uint64_t> RefreshCount() { return Partition::RefreshCount(*entry_); }
 
  private:
+  void SetDeadline(std::int64_t deadline_ms) {
+    partition_.SetDeadline(*entry_, deadline_ms);
+    RecordChange();
+  }
+  void RecordChange() { access_stamp().RecordChange(context_.tracking, context_.now_ms); }
+
   Partition& partition_;
   Key key_;
-  std::int64_t now_ms_;
-  Tracking tracking_;
+  Context context_;
   Entry* entry_;
 };
 

@@ -30,7 +30,7 @@ Key Keyspace::MakeKey(std::string_view name) const {
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = shards_[shard].partitions[database];
   partition =
-      std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, database);
+      std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, memory_, database);
   return *partition;
 }
 
@@ -47,12 +47,13 @@ Counters Keyspace::counters() const {
   for (const Shard& shard : shards_) {
     total.changes += shard.counters.changes;
     total.expired_keys += shard.counters.expired_keys;
+    total.evicted_keys += shard.counters.evicted_keys;
   }
   return total;
 }
 
-void Keyspace::ResetExpiredKeys() {
-  for (Shard& shard : shards_) shard.counters.expired_keys = 0;
+void Keyspace::ResetRemovalCounts() {
+  for (Shard& shard : shards_) shard.counters.expired_keys = shard.counters.evicted_keys = 0;
 }
 
 // Trips the watches on those names in `database` that `holding_database` has a key for.
@@ -73,6 +74,7 @@ void Keyspace::Flush(int database) {
     if (auto partition = std::exchange(shard.partitions[database], nullptr)) {
       shard.counters.changes += partition->table().size();
       flushed_bytes_ += partition->usage().allocated_bytes;
+      partition->LeaveMemoryAccount();
       flushed_.push_back(std::move(partition));
     }
   }
@@ -93,26 +95,23 @@ void Keyspace::Swap(int first_database, int second_database) {
   ++shards_[0].counters.changes;
 }
 
-Keyspace::Totals Keyspace::Survey() {
-  Totals totals;
+std::uint64_t Keyspace::CountChanges() {
+  std::uint64_t changes = 0;
   for (Shard& shard : shards_) {
     const std::lock_guard lock(shard.mutex);
-    totals.changes += shard.counters.changes;
-    for (const auto& partition : shard.partitions) {
-      if (partition != nullptr) totals.allocated_bytes += partition->usage().allocated_bytes;
-    }
+    changes += shard.counters.changes;
   }
-  return totals;
+  return changes;
 }
 
-bool Keyspace::ExpireSome(std::int64_t now_ms) {
+bool Keyspace::ExpireSome(std::int64_t now_ms, changes::Journal& journal) {
   if (!active_expiry_) return false;
   bool more = false;
   for (Shard& shard : shards_) {
     const std::lock_guard lock(shard.mutex);
     int budget = kExpiryStepKeys;
     for (const auto& partition : shard.partitions) {
-      if (partition != nullptr) partition->ExpireSome(now_ms, budget);
+      if (partition != nullptr) partition->ExpireSome(now_ms, budget, journal);
     }
     more |= budget == 0;
   }

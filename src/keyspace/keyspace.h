@@ -14,6 +14,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/memory_account.h"
+#include "changes/journal.h"
 #include "keyspace/key.h"
 #include "keyspace/partition.h"
 
@@ -31,6 +33,9 @@ class Keyspace {
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
 
+  // Needs no lock. Keys that were flushed no longer count.
+  std::size_t allocated_bytes() const { return memory_.bytes(); }
+
   // Needs that shard's lock.
   Partition& partition(int shard, int database) {
     const std::shared_ptr<Partition>& partition = shards_[shard].partitions[database];
@@ -40,21 +45,26 @@ class Keyspace {
   // These need every lock.
   Usage UsageOf(int database) const;
   Counters counters() const;
-  void ResetExpiredKeys();
+  void ResetRemovalCounts();
   void Flush(int database);
   void Swap(int first_database, int second_database);
+  // Calls `visit(Partition&)` on those that have been used.
+  template <typename Visit>
+  void ForEachPartition(Visit visit) {
+    for (const Shard& shard : shards_) {
+      for (const auto& partition : shard.partitions) {
+        if (partition != nullptr) visit(*partition);
+      }
+    }
+  }
 
   // These take what locks they need, so none may be held.
 
-  // Totals, read one shard at a time, so that waiting for one holds up no other.
-  struct Totals {
-    std::uint64_t changes = 0;
-    std::size_t allocated_bytes = 0;
-  };
-  Totals Survey();
+  // Read one shard at a time, so that waiting for one holds up no other.
+  std::uint64_t CountChanges();
 
   // Removes a few expired keys from each shard. True if more may be waiting.
-  bool ExpireSome(std::int64_t now_ms);
+  bool ExpireSome(std::int64_t now_ms, changes::Journal& journal);
   // Frees what Flush took out, which would be too slow under the locks, and returns its bytes.
   std::size_t FreeFlushed();
 
@@ -75,6 +85,7 @@ class Keyspace {
   Partition& CreatePartition(int shard, int database);
   void TripWatchesOn(int database, int holding_database);
 
+  MemoryAccount memory_;
   std::array<Shard, kShardCount> shards_;
   const std::uint64_t hash_seed_;
   std::atomic<bool> active_expiry_ = true;

@@ -31,8 +31,12 @@ Usage& Usage::operator+=(const Usage& other) {
 Usage Partition::usage() const {
   return {.keys = table_.size(),
           .keys_with_deadline = wheel_.size(),
-          .allocated_bytes = entry_bytes_ + table_.allocated_bytes() + wheel_.allocated_bytes(),
+          .allocated_bytes = allocated_bytes(),
           .sum_of_deadlines_ms = sum_of_deadlines_ms_};
+}
+
+std::size_t Partition::allocated_bytes() const {
+  return entry_bytes_ + table_.allocated_bytes() + wheel_.allocated_bytes();
 }
 
 Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) {
@@ -41,6 +45,7 @@ Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) 
   AdmitChange(entry);
   entry_bytes_ += entry.allocated_bytes();
   TrackDeadline(entry);
+  Account();
   return entry;
 }
 
@@ -48,7 +53,9 @@ Value Partition::Remove(Entry& entry) {
   AdmitChange(entry);
   UntrackDeadline(entry);
   entry_bytes_ -= entry.allocated_bytes();
-  return std::move(table_.Extract(entry)->value_);
+  const Entry::Owner removed = table_.Extract(entry);
+  Account();
+  return std::move(removed->value_);
 }
 
 void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
@@ -56,15 +63,34 @@ void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
   UntrackDeadline(entry);
   entry.deadline_ms_ = deadline_ms;
   TrackDeadline(entry);
+  Account();
 }
 
-void Partition::Expire(Entry& entry) {
+void Partition::Expire(Entry& entry, changes::Journal* journal) {
   ++counters_.expired_keys;
+  if (journal != nullptr) journal->AddRemoval(database_, entry.name());
   Remove(entry);
 }
 
-void Partition::ExpireSome(std::int64_t now_ms, int& budget) {
-  while (Entry* entry = wheel_.NextExpired(now_ms, budget)) Expire(*entry);
+void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal) {
+  while (Entry* entry = wheel_.NextExpired(now_ms, budget)) {
+    Expire(*entry, &journal);
+    journal.Commit();
+  }
+}
+
+void Partition::Evict(Entry& entry, changes::Journal& journal) {
+  ++counters_.evicted_keys;
+  journal.AddRemoval(database_, entry.name());
+  Remove(entry);
+}
+
+Entry& Partition::SomeEntryWithDeadline() {
+  constexpr int kRandomTries = 8;
+  for (int tries = 0; tries < kRandomTries; ++tries) {
+    if (Entry& entry = table_.RandomEntry(); entry.has_deadline()) return entry;
+  }
+  return wheel_.NextInTurn();
 }
 
 void Partition::BeginSnapshot() {

@@ -1,7 +1,8 @@
 // The keys of one database that fall in one shard, guarded by that shard's lock.
 //
 // This is the gate that every change passes. It sets an entry aside if a snapshot still needs it,
-// trips WATCH, keeps the memory account and the timing wheel right, and counts the change.
+// trips WATCH, keeps the memory account and the timing wheel right, and counts the change. A command
+// logs its own changes; the gate logs the removals that no command asked for.
 #pragma once
 
 #include <cstddef>
@@ -10,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/memory_account.h"
+#include "keyspace/context.h"
 #include "keyspace/entry.h"
 #include "keyspace/key.h"
 #include "keyspace/table.h"
@@ -23,6 +26,7 @@ namespace footfall::keyspace {
 struct Counters {
   std::uint64_t changes = 0;
   std::uint64_t expired_keys = 0;
+  std::uint64_t evicted_keys = 0;
 };
 
 struct Usage {
@@ -45,19 +49,21 @@ struct SavedKey {
 
 class Partition {
  public:
-  Partition(Counters& counters, WatchList& watches, int database)
-      : counters_(counters), watches_(watches), database_(database) {}
+  Partition(Counters& counters, WatchList& watches, MemoryAccount& memory, int database)
+      : counters_(counters), watches_(watches), memory_(memory), database_(database) {}
 
   void set_database(int database) { database_ = database; }
+  // For one that has been flushed, and only waits to be freed.
+  void LeaveMemoryAccount() { memory_.Set(0); }
 
   const Table& table() const { return table_; }
   Usage usage() const;
 
   // Null if the key is missing or has expired, in which case it is removed.
-  Entry* Find(const Key& key, std::int64_t now_ms) {
+  Entry* Find(const Key& key, const Context& context) {
     Entry* entry = table_.Find(key);
-    if (entry == nullptr || !entry->IsExpired(now_ms)) return entry;
-    Expire(*entry);
+    if (entry == nullptr || !entry->IsExpired(context.expiry_ms)) return entry;
+    Expire(*entry, context.journal);
     return nullptr;
   }
 
@@ -69,9 +75,12 @@ class Partition {
   template <typename Change>
   void Modify(Entry& entry, Change&& change) {
     AdmitChange(entry);
-    entry_bytes_ -= entry.value_.allocated_bytes();
+    const std::size_t bytes_before = entry.value_.allocated_bytes();
     std::forward<Change>(change)(entry.value_);
-    entry_bytes_ += entry.value_.allocated_bytes();
+    const std::size_t bytes_after = entry.value_.allocated_bytes();
+    if (bytes_after == bytes_before) return;
+    entry_bytes_ += bytes_after - bytes_before;
+    Account();
   }
 
   // Not a change: a sketch means the same with its cached count stale or fresh.
@@ -79,9 +88,14 @@ class Partition {
     return entry.value_.RefreshCount();
   }
 
-  void Expire(Entry& entry);
+  // `journal` may be null.
+  void Expire(Entry& entry, changes::Journal* journal);
   // Removes expired keys until none is left or `budget` is spent.
-  void ExpireSome(std::int64_t now_ms, int& budget);
+  void ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal);
+
+  void Evict(Entry& entry, changes::Journal& journal);
+  // There must be one. It is random unless few keys have a deadline, and then they take turns.
+  Entry& SomeEntryWithDeadline();
 
   // From now until EndSnapshot, the present keys can be had from ContinueSnapshot as they are now.
   void BeginSnapshot();
@@ -101,11 +115,14 @@ class Partition {
     return snapshot_position_ < Table::kEnd && entry.snapshot_epoch_ != snapshot_epoch_;
   }
   void SaveTo(std::vector<SavedKey>& keys, Entry& entry) const;
+  std::size_t allocated_bytes() const;
+  void Account() { memory_.Set(allocated_bytes()); }
   void TrackDeadline(Entry& entry);
   void UntrackDeadline(Entry& entry);
 
   Counters& counters_;
   WatchList& watches_;
+  MemoryAccount::Share memory_;
   int database_;
   Table table_;
   TimingWheel wheel_;

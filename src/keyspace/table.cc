@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/random.h"
+
 namespace footfall::keyspace {
 namespace {
 
@@ -52,6 +54,18 @@ Table::Position Table::VisitBucket(Position from, absl::FunctionRef<void(Entry&)
     if (entry.hash_ >= from) visit(entry);
   }
   return (from | (array.hashes_per_bucket() - 1)) + 1;
+}
+
+// Tries random buckets until one has entries, and gives each of those the same chance.
+Entry& Table::RandomEntry() const {
+  Entry* chosen = nullptr;
+  for (std::uint64_t seen = 0; chosen == nullptr;) {
+    const Position hash = RandomNumber() % kEnd;
+    for (Entry* at = ArrayFor(hash).HeadFor(hash); at != nullptr; at = at->next_in_bucket_) {
+      if (++seen == 1 || RandomNumber() % seen == 0) chosen = at;
+    }
+  }
+  return *chosen;
 }
 
 void Table::Link(Entry& entry) {

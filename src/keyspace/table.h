@@ -45,9 +45,9 @@ class Table {
   // Going from 0 to kEnd visits exactly once each entry that was there throughout. `visit` must
   // not insert or extract.
   Position VisitBucket(Position from, absl::FunctionRef<void(Entry&)> visit) const;
-  Position BucketStart(Position hash) const {
-    return hash & ~(ArrayFor(hash).hashes_per_bucket() - 1);
-  }
+
+  // The table must not be empty.
+  Entry& RandomEntry() const;
 
  private:
   class BucketArray {

@@ -17,6 +17,7 @@ void TimingWheel::Add(Entry& entry) {
 }
 
 void TimingWheel::Remove(Entry& entry) {
+  if (turn_ == &entry) turn_ = entry.next_in_wheel_;
   *entry.link_in_wheel_ = entry.next_in_wheel_;
   if (entry.next_in_wheel_ != nullptr) entry.next_in_wheel_->link_in_wheel_ = entry.link_in_wheel_;
   --size_;
@@ -31,6 +32,14 @@ Entry* TimingWheel::NextExpired(std::int64_t now_ms, int& budget) {
     Add(entry);
   }
   return nullptr;
+}
+
+Entry& TimingWheel::NextInTurn() {
+  while (turn_ == nullptr) {
+    turn_ = next_list_ < kSlotsPerTurn ? (*slots_)[next_list_] : due_;
+    next_list_ = (next_list_ + 1) % (kSlotsPerTurn + 1);
+  }
+  return *std::exchange(turn_, turn_->next_in_wheel_);
 }
 
 // Moves the next slot that has come up and is not empty to `due_`.

@@ -29,6 +29,9 @@ class TimingWheel {
   // there is none, or when the budget is spent.
   Entry* NextExpired(std::int64_t now_ms, int& budget);
 
+  // Goes round and round all the entries, of which there must be some.
+  Entry& NextInTurn();
+
  private:
   static constexpr std::int64_t kSlotsPerTurn = 1024;
   using Slots = std::array<Entry*, kSlotsPerTurn>;
@@ -39,6 +42,10 @@ class TimingWheel {
   Entry* due_ = nullptr;          // What is left of the slot that came up last.
   std::int64_t next_second_ = 0;  // The first second whose slot has not come up.
   std::size_t size_ = 0;
+
+  // NextInTurn's place: an entry, or else the list to go on with. The last list is `due_`.
+  Entry* turn_ = nullptr;
+  std::int64_t next_list_ = 0;
 };
 
 }  // namespace footfall::keyspace

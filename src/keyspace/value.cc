@@ -1,5 +1,7 @@
 #include "keyspace/value.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -73,7 +75,8 @@ absl::StatusOr<std::uint64_t> Value::RefreshCount() {
 std::size_t Value::allocated_bytes() const {
   if (sketch() != nullptr) return sketch()->allocated_bytes();
   const auto* bytes = std::get_if<Bytes>(&form_);
-  return bytes != nullptr && bytes->capacity() > kInlineBytes ? bytes->capacity() : 0;
+  if (bytes == nullptr || bytes->capacity() <= kInlineBytes) return 0;
+  return malloc_usable_size(const_cast<char*>(bytes->data()));
 }
 
 }  // namespace footfall::keyspace

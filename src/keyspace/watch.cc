@@ -2,9 +2,9 @@
 
 namespace footfall::keyspace {
 
-void Watch::Add(Keyspace& keyspace, int database, const Key& key, std::int64_t now_ms) {
+void Watch::Add(Keyspace& keyspace, int database, const Key& key, const Context& context) {
   // A key that has already expired goes now, so that its removal is not taken for a change.
-  keyspace.partition(key.shard(), database).Find(key, now_ms);
+  keyspace.partition(key.shard(), database).Find(key, context);
 
   const auto [place, is_new] = places_.try_emplace({database, std::string(key.name)});
   if (!is_new) return;
@@ -13,11 +13,11 @@ void Watch::Add(Keyspace& keyspace, int database, const Key& key, std::int64_t n
   shards_ |= OnlyShard(key.shard());
 }
 
-bool Watch::Tripped(Keyspace& keyspace, std::int64_t now_ms) {
+bool Watch::Tripped(Keyspace& keyspace, const Context& context) {
   // Looking a key up removes it if it has expired, which trips its watchers.
   for (const auto& [watched, place] : places_) {
     const Key key = keyspace.MakeKey(watched.second);
-    keyspace.partition(key.shard(), watched.first).Find(key, now_ms);
+    keyspace.partition(key.shard(), watched.first).Find(key, context);
   }
   return tripped_;
 }

@@ -24,9 +24,9 @@ class Watch {
   ShardSet shards() const { return shards_; }
 
   // Needs the key's shard.
-  void Add(Keyspace& keyspace, int database, const Key& key, std::int64_t now_ms);
+  void Add(Keyspace& keyspace, int database, const Key& key, const Context& context);
   // Whether any key has changed or expired since it was added. Needs shards().
-  bool Tripped(Keyspace& keyspace, std::int64_t now_ms);
+  bool Tripped(Keyspace& keyspace, const Context& context);
   // Needs no lock.
   void Clear();
 

@@ -51,7 +51,8 @@ void Connection::Run(const clients::Task& task) {
 
 void Connection::CloseIfIdleSince(std::int64_t time_ms) {
   const bool expects_something = in_batch_ || session_.subscription_count() > 0 ||
-                                 session_.monitoring || session_.state == State::kWaiting;
+                                 session_.monitoring || session_.state == State::kWaiting ||
+                                 !session_.unconfirmed.empty();
   // A request may be waiting unread because another client has kept the thread busy.
   if (!expects_something && session_.active_ms < time_ms && !transport_.HasInput()) Close();
 }
@@ -79,16 +80,30 @@ void Connection::Serve() {
   serve_pending_ = false;
   if (!transport_.is_open()) return;
   in_batch_ = true;
-  const bool input_exhausted = RunBatch();
+  input_exhausted_ = RunBatch();
   in_batch_ = false;
   for (const clients::Task& task : std::exchange(tasks_after_batch_, {})) task(session_);
 
   session_.active_ms = dispatcher_.now_ns() / 1'000'000;
   session_.input_bytes = input_.size();
   session_.input_room_bytes = input_.capacity() - input_.size();
+  if (session_.unconfirmed.empty()) return CarryOn();
+
+  // After the clients that are ready, so that one write to the log serves them all.
+  serve_pending_ = true;
+  asio::post(transport_.executor(), [self = shared_from_this()] { self->Confirm(); });
+}
+
+void Connection::Confirm() {
+  // The session gets no task once this object has gone.
+  if (dispatcher_.ConfirmWrites(session_, [this] { CarryOn(); })) CarryOn();
+}
+
+void Connection::CarryOn() {
+  serve_pending_ = false;
   Flush();
   if (session_.state != State::kReady || !transport_.is_open()) return;
-  if (!input_exhausted) return Yield();
+  if (!input_exhausted_) return Yield();
   OverInputLimit() ? Close() : Read();
 }
 
@@ -134,8 +149,9 @@ void Connection::Flush() {
   if (in_batch_ || !transport_.is_open()) return;
   if (session_.killed) return Close();
   clients::Publish(session_);
-  if (!write_pending_) Write();
-  const bool finished = session_.state == State::kClosing && !write_pending_;
+  const bool held = !session_.unconfirmed.empty();
+  if (!write_pending_ && !held) Write();
+  const bool finished = session_.state == State::kClosing && !write_pending_ && !held;
   if (finished || OverOutputLimit()) Close();
 }
 

@@ -34,6 +34,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Read();
   void OnRead(std::error_code error, std::size_t bytes);
   void Serve();
+  void Confirm();
+  void CarryOn();
   bool RunBatch();
   void Yield();
   void FlushSoon();
@@ -52,8 +54,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::size_t read_size_;
   std::optional<std::int64_t> over_soft_limit_since_ms_;
 
-  // A read or a yield will call Serve. Until then `input_` must not move.
+  // A read, a yield or a confirmation will carry on. Until then `input_` must not move.
   bool serve_pending_ = false;
+  bool input_exhausted_ = true;  // The last batch stopped for lack of a whole request.
   bool flush_pending_ = false;
   bool write_pending_ = false;
   // A busy script runs the event loop from inside a batch. Nothing may disturb that batch.

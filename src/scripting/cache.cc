@@ -1,6 +1,7 @@
 #include "scripting/cache.h"
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 #include "base/text.h"
@@ -21,7 +22,22 @@ void Cache::Flush() {
 
 Cache::Statistics Cache::statistics() const {
   const std::lock_guard lock(mutex_);
-  return {.scripts = by_sha_.size(), .source_bytes = source_bytes_, .evicted = evicted_};
+  return {.scripts = by_sha_.size(), .evicted = evicted_};
+}
+
+std::vector<std::shared_ptr<const Script>> Cache::Pinned() const {
+  const std::lock_guard lock(mutex_);
+  const std::unordered_set<const Entry*> evictable(evictable_.begin(), evictable_.end());
+  std::vector<std::shared_ptr<const Script>> pinned;
+  for (const auto& [sha, entry] : by_sha_) {
+    if (!evictable.contains(entry.get())) pinned.emplace_back(entry, &entry->script);
+  }
+  return pinned;
+}
+
+std::size_t Cache::pinned_count() const {
+  const std::lock_guard lock(mutex_);
+  return by_sha_.size() - evictable_.size();
 }
 
 std::shared_ptr<Cache::Entry> Cache::Find(std::string_view sha) const {

@@ -24,7 +24,6 @@ class Cache {
 
   struct Statistics {
     std::size_t scripts = 0;
-    std::size_t source_bytes = 0;
     std::size_t evicted = 0;
   };
 
@@ -34,6 +33,11 @@ class Cache {
   bool Contains(std::string_view sha) const { return Find(sha) != nullptr; }
   void Flush();
   Statistics statistics() const;
+  std::size_t source_bytes() const { return source_bytes_; }
+
+  // The scripts from SCRIPT LOAD.
+  std::vector<std::shared_ptr<const Script>> Pinned() const;
+  std::size_t pinned_count() const;
 
  private:
   friend class Engine;
@@ -63,7 +67,7 @@ class Cache {
   mutable std::mutex mutex_;
   std::unordered_map<std::string_view, std::shared_ptr<Entry>> by_sha_;
   std::vector<Entry*> evictable_;
-  std::size_t source_bytes_ = 0;
+  std::atomic<std::size_t> source_bytes_ = 0;
   std::size_t evicted_ = 0;
 };
 

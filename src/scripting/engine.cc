@@ -46,6 +46,8 @@ void Engine::Run(const Script& script, std::span<const std::string_view> keys,
   DropInterpreterIfBloated();
 }
 
+std::size_t Engine::memory_bytes() const { return interpreter_ ? interpreter_->memory_bytes() : 0; }
+
 const Script* Engine::FindIn(const Index& index, std::string_view key) {
   ForgetRemovedScripts();
   const auto found = index.find(key);

@@ -40,6 +40,9 @@ class Engine {
   void Run(const Script& script, std::span<const std::string_view> keys,
            std::span<const std::string_view> arguments, Host& host, resp::Writer& reply);
 
+  // Of the Lua heap.
+  std::size_t memory_bytes() const;
+
  private:
   using Entry = Cache::Entry;
   using Index = std::unordered_map<std::string_view, std::shared_ptr<Entry>>;

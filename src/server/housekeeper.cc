@@ -4,14 +4,17 @@
 #include <chrono>
 #include <utility>
 
+#include "commands/memory_limit.h"
 #include "commands/statistics.h"
 #include "net/network.h"
-#include "storage/saver.h"
+#include "storage/storage.h"
 
 namespace footfall::server {
 namespace {
 
 constexpr auto kRoundPeriod = std::chrono::milliseconds(100);
+// Eviction takes every lock, and the threads that wait for one need time to wake.
+constexpr auto kPauseBetweenEvictions = std::chrono::microseconds(200);
 constexpr std::size_t kBytesWorthReturning = std::size_t{4} << 20;
 
 }  // namespace
@@ -21,6 +24,7 @@ Housekeeper::Housekeeper(const commands::Services& services, net::Network& netwo
     : services_(services),
       network_(network),
       on_memory_freed_(std::move(on_memory_freed)),
+      journal_(services.storage.changes()),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 void Housekeeper::Run(const std::stop_token& stop) {
@@ -29,17 +33,28 @@ void Housekeeper::Run(const std::stop_token& stop) {
     const auto next_round = std::chrono::steady_clock::now() + kRoundPeriod;
     services_.statistics.Sample(services_.clock.NowMillis());
     CloseIdleClients();
-    services_.saver.CheckSavePoints();
+    services_.storage.rewriter().CheckNeed();
+    services_.storage.saver().CheckSavePoints();
     FreeMemory();
-    while (services_.keyspace.ExpireSome(services_.clock.NowMillis())) {
+    while (RemoveSomeKeys()) {
       if (std::chrono::steady_clock::now() >= next_round) break;
     }
     sleep_.wait_until(lock, stop, next_round, [] { return false; });
   }
 }
 
+// True if more are to go.
+bool Housekeeper::RemoveSomeKeys() {
+  if (services_.keyspace.ExpireSome(services_.clock.NowMillis(), journal_)) return true;
+  const auto outcome =
+      services_.memory_limit.MakeRoom(services_, *services_.settings.Get(), journal_);
+  if (outcome != commands::MemoryLimit::Outcome::kEvicting) return false;
+  std::this_thread::sleep_for(kPauseBetweenEvictions);
+  return true;
+}
+
 void Housekeeper::FreeMemory() {
-  const std::size_t bytes = services_.keyspace.Survey().allocated_bytes;
+  const std::size_t bytes = services_.keyspace.allocated_bytes();
   peak_bytes_ = std::max(peak_bytes_, bytes + services_.keyspace.FreeFlushed());
   if (peak_bytes_ - bytes < kBytesWorthReturning) return;
   peak_bytes_ = bytes;

@@ -7,6 +7,7 @@
 #include <stop_token>
 #include <thread>
 
+#include "changes/journal.h"
 #include "commands/services.h"
 
 namespace footfall::net {
@@ -15,8 +16,8 @@ class Network;
 
 namespace footfall::server {
 
-// The thread for the work that no client asks for: expiry, freeing flushed keys, save points,
-// idle clients and statistics.
+// The thread for the work that no client asks for: expiry, eviction, freeing flushed keys, starting
+// saves and rewrites, idle clients and statistics.
 class Housekeeper {
  public:
   // `on_memory_freed` is called when the keyspace has shrunk by several megabytes.
@@ -25,12 +26,14 @@ class Housekeeper {
 
  private:
   void Run(const std::stop_token& stop);
+  bool RemoveSomeKeys();
   void FreeMemory();
   void CloseIdleClients();
 
   const commands::Services& services_;
   net::Network& network_;
   const std::function<void()> on_memory_freed_;
+  changes::Journal journal_;
   std::size_t peak_bytes_ = 0;  // Since that was last called.
   std::mutex mutex_;
   std::condition_variable_any sleep_;

@@ -14,6 +14,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/version.h"
+#include "commands/replayer.h"
 #include "commands/shared_state.h"
 #include "hll/simd.h"
 #include "io/data_directory.h"
@@ -23,8 +24,7 @@
 #include "server/housekeeper.h"
 #include "server/logging.h"
 #include "server/process.h"
-#include "storage/saver.h"
-#include "storage/snapshot_file.h"
+#include "storage/storage.h"
 
 namespace footfall::server {
 namespace {
@@ -38,10 +38,11 @@ class Server {
       : settings_(settings), live_settings_(settings), keyspace_(settings.databases) {}
 
   ~Server() {
-    // The event loops use the saver while they run, and it posts replies to them until it has gone.
+    // The event loops use the storage while they run, and it posts replies to them until it has
+    // gone.
     if (network_) network_->Stop();
     housekeeper_.reset();
-    saver_.reset();
+    storage_.reset();
   }
 
   absl::Status Run(const std::filesystem::path& config_file) {
@@ -57,6 +58,8 @@ class Server {
     auto directory_lock = io::OpenDataDirectory(files_, settings_.dir);
     if (!directory_lock.ok()) return directory_lock.status();
     directory_lock_ = *std::move(directory_lock);
+    storage_.emplace(keyspace_, shared_state_->scripts(), files_, clock_, live_settings_);
+    services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, *storage_));
     FOOTFALL_RETURN_IF_ERROR(Load());
 
     WatchSignals();
@@ -71,7 +74,8 @@ class Server {
   // allocated, whereas this thread would keep that memory to itself after the keys had gone.
   absl::Status Load() {
     const auto load = [&] {
-      return storage::LoadSnapshotFile(files_, settings_, keyspace_, clock_.NowMillis());
+      commands::Replayer replayer(*services_);
+      return storage_->Load(std::bind_front(&commands::Replayer::Run, &replayer));
     };
     return std::async(std::launch::async, load).get();
   }
@@ -79,8 +83,6 @@ class Server {
   void Start(net::Listeners listeners, net::TlsContext tls,
              const std::filesystem::path& config_file) {
     live_settings_.set_applier(std::bind_front(&Server::Apply, this));
-    saver_.emplace(keyspace_, files_, clock_, live_settings_);
-    services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, *saver_));
     services_->identity = {NewRunId(), config_file.empty() ? "" : absolute(config_file),
                            clock_.NowMillis()};
     services_->shut_down = [this](ShutdownRequest request) {
@@ -137,13 +139,13 @@ class Server {
     network_->PauseFor([&] {
       // A busy script holds locks that a save needs.
       const bool busy = services_->busy_scripts.any();
-      const bool saved = !WantsSave(request) || (!busy && saver_->SaveInstead().ok());
+      const bool saved = !WantsSave(request) || (!busy && storage_->SaveInstead().ok());
       if (!saved && !request.force) {
         busy ? PostponeShutdown(request) : RefuseShutdown(request);
         return false;
       }
       spdlog::info("Stopping");
-      saver_->Stop();  // First, so that no half of an abandoned script is ever saved.
+      storage_->Stop();  // First, so that no half of an abandoned script is ever saved.
       services_->clients.KillIf([](const clients::Peer&, const clients::Profile&) { return true; });
       services_->busy_scripts.Abandon();
       control_.stop();
@@ -151,10 +153,12 @@ class Server {
     });
   }
 
-  bool WantsSave(const ShutdownRequest& request) const {
+  bool WantsSave(const ShutdownRequest& request) {
     using Save = ShutdownRequest::Save;
-    if (request.save == Save::kIfConfigured) return !live_settings_.Get()->save.empty();
-    return request.save == Save::kAlways;
+    if (request.save != Save::kIfConfigured) return request.save == Save::kAlways;
+    // A log that is still being started holds nothing.
+    const auto settings = live_settings_.Get();
+    return !settings->save.empty() || (settings->appendonly && !storage_->log().on());
   }
 
   static void RefuseShutdown(const ShutdownRequest& request) {
@@ -184,7 +188,7 @@ class Server {
   std::unique_ptr<commands::SharedState> shared_state_;
   std::unique_ptr<io::DirectoryLock> directory_lock_;
   std::optional<asio::signal_set> signals_;
-  std::optional<storage::Saver> saver_;
+  std::optional<storage::Storage> storage_;
   std::optional<commands::Services> services_;
   std::optional<Housekeeper> housekeeper_;
   std::optional<net::Network> network_;

@@ -1,4 +1,5 @@
 footfall_library(storage
-  SOURCES saver.cc snapshot_file.cc
-  PUBLIC footfall::config footfall::io footfall::keyspace Threads::Threads
+  SOURCES image.cc loader.cc log_directory.cc log_writer.cc rewriter.cc saver.cc storage.cc
+  PUBLIC footfall::aof footfall::changes footfall::config footfall::io footfall::keyspace
+         footfall::scripting Threads::Threads
   PRIVATE footfall::rdb spdlog::spdlog)

@@ -1,33 +1,38 @@
 #include "storage/saver.h"
 
 #include <algorithm>
+#include <chrono>
 #include <future>
 #include <iterator>
 #include <utility>
 
 #include <spdlog/spdlog.h>
 
-#include "storage/snapshot_file.h"
+#include "keyspace/shard_lock.h"
 
 namespace footfall::storage {
 namespace {
 
 constexpr std::int64_t kRetryDelayMs = 5000;
+constexpr auto kImagePollPeriod = std::chrono::milliseconds(10);
 
 }  // namespace
 
-Saver::Saver(keyspace::Keyspace& keyspace, io::FileSystem& files, const Clock& clock,
+Saver::Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory, io::FileSystem& files, const Clock& clock,
              const config::LiveSettings& settings)
-    : keyspace_(keyspace), files_(files), clock_(clock), settings_(settings) {
-  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
-  status_.saved_changes = keyspace_.counters().changes;
-  status_.last_success_ms = clock_.NowMillis();
-  thread_ = std::thread(&Saver::Run, this);
-}
+    : images_(images), log_(log), log_directory_(log_directory), files_(files), clock_(clock), settings_(settings),
+      status_{.last_success_ms = clock.NowMillis()}, thread_(&Saver::Run, this) {}
 
 Saver::~Saver() {
   Stop();
   thread_.join();
+}
+
+void Saver::MarkSaved() {
+  const std::uint64_t changes = images_.keyspace().CountChanges();
+  const std::lock_guard lock(mutex_);
+  status_.saved_changes = changes;
+  status_.last_success_ms = clock_.NowMillis();
 }
 
 void Saver::Stop() {
@@ -39,8 +44,7 @@ void Saver::Stop() {
 
 bool Saver::StartNow() {
   const std::lock_guard lock(mutex_);
-  if (status_.saving) return false;
-  Begin();
+  if (status_.saving || !Begin()) return false;
   work_arrived_.notify_one();
   return true;
 }
@@ -68,18 +72,18 @@ void Saver::CheckSavePoints() {
   const auto settings = settings_.Get();
   if (settings->save.empty()) return;
   const SaveStatus last = status();
-  if (last.saving) return;
+  if (last.saving || images_.busy()) return;
   const std::int64_t now_ms = clock_.NowMillis();
   if (failing() && now_ms - last.attempt_started_ms < kRetryDelayMs) return;
 
-  const auto changes = static_cast<std::int64_t>(keyspace_.Survey().changes - last.saved_changes);
+  const auto changes = static_cast<std::int64_t>(images_.keyspace().CountChanges() - last.saved_changes);
   const std::int64_t seconds = (now_ms - last.last_success_ms) / 1000;
   const auto reached = [&](const config::SavePoint& point) {
     return changes >= point.changes && seconds >= point.seconds;
   };
   // A failure may be refusing writes, and then no save point would ever be reached.
   if (!failing() && std::ranges::none_of(settings->save, reached)) return;
-  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
+  const keyspace::ShardLock shards(images_.keyspace(), keyspace::kAllShards);
   StartNow();
 }
 
@@ -94,40 +98,51 @@ void Saver::Run() {
     work_arrived_.wait(lock, [&] { return stopping_ || status_.saving || scheduled_; });
     if (stopping_) return;
     lock.unlock();
-    BeginScheduled();
-    Write();
+    BeginScheduled() ? Write() : std::this_thread::sleep_for(kImagePollPeriod);
     lock.lock();
   }
 }
 
-void Saver::BeginScheduled() {
-  const keyspace::ShardLock shards(keyspace_, keyspace::kAllShards);
+// False while a rewrite is in the way.
+bool Saver::BeginScheduled() {
+  if (images_.busy()) return status().saving;
+  const keyspace::ShardLock shards(images_.keyspace(), keyspace::kAllShards);
   const std::lock_guard lock(mutex_);
-  if (!status_.saving) Begin();
+  return status_.saving || Begin();
 }
 
 // Needs every shard lock and the mutex. Whatever was scheduled is served by this save.
-void Saver::Begin() {
-  snapshot_ = std::make_unique<keyspace::Snapshot>(keyspace_);
+bool Saver::Begin() {
+  if (stopping_) return false;
+  image_ = images_.Take(clock_.NowMillis());
+  if (image_ == nullptr) return false;
+  outdates_log_ = !log_.on();
   waiting_for_current_ = std::exchange(waiting_for_next_, {});
   scheduled_ = false;
-  cancelled_ = stopping_;
+  cancelled_ = false;
   status_.saving = true;
   status_.in_background = waiting_for_current_.empty();
   status_.attempt_started_ms = clock_.NowMillis();
+  return true;
 }
 
 void Saver::Write() {
   std::unique_lock lock(mutex_);
-  std::unique_ptr<keyspace::Snapshot> snapshot = std::move(snapshot_);
+  std::unique_ptr<Image> image = std::move(image_);
+  const bool outdates_log = outdates_log_;
   const std::int64_t started_ms = status_.attempt_started_ms;
   lock.unlock();
 
   const auto settings = settings_.Get();
-  const std::uint64_t changes = snapshot->changes();
-  const absl::Status result = WriteSnapshotFile(files_, *settings, *snapshot, started_ms,
-                                                [&] { return cancelled_.load(); });
-  snapshot.reset();
+  const std::uint64_t changes = image->changes();
+  absl::Status result =
+      image->WriteFile(files_, SnapshotPath(*settings), settings->rdbcompression, cancelled_).status();
+  // Or a start with appendonly on would prefer the log, and lose all that has happened since.
+  if (result.ok() && outdates_log) {
+    const absl::Status moved = log_directory_.SetAside(clock_.NowMillis());
+    if (!moved.ok()) spdlog::error("Move the outdated log away by hand: {}", Message(moved));
+  }
+  image.reset();
   if (result.ok()) {
     spdlog::info("Saved {} in {} ms", SnapshotPath(*settings).string(),
                  clock_.NowMillis() - started_ms);

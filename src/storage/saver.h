@@ -14,8 +14,9 @@
 #include "base/status.h"
 #include "config/live_settings.h"
 #include "io/file_system.h"
-#include "keyspace/keyspace.h"
-#include "keyspace/snapshot.h"
+#include "storage/image.h"
+#include "storage/log_directory.h"
+#include "storage/log_writer.h"
 
 namespace footfall::storage {
 
@@ -34,18 +35,20 @@ class Saver {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  // What the keyspace holds now counts as saved.
-  Saver(keyspace::Keyspace& keyspace, io::FileSystem& files, const Clock& clock,
+  Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory, io::FileSystem& files, const Clock& clock,
         const config::LiveSettings& settings);
   ~Saver();
+
+  // What the keyspace holds now counts as saved. No shard lock may be held.
+  void MarkSaved();
 
   // Cancels the save in progress, and starts no other.
   void Stop();
 
-  // Saves the keyspace as it is now, unless a save is in progress. Needs every shard lock.
+  // Saves the keyspace as it is now, unless a save or rewrite is in progress. Needs every shard lock.
   bool StartNow();
 
-  // Saves as soon as the save in progress ends, and then calls `done` on the saver's thread.
+  // Saves as soon as no save or rewrite is in progress, and then calls `done` on the saver's thread.
   void Schedule(Done done = nullptr);
 
   // The same, but the save in progress is cancelled. Whoever waited for it gets the new one.
@@ -63,12 +66,14 @@ class Saver {
 
  private:
   void Run();
-  void BeginScheduled();
-  void Begin();
+  bool BeginScheduled();
+  bool Begin();
   void Write();
   std::vector<Done> Finish(const absl::Status& result, std::uint64_t changes);
 
-  keyspace::Keyspace& keyspace_;
+  Image::Source& images_;
+  const LogWriter& log_;
+  LogDirectory& log_directory_;
   io::FileSystem& files_;
   const Clock& clock_;
   const config::LiveSettings& settings_;
@@ -78,7 +83,8 @@ class Saver {
   mutable std::mutex mutex_;
   std::condition_variable work_arrived_;
   SaveStatus status_;
-  std::unique_ptr<keyspace::Snapshot> snapshot_;  // Begun, and not yet taken up by the thread.
+  std::unique_ptr<Image> image_;  // Taken, and not yet picked up by the thread.
+  bool outdates_log_ = false;  // The log was off at that instant.
   bool scheduled_ = false;
   bool stopping_ = false;
   std::vector<Done> waiting_for_next_;

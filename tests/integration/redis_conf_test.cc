@@ -116,8 +116,8 @@ TEST_F(RedisConfTest, PasswordsUsersAndPathsTakeEffect) {
 }
 
 TEST_F(RedisConfTest, WhatCannotBeHonouredStopsTheStart) {
-  EXPECT_THAT(server_.FailToStart(FlagsFor("hz 10\nappendonly yes\n")),
-              HasSubstr("redis.conf:2: appendonly"));
+  EXPECT_THAT(server_.FailToStart(FlagsFor("hz 10\ncluster-enabled yes\n")),
+              HasSubstr("redis.conf:2: cluster-enabled"));
 }
 
 TEST_F(RedisConfTest, ConfigSetReachesARunningServer) {

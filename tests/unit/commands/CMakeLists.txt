@@ -17,6 +17,7 @@ footfall_test(commands
     pubsub_test.cc
     reference_test.cc
     script_test.cc
+    server.cc
     server_test.cc
     string_test.cc
     transaction_test.cc

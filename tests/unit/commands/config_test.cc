@@ -55,8 +55,8 @@ TEST_F(ConfigTest, SetRefusesWhatItCannotChange) {
   EXPECT_EQ(Run("CONFIG SET timeout 1 Timeout 2"), Failure("Timeout", "duplicate parameter"));
   EXPECT_EQ(Run("CONFIG SET enable-debug-command yes"),
             Failure("enable-debug-command", "can't set immutable config"));
-  EXPECT_EQ(Run("CONFIG SET maxmemory 1gb"),
-            Failure("maxmemory", "argument must be 0, as Footfall enforces no memory limit"));
+  EXPECT_EQ(Run("CONFIG SET cluster-enabled yes"),
+            Failure("cluster-enabled", "argument must be no, as Footfall cannot join a cluster"));
 }
 
 TEST_F(ConfigTest, AnUnknownNameIsHiddenIfItMayBeASecret) {

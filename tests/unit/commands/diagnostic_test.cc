@@ -103,7 +103,7 @@ TEST_F(DiagnosticTest, ActiveExpiryCanBeTurnedOff) {
   clock().Advance(2s);
   for (const int on : {0, 1}) {
     RunWords({"DEBUG", "SET-ACTIVE-EXPIRE", std::to_string(on)});
-    services().keyspace.ExpireSome(clock().NowMillis());
+    ExpireKeys();
     EXPECT_EQ(Run("DBSIZE"), Integer(1 - on));
   }
 }

@@ -1,6 +1,6 @@
 #include <thread>
 
-#include "storage/snapshot_file.h"
+#include "storage/loader.h"
 #include "unit/commands/fixture.h"
 
 namespace footfall::test {
@@ -12,7 +12,8 @@ class SavingTest : public CommandTest {
   std::size_t SavedKeys() {
     io::PosixFileSystem files;
     keyspace::Keyspace loaded(1);
-    EXPECT_EQ(storage::LoadSnapshotFile(files, *services().settings.Get(), loaded, 0),
+    EXPECT_EQ(storage::Loader(files, *services().settings.Get(), loaded, services().scripts, 0)
+                  .LoadSnapshot(),
               absl::OkStatus());
     return loaded.UsageOf(0).keys;
   }
@@ -45,7 +46,7 @@ TEST_F(SavingTest, WritesAreRefusedEverywhereWhileSavesFail) {
   queueing.Run("INCR n");
   std::filesystem::create_directory(directory() / "dump.rdb");
   Run("BGSAVE");
-  while (!services().saver.failing()) std::this_thread::yield();
+  while (!services().storage.saver().failing()) std::this_thread::yield();
 
   for (const char* refused : {"INCR n", "PING", "EVAL \"return redis.pcall('INCR', 'n')\" 0"}) {
     EXPECT_THAT(Run(refused).text, testing::StartsWith("MISCONF ")) << refused;

@@ -149,9 +149,9 @@ TEST_F(RedisFileTest, WhatCannotBeHonouredIsRefused) {
             "redis.conf:2: rename-command cannot be honoured, so remove it: deny the command with "
             "an ACL rule, such as -flushall");
   for (const std::string line :
-       {"replicaof a 1", "slaveof a 1", "appendonly yes", "maxmemory 1gb", "cluster-enabled yes",
-        "loadmodule a.so", "notify-keyspace-events Ex", "shutdown-on-sigterm nosave",
-        "min-slaves-to-write 1", "slave-read-only no", "tls-auth-clients-user CN"}) {
+       {"replicaof a 1", "slaveof a 1", "cluster-enabled yes", "loadmodule a.so",
+        "notify-keyspace-events Ex", "shutdown-on-sigterm nosave", "min-slaves-to-write 1",
+        "slave-read-only no", "tls-auth-clients-user CN"}) {
     EXPECT_THAT(ErrorOf("port 1\n" + line + "\nhz 10"), StartsWith("redis.conf:2: ")) << line;
   }
   EXPECT_THAT(Message(Start("", {"--replicaof", "a", "1"}).status()),

@@ -88,11 +88,11 @@ TEST(TableTest, SwitchesAndLevelsAreWordsInAnyCase) {
   ExpectRefused("loglevel", {"", "info"});
 }
 
-TEST(TableTest, AskingForAnAppendOnlyLogIsNeverIgnored) {
-  EXPECT_EQ(Reprinted("appendonly", "NO"), "no");
+TEST(TableTest, AskingForAClusterIsNeverIgnored) {
+  EXPECT_EQ(Reprinted("cluster-enabled", "NO"), "no");
   Settings settings;
-  EXPECT_EQ(Message(FindSetting("appendonly")->Parse("yes", settings)),
-            R"(appendonly cannot be "yes": expected no, as Footfall has no append-only log)");
+  EXPECT_EQ(Message(FindSetting("cluster-enabled")->Parse("yes", settings)),
+            R"(cluster-enabled cannot be "yes": expected no, as Footfall cannot join a cluster)");
 }
 
 TEST(TableTest, PathsThatWouldNameSomethingElseAreRefused) {
@@ -123,11 +123,7 @@ TEST(TableTest, OutputLimitsChangeOnlyTheClassesNamed) {
 }
 
 TEST(TableTest, WhatIsNotEnforcedIsRefused) {
-  EXPECT_EQ(Reprinted("maxmemory", "0mb"), "0");
-  ExpectRefused("maxmemory", {"1gb"});
   ExpectRefused("slave-read-only", {"no"});
-  EXPECT_EQ(Reprinted("cluster-enabled", "no"), "no");
-  ExpectRefused("cluster-enabled", {"yes"});
   EXPECT_EQ(Reprinted("notify-keyspace-events", ""), "");
   ExpectRefused("notify-keyspace-events", {"Ex"});
   EXPECT_EQ(Reprinted("tls-protocols", "tlsv1.3 TLSv1.2"), "TLSv1.3 TLSv1.2");

@@ -53,9 +53,9 @@ class TomlFileTest : public ::testing::Test {
   std::filesystem::path path_ = directory_.path() / "footfall.toml";
 };
 
-TEST_F(TomlFileTest, TheShippedFileChangesOnlyTheDataDirectory) {
+TEST_F(TomlFileTest, TheShippedFileChangesOnlyTheDataDirectoryAndTheLog) {
   EXPECT_EQ(ReadTomlFile(FOOTFALL_SOURCE_DIR "/config/footfall.toml").value(),
-            Settings{.dir = "data"});
+            (Settings{.dir = "data", .appendonly = true}));
 }
 
 TEST_F(TomlFileTest, AFileWithNoKeysGivesTheDefaults) {
@@ -107,7 +107,7 @@ TEST_F(TomlFileTest, AWrongValueNamesItsLineAndWhatIsExpected) {
             R"(:2: port cannot be "70000": expected a whole number from 0 to 65535)");
   EXPECT_THAT(ErrorOf("hll-sparse-max-bytes = 99999999999999999999"),
               HasSubstr(R"(cannot be "99999999999999999999")"));
-  EXPECT_THAT(ErrorOf("appendonly = true"), HasSubstr("no append-only log"));
+  EXPECT_THAT(ErrorOf("cluster-enabled = true"), HasSubstr("cannot join a cluster"));
 }
 
 TEST_F(TomlFileTest, AWrongTypeIsNotTakenForText) {

@@ -64,7 +64,7 @@ TEST_F(DatabaseTest, SwapAndFlushCarryDeadlinesWithTheKeys) {
   keyspace_.Flush(1);
   EXPECT_EQ(keyspace_.FreeFlushed(), bytes);
   EXPECT_EQ(keyspace_.UsageOf(1).keys_with_deadline, 0);
-  EXPECT_FALSE(keyspace_.ExpireSome(now_ms_ + 9000));
+  EXPECT_FALSE(keyspace_.ExpireSome(now_ms_ + 9000, journal_));
   EXPECT_EQ(keyspace_.counters().expired_keys, 0);
 }
 

@@ -13,7 +13,7 @@ class ExpiryTest : public KeyspaceTest {
  protected:
   void AdvanceAndExpire(std::int64_t step_ms) {
     now_ms_ += step_ms;
-    while (keyspace_.ExpireSome(now_ms_)) {
+    while (keyspace_.ExpireSome(now_ms_, journal_)) {
     }
   }
 };
@@ -38,7 +38,7 @@ TEST_F(ExpiryTest, AKeyOutlastsManyTurnsOfTheWheel) {
 
 TEST_F(ExpiryTest, MidnightIsDrainedInSmallSteps) {
   for (int i = 0; i < 5000; ++i) Put("{one shard}" + std::to_string(i), now_ms_ + 1);
-  EXPECT_TRUE(keyspace_.ExpireSome(now_ms_ + 1000));
+  EXPECT_TRUE(keyspace_.ExpireSome(now_ms_ + 1000, journal_));
   EXPECT_GT(KeyCount(), 4500);
   EXPECT_LT(KeyCount(), 5000);
   AdvanceAndExpire(1000);

@@ -32,7 +32,7 @@ void Record(Contents& contents, int database, std::string_view name, const Value
 Contents ReadDirectly(Keyspace& keyspace) {
   Contents contents;
   for (int index = 0; index < kDatabases; ++index) {
-    Database database(keyspace, index, 0);
+    Database database(keyspace, index, {0});
     database.Scan(0, SIZE_MAX, [&](std::string_view name) {
       const KeyHandle key = database.Open(keyspace.MakeKey(name));
       Record(contents, index, name, key.value(), key.deadline_ms());
@@ -57,7 +57,7 @@ class RandomWriter {
 
   void ChangeMany() {
     if (random_() % 2 == 0) {
-      keyspace_.ExpireSome(kStartMs + 2000);
+      keyspace_.ExpireSome(kStartMs + 2000, journal_);
       keyspace_.FreeFlushed();
       return;
     }
@@ -70,7 +70,7 @@ class RandomWriter {
     const Key source = keyspace_.MakeKey(names[0]);
     const Key target = keyspace_.MakeKey(names[1]);
     const ShardLock lock(keyspace_, OnlyShard(source.shard()) | OnlyShard(target.shard()));
-    Database database(keyspace_, AnyDatabase(), kStartMs);
+    Database database(keyspace_, AnyDatabase(), {kStartMs});
     KeyHandle key = database.Open(source);
     const auto choice = random_() % 6;
     if (!key.exists() || choice == 0) {
@@ -90,6 +90,8 @@ class RandomWriter {
   }
 
   Keyspace& keyspace_;
+  changes::Stream stream_;
+  changes::Journal journal_{stream_};
   std::mt19937 random_;
 };
 

@@ -33,7 +33,7 @@ TEST_F(CacheTest, KeepsNoScriptThatFailsToCompile) {
   Eval("return (");
   Eval("return 1");
   EXPECT_EQ(cache_.statistics().scripts, 1);
-  EXPECT_EQ(cache_.statistics().source_bytes, 8);
+  EXPECT_EQ(cache_.source_bytes(), 8);
 }
 
 TEST_F(CacheTest, EvictsTheLeastRecentlyUsedScriptThatCameByEval) {

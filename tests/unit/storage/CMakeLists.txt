@@ -1,3 +1,3 @@
 footfall_test(storage CONCURRENT
-  SOURCES saver_test.cc snapshot_file_test.cc
-  LINK footfall::rdb footfall::storage)
+  SOURCES loader_test.cc saver_test.cc
+  LINK footfall::rdb footfall::storage test_support)

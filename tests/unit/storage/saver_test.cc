@@ -14,7 +14,7 @@ class SaverTest : public StorageTest {
  protected:
   void Put(std::string_view name, std::string_view value) {
     const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
-    keyspace::Database(keyspace_, 0, clock_.NowMillis())
+    keyspace::Database(keyspace_, 0, {clock_.NowMillis()})
         .Open(keyspace_.MakeKey(name))
         .Set(keyspace::Value::FromBytes(value), keyspace::kNoDeadline);
   }
@@ -33,28 +33,29 @@ class SaverTest : public StorageTest {
   }
 
   config::LiveSettings live_settings_{settings_};
-  Saver saver_{keyspace_, files_, clock_, live_settings_};
+  Storage storage_{keyspace_, scripts_, files_, clock_, live_settings_};
+  Saver& saver_ = storage_.saver();
 };
 
 TEST_F(SaverTest, ASaveHoldsTheInstantOfItsStart) {
   Put("k", "before");
-  files_.stalled = true;
+  stalled_ = true;
   EXPECT_TRUE(StartNow());
   Put("k", "after");
   EXPECT_FALSE(StartNow());
-  files_.Resume();
+  Resume();
   AwaitIdle();
   EXPECT_EQ(Saved("k"), "before");
   EXPECT_EQ(keyspace_.counters().changes - saver_.status().saved_changes, 1);
 }
 
 TEST_F(SaverTest, AScheduledSaveFollowsTheOneInProgress) {
-  files_.stalled = true;
+  stalled_ = true;
   EXPECT_TRUE(StartNow());
   Put("k", "late");
   std::promise<absl::Status> result;
   saver_.Schedule([&](const absl::Status& status) { result.set_value(status); });
-  files_.Resume();
+  Resume();
   EXPECT_EQ(result.get_future().get(), absl::OkStatus());
   EXPECT_EQ(saver_.status().successes, 2);
   EXPECT_EQ(Saved("k"), "late");
@@ -62,14 +63,14 @@ TEST_F(SaverTest, AScheduledSaveFollowsTheOneInProgress) {
 
 TEST_F(SaverTest, ARestartCancelsTheSaveInProgressAndServesItsWaiters) {
   Put("k", "early");
-  files_.stalled = true;
+  stalled_ = true;
   std::promise<absl::Status> first;
   std::promise<absl::Status> second;
   saver_.Schedule([&](const absl::Status& status) { first.set_value(status); });
   while (!saver_.status().saving) std::this_thread::yield();
   Put("k", "late");
   saver_.Restart([&](const absl::Status& status) { second.set_value(status); });
-  files_.Resume();
+  Resume();
   EXPECT_EQ(first.get_future().get(), absl::OkStatus());
   EXPECT_EQ(second.get_future().get(), absl::OkStatus());
   EXPECT_EQ(saver_.status().successes, 1);
@@ -97,13 +98,13 @@ TEST_F(SaverTest, ABackgroundFailureKeepsTheOldFileAndIsRetried) {
   Put("k", "old");
   EXPECT_EQ(saver_.SaveInstead(), absl::OkStatus());
   Put("k", "new");
-  files_.full = true;
+  full_ = true;
   EXPECT_TRUE(StartNow());
   AwaitIdle();
   EXPECT_TRUE(saver_.failing());
   EXPECT_EQ(Saved("k"), "old");
 
-  files_.full = false;
+  full_ = false;
   EXPECT_EQ(SavesAfter(4s), 1);
   EXPECT_EQ(SavesAfter(1s), 2);
   EXPECT_FALSE(saver_.failing());
@@ -111,7 +112,7 @@ TEST_F(SaverTest, ABackgroundFailureKeepsTheOldFileAndIsRetried) {
 }
 
 TEST_F(SaverTest, AFailureThatSomeoneIsToldOfDoesNotStopWrites) {
-  files_.full = true;
+  full_ = true;
   EXPECT_TRUE(absl::IsResourceExhausted(saver_.SaveInstead()));
   EXPECT_FALSE(saver_.failing());
 }

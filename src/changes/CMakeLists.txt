@@ -1,0 +1,3 @@
+footfall_library(changes
+  SOURCES journal.cc stream.cc
+  PUBLIC footfall::resp)

@@ -1,0 +1,100 @@
+#include "commands/replayer.h"
+
+#include <algorithm>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "commands/call.h"
+#include "commands/command_table.h"
+
+namespace footfall::commands {
+namespace {
+
+bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::any_of(choices, [&](auto each) { return EqualsIgnoringCase(word, each); });
+}
+
+// Redis logs a PFCOUNT that refreshed the cached count.
+bool BelongsInLog(const Command& command) {
+  return command.Is(kWrite) ||
+         IsOneOf(command.name, {"select", "pfcount", "script|load", "script|flush"});
+}
+
+// A command is only logged if its condition held, and Redis has conditions that Footfall lacks.
+void AppendAllButConditions(resp::Arguments options, std::vector<std::string_view>& words) {
+  for (std::size_t i = 0; i < options.size(); ++i) {
+    if (IsOneOf(options[i], {"ifeq", "ifne", "ifdeq", "ifdne"})) {
+      ++i;
+    } else if (!IsOneOf(options[i], {"nx", "xx"})) {
+      words.push_back(options[i]);
+    }
+  }
+}
+
+}  // namespace
+
+Replayer::Replayer(const Services& services)
+    : worker_(services, 0, [] {}), session_({}, [](const clients::Task&) {}) {
+  worker_.replaying = true;
+  worker_.ReadClock();
+}
+
+Replayer::~Replayer() { worker_.services.statistics.Reset(); }
+
+absl::Status Replayer::Run(resp::Arguments args) {
+  if (args.size() > 3 && EqualsIgnoringCase(args[0], "set")) {
+    std::vector<std::string_view> words(args.begin(), args.begin() + 3);
+    AppendAllButConditions(args.subspan(3), words);
+    return RunHandler(words);
+  }
+  if (args.size() > 3 && EqualsIgnoringCase(args[0], "msetex")) return RunMSetEx(args);
+  return RunHandler(args);
+}
+
+// MSETEX count key value [key value ...] [option ...]
+absl::Status Replayer::RunMSetEx(resp::Arguments args) {
+  const std::int64_t count = ParseInteger(args[1]).value_or(0);
+  if (count < 1 || std::cmp_greater(count, args.size() / 2 - 1)) {
+    return Error("MSETEX has no {} keys", Quoted(args[1]));
+  }
+  const resp::Arguments pairs = args.subspan(2, 2 * count);
+  std::vector<std::string_view> words = {"SET", "", ""};
+  AppendAllButConditions(args.subspan(2 + pairs.size()), words);
+  for (std::size_t i = 0; i < pairs.size(); i += 2) {
+    std::ranges::copy(pairs.subspan(i, 2), words.begin() + 1);
+    FOOTFALL_RETURN_IF_ERROR(RunHandler(words));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Replayer::RunHandler(resp::Arguments args) {
+  const Services& services = worker_.services;
+  const Lookup lookup = services.table.Resolve(args);
+  if (lookup.command == nullptr) {
+    return absl::UnimplementedError(fmt::format("Footfall has no command {}", Quoted(args[0])));
+  }
+  const Command& command = *lookup.command;
+  if (lookup.outcome != Lookup::kFound) return Error("{} has wrong arguments", Quoted(args[0]));
+  if (!BelongsInLog(command)) {
+    return Error("{} cannot be replayed; have Redis run BGREWRITEAOF first", Quoted(args[0]));
+  }
+
+  Request request(command, args, session_, services.keyspace);
+  if (command.prepare != nullptr) command.prepare(request, worker_);
+  const keyspace::ShardLock lock(services.keyspace, request.shards);
+  Call call(request, session_, worker_);
+  session_.reply.Clear();
+  command.handler(call);
+  // Redis may have counted a damaged sketch that Footfall refuses to.
+  if (!session_.reply.has_error_code() || command.Is(kReadOnly)) return absl::OkStatus();
+
+  std::string_view error = session_.reply.buffer().view().substr(1);
+  error = error.substr(0, error.find('\r'));
+  const std::string message = fmt::format("{} failed with {}", Quoted(args[0]), Quoted(error));
+  return error == "ERR no such key" ? absl::NotFoundError(message) : Error("{}", message);
+}
+
+}  // namespace footfall::commands

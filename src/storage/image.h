@@ -1,0 +1,71 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "config/settings.h"
+#include "io/file_system.h"
+#include "keyspace/keyspace.h"
+#include "keyspace/snapshot.h"
+#include "scripting/cache.h"
+
+namespace footfall::storage {
+
+// The name of the RDB fields that hold scripts. Redis and Valkey pass over them.
+inline constexpr std::string_view kScriptField = "lua";
+
+inline std::filesystem::path SnapshotPath(const config::Settings& settings) {
+  return std::filesystem::path(settings.dir) / settings.dbfilename;
+}
+
+// All that is stored, as it was at one instant: the keys, and the scripts from SCRIPT LOAD. It
+// becomes a snapshot file or the base of the log.
+class Image {
+ public:
+  // The keyspace allows one image at a time.
+  class Source {
+   public:
+    Source(keyspace::Keyspace& keyspace, scripting::Cache& scripts)
+        : keyspace_(keyspace), scripts_(scripts) {}
+
+    keyspace::Keyspace& keyspace() const { return keyspace_; }
+    bool busy() const { return busy_; }
+    // Null if it is busy. Needs every shard lock.
+    std::unique_ptr<Image> Take(std::int64_t now_ms);
+
+   private:
+    friend class Image;
+
+    keyspace::Keyspace& keyspace_;
+    scripting::Cache& scripts_;
+    std::atomic<bool> busy_ = false;
+  };
+
+  // No shard lock may be held for these.
+  ~Image();
+  // Replaces the file atomically and durably, and returns its size. Gives up, with kCancelled, once
+  // `cancelled` is set. Call it only once.
+  absl::StatusOr<std::uint64_t> WriteFile(io::FileSystem& files, const std::filesystem::path& path,
+                                          bool compress, const std::atomic<bool>& cancelled);
+
+  std::uint64_t changes() const { return keys_->changes(); }
+
+ private:
+  Image(Source& source, std::int64_t now_ms);
+
+  absl::Status Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled);
+
+  Source& source_;
+  std::int64_t taken_ms_;
+  std::optional<keyspace::Snapshot> keys_;
+  std::vector<std::shared_ptr<const scripting::Script>> scripts_;
+};
+
+}  // namespace footfall::storage

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "aof/manifest.h"
+#include "aof/reader.h"
+#include "base/status.h"
+#include "config/settings.h"
+#include "io/file_system.h"
+#include "keyspace/keyspace.h"
+#include "scripting/engine.h"
+
+namespace footfall::storage {
+
+// Repeats a command from the log. kUnimplemented means one that Footfall does not have.
+using Replay = std::function<absl::Status(resp::Arguments)>;
+
+// Fills the keyspace and the script cache from files, and logs what it loaded and left. After an
+// error they hold a part, and must not be served.
+class Loader : private aof::Visitor {
+ public:
+  Loader(io::FileSystem& files, const config::Settings& settings, keyspace::Keyspace& keyspace,
+         scripting::Cache& scripts, std::int64_t now_ms);
+
+  // No file is no error.
+  absl::Status LoadSnapshot();
+
+  // The files are left as they are, a torn tail included.
+  absl::StatusOr<std::vector<aof::FileSummary>> LoadLog(const std::filesystem::path& directory,
+                                                        const aof::Manifest& manifest,
+                                                        const Replay& replay);
+
+ private:
+  absl::Status OnRecord(const rdb::Record& record) override;
+  void OnAux(std::string_view name, std::string_view value) override;
+  void OnFileStart() override;
+  absl::Status OnCommand(resp::Arguments args) override;
+
+  absl::Status CheckTail(const aof::FileSummary& file) const;
+
+  io::FileSystem& files_;
+  const config::Settings& settings_;
+  keyspace::Keyspace& keyspace_;
+  scripting::Engine lua_;
+  keyspace::Context context_;
+  const Replay* replay_ = nullptr;
+  std::uint64_t expired_keys_ = 0;
+  std::map<std::string, std::uint64_t> skipped_commands_;
+};
+
+}  // namespace footfall::storage

@@ -1,0 +1,96 @@
+// The log's files on disk, in Redis's layout (see docs/aof-format.md).
+//
+// The manifest is the only truth, and is replaced atomically. A file is durable before a manifest
+// lists it, and takes changes only once that manifest is durable too.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "aof/manifest.h"
+#include "aof/reader.h"
+#include "base/status.h"
+#include "config/settings.h"
+#include "io/file_system.h"
+
+namespace footfall::storage {
+
+// Not thread-safe: after the start, only whoever holds the Image may use it.
+class LogDirectory {
+ public:
+  using File = std::unique_ptr<io::WritableFile>;
+
+  // A log that is there at the start.
+  struct Found {
+    std::filesystem::path directory;
+    aof::Manifest manifest;
+  };
+
+  LogDirectory(io::FileSystem& files, const config::Settings& settings);
+
+  const std::filesystem::path& path() const { return path_; }
+  // The files that lead to the data in memory, if there are any.
+  const std::optional<aof::Manifest>& manifest() const { return manifest_; }
+
+  // Fails if there are files of the log that a manifest should list, and none does.
+  absl::StatusOr<std::optional<Found>> Find();
+
+  // Takes over a log that has been loaded: cuts off a torn tail, and makes the rest durable. Gives
+  // the file to go on with, or null if a rewrite has to make one.
+  absl::StatusOr<File> Adopt(const Found& log, std::span<const aof::FileSummary> files);
+
+  // The steps of a rewrite.
+  absl::Status Prepare(std::int64_t now_ms);
+  aof::Part NewBase() { return NewPart(last_base_, "base.rdb"); }
+  aof::Part NewIncrement() { return NewPart(last_increment_, "incr.aof"); }
+  absl::StatusOr<File> Create(const aof::Part& increment);
+  // After a failure either manifest may be the one that a start finds.
+  absl::Status Publish(const aof::Manifest& manifest);
+  // For a file of a rewrite that failed. It stays if the manifest on disk may list it.
+  void Discard(const aof::Part& part);
+  // After Publish.
+  void RemoveUnlisted(std::int64_t now_ms);
+
+  // Renames a log that is out of date, so that no start takes it for the data.
+  absl::Status SetAside(std::int64_t now_ms);
+
+ private:
+  std::filesystem::path manifest_path() const { return path_ / (prefix_ + ".manifest"); }
+  // It is there while the first log is being made, and tells that from one that lost its manifest.
+  std::filesystem::path marker_path() const { return path_ / (prefix_ + ".unfinished"); }
+  // Where Redis kept the whole log before version 7.
+  std::filesystem::path single_file_path() const { return io::DirectoryOf(path_) / prefix_; }
+
+  // What is on disk.
+  struct Survey {
+    std::vector<aof::Part> parts;
+    bool has_manifest = false;
+    bool has_marker = false;
+    bool has_single_file = false;
+  };
+
+  aof::Part NewPart(std::int64_t& last_sequence, std::string_view suffix) const;
+  std::optional<std::int64_t> SequenceOf(std::string_view name) const;
+  absl::StatusOr<Survey> Look() const;
+  absl::Status CheckNothingIsUnlisted(const Survey& disk, const aof::Manifest* manifest) const;
+  absl::Status SetDirectoryAside(const Survey& disk, std::int64_t now_ms);
+  absl::Status MoveAside(const std::filesystem::path& path, std::int64_t now_ms);
+
+  io::FileSystem& files_;
+  const std::filesystem::path path_;
+  const std::string prefix_;
+  std::optional<aof::Manifest> manifest_;
+  std::vector<aof::Part> replaced_;  // Listed once, and not yet removed.
+  bool prepared_ = false;
+  // No name is used twice, as a manifest whose writing failed may still list it.
+  std::int64_t last_base_ = 0;
+  std::int64_t last_increment_ = 0;
+};
+
+}  // namespace footfall::storage

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "base/clock.h"
+#include "base/status.h"
+#include "changes/stream.h"
+#include "config/live_settings.h"
+#include "io/file_system.h"
+#include "keyspace/keyspace.h"
+#include "scripting/cache.h"
+#include "storage/image.h"
+#include "storage/loader.h"
+#include "storage/log_directory.h"
+#include "storage/log_writer.h"
+#include "storage/rewriter.h"
+#include "storage/saver.h"
+
+namespace footfall::storage {
+
+// Owns the parts that keep the data on disk.
+class Storage {
+ public:
+  Storage(keyspace::Keyspace& keyspace, scripting::Cache& scripts, io::FileSystem& files,
+          const Clock& clock, const config::LiveSettings& settings);
+
+  // Loads the log if appendonly is on and there is one, or else the snapshot. With appendonly on,
+  // it returns once the log holds the data. Call it once, before any command runs.
+  absl::Status Load(const Replay& replay);
+
+  // Saves a snapshot instead of any save or rewrite in progress, and waits for it. No shard lock
+  // may be held.
+  absl::Status SaveInstead();
+
+  // Makes the log durable, and stores nothing from then on.
+  void Stop();
+
+  changes::Stream& changes() { return stream_; }
+  LogWriter& log() { return writer_; }
+  Rewriter& rewriter() { return rewriter_; }
+  Saver& saver() { return saver_; }
+
+ private:
+  absl::Status LoadFiles(const config::Settings& settings, const Replay& replay);
+  absl::Status StartLog();
+
+  keyspace::Keyspace& keyspace_;
+  scripting::Cache& scripts_;
+  io::FileSystem& files_;
+  const Clock& clock_;
+  const config::LiveSettings& settings_;
+
+  changes::Stream stream_;
+  Image::Source images_{keyspace_, scripts_};
+  LogDirectory directory_{files_, *settings_.Get()};
+  LogWriter writer_{stream_, clock_, settings_};
+  Rewriter rewriter_{images_, stream_, writer_, directory_, files_, clock_, settings_};
+  Saver saver_{images_, writer_, directory_, files_, clock_, settings_};
+};
+
+}  // namespace footfall::storage

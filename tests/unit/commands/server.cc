@@ -1,0 +1,105 @@
+#include "unit/commands/server.h"
+
+#include <thread>
+#include <utility>
+
+#include <gtest/gtest.h>
+
+#include "commands/replayer.h"
+#include "config/table.h"
+
+namespace footfall::test {
+namespace {
+
+config::Settings WithOneThread(config::Settings settings) {
+  settings.threads = 1;
+  return settings;
+}
+
+}  // namespace
+
+TestClient::TestClient(commands::Dispatcher& dispatcher, clients::Peer peer)
+    : dispatcher_(dispatcher), session_(std::move(peer), [this](clients::Task task) {
+        const std::lock_guard lock(mutex_);
+        posted_.push_back(std::move(task));
+      }) {
+  dispatcher_.Open(session_);
+}
+
+Reply TestClient::RunWords(const Words& words) {
+  const std::vector<Reply> replies = Send(words);
+  EXPECT_EQ(replies.size(), 1) << "replies to " << words[0];
+  return replies.empty() ? Err("no reply") : replies.back();
+}
+
+std::vector<Reply> TestClient::Send(const Words& words) {
+  dispatcher_.BeginBatch();
+  dispatcher_.Execute(session_, std::vector<std::string_view>(words.begin(), words.end()));
+  session_.active_ms = dispatcher_.now_ns() / 1'000'000;
+  return Receive();
+}
+
+std::vector<Reply> TestClient::Receive() {
+  if (!session_.unconfirmed.empty()) dispatcher_.ConfirmWrites(session_, [] {});
+  const auto waiting = [&] {
+    return session_.state == clients::Session::State::kWaiting || !session_.unconfirmed.empty();
+  };
+  for (RunPostedTasks(); waiting(); RunPostedTasks()) std::this_thread::yield();
+  clients::Publish(session_);
+
+  resp::Buffer& output = session_.reply.buffer();
+  std::string_view bytes = output.view();
+  std::vector<Reply> replies;
+  while (std::optional<Reply> reply = TakeReply(bytes)) replies.push_back(*std::move(reply));
+  EXPECT_EQ(bytes, "") << "an incomplete reply";
+  output.Consume(output.size());
+  return replies;
+}
+
+void TestClient::RunPostedTasks() {
+  std::unique_lock lock(mutex_);
+  const std::deque<clients::Task> tasks = std::exchange(posted_, {});
+  lock.unlock();
+  for (const clients::Task& task : tasks) task(session_);
+}
+
+TestServer::TestServer(config::Settings settings, io::FileSystem& files, const Clock& clock,
+                       std::function<void()> serve_others)
+    : settings_(WithOneThread(std::move(settings))),
+      shared_state_(commands::SharedState::Create(*settings_.Get(), files).value()),
+      storage_(keyspace_, shared_state_->scripts(), files, clock, settings_),
+      services_(shared_state_->With(settings_, clock, keyspace_, storage_)),
+      dispatcher_(services_, 0, std::move(serve_others)) {}
+
+absl::Status TestServer::Load() {
+  commands::Replayer replayer(services_);
+  return storage_.Load(std::bind_front(&commands::Replayer::Run, &replayer));
+}
+
+TestClient& TestServer::Connect(bool is_local) {
+  const std::int64_t id = ++last_client_id_;
+  return clients_.emplace_back(dispatcher_,
+                               clients::Peer{.id = id,
+                                             .address = fmt::format("127.0.0.1:{}", 50000 + id),
+                                             .local_address = "127.0.0.1:6379",
+                                             .is_local = is_local});
+}
+
+void TestServer::Disconnect(const TestClient& leaving) {
+  clients_.remove_if([&](const TestClient& each) { return &each == &leaving; });
+}
+
+void TestServer::Configure(std::string_view name, std::string_view value) {
+  const auto change = [&](config::Settings& settings) {
+    return config::FindSetting(name)->Parse(value, settings);
+  };
+  EXPECT_EQ(settings_.Update(change), absl::OkStatus());
+}
+
+void TestServer::ExpireKeys() {
+  changes::Journal journal(storage_.changes());
+  while (keyspace_.ExpireSome(services_.clock.NowMillis(), journal)) {
+  }
+}
+
+}  // namespace footfall::test
