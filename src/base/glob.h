@@ -15,5 +15,6 @@ bool GlobMatches(std::string_view pattern, std::string_view text);
 // or elements between two stars, unless those are all plain bytes. Any other pattern is matched in
 // time proportional to the text's length, however long it is itself.
 bool GlobIsTooComplex(std::string_view pattern);
+inline constexpr std::string_view kGlobTooComplex = "ERR pattern is too complex";
 
 }  // namespace footfall

@@ -7,6 +7,9 @@
 namespace footfall::clients {
 namespace {
 
+// The session and the broker each keep the name, in three nodes of trees between them.
+std::size_t SubscriptionBytes(std::string_view name) { return 256 + 2 * name.size(); }
+
 struct Publication {
   std::string channel;
   std::string payload;
@@ -38,6 +41,7 @@ Task IfStillSubscribed(Delivery delivery) {
 
 void Broker::Subscribe(Session& session, Topic topic, std::string_view name) {
   if (!SubscriptionsOf(session, topic).emplace(name).second) return;
+  session.subscription_bytes += SubscriptionBytes(name);
   const std::lock_guard lock(mutex_);
   subscribers(topic)[std::string(name)].emplace(session.peer.id, &session.post);
 }
@@ -46,6 +50,7 @@ void Broker::Unsubscribe(Session& session, Topic topic, std::string_view name) {
   Session::Names& names = SubscriptionsOf(session, topic);
   const auto subscription = names.find(name);
   if (subscription == names.end()) return;
+  session.subscription_bytes -= SubscriptionBytes(name);
   const std::lock_guard lock(mutex_);
   const auto entry = subscribers(topic).find(name);
   entry->second.erase(session.peer.id);

@@ -57,6 +57,16 @@ struct Session {
   Session(Peer peer_in, Mailbox post_in) : peer(std::move(peer_in)), post(std::move(post_in)) {}
 
   std::size_t subscription_count() const { return channels.size() + patterns.size(); }
+  // What earlier requests have left here. It counts towards client-query-buffer-limit.
+  std::size_t held_bytes() const {
+    return (transaction ? transaction->bytes : 0) + watch.bytes() + subscription_bytes;
+  }
+  // For a command that could add far more than the limit. The connection gives the error.
+  bool CloseIfHoldingOver(std::size_t limit_bytes) {
+    const bool over = held_bytes() > limit_bytes;
+    if (over) state = State::kClosing;
+    return over;
+  }
   bool muted() const { return replies != Replies::kOn; }
 
   // Any thread may read these two.
@@ -81,6 +91,7 @@ struct Session {
   keyspace::Watch watch;
   Names channels;
   Names patterns;
+  std::size_t subscription_bytes = 0;
   // Messages that the running command sent to this client. They follow its reply.
   std::vector<Task> own_messages;
   bool monitoring = false;

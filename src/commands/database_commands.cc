@@ -36,6 +36,7 @@ ScanPage ScanFrom(Call& call, std::uint64_t cursor, const ScanOptions& options) 
 }
 
 void Keys(Call& call) {
+  if (GlobIsTooComplex(call.arg(1))) return call.reply().Error(kGlobTooComplex);
   call.reply().Strings(ScanFrom(call, 0, {.pattern = call.arg(1), .count = SIZE_MAX}).names);
 }
 
@@ -52,6 +53,7 @@ std::optional<ScanOptions> ReadScanOptions(Call& call) {
     if (i + 1 == call.args().size()) return Refuse(call, kSyntaxError);
     const std::string_view value = call.arg(i + 1);
     if (EqualsIgnoringCase(call.arg(i), "match")) {
+      if (GlobIsTooComplex(value)) return Refuse(call, kGlobTooComplex);
       options.pattern = value;
     } else if (EqualsIgnoringCase(call.arg(i), "type")) {
       options.wants_strings = EqualsIgnoringCase(value, "string");

@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/glob.h"
 #include "clients/broker.h"
 #include "commands/arguments.h"
 #include "commands/call.h"
@@ -29,8 +31,13 @@ void Confirm(Call& call, std::optional<std::string> name) {
 
 template <Topic Kind>
 void Subscribe(Call& call) {
-  for (const std::string_view name : call.args().subspan(1)) {
+  const resp::Arguments names = call.args().subspan(1);
+  if (Kind == Topic::kPattern && std::ranges::any_of(names, GlobIsTooComplex)) {
+    return call.reply().Error(kGlobTooComplex);
+  }
+  for (const std::string_view name : names) {
     call.services().broker.Subscribe(call.session(), Kind, name);
+    if (call.session().CloseIfHoldingOver(call.settings().client_query_buffer_limit)) return;
     Confirm(call, std::string(name));
   }
 }
@@ -55,8 +62,9 @@ void Publish(Call& call) {
 
 void PubSubChannels(Call& call) {
   if (call.args().size() > 3) return call.reply().Error(WrongArity(call.command().name));
-  call.reply().Strings(
-      call.services().broker.ChannelsMatching(call.args().size() == 3 ? call.arg(2) : "*"));
+  const std::string_view pattern = call.args().size() == 3 ? call.arg(2) : "*";
+  if (GlobIsTooComplex(pattern)) return call.reply().Error(kGlobTooComplex);
+  call.reply().Strings(call.services().broker.ChannelsMatching(pattern));
 }
 
 void PubSubNumSub(Call& call) {

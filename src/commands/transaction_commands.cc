@@ -15,6 +15,7 @@ void Enqueue(Session& session, const Request& request) {
   clients::Transaction& transaction = *session.transaction;
   if (transaction.doomed) return;
   transaction.commands.emplace_back(request.args.begin(), request.args.end());
+  transaction.bytes += sizeof(transaction.commands.back());
   for (const std::string_view word : request.args) {
     transaction.bytes += sizeof(std::string) + word.size();
   }
@@ -87,6 +88,7 @@ void Watch(Call& call) {
   if (session.transaction) return call.reply().Error("ERR WATCH inside MULTI is not allowed");
   for (const keyspace::Key& key : call.keys()) {
     session.watch.Add(call.services().keyspace, session.database, key, call.context());
+    if (session.CloseIfHoldingOver(call.settings().client_query_buffer_limit)) return;
   }
   call.reply().Ok();
 }

@@ -1,6 +1,11 @@
 #include "keyspace/watch.h"
 
 namespace footfall::keyspace {
+namespace {
+
+constexpr std::size_t kNodeBytes = 96;
+
+}  // namespace
 
 void Watch::Add(Keyspace& keyspace, int database, const Key& key, const Context& context) {
   // A key that has already expired goes now, so that its removal is not taken for a change.
@@ -10,6 +15,7 @@ void Watch::Add(Keyspace& keyspace, int database, const Key& key, const Context&
   if (!is_new) return;
   WatchList& list = keyspace.shards_[key.shard()].watches;
   place->second = {&list, list.Add(key.name, {database, &tripped_})};
+  bytes_ += 2 * (kNodeBytes + key.name.size());  // Here, and in the list.
   shards_ |= OnlyShard(key.shard());
 }
 
@@ -25,6 +31,7 @@ bool Watch::Tripped(Keyspace& keyspace, const Context& context) {
 void Watch::Clear() {
   for (const auto& [watched, place] : places_) place.list->Remove(place.ticket);
   places_.clear();
+  bytes_ = 0;
   shards_ = 0;
   tripped_ = false;
 }

@@ -21,6 +21,7 @@ class Watch {
   ~Watch() { Clear(); }
 
   std::size_t size() const { return places_.size(); }
+  std::size_t bytes() const { return bytes_; }  // An estimate of its memory.
   ShardSet shards() const { return shards_; }
 
   // Needs the key's shard.
@@ -37,6 +38,7 @@ class Watch {
   };
 
   std::map<std::pair<int, std::string>, Place> places_;  // By database and name.
+  std::size_t bytes_ = 0;
   ShardSet shards_ = 0;
   std::atomic<bool> tripped_ = false;
 };

@@ -28,6 +28,14 @@ const config::OutputLimit& OutputLimitOf(const clients::Session& session,
   return session.subscription_count() > 0 ? limits.pubsub : limits.normal;
 }
 
+// A batch may log in or unsubscribe, so while it runs the looser limit holds. 0 is none.
+std::size_t OutputLimitInBatch(const clients::Session& session,
+                               const config::OutputLimits& limits) {
+  const std::size_t own = OutputLimitOf(session, limits).hard_bytes;
+  const std::size_t normal = limits.normal.hard_bytes;
+  return own == 0 || normal == 0 ? 0 : std::max(own, normal);
+}
+
 }  // namespace
 
 Connection::Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
@@ -45,7 +53,11 @@ void Connection::Start() {
 
 void Connection::Run(const clients::Task& task) {
   if (in_batch_) return tasks_after_batch_.push_back(task);
+  resp::Buffer& output = session_.reply.buffer();
+  output.set_limit(
+      OutputLimitOf(session_, dispatcher_.settings().client_output_buffer_limit).hard_bytes);
   task(session_);
+  if (output.overflowed()) return Flush();
   serve_pending_ ? FlushSoon() : Serve();
 }
 
@@ -59,6 +71,7 @@ void Connection::CloseIfIdleSince(std::int64_t time_ms) {
 
 void Connection::Read() {
   input_.Trim();
+  parser_.Trim();
   const std::span<char> room = input_.Room(read_size_);
   serve_pending_ = true;
   transport_.Read(room, [self = shared_from_this()](std::error_code error, std::size_t bytes) {
@@ -87,6 +100,7 @@ void Connection::Serve() {
   session_.active_ms = dispatcher_.now_ns() / 1'000'000;
   session_.input_bytes = input_.size();
   session_.input_room_bytes = input_.capacity() - input_.size();
+  if (session_.reply.buffer().overflowed()) Flush();
   if (session_.unconfirmed.empty()) return CarryOn();
 
   // After the clients that are ready, so that one write to the log serves them all.
@@ -101,24 +115,29 @@ void Connection::Confirm() {
 
 void Connection::CarryOn() {
   serve_pending_ = false;
+  if (transport_.is_open() && OverInputLimit()) return RefuseInput();
   Flush();
   if (session_.state != State::kReady || !transport_.is_open()) return;
-  if (!input_exhausted_) return Yield();
-  OverInputLimit() ? Close() : Read();
+  input_exhausted_ ? Read() : Yield();
 }
 
 // True if it stopped for lack of a whole request.
 bool Connection::RunBatch() {
   dispatcher_.BeginBatch();
   const std::int64_t time_limit_ns = dispatcher_.now_ns() + kBatchNanos;
-  const std::size_t reply_limit = session_.reply.buffer().size() + kBatchReplyBytes;
+  resp::Buffer& output = session_.reply.buffer();
+  output.set_limit(OutputLimitInBatch(session_, dispatcher_.settings().client_output_buffer_limit));
+  const std::size_t reply_limit = output.size() + kBatchReplyBytes;
   while (!input_.empty()) {
     if (session_.state != State::kReady || session_.killed.load(std::memory_order_relaxed) ||
-        dispatcher_.now_ns() > time_limit_ns || session_.reply.buffer().size() > reply_limit) {
+        dispatcher_.now_ns() > time_limit_ns || output.size() > reply_limit ||
+        output.overflowed()) {
       return false;
     }
+    const config::Settings& settings = dispatcher_.settings();
     const Outcome outcome = parser_.Parse(
-        input_.view(), {dispatcher_.settings().proto_max_bulk_len, session_.authenticated});
+        input_.view(), {settings.proto_max_bulk_len, session_.authenticated,
+                        settings.client_query_buffer_limit / resp::kArgumentOverheadBytes});
     if (outcome == Outcome::kIncomplete) break;
     if (outcome == Outcome::kError) {
       session_.reply.Error("ERR Protocol error: " + parser_.error());
@@ -150,9 +169,9 @@ void Connection::Flush() {
   if (session_.killed) return Close();
   clients::Publish(session_);
   const bool held = !session_.unconfirmed.empty();
-  if (!write_pending_ && !held) Write();
+  if (!write_pending_ && !held && !session_.reply.buffer().overflowed()) Write();
   const bool finished = session_.state == State::kClosing && !write_pending_ && !held;
-  if (finished || OverOutputLimit()) Close();
+  if (OverOutputLimit() || finished) Close();
 }
 
 // Asio is told only to wait for room, never given the buffer, so replies can be added meanwhile.
@@ -175,19 +194,29 @@ void Connection::Write() {
   });
 }
 
+// Whole requests that wait for their turn do not count: they are at most one read.
 bool Connection::OverInputLimit() {
-  const std::size_t queued = session_.transaction ? session_.transaction->bytes : 0;
-  if (input_.size() + queued <= dispatcher_.settings().client_query_buffer_limit) return false;
+  const std::size_t unfinished = input_exhausted_ ? input_.size() + parser_.overhead_bytes() : 0;
+  return unfinished + session_.held_bytes() > dispatcher_.settings().client_query_buffer_limit;
+}
+
+// It does not wait for the client to read, which would keep all that memory.
+void Connection::RefuseInput() {
   spdlog::warn("Closing client {}: it is over client-query-buffer-limit", session_.peer.address);
   ++dispatcher_.statistics().input_limit_disconnections;
-  return true;
+  session_.reply.Error(
+      "ERR This client's request, queued commands, watched keys and subscriptions are over "
+      "client-query-buffer-limit");
+  Flush();
+  if (transport_.is_open()) Close();
 }
 
 bool Connection::OverOutputLimit() {
   const config::OutputLimit& limit =
       OutputLimitOf(session_, dispatcher_.settings().client_output_buffer_limit);
   const std::size_t unsent = session_.reply.buffer().size();
-  bool over = limit.hard_bytes > 0 && unsent >= limit.hard_bytes;
+  bool over =
+      session_.reply.buffer().overflowed() || (limit.hard_bytes > 0 && unsent >= limit.hard_bytes);
   if (limit.soft_bytes > 0 && unsent >= limit.soft_bytes) {
     const std::int64_t now_ms = dispatcher_.ReadClock() / 1'000'000;
     if (!over_soft_limit_since_ms_) over_soft_limit_since_ms_ = now_ms;

@@ -42,6 +42,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Flush();
   void Write();
   bool OverInputLimit();
+  void RefuseInput();
   bool OverOutputLimit();
   void Close();
 

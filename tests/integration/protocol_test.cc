@@ -151,7 +151,7 @@ TEST_F(ProtocolTest, TheQueryBufferLimitIsOnOneRequestAndNotOnAPipeline) {
   EXPECT_THAT(client.Pipeline(std::vector(8, fits)), testing::Each(Ok()));
 
   client.Send(Encode({"SET", "large", PatternedBytes(4 * kMebibyte)}));
-  EXPECT_EQ(client.ReadUntilClosed(), "");
+  EXPECT_THAT(client.ReadUntilClosed(), testing::HasSubstr("client-query-buffer-limit"));
   EXPECT_THAT(server_.process().Output(), testing::HasSubstr("client-query-buffer-limit"));
   EXPECT_EQ(server_.Connect().Run("EXISTS large"), Integer(0));
 }

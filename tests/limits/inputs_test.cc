@@ -1,4 +1,4 @@
-// Sketches and scripts that are crafted to do harm.
+// Sketches, scripts and globs that are crafted to do harm.
 
 #include <cstdint>
 #include <string>
@@ -59,6 +59,17 @@ TEST_F(CraftedInputTest, APatternThatBacktracksForEverCanBeKilled) {
   EXPECT_EQ(killer.Run("SCRIPT KILL"), Ok());
   EXPECT_THAT(runner.Read().text, testing::StartsWith("ERR Script killed by user"));
   EXPECT_EQ(runner.Run("PING"), Simple("PONG"));
+}
+
+TEST_F(CraftedInputTest, AGlobThatCouldBeSlowIsRefused) {
+  Client client = Start();
+  const std::string glob = "*" + std::string(257, '?') + "*";
+  for (const Words& command :
+       {Words{"KEYS", glob}, Words{"SCAN", "0", "MATCH", glob}, Words{"PSUBSCRIBE", "a*", glob},
+        Words{"PUBSUB", "CHANNELS", glob}}) {
+    EXPECT_EQ(client.Call(command), Err("ERR pattern is too complex")) << command[0];
+  }
+  EXPECT_EQ(client.Run("PUBSUB NUMPAT"), Integer(0));
 }
 
 }  // namespace
