@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 
 #include <gtest/gtest.h>
 
@@ -39,6 +40,12 @@ std::string ServerProcess::FailToStart(const Words& flags) {
   return ExpectExit(EXIT_FAILURE);
 }
 
+void ServerProcess::KillWhileStarting(const Words& flags, std::chrono::nanoseconds delay) {
+  Spawn(flags);
+  std::this_thread::sleep_for(delay);
+  Kill();
+}
+
 void ServerProcess::Restart() {
   Stop();
   Start(flags_);
@@ -61,13 +68,17 @@ void ServerProcess::AwaitOutput(std::string_view text) {
             [&] { return HasPrinted(process(), text); });
 }
 
-// Readiness is read from the output, since whatever answers on the port might be another server.
-bool ServerProcess::Launch(const Words& flags) {
+void ServerProcess::Spawn(const Words& flags) {
   if (child_) throw std::logic_error("the server is started already");
   Words argv = command_;
   argv.insert(argv.end(), {"--port", std::to_string(port()), "--dir", directory(), "--save", ""});
   argv.insert(argv.end(), flags.begin(), flags.end());
   child_.emplace(std::move(argv));
+}
+
+// Readiness is read from the output, since whatever answers on the port might be another server.
+bool ServerProcess::Launch(const Words& flags) {
+  Spawn(flags);
   WaitUntil("the server is ready",
             [&] { return !child_->Running() || HasPrinted(*child_, ready_message_); });
   return child_->Running();

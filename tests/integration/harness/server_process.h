@@ -5,6 +5,7 @@
 //   EXPECT_EQ(server.Connect().Run("PING"), Simple("PONG"));
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -23,6 +24,8 @@ class ServerProcess {
   void Start(const Words& flags = {});
   // For a start that must fail with status 1. Returns what the server printed.
   std::string FailToStart(const Words& flags = {});
+  // Starts it, and kills it after `delay`, whether or not it is ready by then.
+  void KillWhileStarting(const Words& flags, std::chrono::nanoseconds delay);
   // Stops it, and starts it with the same flags, port and directory.
   void Restart();
 
@@ -49,6 +52,7 @@ class ServerProcess {
   Words command_;  // The program, and the flags that it always gets.
 
  private:
+  void Spawn(const Words& flags);
   // False if it exits before it is ready.
   bool Launch(const Words& flags);
   // Returns what it printed.

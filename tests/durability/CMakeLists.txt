@@ -1,0 +1,15 @@
+footfall_test(durability CONCURRENT
+  SOURCES
+    ../integration/command_generator.cc
+    ../integration/server_pair.cc
+    contents.cc
+    crash_client.cc
+    crash_test.cc
+    damage_test.cc
+    exchange_test.cc
+    full_disk_test.cc
+    log_files.cc
+    model.cc
+    replay_test.cc
+    shared_keys.cc
+  LINK test_harness footfall::api)

@@ -1,0 +1,154 @@
+// Logs that pass between Footfall and a real Redis.
+
+#include <string>
+#include <vector>
+
+#include <gmock/gmock.h>
+
+#include "base/text.h"
+#include "durability/contents.h"
+#include "durability/log_files.h"
+#include "integration/command_generator.h"
+#include "integration/server_pair.h"
+
+namespace footfall::test {
+namespace {
+
+// Random commands of every kind, alone, in transactions and in scripts. They use few keys, so what
+// they leave is often copied to a database that they do not use, where a wrong replay still shows.
+class EveryWrite {
+ public:
+  void Run(const ServerProcess& server) {
+    Client client = server.Connect();
+    for (int batches = 0; batches < 32; ++batches) {
+      client.Pipeline(NextBatch());
+      Archive(client);
+    }
+    for (const Reply& reply : client.Pipeline(UngeneratedWrites())) {
+      EXPECT_NE(reply.type, '-') << reply;
+    }
+    Archive(client);
+  }
+
+ private:
+  std::vector<Words> NextBatch() {
+    std::vector<Words> batch;
+    const int style = batch_count_ % 4;
+    while (batch.size() < 25) {
+      Words command = generator_.Next("command");
+      if (EqualsIgnoringCase(command[0], "flushall")) continue;
+      if (style == 1) {
+        command.insert(command.begin(), {"EVAL", "return redis.pcall(unpack(ARGV))", "0"});
+      }
+      batch.push_back(std::move(command));
+    }
+    // Short transactions, since one command with too few words discards all of its own.
+    for (int end = 25; style == 2 && end > 0; end -= 5) {
+      batch.insert(batch.begin() + end, {"EXEC"});
+      batch.insert(batch.begin() + end - 5, {"MULTI"});
+    }
+    return batch;
+  }
+
+  std::vector<Words> UngeneratedWrites() const {
+    constexpr const char* kCopyAsBytes = R"(
+        redis.call('SET', KEYS[2], redis.call('GET', KEYS[1]), 'EX', 86400)
+        return redis.call('PFADD', KEYS[2], 'ann'))";
+    return {{"DEL", "forced"},
+            AddVisitors("forced", batch_count_, 20),
+            {"EVAL", kCopyAsBytes, "2", "forced", "copied"},
+            {"PFDEBUG", "TODENSE", "forced"}};
+  }
+
+  void Archive(Client& client) {
+    std::vector<Words> copies;
+    for (const std::string& key : client.Run("KEYS *").strings()) {
+      copies.push_back({"COPY", key, fmt::format("{}:{}", batch_count_, key), "DB", "7"});
+    }
+    client.Pipeline(copies);
+    ++batch_count_;
+  }
+
+  CommandGenerator generator_{1};
+  int batch_count_ = 0;
+};
+
+class LogExchangeTest : public testing::Test {
+ protected:
+  // Starts `server` on the files that the last one left, and checks that it has the same keys.
+  void TakeOver(ServerProcess& server) {
+    SCOPED_TRACE(fmt::format("turn {}", ++turn_));
+    Words flags = Split("--appendonly yes --appendfsync no");
+    if (&server == &redis_) flags.insert(flags.end(), {"--aof-use-rdb-preamble", redis_preamble_});
+    if (!files_.empty()) WriteStoredFiles(server, files_);
+    server.Start(flags);
+    EXPECT_EQ(CompareContents(contents_, ReadContents(server.Connect())), absl::OkStatus());
+  }
+
+  void HandOver(ServerProcess& server) {
+    contents_ = ReadContents(server.Connect());
+    EXPECT_GT(contents_.size(), 100U);
+    server.Stop();
+    files_ = ReadStoredFiles(server);
+  }
+
+  // Writes, or writes on both sides of a rewrite.
+  void TakeTurn(ServerProcess& server, bool rewrites) {
+    TakeOver(server);
+    if (rewrites) {
+      workload_.Run(server);
+      Client client = server.Connect();
+      Rewrite(client);
+    }
+    workload_.Run(server);
+    HandOver(server);
+  }
+
+  void ExpectReplayed(ServerProcess& writer, ServerProcess& reader) {
+    TakeOver(writer);
+    workload_.Run(writer);
+    ASSERT_EQ(writer.Connect().Run("FLUSHALL"), Ok());
+    workload_.Run(writer);
+    HandOver(writer);
+    for (const bool rewritten : {false, true}) {
+      if (rewritten) TakeTurn(writer, /*rewrites=*/true);
+      TakeOver(reader);
+      reader.Stop();
+    }
+  }
+
+  FootfallProcess footfall_;
+  RedisProcess redis_;
+  std::string redis_preamble_ = "yes";
+  EveryWrite workload_;
+  StoredFiles files_;
+  Contents contents_;
+  int turn_ = 0;
+};
+
+TEST_F(LogExchangeTest, RedisReplaysOurLogBeforeAndAfterARewrite) {
+  ExpectReplayed(footfall_, redis_);
+}
+
+class RedisLogTest : public LogExchangeTest, public testing::WithParamInterface<const char*> {
+ protected:
+  RedisLogTest() { redis_preamble_ = GetParam(); }
+};
+
+TEST_P(RedisLogTest, WeReplayItBeforeAndAfterARewrite) { ExpectReplayed(redis_, footfall_); }
+
+TEST_P(RedisLogTest, TheTwoTakeTurnsOnOneLog) {
+  TakeTurn(footfall_, /*rewrites=*/false);
+  TakeTurn(redis_, /*rewrites=*/false);
+  TakeTurn(footfall_, /*rewrites=*/false);
+  TakeTurn(redis_, /*rewrites=*/true);
+  TakeTurn(footfall_, /*rewrites=*/false);
+  TakeTurn(footfall_, /*rewrites=*/true);
+  TakeOver(redis_);
+}
+
+INSTANTIATE_TEST_SUITE_P(Preamble, RedisLogTest, testing::Values("yes", "no"),
+                         [](const auto& instance) { return instance.param; });
+
+}  // namespace
+}  // namespace footfall::test
