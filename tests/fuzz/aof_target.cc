@@ -98,7 +98,9 @@ void CheckPrintsAgain(const Manifest& manifest, std::size_t choice) {
   const std::string text = PrintManifest(manifest);
   const absl::StatusOr<Manifest> again = ParseManifest(text);
   FOOTFALL_CHECK(again.ok() && *again == manifest);
-  FOOTFALL_CHECK(!ParseManifest(text.substr(0, text.size() - 1 - choice % text.size())).ok());
+  const std::size_t cut_bytes = 1 + choice % text.size();
+  const absl::StatusOr<Manifest> cut = ParseManifest(text.substr(0, text.size() - cut_bytes));
+  FOOTFALL_CHECK(!cut.ok() || *cut == manifest);  // It can do without its last newline.
 }
 
 // The log loads only if each file does, with no data after a tear, and gives their commands.
