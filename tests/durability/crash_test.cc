@@ -62,7 +62,7 @@ class CrashTest : public testing::Test {
 
   void Start() {
     const Words flags = NextFlags();
-    if (start_count_ > 1 && Below(4) == 0) {
+    if (start_count_ % 4 == 0) {
       server_.KillWhileStarting(flags, last_start_time_ * Below(100) / 100);
       ++kills_in_start_;
     }
@@ -119,11 +119,20 @@ class CrashTest : public testing::Test {
     for (int steps = 1 + Below(3); steps > 0; --steps) {
       AwaitWrites(1 + Below(600), writers);
       if (!rewrites_ || Below(4) == 0) continue;
-      const char* command = Below(3) == 0 ? "BGSAVE" : "BGREWRITEAOF";
-      // It is refused, or put off, while a save or a rewrite is running.
-      WaitUntil("the server starts to save",
-                [&] { return admin.Run(command).text.ends_with("started"); });
+      const bool rewrite = Below(3) != 0;
+      const auto files_before = ChangeFiles(server_);
+      // Each is refused, or put off, while a save or a rewrite is running.
+      WaitUntil("the server starts to save", [&] {
+        return admin.Run(rewrite ? "BGREWRITEAOF" : "BGSAVE").text.ends_with("started");
+      });
+      // Or on a disk with slow syncs, most kills would come before the base is begun.
+      if (rewrite && Below(3) != 0) {
+        WaitUntil("the log changes file", [&] { return ChangeFiles(server_) != files_before; });
+      }
     }
+    const Reply info = admin.Run("INFO persistence");
+    EXPECT_EQ(InfoField(info, "aof_last_bgrewrite_status"), "ok");
+    EXPECT_EQ(InfoField(info, "rdb_last_bgsave_status"), "ok");
     // Anything up to 32 ms, but mostly short, to suit both fast disks and slow ones.
     const int scale_us = 1000 << Below(6);
     std::this_thread::sleep_for(std::chrono::microseconds(Below(scale_us)));
