@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -32,6 +33,9 @@ class Image {
   // The keyspace allows one image at a time.
   class Source {
    public:
+    // How often one who waits for a turn looks again.
+    static constexpr std::chrono::milliseconds kPollPeriod{10};
+
     Source(keyspace::Keyspace& keyspace, scripting::Cache& scripts)
         : keyspace_(keyspace), scripts_(scripts) {}
 

@@ -44,7 +44,7 @@ absl::StatusOr<std::optional<LogDirectory::Found>> LogDirectory::Find() {
     absl::StatusOr<aof::Manifest> manifest = aof::ReadManifest(files_, manifest_path());
     if (!manifest.ok()) return manifest.status();
     FOOTFALL_RETURN_IF_ERROR(CheckNothingIsUnlisted(*disk, &*manifest));
-    return Found{path_, *std::move(manifest)};
+    return Found{path_, *std::move(manifest), disk->has_marker};
   }
   if (!disk->has_marker) FOOTFALL_RETURN_IF_ERROR(CheckNothingIsUnlisted(*disk, nullptr));
   if (!disk->has_single_file) return std::nullopt;
@@ -53,7 +53,8 @@ absl::StatusOr<std::optional<LogDirectory::Found>> LogDirectory::Find() {
 
 // A crash in a rewrite may leave a new base, an empty increment or older files, but never changes
 // that are newer than the manifest.
-absl::Status LogDirectory::CheckNothingIsUnlisted(const Survey& disk, const aof::Manifest* manifest) const {
+absl::Status LogDirectory::CheckNothingIsUnlisted(const Survey& disk,
+                                                  const aof::Manifest* manifest) const {
   for (const aof::Part& part : disk.parts) {
     if (manifest != nullptr) {
       const std::int64_t last =
@@ -80,6 +81,7 @@ absl::StatusOr<LogDirectory::File> LogDirectory::Adopt(const Found& log,
   if (manifest_->base) last_base_ = manifest_->base->sequence;
   if (manifest_->increments.empty()) return nullptr;
   last_increment_ = manifest_->increments.back().sequence;
+  if (log.needs_rewrite) return nullptr;
 
   // What a killed process wrote may not be on disk yet, and later writes will build on it.
   File last;
@@ -90,11 +92,17 @@ absl::StatusOr<LogDirectory::File> LogDirectory::Adopt(const Found& log,
     if (!opened.ok()) return opened.status();
     last = *std::move(opened);
     if (torn) FOOTFALL_RETURN_IF_ERROR(last->Truncate(file.good_bytes));
-    FOOTFALL_RETURN_IF_ERROR(last->Sync());
+    if (!last->Sync().ok()) {
+      MarkForRewrite();
+      return nullptr;
+    }
   }
   FOOTFALL_RETURN_IF_ERROR(files_.SyncDirectory(path_));
   return last;
 }
+
+// It need not be durable: a power loss ends the doubt.
+void LogDirectory::MarkForRewrite() const { files_.Create(marker_path()).IgnoreError(); }
 
 absl::Status LogDirectory::Prepare(std::int64_t now_ms) {
   // A log that was not loaded holds other data, which is not ours to overwrite.

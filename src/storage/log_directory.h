@@ -30,6 +30,7 @@ class LogDirectory {
   struct Found {
     std::filesystem::path directory;
     aof::Manifest manifest;
+    bool needs_rewrite = false;
   };
 
   LogDirectory(io::FileSystem& files, const config::Settings& settings);
@@ -44,6 +45,10 @@ class LogDirectory {
   // Takes over a log that has been loaded: cuts off a torn tail, and makes the rest durable. Gives
   // the file to go on with, or null if a rewrite has to make one.
   absl::StatusOr<File> Adopt(const Found& log, std::span<const aof::FileSummary> files);
+
+  // After a failed sync, a file may read back what is not on disk, so a later start must not append
+  // to it. Any thread may call this.
+  void MarkForRewrite() const;
 
   // The steps of a rewrite.
   absl::Status Prepare(std::int64_t now_ms);
@@ -62,8 +67,9 @@ class LogDirectory {
 
  private:
   std::filesystem::path manifest_path() const { return path_ / (prefix_ + ".manifest"); }
-  // It is there while the first log is being made, and tells that from one that lost its manifest.
-  std::filesystem::path marker_path() const { return path_ / (prefix_ + ".unfinished"); }
+  // It is there until a rewrite that is needed has been made. That also tells a first log that is
+  // not ready from one that has lost its manifest.
+  std::filesystem::path marker_path() const { return path_ / (prefix_ + ".needs-rewrite"); }
   // Where Redis kept the whole log before version 7.
   std::filesystem::path single_file_path() const { return io::DirectoryOf(path_) / prefix_; }
 

@@ -28,9 +28,13 @@ bool HasPassed(std::int64_t period_ms, std::optional<std::int64_t> since_ms, con
 
 }  // namespace
 
-LogWriter::LogWriter(changes::Stream& stream, const Clock& clock,
+LogWriter::LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
                      const config::LiveSettings& settings)
-    : stream_(stream), clock_(clock), settings_(settings), thread_(&LogWriter::Run, this) {}
+    : stream_(stream),
+      directory_(directory),
+      clock_(clock),
+      settings_(settings),
+      thread_(&LogWriter::Run, this) {}
 
 LogWriter::~LogWriter() {
   Stop();
@@ -92,8 +96,11 @@ void LogWriter::StayInFile() {
 }
 
 void LogWriter::Break(const absl::Status& cause) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   broken_ = true;
+  lock.unlock();
+  directory_.MarkForRewrite();
+  lock.lock();
   SetFailure(cause);
   Wake();
 }
@@ -199,15 +206,11 @@ void LogWriter::Sync() {
   lock.unlock();
 
   const absl::Status status = file_->Sync();
+  if (!status.ok()) Break(status);
 
   lock.lock();
   syncing_since_ms_.reset();
-  if (status.ok()) {
-    synced_ = position;
-  } else {
-    broken_ = true;
-    SetFailure(status);
-  }
+  if (status.ok()) synced_ = position;
 }
 
 // Needs the mutex.

@@ -28,6 +28,7 @@
 #include "changes/stream.h"
 #include "config/live_settings.h"
 #include "io/file_system.h"
+#include "storage/log_directory.h"
 
 namespace footfall::storage {
 
@@ -36,7 +37,8 @@ class LogWriter {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  LogWriter(changes::Stream& stream, const Clock& clock, const config::LiveSettings& settings);
+  LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
+            const config::LiveSettings& settings);
   ~LogWriter();
 
   // Whether the log holds the data, so that replies to writes have to wait for it.
@@ -85,6 +87,7 @@ class LogWriter {
   void Wake();
 
   changes::Stream& stream_;
+  const LogDirectory& directory_;
   const Clock& clock_;
   const config::LiveSettings& settings_;
   std::atomic<bool> on_ = false;

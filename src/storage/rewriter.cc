@@ -1,7 +1,6 @@
 #include "storage/rewriter.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <utility>
 
@@ -12,7 +11,6 @@
 namespace footfall::storage {
 namespace {
 
-constexpr auto kImagePollPeriod = std::chrono::milliseconds(10);
 // Each attempt on a working log adds a file to it, so those back off.
 constexpr std::int64_t kFirstRetryDelayMs = 1000;
 constexpr std::int64_t kLongestRetryDelayMs = 3'600'000;
@@ -148,7 +146,7 @@ absl::Status Rewriter::Rewrite(bool log_wanted) {
 
 // Null if it is cancelled first.
 std::unique_ptr<Image> Rewriter::AwaitImage(bool log_wanted) {
-  for (; !cancelled_; std::this_thread::sleep_for(kImagePollPeriod)) {
+  for (; !cancelled_; std::this_thread::sleep_for(Image::Source::kPollPeriod)) {
     if (images_.busy()) continue;
     const keyspace::ShardLock shards(images_.keyspace(), keyspace::kAllShards);
     const std::lock_guard lock(mutex_);
@@ -190,6 +188,7 @@ absl::Status Rewriter::ReplaceFiles(Image& image, bool log_wanted) {
   }
 
   directory_.RemoveUnlisted(clock_.NowMillis());
+  if (writer_.broken()) directory_.MarkForRewrite();  // The new file has failed already.
   const std::lock_guard lock(mutex_);
   status_.total_bytes = status_.base_bytes = *base_bytes;
   return absl::OkStatus();

@@ -1,7 +1,6 @@
 #include "storage/saver.h"
 
 #include <algorithm>
-#include <chrono>
 #include <future>
 #include <iterator>
 #include <utility>
@@ -14,14 +13,19 @@ namespace footfall::storage {
 namespace {
 
 constexpr std::int64_t kRetryDelayMs = 5000;
-constexpr auto kImagePollPeriod = std::chrono::milliseconds(10);
 
 }  // namespace
 
-Saver::Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory, io::FileSystem& files, const Clock& clock,
-             const config::LiveSettings& settings)
-    : images_(images), log_(log), log_directory_(log_directory), files_(files), clock_(clock), settings_(settings),
-      status_{.last_success_ms = clock.NowMillis()}, thread_(&Saver::Run, this) {}
+Saver::Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory,
+             io::FileSystem& files, const Clock& clock, const config::LiveSettings& settings)
+    : images_(images),
+      log_(log),
+      log_directory_(log_directory),
+      files_(files),
+      clock_(clock),
+      settings_(settings),
+      status_{.last_success_ms = clock.NowMillis()},
+      thread_(&Saver::Run, this) {}
 
 Saver::~Saver() {
   Stop();
@@ -76,7 +80,8 @@ void Saver::CheckSavePoints() {
   const std::int64_t now_ms = clock_.NowMillis();
   if (failing() && now_ms - last.attempt_started_ms < kRetryDelayMs) return;
 
-  const auto changes = static_cast<std::int64_t>(images_.keyspace().CountChanges() - last.saved_changes);
+  const auto changes =
+      static_cast<std::int64_t>(images_.keyspace().CountChanges() - last.saved_changes);
   const std::int64_t seconds = (now_ms - last.last_success_ms) / 1000;
   const auto reached = [&](const config::SavePoint& point) {
     return changes >= point.changes && seconds >= point.seconds;
@@ -98,7 +103,7 @@ void Saver::Run() {
     work_arrived_.wait(lock, [&] { return stopping_ || status_.saving || scheduled_; });
     if (stopping_) return;
     lock.unlock();
-    BeginScheduled() ? Write() : std::this_thread::sleep_for(kImagePollPeriod);
+    BeginScheduled() ? Write() : std::this_thread::sleep_for(Image::Source::kPollPeriod);
     lock.lock();
   }
 }
@@ -136,7 +141,8 @@ void Saver::Write() {
   const auto settings = settings_.Get();
   const std::uint64_t changes = image->changes();
   absl::Status result =
-      image->WriteFile(files_, SnapshotPath(*settings), settings->rdbcompression, cancelled_).status();
+      image->WriteFile(files_, SnapshotPath(*settings), settings->rdbcompression, cancelled_)
+          .status();
   // Or a start with appendonly on would prefer the log, and lose all that has happened since.
   if (result.ok() && outdates_log) {
     const absl::Status moved = log_directory_.SetAside(clock_.NowMillis());
