@@ -141,9 +141,11 @@ class FileReader {
 
   // Whether the next `size` bytes, which go wrong at `fault`, are a torn tail. Consumes them if so.
   bool IsTornFrame(std::size_t fault, std::uint64_t size) {
-    // A lone zero in place of the file's last newline may as well be a changed byte.
+    // A lone zero in place of the file's last newline is a changed byte, unless it starts a sector.
+    constexpr std::uint64_t kSectorBytes = 512;
     const std::string_view text = in_.Peek(size + 1);
-    if (text.size() == size && text[size - 2] != '\0') return false;
+    const bool starts_sector = (in_.offset() + size - 1) % kSectorBytes == 0;
+    if (text.size() == size && text[size - 2] != '\0' && !starts_sector) return false;
     return SkipIfZerosFrom(fault);
   }
 
