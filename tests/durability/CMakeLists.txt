@@ -1,11 +1,15 @@
-add_library(durability_support STATIC
-  ../integration/command_generator.cc ../integration/server_pair.cc contents.cc log_files.cc)
-target_link_libraries(durability_support PUBLIC test_harness PRIVATE GTest::gtest)
-
-footfall_test(crash CONCURRENT
-  SOURCES crash_client.cc crash_test.cc model.cc shared_keys.cc
-  LINK durability_support footfall::api)
-
-footfall_test(durability
-  SOURCES damage_test.cc exchange_test.cc full_disk_test.cc replay_test.cc
-  LINK durability_support)
+footfall_test(durability CONCURRENT
+  SOURCES
+    ../integration/command_generator.cc
+    ../integration/server_pair.cc
+    contents.cc
+    crash_client.cc
+    crash_test.cc
+    damage_test.cc
+    exchange_test.cc
+    full_disk_test.cc
+    log_files.cc
+    model.cc
+    replay_test.cc
+    shared_keys.cc
+  LINK test_harness footfall::api)

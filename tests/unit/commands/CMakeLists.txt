@@ -14,11 +14,11 @@ footfall_test(commands
     hll_test.cc
     info_test.cc
     key_test.cc
+    maxmemory_test.cc
     pubsub_test.cc
     reference_test.cc
     script_test.cc
-    server.cc
     server_test.cc
     string_test.cc
     transaction_test.cc
-  LINK footfall::commands footfall::storage test_support)
+  LINK test_server)

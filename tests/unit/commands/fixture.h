@@ -10,7 +10,7 @@
 #include "support/fake_clock.h"
 #include "support/reply.h"
 #include "support/temp_directory.h"
-#include "unit/commands/server.h"
+#include "support/test_server.h"
 
 namespace footfall::test {
 

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include "hll/stand_in.h"
 #include "unit/hll/model.h"
 
 namespace footfall::hll {
@@ -53,6 +54,15 @@ TEST(HashTest, ReadsExactlyTheElementAtAnyLengthAndAlignment) {
       for (char& byte : buffer) byte = static_cast<char>(random());
       const std::string_view element(buffer.data() + offset, size);
       ASSERT_EQ(Murmur(element), BytewiseMurmur(element)) << size << " bytes at " << offset;
+    }
+  }
+}
+
+TEST(StandInTest, RaisesTheRegisterThatItStandsFor) {
+  for (std::uint8_t rank = 1; rank <= kMaxHashedRank; ++rank) {
+    for (std::uint16_t index = 0; index < kRegisterCount; ++index) {
+      const auto element = StandIn({index, rank});
+      ASSERT_EQ(Hash({element.data(), element.size()}), (Register{index, rank}));
     }
   }
 }

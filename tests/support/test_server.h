@@ -26,7 +26,10 @@ class TestClient {
   Reply RunWords(const Words& words);
 
   // Runs a command, and gives however many replies it has.
-  std::vector<Reply> Send(const Words& words);
+  std::vector<Reply> Send(const Words& words) { return SendBatch({words}); }
+  std::vector<Reply> SendBatch(const std::vector<Words>& commands);
+  // Runs a command, and leaves its reply where it is.
+  void Execute(const Words& words);
   // Runs what was posted to the session, and gives the replies that have not been taken.
   std::vector<Reply> Receive();
 
@@ -48,8 +51,9 @@ class TestClient {
 class TestServer {
  public:
   // `serve_others` is called as a script that is over its time limit lets other clients in.
-  TestServer(config::Settings settings, io::FileSystem& files, const Clock& clock,
-             std::function<void()> serve_others = [] {});
+  TestServer(
+      config::Settings settings, io::FileSystem& files, const Clock& clock,
+      std::function<void()> serve_others = [] {});
   ~TestServer() { storage_.Stop(); }
 
   absl::Status Load();

@@ -1,4 +1,4 @@
-#include "unit/commands/server.h"
+#include "support/test_server.h"
 
 #include <thread>
 #include <utility>
@@ -32,11 +32,15 @@ Reply TestClient::RunWords(const Words& words) {
   return replies.empty() ? Err("no reply") : replies.back();
 }
 
-std::vector<Reply> TestClient::Send(const Words& words) {
+std::vector<Reply> TestClient::SendBatch(const std::vector<Words>& commands) {
+  for (const Words& words : commands) Execute(words);
+  return Receive();
+}
+
+void TestClient::Execute(const Words& words) {
   dispatcher_.BeginBatch();
   dispatcher_.Execute(session_, std::vector<std::string_view>(words.begin(), words.end()));
   session_.active_ms = dispatcher_.now_ns() / 1'000'000;
-  return Receive();
 }
 
 std::vector<Reply> TestClient::Receive() {
