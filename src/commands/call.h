@@ -87,6 +87,7 @@ class Call {
 
   // Replies with the key's string, or with null if it is missing.
   void ReplyWithValue(const keyspace::KeyHandle& key) {
+    if (reply().buffer().overflowed()) return;  // Or an MGET would copy on for nothing.
     if (!key.exists()) return reply().Null();
     key.value().CopyTo(reply().BulkToFill(key.value().size()));
   }

@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <forward_list>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -46,10 +46,10 @@ class SketchList {
       const KeyHandle key = call.Open(name);
       if (HoldsSketch(key)) {
         sketches_.push_back(key.value().sketch());
-      } else if (key.exists()) {
+      } else if (key.exists() && !decoded_.contains(&key.value())) {
         std::optional<hll::Sketch> decoded = NewOrDecoded(call, key);
         if (!decoded) return false;
-        sketches_.push_back(&decoded_.emplace_front(*std::move(decoded)));
+        sketches_.push_back(&(decoded_[&key.value()] = *std::move(decoded)));
       }
     }
     return true;
@@ -59,7 +59,7 @@ class SketchList {
 
  private:
   absl::InlinedVector<const hll::Sketch*, 32> sketches_;
-  std::forward_list<hll::Sketch> decoded_;
+  std::map<const Value*, hll::Sketch> decoded_;  // Once each, however often a key is named.
 };
 
 using Raised = absl::InlinedVector<hll::Register, 128>;

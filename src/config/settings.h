@@ -105,7 +105,7 @@ struct Settings {
   std::size_t proto_max_bulk_len = 512 * kMebibyte;
   std::size_t client_query_buffer_limit = kGibibyte;
   std::int64_t busy_reply_threshold = 5000;  // Milliseconds. 0: never.
-  std::size_t maxmemory = 0;  // 0: no limit.
+  std::size_t maxmemory = 0;                 // 0: no limit.
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNoEviction;
   int maxmemory_samples = 16;
   bool replica_read_only = true;       // Always true.

@@ -17,7 +17,8 @@ constexpr std::int64_t kMinuteMs = 60'000;
 }  // namespace
 
 AccessStamp AccessStamp::New(Tracking tracking, std::int64_t now_ms) {
-  return tracking == Tracking::kFrequency ? OfFrequency(kNewKeyFrequency, now_ms) : OfIdleSeconds(0, now_ms);
+  return tracking == Tracking::kFrequency ? OfFrequency(kNewKeyFrequency, now_ms)
+                                          : OfIdleSeconds(0, now_ms);
 }
 
 AccessStamp AccessStamp::OfFrequency(int frequency, std::int64_t now_ms) {

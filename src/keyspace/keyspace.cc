@@ -29,8 +29,8 @@ Key Keyspace::MakeKey(std::string_view name) const {
 
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = shards_[shard].partitions[database];
-  partition =
-      std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, memory_, database);
+  partition = std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, memory_,
+                                          database);
   return *partition;
 }
 

@@ -1,8 +1,8 @@
 // The keys of one database that fall in one shard, guarded by that shard's lock.
 //
 // This is the gate that every change passes. It sets an entry aside if a snapshot still needs it,
-// trips WATCH, keeps the memory account and the timing wheel right, and counts the change. A command
-// logs its own changes; the gate logs the removals that no command asked for.
+// trips WATCH, keeps the memory account and the timing wheel right, and counts the change. A
+// command logs its own changes; the gate logs the removals that no command asked for.
 #pragma once
 
 #include <cstddef>

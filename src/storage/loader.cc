@@ -52,8 +52,9 @@ absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
     const std::filesystem::path& directory, const aof::Manifest& manifest, const Replay& replay) {
   context_.expiry_ms = 0;
   replay_ = &replay;
-  auto summaries = aof::ReadLog(files_, directory, manifest,
-                                {.skip_unsupported_types = settings_.skip_unsupported_types}, *this);
+  auto summaries =
+      aof::ReadLog(files_, directory, manifest,
+                   {.skip_unsupported_types = settings_.skip_unsupported_types}, *this);
   if (absl::IsDataLoss(summaries.status())) {
     return absl::DataLossError(
         fmt::format("cannot load the log: {}. Restore a backup, or see footfall check --repair",
@@ -76,9 +77,9 @@ absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
 
 absl::Status Loader::CheckTail(const aof::FileSummary& file) const {
   if (file.good_bytes == file.size_bytes) return absl::OkStatus();
-  const std::string finding = fmt::format("{} ends in an unfinished record of {} bytes at offset {}",
-                                          file.path.string(), file.size_bytes - file.good_bytes,
-                                          file.good_bytes);
+  const std::string finding =
+      fmt::format("{} ends in an unfinished record of {} bytes at offset {}", file.path.string(),
+                  file.size_bytes - file.good_bytes, file.good_bytes);
   if (!settings_.aof_load_truncated) {
     return absl::DataLossError(fmt::format(
         "{}. To drop it, run footfall check --repair or set aof-load-truncated to yes", finding));
@@ -107,7 +108,8 @@ absl::Status Loader::OnRecord(const rdb::Record& record) {
   return absl::OkStatus();
 }
 
-// Clients send a script again when it is missing, so one that does not compile need not stop a start.
+// Clients send a script again when it is missing, so one that does not compile need not stop a
+// start.
 void Loader::OnAux(std::string_view name, std::string_view value) {
   if (name != kScriptField) return;
   const auto script = lua_.Load(value, scripting::Engine::Origin::kScriptLoad);

@@ -35,8 +35,8 @@ class Saver {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory, io::FileSystem& files, const Clock& clock,
-        const config::LiveSettings& settings);
+  Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory,
+        io::FileSystem& files, const Clock& clock, const config::LiveSettings& settings);
   ~Saver();
 
   // What the keyspace holds now counts as saved. No shard lock may be held.
@@ -45,10 +45,12 @@ class Saver {
   // Cancels the save in progress, and starts no other.
   void Stop();
 
-  // Saves the keyspace as it is now, unless a save or rewrite is in progress. Needs every shard lock.
+  // Saves the keyspace as it is now, unless a save or rewrite is in progress. Needs every shard
+  // lock.
   bool StartNow();
 
-  // Saves as soon as no save or rewrite is in progress, and then calls `done` on the saver's thread.
+  // Saves as soon as no save or rewrite is in progress, and then calls `done` on the saver's
+  // thread.
   void Schedule(Done done = nullptr);
 
   // The same, but the save in progress is cancelled. Whoever waited for it gets the new one.
@@ -84,7 +86,7 @@ class Saver {
   std::condition_variable work_arrived_;
   SaveStatus status_;
   std::unique_ptr<Image> image_;  // Taken, and not yet picked up by the thread.
-  bool outdates_log_ = false;  // The log was off at that instant.
+  bool outdates_log_ = false;     // The log was off at that instant.
   bool scheduled_ = false;
   bool stopping_ = false;
   std::vector<Done> waiting_for_next_;

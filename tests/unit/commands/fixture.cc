@@ -14,7 +14,8 @@ config::Settings ForTests(config::Settings settings, const std::filesystem::path
 }  // namespace
 
 CommandTest::CommandTest(config::Settings settings)
-    : server_(ForTests(std::move(settings), directory_.path()), files_, clock_, [this] { while_busy_(); }) {}
+    : server_(ForTests(std::move(settings), directory_.path()), files_, clock_,
+              [this] { while_busy_(); }) {}
 
 void CommandTest::AddVisitors(const std::string& key, const std::string& prefix, int count) {
   Words words = {"PFADD", key};
