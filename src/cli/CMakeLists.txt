@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 footfall_library(cli
   SOURCES census.cc check.cc check_command.cc targets.cc
   PUBLIC footfall::base footfall::io
-  PRIVATE footfall::aof footfall::hll CLI11::CLI11)
+  PRIVATE footfall::aof footfall::commands footfall::hll CLI11::CLI11)
 
 # It runs once, and optimising CLI11's templates only slows the build.
 set_source_files_properties(check_command.cc PROPERTIES COMPILE_OPTIONS -O0)

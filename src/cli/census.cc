@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "commands/command_table.h"
+#include "commands/replayer.h"
 #include "hll/redis_bytes.h"
 
 namespace footfall::cli {
@@ -85,6 +87,17 @@ std::vector<std::string> Census::DescribeRdb(const rdb::Summary& summary) const 
 
 std::string Census::DescribeCommands() const {
   return fmt::format("{}: {}", Counted(commands_, "command"), Tally(commands_by_name_));
+}
+
+std::string Census::DescribeForeignCommands() const {
+  const commands::CommandTable table;
+  std::string names;
+  for (const auto& [name, count] : commands_by_name_) {
+    if (name == "others" || commands::Replayer::Knows(table, name)) continue;
+    names += (names.empty() ? "" : ", ") + Printable(name);
+  }
+  if (names.empty()) return names;
+  return fmt::format("Footfall lacks {}, and loads this only with skip-unsupported-types", names);
 }
 
 }  // namespace footfall::cli

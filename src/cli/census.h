@@ -24,6 +24,8 @@ class Census {
   // These give lines without their ends.
   std::vector<std::string> DescribeRdb(const rdb::Summary& summary) const;
   std::string DescribeCommands() const;
+  // Empty if the server has them all.
+  std::string DescribeForeignCommands() const;
 
  private:
   std::string writer_;  // Such as "Redis 7.0.15".

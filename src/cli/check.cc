@@ -71,10 +71,13 @@ class LogChecker final : private aof::Visitor {
     if (!aof::IsRepairable(scan_)) return Unrepairable();
     if (repair) return Repair();
     if (scan_.status.ok()) return JudgeTornTail();
-    return WithAdvice(scan_.status,
-                      fmt::format("Restore a backup, or run footfall check --repair to drop all "
-                                  "that follows offset {} of that file.",
-                                  scan_.files.back().good_bytes));
+    return WithAdvice(
+        scan_.status,
+        fmt::format(
+            "Restore a backup, or run footfall check --repair to drop all "
+            "that follows offset {} of that file{}.",
+            scan_.files.back().good_bytes,
+            scan_.files.size() < aof::LiveParts(manifest_).size() ? ", and every later file" : ""));
   }
 
  private:
@@ -116,6 +119,9 @@ class LogChecker final : private aof::Visitor {
         for (const auto& line : censuses_[i].DescribeRdb(*file.rdb)) out_ << "    " << line << '\n';
       }
       if (file.commands > 0) out_ << "    " << censuses_[i].DescribeCommands() << '\n';
+      if (const std::string foreign = censuses_[i].DescribeForeignCommands(); !foreign.empty()) {
+        out_ << "    " << foreign << '\n';
+      }
     }
   }
 
@@ -136,7 +142,8 @@ class LogChecker final : private aof::Visitor {
         absl::DataLossError(fmt::format("{}: a torn tail of {} at offset {}", file.path.string(),
                                         Counted(tail->size_bytes, "byte"), file.good_bytes)),
         "A crash leaves such a tail, and the server drops it by itself when it starts. So does "
-        "footfall check --repair.");
+        "footfall check --repair. If there was no crash, or the tail is long, writes are missing: "
+        "restore a backup.");
   }
 
   absl::Status Repair() const {
@@ -186,6 +193,11 @@ absl::Status CheckTarget(io::FileSystem& files, const Target& target, bool repai
 
   absl::StatusOr<std::unique_ptr<io::DirectoryLock>> lock = nullptr;
   if (repair) lock = files.LockDirectory(DataDirectoryOf(target));
+  // That may be the wrong directory, if the server reaches the log through a link.
+  if (repair && lock.ok() && target.kind == Target::Kind::kManifest) {
+    const auto own_lock = files.LockDirectory(io::DirectoryOf(target.path));
+    if (absl::IsUnavailable(own_lock.status())) lock = own_lock.status();
+  }
   if (absl::IsUnavailable(lock.status())) {
     return WithAdvice(lock.status(), "Stop the server before a repair.");
   }

@@ -52,10 +52,6 @@ std::string Profile::Describe(const Peer& peer, std::int64_t now_ms) const {
 }
 
 void Publish(Session& session) {
-  if (session.memory) {
-    session.memory->Set(sizeof(Session) + session.input_bytes + session.input_room_bytes +
-                        session.reply.buffer().capacity() + session.held_bytes());
-  }
   const std::lock_guard lock(session.published.mutex);
   session.published.profile.CopyFrom(session);
 }

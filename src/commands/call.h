@@ -59,6 +59,11 @@ class Call {
   std::int64_t now_ms() const { return now_us_ / 1000; }
   keyspace::ShardSet held_shards() const { return held_shards_; }
 
+  // A replay must take whatever the setting once allowed.
+  std::size_t max_string_bytes() const {
+    return worker_.replaying ? config::kLargestBulkBytes : settings().proto_max_bulk_len;
+  }
+
   // See kSecret.
   void RevealArguments() { arguments_revealed_ = true; }
   bool hides_arguments() const { return command().Is(kSecret) && !arguments_revealed_; }

@@ -33,11 +33,10 @@ bool ConfirmWrites(Worker& worker, Session& session, std::function<void()> done)
   }
   storage.log().Await(
       position, [&worker, post = session.post, done = std::move(done)](const absl::Status& status) {
-        post([&worker, status, done](Session& waiting) {
-          if (!status.ok()) {
-            ReplaceUnconfirmedReplies(
-                worker, waiting, LogFailureReply(status) + ". This write may still take effect.");
-          }
+        std::string error;
+        if (!status.ok()) error = LogFailureReply(status) + ". This write may still take effect.";
+        post([&worker, error, done](Session& waiting) {
+          if (!error.empty()) ReplaceUnconfirmedReplies(worker, waiting, error);
           waiting.unconfirmed.clear();
           done();
         });

@@ -56,7 +56,7 @@ bool LooksLikeHttp(std::string_view name) {
 void Dispatcher::Open(Session& session) {
   BeginBatch();
   session.connected_ms = session.active_ms = now_ns() / 1'000'000;
-  session.memory.emplace(worker_.services.memory_limit.client_buffers());
+  session.memory.emplace(worker_.services.statistics.client_buffers);
   BecomeDefaultUser(session, worker_.services.users);
   worker_.services.clients.Add(session);
   if (settings().protected_mode && !session.user->has_password() && !session.peer.is_local) {
@@ -156,6 +156,10 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   const auto& transaction = request.session.transaction;
   const bool commits = command.Is(kRunsTransaction) && transaction;
 
+  // PING fails too, so that health checks notice.
+  if (command.Is(kWrite) || (commits && transaction->writes) || command.name == "ping") {
+    if (auto error = WriteRefusal(worker_)) return error;
+  }
   // While a script is busy, the verdict stays the one that it began with.
   if (!services.busy_scripts.any()) {
     worker_.out_of_memory = settings().maxmemory != 0 &&
@@ -165,10 +169,6 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
     if (worker_.out_of_memory && (command.Is(kDenyOom) || (commits && transaction->adds_data))) {
       return std::string(kOutOfMemory);
     }
-  }
-  // PING fails too, so that health checks notice.
-  if (command.Is(kWrite) || (commits && transaction->writes) || command.name == "ping") {
-    return WriteRefusal(worker_);
   }
   return std::nullopt;
 }

@@ -80,7 +80,7 @@ void Restore(Call& call) {
   const std::optional<std::int64_t> deadline_ms = ReadRestoreDeadline(call, options->time);
   if (!deadline_ms) return;
 
-  const auto bytes = rdb::DecodeDump(call.arg(3), call.settings().proto_max_bulk_len);
+  const auto bytes = rdb::DecodeDump(call.arg(3), call.max_string_bytes());
   if (absl::IsFailedPrecondition(bytes.status())) {
     return call.reply().Error("ERR DUMP payload version or checksum are wrong");
   }

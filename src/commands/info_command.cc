@@ -100,15 +100,16 @@ void MemorySection(const Call& call, InfoText& info) {
     lua_bytes += services.statistics.thread(thread).lua_bytes;
   }
   const std::size_t log_bytes = services.storage.changes().allocated_bytes();
-  info.AddBytes("used_memory", services.memory_limit.CountedBytes(services) + log_bytes);
+  const std::size_t client_bytes = services.statistics.client_buffers.bytes();
+  info.AddBytes("used_memory", MemoryLimit::CountedBytes(services) + client_bytes + log_bytes);
   info.AddBytes("used_memory_rss", services.statistics.resident_bytes());
   info.Add("used_memory_dataset", services.keyspace.allocated_bytes());
   info.AddBytes("used_memory_lua", lua_bytes);
   info.AddBytes("used_memory_scripts", services.scripts.source_bytes());
   info.Add("number_of_cached_scripts", services.scripts.statistics().scripts);
-  info.Add("mem_clients_normal", services.memory_limit.client_buffers().bytes());
+  info.Add("mem_clients_normal", client_bytes);
   info.Add("mem_aof_buffer", log_bytes);
-  info.Add("mem_not_counted_for_evict", log_bytes);
+  info.Add("mem_not_counted_for_evict", client_bytes + log_bytes);
   info.AddBytes("total_system_memory", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   info.AddBytes("maxmemory", call.settings().maxmemory);
   info.Add("maxmemory_policy", config::FindSetting("maxmemory-policy")->Print(call.settings()));
@@ -127,7 +128,9 @@ void AddLogFields(const Call& call, InfoText& info) {
   info.Add("aof_last_bgrewrite_status", status.failures_in_a_row > 0 ? "err" : "ok");
   info.Add("aof_rewrites", status.successes);
   info.Add("aof_rewrites_consecutive_failures", status.failures_in_a_row);
-  info.Add("aof_last_write_status", storage.log().failing() ? "err" : "ok");
+  const bool failed_to_start =
+      call.settings().appendonly && !storage.log().on() && status.failures_in_a_row > 0;
+  info.Add("aof_last_write_status", storage.log().failing() || failed_to_start ? "err" : "ok");
   if (!call.settings().appendonly) return;
   info.Add("aof_current_size", status.total_bytes);
   info.Add("aof_base_size", status.base_bytes);

@@ -43,9 +43,8 @@ std::optional<keyspace::EvictionRule> RuleOf(const config::Settings& settings) {
 
 }  // namespace
 
-std::size_t MemoryLimit::CountedBytes(const Services& services) const {
-  return services.keyspace.allocated_bytes() + services.scripts.source_bytes() +
-         client_buffers_.bytes();
+std::size_t MemoryLimit::CountedBytes(const Services& services) {
+  return services.keyspace.allocated_bytes() + services.scripts.source_bytes();
 }
 
 MemoryLimit::Outcome MemoryLimit::MakeRoom(const Services& services,

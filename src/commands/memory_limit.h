@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string_view>
 
-#include "base/memory_account.h"
 #include "changes/journal.h"
 #include "commands/services.h"
 #include "config/settings.h"
@@ -24,17 +23,14 @@ class MemoryLimit {
     kFull,
   };
 
-  MemoryAccount& client_buffers() { return client_buffers_; }
-
-  // What counts against the limit. The log's buffer does not, as evicting would add to it.
-  std::size_t CountedBytes(const Services& services) const;
+  // What counts against the limit. Buffers do not, or one slow client could evict every key.
+  static std::size_t CountedBytes(const Services& services);
 
   // Evicts keys if the policy allows, for a short while. No shard lock may be held.
   Outcome MakeRoom(const Services& services, const config::Settings& settings,
                    changes::Journal& journal);
 
  private:
-  MemoryAccount client_buffers_;
   std::size_t bytes_after_evicting_ = 0;  // Needs every shard lock. 0 if that was within the limit.
 };
 

@@ -33,9 +33,11 @@ void BgSave(Call& call) {
     return call.reply().Error(kSyntaxError);
   }
   storage::Saver& saver = call.services().storage.saver();
-  if (saver.StartNow()) return call.reply().Simple("Background saving started");
+  // In a transaction, this instant has only half of it.
+  const bool at_once = call.origin() == Origin::kClient;
+  if (at_once && saver.StartNow()) return call.reply().Simple("Background saving started");
   if (SavingInBackground(saver)) return call.reply().Error(kAlreadySaving);
-  if (call.args().size() == 1 && call.services().storage.rewriter().status().rewriting) {
+  if (at_once && call.args().size() == 1 && call.services().storage.rewriter().status().rewriting) {
     return call.reply().Error(
         "ERR Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE");
   }
@@ -64,7 +66,7 @@ constexpr Command kPersistenceCommands[] = {
      .summary = "Writes a snapshot, and answers once it is on disk. Other clients do not wait."},
     {.name = "bgsave", .syntax = "[SCHEDULE]", .arity = -1,
      .flags = kAdmin | kNoScript | kAllShards, .handler = BgSave,
-     .summary = "Starts writing a snapshot of this instant."},
+     .summary = "Starts writing a snapshot of this instant, or in a transaction, of one after it."},
     {.name = "lastsave", .arity = 1,
      .flags = kFast, .acl = acl::kAdmin | acl::kDangerous, .handler = LastSave,
      .summary = "Gives the Unix time of the last successful save, or of the start."},

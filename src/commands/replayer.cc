@@ -44,6 +44,10 @@ Replayer::Replayer(const Services& services)
 
 Replayer::~Replayer() { worker_.services.statistics.Reset(); }
 
+bool Replayer::Knows(const CommandTable& table, std::string_view name) {
+  return table.Find(name) != nullptr || EqualsIgnoringCase(name, "msetex");
+}
+
 absl::Status Replayer::Run(resp::Arguments args) {
   if (args.size() > 3 && EqualsIgnoringCase(args[0], "set")) {
     std::vector<std::string_view> words(args.begin(), args.begin() + 3);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "base/status.h"
 #include "clients/session.h"
 #include "commands/services.h"
@@ -15,6 +17,9 @@ class Replayer {
   // It uses the first thread's counters, and so must not run beside that thread.
   explicit Replayer(const Services& services);
   ~Replayer();
+
+  // Whether Run knows a command of that name.
+  static bool Knows(const CommandTable& table, std::string_view name);
 
   // Fails with kUnimplemented for a command that Footfall lacks, and with kNotFound for one that
   // needs a key which is missing.

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "base/memory_account.h"
+
 namespace footfall::commands {
 
 // Added to by one thread, and read or reset by any, so counting needs no locked instruction.
@@ -69,6 +71,7 @@ class Statistics {
   std::uint64_t commands_per_second() const { return commands_per_second_; }
   std::uint64_t resident_bytes() const { return resident_bytes_; }
 
+  MemoryAccount client_buffers;
   std::atomic<std::uint64_t> connected_clients = 0;
   std::atomic<std::uint64_t> accepted_connections = 0;
   std::atomic<std::uint64_t> rejected_connections = 0;

@@ -180,7 +180,7 @@ void StrLen(Call& call) { call.reply().Integer(LengthOf(call.OpenFirstKey())); }
 
 // Writes into the string, creating it if need be, and replies with its new length.
 void WriteAt(Call& call, KeyHandle& key, std::size_t offset, std::string_view bytes) {
-  if (offset + bytes.size() > call.settings().proto_max_bulk_len) {
+  if (offset + bytes.size() > call.max_string_bytes()) {
     return call.reply().Error("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
   }
   if (!key.exists()) key.Set(Value::FromBytes(""), kNoDeadline);

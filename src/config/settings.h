@@ -13,6 +13,8 @@ inline constexpr std::size_t kKibibyte = 1024;
 inline constexpr std::size_t kMebibyte = 1024 * kKibibyte;
 inline constexpr std::size_t kGibibyte = 1024 * kMebibyte;
 
+inline constexpr std::size_t kLargestBulkBytes = 2 * kGibibyte;
+
 // Save once `seconds` have passed since the last save, if there were at least `changes` changes.
 struct SavePoint {
   std::int64_t seconds;

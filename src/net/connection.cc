@@ -73,6 +73,7 @@ void Connection::Read() {
   input_.Trim();
   parser_.Trim();
   const std::span<char> room = input_.Room(read_size_);
+  AccountForMemory();
   serve_pending_ = true;
   transport_.Read(room, [self = shared_from_this()](std::error_code error, std::size_t bytes) {
     self->OnRead(error, bytes);
@@ -170,6 +171,7 @@ void Connection::Flush() {
   clients::Publish(session_);
   const bool held = !session_.unconfirmed.empty();
   if (!write_pending_ && !held && !session_.reply.buffer().overflowed()) Write();
+  AccountForMemory();
   const bool finished = session_.state == State::kClosing && !write_pending_ && !held;
   if (OverOutputLimit() || finished) Close();
 }
@@ -228,6 +230,11 @@ bool Connection::OverOutputLimit() {
   spdlog::warn("Closing client {}: it is over client-output-buffer-limit", session_.peer.address);
   ++dispatcher_.statistics().output_limit_disconnections;
   return true;
+}
+
+void Connection::AccountForMemory() {
+  session_.memory->Set(sizeof(*this) + input_.capacity() + session_.reply.buffer().capacity() +
+                       session_.held_bytes());
 }
 
 void Connection::Close() {

@@ -44,6 +44,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool OverInputLimit();
   void RefuseInput();
   bool OverOutputLimit();
+  void AccountForMemory();
   void Close();
 
   Transport transport_;

@@ -139,7 +139,8 @@ class Server {
     network_->PauseFor([&] {
       // A busy script holds locks that a save needs.
       const bool busy = services_->busy_scripts.any();
-      const bool saved = !WantsSave(request) || (!busy && storage_->SaveInstead().ok());
+      const bool saved = LogIsSafeToLeave(request) &&
+                         (!WantsSave(request) || (!busy && storage_->SaveInstead().ok()));
       if (!saved && !request.force) {
         busy ? PostponeShutdown(request) : RefuseShutdown(request);
         return false;
@@ -151,6 +152,12 @@ class Server {
       control_.stop();
       return true;
     });
+  }
+
+  // A write that has failed was never acknowledged, but those of a sync that has failed were.
+  bool LogIsSafeToLeave(const ShutdownRequest& request) {
+    return request.save == ShutdownRequest::Save::kNever || storage_->log().Flush().ok() ||
+           !storage_->log().broken();
   }
 
   bool WantsSave(const ShutdownRequest& request) {

@@ -78,13 +78,13 @@ absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
 absl::Status Loader::CheckTail(const aof::FileSummary& file) const {
   if (file.good_bytes == file.size_bytes) return absl::OkStatus();
   const std::string finding =
-      fmt::format("{} ends in an unfinished record of {} bytes at offset {}", file.path.string(),
+      fmt::format("{} ends in {} unfinished or zeroed bytes at offset {}", file.path.string(),
                   file.size_bytes - file.good_bytes, file.good_bytes);
   if (!settings_.aof_load_truncated) {
     return absl::DataLossError(fmt::format(
         "{}. To drop it, run footfall check --repair or set aof-load-truncated to yes", finding));
   }
-  spdlog::warn("{}, which is dropped", finding);
+  spdlog::warn("{}, which is dropped. Unless a crash explains it, writes are missing", finding);
   return absl::OkStatus();
 }
 

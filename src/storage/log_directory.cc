@@ -32,10 +32,11 @@ bool IsEmptyFile(io::FileSystem& files, const fs::path& path) {
 
 }  // namespace
 
-LogDirectory::LogDirectory(io::FileSystem& files, const config::Settings& settings)
+LogDirectory::LogDirectory(io::FileSystem& files, const config::LiveSettings& settings)
     : files_(files),
-      path_(fs::path(settings.dir) / settings.appenddirname),
-      prefix_(settings.appendfilename) {}
+      settings_(settings),
+      path_(fs::path(settings.Get()->dir) / settings.Get()->appenddirname),
+      prefix_(settings.Get()->appendfilename) {}
 
 absl::StatusOr<std::optional<LogDirectory::Found>> LogDirectory::Find() {
   const absl::StatusOr<Survey> disk = Look();
@@ -46,7 +47,9 @@ absl::StatusOr<std::optional<LogDirectory::Found>> LogDirectory::Find() {
     FOOTFALL_RETURN_IF_ERROR(CheckNothingIsUnlisted(*disk, &*manifest));
     return Found{path_, *std::move(manifest), disk->has_marker};
   }
-  if (!disk->has_marker) FOOTFALL_RETURN_IF_ERROR(CheckNothingIsUnlisted(*disk, nullptr));
+  if (!disk->has_marker && !disk->has_outdated_manifest) {
+    FOOTFALL_RETURN_IF_ERROR(CheckNothingIsUnlisted(*disk, nullptr));
+  }
   if (!disk->has_single_file) return std::nullopt;
   return Found{io::DirectoryOf(path_), {.base = aof::Part{prefix_, 1}}};
 }
@@ -77,7 +80,7 @@ absl::StatusOr<LogDirectory::File> LogDirectory::Adopt(const Found& log,
   if (log.directory != path_) return nullptr;
   manifest_ = log.manifest;
   replaced_ = std::exchange(manifest_->history, {});
-  prepared_ = true;
+  TakeOwnership();
   if (manifest_->base) last_base_ = manifest_->base->sequence;
   if (manifest_->increments.empty()) return nullptr;
   last_increment_ = manifest_->increments.back().sequence;
@@ -106,12 +109,9 @@ void LogDirectory::MarkForRewrite() const { files_.Create(marker_path()).IgnoreE
 
 absl::Status LogDirectory::Prepare(std::int64_t now_ms) {
   // A log that was not loaded holds other data, which is not ours to overwrite.
-  if (!prepared_) {
-    const absl::StatusOr<Survey> disk = Look();
-    FOOTFALL_RETURN_IF_ERROR(disk.ok() ? SetDirectoryAside(*disk, now_ms) : disk.status());
-  }
+  if (!owned_) FOOTFALL_RETURN_IF_ERROR(MoveOtherLogAside(now_ms));
   FOOTFALL_RETURN_IF_ERROR(files_.CreateDirectories(path_));
-  prepared_ = true;
+  TakeOwnership();
   if (manifest_) return absl::OkStatus();
   FOOTFALL_RETURN_IF_ERROR(files_.SyncDirectory(io::DirectoryOf(path_)));
   FOOTFALL_RETURN_IF_ERROR(files_.Create(marker_path()).status());
@@ -156,37 +156,72 @@ void LogDirectory::RemoveUnlisted(std::int64_t now_ms) {
   for (const aof::Part& part : disk.parts) {
     if (!Lists(*manifest_, part.name)) files_.Remove(path_ / part.name).IgnoreError();
   }
+  if (disk.has_outdated_manifest) files_.Remove(outdated_path()).IgnoreError();
   if (disk.has_marker) files_.Remove(marker_path()).IgnoreError();
-  if (disk.has_single_file) MoveAside(single_file_path(), now_ms).IgnoreError();
+  if (disk.has_single_file) RetireSingleFile(now_ms).IgnoreError();
 }
 
-absl::Status LogDirectory::SetAside(std::int64_t now_ms) {
+absl::Status LogDirectory::YieldToSnapshot(std::uint64_t changes, std::int64_t now_ms) {
+  if (changes == current_at_) return absl::OkStatus();
   const absl::StatusOr<Survey> disk = Look();
   if (!disk.ok()) return disk.status();
-  // This one first, as the directory hides it.
-  if (disk->has_single_file) FOOTFALL_RETURN_IF_ERROR(MoveAside(single_file_path(), now_ms));
-  return SetDirectoryAside(*disk, now_ms);
+  // This one first, as the manifest hides it.
+  if (disk->has_single_file) FOOTFALL_RETURN_IF_ERROR(RetireSingleFile(now_ms));
+  return disk->has_manifest ? RetireManifest() : absl::OkStatus();
 }
 
-absl::Status LogDirectory::SetDirectoryAside(const Survey& disk, std::int64_t now_ms) {
-  if (!disk.has_manifest && (disk.parts.empty() || disk.has_marker)) return absl::OkStatus();
+// The lock is for footfall check --repair, which may not know the data directory of a linked one.
+void LogDirectory::TakeOwnership() {
+  if (std::exchange(owned_, true)) return;
+  if (auto lock = files_.LockDirectory(path_); lock.ok()) lock_ = *std::move(lock);
+}
+
+absl::Status LogDirectory::RetireManifest() {
+  FOOTFALL_RETURN_IF_ERROR(files_.Rename(manifest_path(), outdated_path()));
   manifest_.reset();
-  replaced_.clear();
-  prepared_ = false;
-  return MoveAside(path_, now_ms);
+  spdlog::warn("The log is out of date, so its manifest is now {}", outdated_path().string());
+  return files_.SyncDirectory(path_);
 }
 
-absl::Status LogDirectory::MoveAside(const fs::path& path, std::int64_t now_ms) {
-  const absl::StatusOr<Names> taken = files_.List(io::DirectoryOf(path));
-  if (!taken.ok()) return taken.status();
-  fs::path aside;
-  for (std::int64_t stamp = now_ms / 1000; aside.empty() || Has(*taken, aside); ++stamp) {
-    aside = fmt::format("{}.old-{}", path.native(), stamp);
+absl::Status LogDirectory::RetireSingleFile(std::int64_t now_ms) {
+  const absl::StatusOr<fs::path> aside = FreeName(single_file_path().native() + ".old", now_ms);
+  if (!aside.ok()) return aside.status();
+  FOOTFALL_RETURN_IF_ERROR(files_.Rename(single_file_path(), *aside));
+  spdlog::warn("Renamed {}, which is out of date, to {}", single_file_path().string(),
+               aside->string());
+  return files_.SyncDirectory(io::DirectoryOf(path_));
+}
+
+// The directory itself stays, as it may be a link or a mount point.
+absl::Status LogDirectory::MoveOtherLogAside(std::int64_t now_ms) {
+  const absl::StatusOr<Survey> disk = Look();
+  if (!disk.ok()) return disk.status();
+  const bool has_manifest = disk->has_manifest || disk->has_outdated_manifest;
+  if (!has_manifest && (disk->parts.empty() || disk->has_marker)) return absl::OkStatus();
+
+  const absl::StatusOr<fs::path> aside = FreeName(path_ / "old", now_ms);
+  if (!aside.ok()) return aside.status();
+  if (disk->has_manifest) FOOTFALL_RETURN_IF_ERROR(RetireManifest());
+  FOOTFALL_RETURN_IF_ERROR(files_.CreateDirectories(*aside));
+  for (const aof::Part& part : disk->parts) {
+    FOOTFALL_RETURN_IF_ERROR(files_.Rename(path_ / part.name, *aside / part.name));
   }
-  FOOTFALL_RETURN_IF_ERROR(files_.Rename(path, aside));
-  spdlog::warn("Renamed the outdated log {} to {}. Delete it once it is not wanted", path.string(),
-               aside.string());
-  return files_.SyncDirectory(io::DirectoryOf(path));
+  FOOTFALL_RETURN_IF_ERROR(files_.SyncDirectory(path_));
+  if (has_manifest) {
+    FOOTFALL_RETURN_IF_ERROR(files_.Rename(outdated_path(), *aside / manifest_path().filename()));
+  }
+  spdlog::warn("Moved an earlier log, which was not loaded, to {}", aside->string());
+  return files_.SyncDirectory(*aside);
+}
+
+// STEM-SECONDS
+absl::StatusOr<fs::path> LogDirectory::FreeName(const fs::path& stem, std::int64_t now_ms) const {
+  const absl::StatusOr<Names> taken = files_.List(io::DirectoryOf(stem));
+  if (!taken.ok()) return taken.status();
+  for (std::int64_t seconds = now_ms / 1000;; ++seconds) {
+    fs::path name = fmt::format("{}-{}", stem.native(), seconds);
+    if (!Has(*taken, name)) return name;
+  }
 }
 
 // Of a name such as appendonly.aof.7.incr.aof.
@@ -205,9 +240,11 @@ absl::StatusOr<LogDirectory::Survey> LogDirectory::Look() const {
   const absl::StatusOr<Names> inside = Has(*outside, path_) ? files_.List(path_) : Names();
   if (!inside.ok()) return inside.status();
 
+  const bool name_is_taken = prefix_ == path_.filename() || prefix_ == settings_.Get()->dbfilename;
   Survey disk{.has_manifest = Has(*inside, manifest_path()),
+              .has_outdated_manifest = Has(*inside, outdated_path()),
               .has_marker = Has(*inside, marker_path()),
-              .has_single_file = Has(*outside, single_file_path())};
+              .has_single_file = !name_is_taken && Has(*outside, single_file_path())};
   for (const std::string& name : *inside) {
     if (const auto sequence = SequenceOf(name)) disk.parts.push_back({name, *sequence});
   }

@@ -16,7 +16,7 @@
 #include "aof/manifest.h"
 #include "aof/reader.h"
 #include "base/status.h"
-#include "config/settings.h"
+#include "config/live_settings.h"
 #include "io/file_system.h"
 
 namespace footfall::storage {
@@ -33,7 +33,7 @@ class LogDirectory {
     bool needs_rewrite = false;
   };
 
-  LogDirectory(io::FileSystem& files, const config::Settings& settings);
+  LogDirectory(io::FileSystem& files, const config::LiveSettings& settings);
 
   const std::filesystem::path& path() const { return path_; }
   // The files that lead to the data in memory, if there are any.
@@ -62,11 +62,15 @@ class LogDirectory {
   // After Publish.
   void RemoveUnlisted(std::int64_t now_ms);
 
-  // Renames a log that is out of date, so that no start takes it for the data.
-  absl::Status SetAside(std::int64_t now_ms);
+  // While the log is off, it is up to date for as long as the keyspace's count of changes is this.
+  void set_current_at(std::optional<std::uint64_t> changes) { current_at_ = changes; }
+  // For a snapshot that was taken with the log off. If that has newer data, the manifest is
+  // renamed, or a start with appendonly on would prefer the log.
+  absl::Status YieldToSnapshot(std::uint64_t changes, std::int64_t now_ms);
 
  private:
   std::filesystem::path manifest_path() const { return path_ / (prefix_ + ".manifest"); }
+  std::filesystem::path outdated_path() const { return path_ / (prefix_ + ".manifest.outdated"); }
   // It is there until a rewrite that is needed has been made. That also tells a first log that is
   // not ready from one that has lost its manifest.
   std::filesystem::path marker_path() const { return path_ / (prefix_ + ".needs-rewrite"); }
@@ -77,6 +81,7 @@ class LogDirectory {
   struct Survey {
     std::vector<aof::Part> parts;
     bool has_manifest = false;
+    bool has_outdated_manifest = false;
     bool has_marker = false;
     bool has_single_file = false;
   };
@@ -85,15 +90,22 @@ class LogDirectory {
   std::optional<std::int64_t> SequenceOf(std::string_view name) const;
   absl::StatusOr<Survey> Look() const;
   absl::Status CheckNothingIsUnlisted(const Survey& disk, const aof::Manifest* manifest) const;
-  absl::Status SetDirectoryAside(const Survey& disk, std::int64_t now_ms);
-  absl::Status MoveAside(const std::filesystem::path& path, std::int64_t now_ms);
+  void TakeOwnership();
+  absl::Status RetireManifest();
+  absl::Status RetireSingleFile(std::int64_t now_ms);
+  absl::Status MoveOtherLogAside(std::int64_t now_ms);
+  absl::StatusOr<std::filesystem::path> FreeName(const std::filesystem::path& stem,
+                                                 std::int64_t now_ms) const;
 
   io::FileSystem& files_;
+  const config::LiveSettings& settings_;
   const std::filesystem::path path_;
   const std::string prefix_;
   std::optional<aof::Manifest> manifest_;
   std::vector<aof::Part> replaced_;  // Listed once, and not yet removed.
-  bool prepared_ = false;
+  bool owned_ = false;               // The files there are this run's, to replace as it likes.
+  std::unique_ptr<io::DirectoryLock> lock_;
+  std::optional<std::uint64_t> current_at_;
   // No name is used twice, as a manifest whose writing failed may still list it.
   std::int64_t last_base_ = 0;
   std::int64_t last_increment_ = 0;

@@ -135,6 +135,8 @@ void Rewriter::Run() {
 }
 
 absl::Status Rewriter::Rewrite(bool log_wanted) {
+  // Writes wait from the cut until what came before it is synced, so leave little for then.
+  writer_.Flush().IgnoreError();
   std::unique_ptr<Image> image = AwaitImage(log_wanted);
   if (image == nullptr) return absl::CancelledError("it was cancelled");
   absl::Status result = ReplaceFiles(*image, log_wanted);
@@ -187,6 +189,7 @@ absl::Status Rewriter::ReplaceFiles(Image& image, bool log_wanted) {
     return status;
   }
 
+  directory_.set_current_at(log_wanted ? std::nullopt : std::optional(image.changes()));
   directory_.RemoveUnlisted(clock_.NowMillis());
   if (writer_.broken()) directory_.MarkForRewrite();  // The new file has failed already.
   const std::lock_guard lock(mutex_);

@@ -143,9 +143,8 @@ void Saver::Write() {
   absl::Status result =
       image->WriteFile(files_, SnapshotPath(*settings), settings->rdbcompression, cancelled_)
           .status();
-  // Or a start with appendonly on would prefer the log, and lose all that has happened since.
   if (result.ok() && outdates_log) {
-    const absl::Status moved = log_directory_.SetAside(clock_.NowMillis());
+    const absl::Status moved = log_directory_.YieldToSnapshot(changes, clock_.NowMillis());
     if (!moved.ok()) spdlog::error("Move the outdated log away by hand: {}", Message(moved));
   }
   image.reset();

@@ -16,6 +16,7 @@ absl::Status Storage::Load(const Replay& replay) {
   const auto settings = settings_.Get();
   FOOTFALL_RETURN_IF_ERROR(LoadFiles(*settings, replay));
   saver_.MarkSaved();
+  if (!settings->appendonly) directory_.set_current_at(keyspace_.CountChanges());
   return Annotate(StartLog(), "cannot start the log");
 }
 

@@ -50,7 +50,7 @@ class Storage {
 
   changes::Stream stream_;
   Image::Source images_{keyspace_, scripts_};
-  LogDirectory directory_{files_, *settings_.Get()};
+  LogDirectory directory_{files_, settings_};
   LogWriter writer_{stream_, directory_, clock_, settings_};
   Rewriter rewriter_{images_, stream_, writer_, directory_, files_, clock_, settings_};
   Saver saver_{images_, writer_, directory_, files_, clock_, settings_};

@@ -139,5 +139,22 @@ TEST(ClientsTest, AClosedTerminalDoesNotEndTheServer) {
   EXPECT_EQ(server.Connect().Run("PING"), Simple("PONG"));
 }
 
+TEST(ClientMemoryTest, BuffersAreReportedWhileTheyExistAndEvictNothing) {
+  FootfallProcess server;
+  server.Start({"--maxmemory", "4mb", "--maxmemory-policy", "allkeys-lru"});
+  Client admin = server.Connect();
+  const auto buffered_bytes = [&] { return std::stoll(admin.Info("mem_clients_normal")); };
+  EXPECT_EQ(admin.Run("SETRANGE k 999999 x"), Integer(1'000'000));
+
+  Client slow = server.Connect();
+  for (int i = 0; i < 40; ++i) slow.Send("GET k\r\n");
+  WaitUntil("the replies pile up", [&] { return buffered_bytes() > 8'000'000; });
+  EXPECT_EQ(admin.Run("PFADD uv ann"), Integer(1));
+  EXPECT_EQ(admin.Run("DBSIZE"), Integer(2));
+
+  for (int i = 0; i < 40; ++i) EXPECT_EQ(slow.Read().text.size(), 1'000'000);
+  WaitUntil("the idle client holds little", [&] { return buffered_bytes() < 600'000; });
+}
+
 }  // namespace
 }  // namespace footfall::test

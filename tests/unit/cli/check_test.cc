@@ -184,6 +184,17 @@ TEST_F(CheckTest, RefusesToRepairBesideAServer) {
   EXPECT_EQ(disk_.Content(kIncrement), "*");
 }
 
+TEST_F(CheckTest, RefusesToRepairALogThatAServerReachesByALink) {
+  disk_.Put(kIncrement, "*");
+  const auto lock = disk_.LockDirectory("data/appendonlydir");
+  EXPECT_THAT(Run({kManifest, "--repair"}), EndsWith("Stop the server before a repair."));
+}
+
+TEST_F(CheckTest, NamesTheCommandsThatTheServerWouldRefuse) {
+  EXPECT_THAT(RunOn("*2\r\n$4\r\nhset\r\n$1\r\nh\r\n*2\r\n$3\r\nDEL\r\n$1\r\nh\r\n", kIncrement),
+              HasSubstr("Footfall lacks HSET, and loads this only with skip-unsupported-types"));
+}
+
 TEST_F(CheckTest, RefusesToChooseAmongLogsToRepair) {
   disk_.Put("data/backup.aof", "*");
   EXPECT_EQ(Run({"data", "--repair"}), "failed: data holds several logs; name the one to repair");

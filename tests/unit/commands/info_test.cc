@@ -29,13 +29,10 @@ TEST_F(InfoTest, KeyspaceFiguresAreExact) {
 
 TEST_F(InfoTest, UsedMemoryFollowsTheData) {
   AddVisitors("uv", "v", 100'000);
-  const Reply info = Run("INFO memory");
-  const auto bytes = [&](std::string_view field) { return std::stoi(InfoField(info, field)); };
-  EXPECT_NEAR(bytes("used_memory_dataset"), 8600, 400);
-  EXPECT_EQ(bytes("used_memory"), bytes("used_memory_dataset") + bytes("mem_clients_normal"));
-  EXPECT_THAT(InfoField(info, "used_memory_human"), testing::MatchesRegex("1.\\.[0-9][0-9]K"));
+  EXPECT_NEAR(std::stod(Info("used_memory")), 8600, 400);
+  EXPECT_THAT(Info("used_memory_human"), testing::MatchesRegex("8\\.[0-9][0-9]K"));
   Run("FLUSHALL");
-  EXPECT_EQ(Info("used_memory_dataset"), "0");
+  EXPECT_EQ(Info("used_memory_human"), "0B");
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ class MaxMemoryTest : public CommandTest {
     Configure("maxmemory", "0");
     return Run("KEYS " + group + ":*").elements.size();
   }
-  std::size_t CountedBytes() { return services().memory_limit.CountedBytes(services()); }
+  std::size_t CountedBytes() { return commands::MemoryLimit::CountedBytes(services()); }
 
   // Leaves room for about half a group less.
   void Squeeze() {
@@ -52,6 +52,7 @@ TEST_F(MaxMemoryTest, WithoutEvictionOnlyCommandsThatAddDataAreRefused) {
 }
 
 TEST_F(MaxMemoryTest, ATransactionIsRefusedWholeOrRunsWhole) {
+  Run("SET other v");
   Run("MULTI");
   Run("SET k v");
   Configure("maxmemory", "1");
@@ -67,6 +68,7 @@ TEST_F(MaxMemoryTest, ATransactionIsRefusedWholeOrRunsWhole) {
 }
 
 TEST_F(MaxMemoryTest, AScriptIsRefusedOnlyBeforeItsFirstWrite) {
+  Run("SET other v");
   Configure("maxmemory", "1");
   const auto eval = [&](const std::string& source) { return RunWords({"EVAL", source, "0"}); };
   EXPECT_THAT(eval("return redis.call('incr', 'n')").text, testing::StartsWith(kOom.text));
@@ -137,16 +139,6 @@ TEST_F(MaxMemoryTest, LargeValuesCannotOutrunTheEvictionOfSmallOnes) {
     EXPECT_EQ(Run(fmt::format("SETRANGE large{} 99999 x", i)), Integer(100'000));
     EXPECT_LT(CountedBytes(), limit + 250'000);
   }
-}
-
-TEST_F(MaxMemoryTest, ClientsBuffersCountUntilTheyGo) {
-  Configure("maxmemory", "500kb");
-  TestClient& hoarder = Connect();
-  hoarder.Run("MULTI");
-  hoarder.RunWords({"ECHO", std::string(600'000, 'x')});
-  EXPECT_EQ(Run("SET k v"), kOom);
-  Disconnect(hoarder);
-  EXPECT_EQ(Run("SET k v"), Ok());
 }
 
 TEST_F(MaxMemoryTest, TheAccountEqualsTheSumOverTheKeys) {

@@ -39,6 +39,8 @@ constexpr std::string_view kStory[] = {
     "BGREWRITEAOF",
     "await rewrite",
     "INCR views",
+    "turn off and on",
+    "INCR views",
 };
 
 // The `index`th step with that action fails, and so do the next `repeats`.
@@ -100,6 +102,7 @@ class FaultStory {
 
   void Follow(std::string_view line) {
     if (line == "crash") return Start();
+    if (line == "turn off and on") return TurnOffAndOn();
     if (line == "await rewrite") {
       base_may_start_ = true;
       return AwaitRewrite(*server_);
@@ -111,6 +114,18 @@ class FaultStory {
     Record(client_->Run(line).type != '-' && counts);
     if (line == "BGREWRITEAOF") std::this_thread::sleep_for(1ms);
     server_->services().storage.rewriter().CheckNeed();
+  }
+
+  // Nothing is promised for the write in between until the log is on again.
+  void TurnOffAndOn() {
+    ExpectWritesToResume();
+    client_->Run("CONFIG SET appendonly no");
+    client_->Run("INCR views");
+    Record(/*answered=*/false);
+    client_->Run("SAVE");
+    while (client_->Run("CONFIG SET appendonly yes") != Ok()) {
+    }
+    Record(/*answered=*/true);
   }
 
   void ExpectWritesToResume() {
@@ -206,6 +221,7 @@ TEST_P(LogFaultsTest, EachWriteFails) { FailEachInTurn("write", /*repeats=*/1); 
 TEST_P(LogFaultsTest, EachSyncFails) { FailEachInTurn("sync"); }
 TEST_P(LogFaultsTest, EachSyncOfADirectoryFails) { FailEachInTurn("sync directory"); }
 TEST_P(LogFaultsTest, EachRenameFails) { FailEachInTurn("rename"); }
+TEST_P(LogFaultsTest, EachRemovalFails) { FailEachInTurn("remove"); }
 TEST_P(LogFaultsTest, EachCreationFails) { FailEachInTurn("create"); }
 
 INSTANTIATE_TEST_SUITE_P(Policy, LogFaultsTest,
@@ -214,9 +230,18 @@ INSTANTIATE_TEST_SUITE_P(Policy, LogFaultsTest,
                            return each.index == 0 ? "Always" : "EverySecond";
                          });
 
-using SlowDiskTest = LogTest;
+using EverySecondTest = LogTest;
 
-TEST_F(SlowDiskTest, WritesGoOnDuringASyncButNotForOverTwoSeconds) {
+TEST_F(EverySecondTest, TheLastWriteIsSyncedThoughNoOtherFollows) {
+  Start();
+  Run("SET k v");
+  EXPECT_EQ(disk_->AfterPowerLoss()->Content(kFirstIncrement), "");
+  clock_.Advance(1s);
+  while (disk_->AfterPowerLoss()->Content(kFirstIncrement).empty())
+    std::this_thread::sleep_for(5ms);
+}
+
+TEST_F(EverySecondTest, WritesGoOnDuringASyncButNotForOverTwoSeconds) {
   Start();
   std::atomic<bool> stalled = true;
   disk_->set_hook([&](const SimulatedFileSystem::Step& step) {

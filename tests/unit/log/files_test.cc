@@ -1,6 +1,7 @@
 // Starting from the log's files, switching the log on and off, and rewriting it.
 #include <atomic>
 #include <cerrno>
+#include <thread>
 
 #include "unit/log/fixture.h"
 
@@ -65,7 +66,65 @@ TEST_F(LogFilesTest, ASnapshotTakenWithTheLogOffOutdatesIt) {
   Run("SAVE");
   Start();
   EXPECT_EQ(Run("GET k"), Bulk("saved"));
-  EXPECT_THAT(Names("d"), Contains("appendonlydir.old-1800000000"));
+  EXPECT_THAT(Names("d/appendonlydir/old-1800000000"), Contains("appendonly.aof.manifest"));
+}
+
+TEST_F(LogFilesTest, ARunWithTheLogOffThatChangesNothingLeavesItInService) {
+  Start();
+  Run("SET k v");
+  settings_.appendonly = false;
+  Start();
+  EXPECT_EQ(Run("SAVE"), Ok());
+  settings_.appendonly = true;
+  Start();
+  EXPECT_EQ(Run("GET k"), Bulk("v"));
+}
+
+TEST_F(LogFilesTest, RewritesAndSavesWithTheLogOffLeaveOneCopy) {
+  settings_.appendonly = false;
+  Start();
+  for (int round = 0; round < 3; ++round) {
+    Run("INCR n");
+    Run("SAVE");
+    Rewrite();
+    Run("SAVE");
+  }
+  EXPECT_THAT(Names("d/appendonlydir"),
+              ElementsAre("appendonly.aof.3.base.rdb", "appendonly.aof.manifest"));
+}
+
+TEST_F(LogFilesTest, TheLogsNameMayBeThatOfItsDirectoryOrOfTheSnapshot) {
+  settings_.appendfilename = settings_.appenddirname = "aof";
+  Start();
+  Run("INCR n");
+  Start();
+  EXPECT_EQ(Run("INCR n"), Integer(2));
+
+  settings_.appendonly = false;
+  settings_.appendfilename = settings_.dbfilename = "both";
+  Start();
+  Run("SET k v");
+  Run("SAVE");
+  Start();
+  EXPECT_EQ(Run("GET k"), Bulk("v"));
+}
+
+TEST_F(LogFilesTest, ASaveThatATransactionAsksForHasAllOfIt) {
+  settings_.appendonly = false;
+  Start();
+  for (const char* line : {"MULTI", "SET a 1", "BGSAVE", "SET b 1"}) Run(line);
+  EXPECT_EQ(Run("EXEC"), Array({Ok(), Simple("Background saving scheduled"), Ok()}));
+  while (Info("rdb_saves") == "0") std::this_thread::yield();
+  Start();
+  EXPECT_EQ(Run("EXISTS a b"), Integer(2));
+}
+
+TEST_F(LogFilesTest, ALowerLimitOnStringsDoesNotStopTheReplay) {
+  Start();
+  Run("SETRANGE k 1999999 x");
+  settings_.proto_max_bulk_len = config::kMebibyte;
+  Start();
+  EXPECT_EQ(Run("STRLEN k"), Integer(2'000'000));
 }
 
 TEST_F(LogFilesTest, ALogThatWasNotLoadedIsNeverOverwritten) {
@@ -74,7 +133,7 @@ TEST_F(LogFilesTest, ALogThatWasNotLoadedIsNeverOverwritten) {
   settings_.appendonly = false;
   Start();
   EXPECT_EQ(Run("CONFIG SET appendonly yes"), Ok());
-  EXPECT_THAT(disk_->Content("d/appendonlydir.old-1800000000/appendonly.aof.1.incr.aof"),
+  EXPECT_THAT(disk_->Content("d/appendonlydir/old-1800000000/appendonly.aof.1.incr.aof"),
               HasSubstr("precious"));
 }
 
@@ -85,6 +144,7 @@ TEST_F(LogFilesTest, ALogThatFailsToStartIsReportedAndTriedAgain) {
   EXPECT_THAT(Run("CONFIG SET appendonly yes").text,
               AllOf(StartsWith("ERR The log is not on"), HasSubstr("No space left")));
   EXPECT_EQ(Info("aof_last_bgrewrite_status"), "err");
+  EXPECT_EQ(Info("aof_last_write_status"), "err");
   EXPECT_EQ(Run("SET k v"), Ok());
   disk_->set_hook(nullptr);
   clock_.Advance(1s);
@@ -192,7 +252,7 @@ TEST_F(LogFilesTest, AWriteThatChangesNothingWaitsForTheOneThatItReliesOn) {
 TEST_F(LogFilesTest, ATornTailStopsTheStartIfTheSettingSaysSo) {
   GivenRedisLog({"SET k v", "MULTI", "SET k w"});
   settings_.aof_load_truncated = false;
-  EXPECT_THAT(StartError(), AllOf(HasSubstr("1.incr.aof"), HasSubstr("at offset 27")));
+  EXPECT_THAT(StartError(), AllOf(HasSubstr("1.incr.aof"), HasSubstr("offset 27")));
   settings_.aof_load_truncated = true;
   Start();
   EXPECT_EQ(Run("GET k"), Bulk("v"));
