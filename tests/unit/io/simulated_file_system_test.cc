@@ -86,8 +86,8 @@ TEST_F(SimulatedFileSystemTest, AnOpenFileFollowsRenamesAndOutlivesItsName) {
 TEST_F(SimulatedFileSystemTest, APowerLossKeepsAnyPrefixOfTheUnsyncedChanges) {
   ASSERT_EQ(log->Truncate(1), ok);
   ASSERT_EQ(log->Write("xy"), ok);
-  EXPECT_THAT(Outcomes(), UnorderedElementsAre("log=ab ", "log=ab\0 "s, "log=a ", "log=a\0\0 "s,
-                                               "log=ax ", "log=ax\0 "s, "log=axy "));
+  EXPECT_THAT(Outcomes(),
+              UnorderedElementsAre("log=ab ", "log=a ", "log=a\0\0 "s, "log=ax ", "log=axy "));
 }
 
 TEST_F(SimulatedFileSystemTest, APowerLossKeepsAnySubsetOfTheUnsyncedNames) {
