@@ -8,9 +8,10 @@ import argparse
 import statistics
 from pathlib import Path
 
+import load
 import upkeep
 
-BENCHMARKS = upkeep.BENCHMARKS
+BENCHMARKS = load.BENCHMARKS | upkeep.BENCHMARKS
 
 
 def report(name, programs, runs):
@@ -34,7 +35,7 @@ def main():
     programs = [options.footfall, *options.peers]
     print(" " * 40 + "".join(f"{Path(program).name:>15}" for program in programs))
     for name in options.only:
-        report(name, programs, options.runs)
+        report(name, programs[:1] if name in load.FOR_FOOTFALL_ONLY else programs, options.runs)
 
 
 if __name__ == "__main__":

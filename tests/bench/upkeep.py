@@ -80,6 +80,22 @@ def expiry(program):
                 "memory kept 1 s later, MiB": (server.resident_bytes() - empty) / MIB}
 
 
+def memory(program):
+    """Resident bytes for each key of about 22 bytes with a deadline, as filled and as loaded"""
+    figures = {}
+    for visitors, keys in ((4, 300_000), (100, 60_000), (1000, 15_000), (3000, 5000),
+                           (100_000, 5000)):
+        with Server(program) as server:
+            empty = server.resident_bytes()
+            traffic.fill(server.client, random.Random(1), keys, visitors)
+            server.client.pipeline(["EXPIRE", traffic.key(n), 86400] for n in range(keys))
+            figures[f"{visitors:,} visitors"] = (server.resident_bytes() - empty) / keys
+            timed_save(server.client)
+            timed_load(server)
+            figures[f"{visitors:,} visitors, loaded"] = (server.resident_bytes() - empty) / keys
+    return figures
+
+
 def costs_per_key(program, keys, fill):
     with Server(program) as server:
         empty, idle_start = server.resident_bytes(), timed_load(server)
@@ -106,4 +122,4 @@ def scale(program):
     return figures
 
 
-BENCHMARKS = {"save": save, "expiry": expiry, "scale": scale}
+BENCHMARKS = {"memory": memory, "save": save, "expiry": expiry, "scale": scale}

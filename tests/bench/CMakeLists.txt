@@ -1,0 +1,6 @@
+find_package(benchmark QUIET)
+if(benchmark_FOUND)
+  add_executable(kernel_benchmarks EXCLUDE_FROM_ALL kernels.cc)
+  target_compile_options(kernel_benchmarks PRIVATE -O2)
+  target_link_libraries(kernel_benchmarks PRIVATE footfall::hll benchmark::benchmark)
+endif()
