@@ -1,20 +1,54 @@
 #include "keyspace/slot.h"
 
 #include <array>
+#include <cstddef>
+#include <cstring>
 
 namespace footfall::keyspace {
 namespace {
 
-constexpr std::array<std::uint16_t, 256> kCrcOfByte = [] {
+constexpr std::size_t kWordBytes = 8;
+
+// kCrcOf[i][byte] is the CRC of a word that is zero but for that byte at place i. A CRC is linear,
+// so a word's is the XOR of eight look-ups that do not wait for each other.
+constexpr auto kCrcOf = [] {
   constexpr unsigned kPolynomial = 0x1021;
-  std::array<std::uint16_t, 256> table{};
-  for (unsigned byte = 0; byte < table.size(); ++byte) {
+  std::array<std::array<std::uint16_t, 256>, kWordBytes> tables{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
     unsigned crc = byte << 8;
-    for (int bit = 0; bit < 8; ++bit) crc = (crc << 1) ^ ((crc & 0x8000) != 0 ? kPolynomial : 0);
-    table[byte] = static_cast<std::uint16_t>(crc);
+    for (std::size_t place = kWordBytes; place-- > 0;) {
+      for (int bit = 0; bit < 8; ++bit) crc = (crc << 1) ^ ((crc & 0x8000) != 0 ? kPolynomial : 0);
+      tables[place][byte] = static_cast<std::uint16_t>(crc);
+    }
   }
-  return table;
+  return tables;
 }();
+
+inline std::uint16_t CrcOfWord(std::uint64_t word) {
+  std::uint16_t crc = 0;
+#pragma GCC unroll 8
+  for (std::size_t place = 0; place < kWordBytes; ++place) {
+    crc ^= kCrcOf[place][word >> 8 * place & 0xff];
+  }
+  return crc;
+}
+
+template <typename Word>
+std::uint64_t Load(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// One to eight bytes, at the end of a word. Zeros before them do not change this CRC.
+inline std::uint64_t LoadAtEnd(const char* bytes, std::size_t size) {
+  const std::size_t gap_bits = 8 * (kWordBytes - size);
+  if (size >= 4) {
+    return Load<std::uint32_t>(bytes) << gap_bits | Load<std::uint32_t>(bytes + size - 4) << 32;
+  }
+  const auto byte = [&](std::size_t at) { return Load<std::uint8_t>(bytes + at) << 8 * at; };
+  return (byte(0) | byte(size / 2) | byte(size - 1)) << gap_bits;
+}
 
 std::string_view HashedPart(std::string_view key) {
   const std::size_t open = key.find('{');
@@ -27,9 +61,12 @@ std::string_view HashedPart(std::string_view key) {
 }  // namespace
 
 std::uint16_t SlotOf(std::string_view key) {
-  std::uint16_t crc = 0;
-  for (const unsigned char byte : HashedPart(key)) {
-    crc = static_cast<std::uint16_t>(crc << 8) ^ kCrcOfByte[(crc >> 8) ^ byte];
+  const std::string_view part = HashedPart(key);
+  if (part.empty()) return 0;
+  const std::size_t head_bytes = (part.size() - 1) % kWordBytes + 1;
+  std::uint16_t crc = CrcOfWord(LoadAtEnd(part.data(), head_bytes));
+  for (std::size_t at = head_bytes; at < part.size(); at += kWordBytes) {
+    crc = CrcOfWord(Load<std::uint64_t>(&part[at]) ^ __builtin_bswap16(crc));
   }
   return crc % kSlotCount;
 }

@@ -1,5 +1,8 @@
 #include "keyspace/slot.h"
 
+#include <random>
+#include <string>
+
 #include <gtest/gtest.h>
 
 namespace footfall::keyspace {
@@ -10,6 +13,21 @@ TEST(SlotTest, AgreesWithRedisCluster) {
   EXPECT_EQ(SlotOf("foo"), 12182);
   EXPECT_EQ(SlotOf("a"), 15495);
   EXPECT_EQ(SlotOf(""), 0);
+}
+
+TEST(SlotTest, AgreesWithTheCrcTakenABitAtATime) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 100; ++round) {
+    std::string key;
+    for (unsigned crc = 0; key.size() < 40;) {
+      const unsigned byte = random() % 256;
+      if (byte == '{') continue;
+      key += static_cast<char>(byte);
+      crc ^= byte << 8;
+      for (int bit = 0; bit < 8; ++bit) crc = (crc << 1) ^ ((crc & 0x8000) != 0 ? 0x1021 : 0);
+      ASSERT_EQ(SlotOf(key), crc % kSlotCount) << key.size();
+    }
+  }
 }
 
 TEST(SlotTest, OnlyTheFirstTagIsHashed) {
