@@ -1,6 +1,7 @@
 #include "commands/command_table.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 #include "base/check.h"
@@ -13,6 +14,18 @@ namespace {
 
 // HELP has whichever of these its siblings have.
 constexpr acl::Categories kCategoriesOfHelp = acl::kConnection | acl::kKeyspace | acl::kScripting;
+
+constexpr std::size_t kShortestNameBytes = 2;
+constexpr std::size_t kLongestNameBytes = 16;
+
+// ToLower on eight bytes at once. Each sum carries into a byte's top bit if it is past that letter.
+constexpr std::uint64_t LowerEachByte(std::uint64_t bytes) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  const std::uint64_t low_bits = bytes & 0x7f * kEach;
+  const std::uint64_t from_a = low_bits + (0x80 - 'A') * kEach;
+  const std::uint64_t past_z = low_bits + (0x7f - 'Z') * kEach;
+  return bytes | (from_a & ~past_z & ~bytes & 0x80 * kEach) >> 2;
+}
 
 std::vector<Family> AllFamilies() {
   return {
@@ -71,9 +84,11 @@ CommandTable::CommandTable() : families_(AllFamilies()) {
   Arrange(std::move(top_level), subcommands);
 
   for (const Command& command : this->top_level()) {
-    const Command*& place = places_[PlaceOf(command.name)];
-    FOOTFALL_CHECK(place == nullptr);
-    place = &command;
+    FOOTFALL_CHECK(command.name.size() >= kShortestNameBytes &&
+                   command.name.size() <= kLongestNameBytes);
+    Place& place = places_[PlaceOf(KeyOf(command.name))];
+    FOOTFALL_CHECK(place.command == nullptr);
+    place = {KeyOf(command.name), &command};
   }
 }
 
@@ -100,7 +115,7 @@ void CommandTable::Arrange(std::vector<Command> top_level,
 }
 
 Lookup CommandTable::Resolve(resp::Arguments args) const {
-  const Command* command = args[0].empty() ? nullptr : places_[PlaceOf(args[0])];
+  const Command* command = FindTopLevel(args[0]);
   if (command == nullptr) return {Lookup::kUnknownCommand, nullptr};
   if (!command->subcommands.empty() && args.size() > 1) {
     const Command* subcommand = FindSubcommand(*command, args[1]);
@@ -112,8 +127,7 @@ Lookup CommandTable::Resolve(resp::Arguments args) const {
 
 const Command* CommandTable::Find(std::string_view name) const {
   const std::size_t bar = name.find('|');
-  const std::string_view first = name.substr(0, bar);
-  const Command* command = first.empty() ? nullptr : places_[PlaceOf(first)];
+  const Command* command = FindTopLevel(name.substr(0, bar));
   if (command == nullptr || bar == std::string_view::npos) return command;
   return FindSubcommand(*command, name.substr(bar + 1));
 }
@@ -132,14 +146,26 @@ std::optional<scripting::KeyArguments> CommandTable::KeyArgumentsOf(std::string_
   return scripting::KeyArguments{command->keys.first, command->keys.last, command->keys.step};
 }
 
-// The length and three letters tell nearly all names apart, without a lower-case copy to hash.
-std::size_t CommandTable::PlaceOf(std::string_view name) const {
-  std::size_t hash = name.size();
-  for (const char c : {name.front(), name[name.size() / 2], name.back()}) {
-    hash = hash * 37 + (c & 0x1f);
-  }
-  std::size_t place = hash % kPlaces;
-  while (places_[place] != nullptr && !EqualsIgnoringCase(places_[place]->name, name)) {
+const Command* CommandTable::FindTopLevel(std::string_view name) const {
+  if (name.size() < kShortestNameBytes || name.size() > kLongestNameBytes) return nullptr;
+  return places_[PlaceOf(KeyOf(name))].command;
+}
+
+CommandTable::NameKey CommandTable::KeyOf(std::string_view name) {
+  const auto ends = [&]<typename Word>(Word word) {
+    std::memcpy(&word, name.data(), sizeof word);
+    const std::uint64_t head = word;
+    std::memcpy(&word, name.data() + name.size() - sizeof word, sizeof word);
+    return NameKey{LowerEachByte(head), LowerEachByte(word), name.size()};
+  };
+  if (name.size() >= 8) return ends(std::uint64_t{});
+  return name.size() >= 4 ? ends(std::uint32_t{}) : ends(std::uint16_t{});
+}
+
+std::size_t CommandTable::PlaceOf(const NameKey& key) const {
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  std::size_t place = ((key.head + 3 * key.tail) * kGoldenRatio >> 48) % kPlaces;
+  while (places_[place].command != nullptr && places_[place].key != key) {
     place = (place + 1) % kPlaces;
   }
   return place;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
@@ -46,17 +47,33 @@ class CommandTable {
   std::optional<scripting::KeyArguments> KeyArgumentsOf(std::string_view name) const;
 
  private:
-  static constexpr std::size_t kPlaces = 1024;
+  static constexpr std::size_t kPlaces = 512;
+
+  // A name of up to 16 bytes, in lower case: its two ends, which may overlap, and its size.
+  struct NameKey {
+    std::uint64_t head;
+    std::uint64_t tail;
+    std::size_t size;
+
+    bool operator==(const NameKey&) const = default;
+  };
+  static NameKey KeyOf(std::string_view name);
 
   void Arrange(std::vector<Command> top_level, const std::vector<Command>& subcommands);
   // Where the name is, or else the free place where it would go.
-  std::size_t PlaceOf(std::string_view name) const;
+  std::size_t PlaceOf(const NameKey& key) const;
+  const Command* FindTopLevel(std::string_view name) const;
 
   std::vector<Family> families_;
   std::vector<Command> commands_;
   std::size_t top_level_count_ = 0;
   std::deque<std::string> help_names_;
-  std::array<const Command*, kPlaces> places_{};
+  // With the name in place, a look-up reads no other memory.
+  struct Place {
+    NameKey key{};
+    const Command* command = nullptr;
+  };
+  std::array<Place, kPlaces> places_{};
 };
 
 }  // namespace footfall::commands

@@ -15,6 +15,19 @@ TEST_F(DispatcherTest, AnUnknownCommandQuotesTheStartOfTheRequest) {
   EXPECT_LT(RunWords(Words(1000, std::string(1000, 'x'))).text.size(), 400);
 }
 
+TEST_F(DispatcherTest, ANameWithAnyOtherChangeOfAByteIsNotThatCommand) {
+  const commands::CommandTable table;
+  for (const commands::Command& command : table.top_level()) {
+    for (std::size_t at = 0; at < command.name.size(); ++at) {
+      std::string name(command.name);
+      for (int byte = 0; byte < 256; ++byte) {
+        name[at] = static_cast<char>(byte);
+        ASSERT_EQ(table.Find(name) == &command, EqualsIgnoringCase(name, command.name)) << name;
+      }
+    }
+  }
+}
+
 TEST_F(DispatcherTest, EveryCommandIsFoundInAnyCaseAndChecksItsArity) {
   const commands::CommandTable table;
   for (const commands::Command& command : table.all()) {
