@@ -22,6 +22,7 @@ footfall_library(commands
     info_command.cc
     invoke.cc
     key_commands.cc
+    lookahead.cc
     memory_limit.cc
     object_commands.cc
     permissions.cc

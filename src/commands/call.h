@@ -23,7 +23,7 @@ enum class Origin { kClient, kTransaction, kScript };
 class Call {
  public:
   // A client's own request, at the worker's time.
-  Call(const Request& request, Session& session, Worker& worker)
+  Call(Request& request, Session& session, Worker& worker)
       : request_(request),
         session_(session),
         reply_(session.reply),
@@ -32,7 +32,7 @@ class Call {
         held_shards_(request.shards) {}
 
   // A part of `outer`'s transaction or script, under the same locks and at the same time.
-  Call(const Request& request, const Call& outer, Origin origin, resp::Writer& reply)
+  Call(Request& request, const Call& outer, Origin origin, resp::Writer& reply)
       : request_(request),
         session_(outer.session_),
         reply_(reply),
@@ -47,6 +47,8 @@ class Call {
   resp::Arguments args() const { return request_.args; }
   std::string_view arg(std::size_t index) const { return request_.args[index]; }
   std::span<const keyspace::Key> keys() const { return request_.keys; }
+  // The handler may overwrite them.
+  std::span<hll::Register> elements() { return request_.elements; }
   Origin origin() const { return origin_; }
 
   resp::Writer& reply() { return reply_; }
@@ -82,6 +84,7 @@ class Call {
   // Looks one of keys() up in the client's database.
   keyspace::KeyHandle Open(const keyspace::Key& key) {
     keyspace::KeyHandle handle = database().Open(key);
+    worker_.hints.Note(key, handle);
     if (handle.exists() && !command().Is(kNoTouch)) handle.RecordAccess();
     if (command().Is(kReadOnly)) {
       (handle.exists() ? worker_.counters.hits : worker_.counters.misses).Add();
@@ -106,7 +109,7 @@ class Call {
   void LogAsSent() { worker_.journal.Add(session_.database, args()); }
 
  private:
-  const Request& request_;
+  Request& request_;
   Session& session_;
   resp::Writer& reply_;
   Worker& worker_;

@@ -80,12 +80,24 @@ void Dispatcher::BeginBatch() {
 }
 
 void Dispatcher::Execute(Session& session, resp::Arguments args) {
+  Resolved next;
+  next.Assign(args, session, worker_.services);
+  Execute(session, next);
+}
+
+std::span<Resolved> Dispatcher::ReadAhead(const Session& session, std::string_view input) {
+  // A busy script may be one of the requests that were read last, further up the stack.
+  if (worker_.services.busy_scripts.any()) return {};
+  return lookahead_.Read(input, session, worker_);
+}
+
+void Dispatcher::Execute(Session& session, Resolved& next) {
   using Replies = Session::Replies;
   if (session.replies == Replies::kSkipThis) session.replies = Replies::kOn;
   if (session.replies == Replies::kSkipNext) session.replies = Replies::kSkipThis;
 
   const std::size_t earlier_bytes = session.reply.buffer().size();
-  const bool needs_log = Dispatch(session, args);
+  const bool needs_log = Dispatch(session, next);
   if (session.muted()) session.reply.buffer().Truncate(earlier_bytes);
   if (needs_log) session.unconfirmed.push_back({earlier_bytes, session.reply.buffer().size()});
   for (const clients::Task& deliver : session.own_messages) deliver(session);
@@ -98,23 +110,23 @@ bool Dispatcher::ConfirmWrites(Session& session, std::function<void()> done) {
 }
 
 // True if the reply has to wait for the log.
-bool Dispatcher::Dispatch(Session& session, resp::Arguments args) {
+bool Dispatcher::Dispatch(Session& session, Resolved& next) {
   const Services& services = worker_.services;
   worker_.settings.Refresh();
-  const Lookup lookup = services.table.Resolve(args);
+  const Lookup& lookup = next.lookup;
   if (!RefreshUser(session, services.users) ||
-      (lookup.command == nullptr && LooksLikeHttp(args[0]))) {
+      (lookup.command == nullptr && LooksLikeHttp(next.args[0]))) {
     session.state = Session::State::kClosing;
     return false;
   }
   if (lookup.outcome != Lookup::kFound) {
-    Refuse(session, lookup.command, LookupError(lookup, args));
+    Refuse(session, lookup.command, LookupError(lookup, next.args));
     return false;
   }
   const Command& command = *lookup.command;
   session.last_command = command.name;
 
-  Request request(command, args, session, services.keyspace);
+  Request& request = *next.request;
   if (const auto error = Refusal(request)) {
     Refuse(session, &command, *error);
     return false;

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "clients/session.h"
+#include "commands/lookahead.h"
 #include "commands/request.h"
 #include "commands/services.h"
 #include "commands/worker.h"
@@ -39,17 +40,23 @@ class Dispatcher {
   // `args` must not be empty.
   void Execute(clients::Session& session, resp::Arguments args);
 
+  // A quicker way for pipelines: Execute these in order, or as many as is wanted, and then read
+  // again. There are none unless `input` starts with a plain request.
+  std::span<Resolved> ReadAhead(const clients::Session& session, std::string_view input);
+  void Execute(clients::Session& session, Resolved& next);
+
   // Call after a batch that leaves the session with unconfirmed replies. See confirmation.h.
   bool ConfirmWrites(clients::Session& session, std::function<void()> done);
 
  private:
-  bool Dispatch(clients::Session& session, resp::Arguments args);
+  bool Dispatch(clients::Session& session, Resolved& next);
   std::optional<std::string> Refusal(const Request& request);
   std::optional<std::string> RefusalForResources(const Request& request);
   void Refuse(clients::Session& session, const Command* command, std::string_view error);
   bool Run(clients::Session& session, Request& request);
 
   Worker worker_;
+  Lookahead lookahead_;
 };
 
 }  // namespace footfall::commands

@@ -62,48 +62,27 @@ class SketchList {
   std::map<const Value*, hll::Sketch> decoded_;  // Once each, however often a key is named.
 };
 
-using Raised = absl::InlinedVector<hll::Register, 128>;
-
-void RaiseAll(hll::Sketch& sketch, std::span<const hll::Register> elements,
-              std::size_t sparse_max_bytes, Raised& raised) {
-  for (const hll::Register element : elements) {
-    if (sketch.Raise(element, sparse_max_bytes)) raised.push_back(element);
-  }
-}
-
-// Before the lock is taken, since all visits to a popular page need the same one.
-void HashElements(Request& request, Worker& /*worker*/) {
-  request.elements.reserve(request.args.size() - 2);
-  for (const std::string_view element : request.args.subspan(2)) {
-    request.elements.push_back(hll::Hash(element));
-  }
-}
-
 void PfAdd(Call& call) {
   const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
-  const std::span<const hll::Register> elements = call.request().elements;
+  std::span<hll::Register> rising = call.elements();
+  const auto raise = [&](hll::Sketch& sketch) {
+    rising = rising.first(sketch.RaiseAll(rising, sparse_max_bytes));
+  };
   KeyHandle key = call.OpenFirstKey();
-  Raised raised;
 
   if (HoldsSketch(key)) {
     // Most visits raise nothing, and then need not pass the gate.
-    const hll::Sketch& sketch = *key.value().sketch();
-    const auto first_new =
-        std::ranges::find_if_not(elements, [&](hll::Register r) { return sketch.Covers(r); });
-    if (first_new == elements.end()) return call.reply().Integer(0);
-    key.Modify([&](Value& value) {
-      RaiseAll(*value.sketch(), {first_new, elements.end()}, sparse_max_bytes, raised);
-    });
-    LogRaised(call, key, raised);
-    return call.reply().Integer(1);
+    rising = rising.first(key.value().sketch()->registers().KeepUncovered(rising));
+    if (rising.empty()) return call.reply().Integer(0);
+    key.Modify([&](Value& value) { raise(*value.sketch()); });
+  } else {
+    std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
+    if (!sketch) return;
+    raise(*sketch);
+    if (rising.empty() && key.exists()) return call.reply().Integer(0);
+    key.SetKeepingDeadline(Value(*std::move(sketch)));
   }
-
-  std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
-  if (!sketch) return;
-  RaiseAll(*sketch, elements, sparse_max_bytes, raised);
-  if (raised.empty() && key.exists()) return call.reply().Integer(0);
-  key.SetKeepingDeadline(Value(*std::move(sketch)));
-  LogRaised(call, key, raised);
+  LogRaised(call, key, rising);
   call.reply().Integer(1);
 }
 
@@ -181,8 +160,7 @@ constexpr KeySpec kUpdatesKeyAfterAction = {2, 2, 1, acl::Access::kReadWrite};
 // clang-format off
 constexpr Command kHllCommands[] = {
     {.name = "pfadd", .syntax = "key [element ...]", .arity = -2,
-     .flags = kWrite | kDenyOom | kFast, .keys = kWritesKey, .prepare = HashElements,
-     .handler = PfAdd,
+     .flags = kWrite | kDenyOom | kFast | kHashesElements, .keys = kWritesKey, .handler = PfAdd,
      .summary = "Adds elements to a sketch. Answers 1 if the sketch changed, which a new visitor "
                 "does not always cause."},
     {.name = "pfcount", .syntax = "key [key ...]", .arity = -2,

@@ -24,10 +24,19 @@ Request::Request(const Command& command_in, resp::Arguments args_in,
     : command(command_in), args(args_in), session(session_in) {
   if (const KeySpec& spec = command.keys; spec.first > 0) {
     const std::size_t end = EndOfKeys(spec, args);
-    for (std::size_t i = spec.first; i < end; i += spec.step)
-      keys.push_back(keyspace.MakeKey(args[i]));
+    // Each is made in place: a copy would have to wait for the stores of its hashes.
+    for (std::size_t i = spec.first; i < end; i += spec.step) {
+      keyspace::Key& key = keys.emplace_back();
+      key = keyspace.MakeKey(args[i]);
+      shards |= keyspace::OnlyShard(key.shard());
+    }
   }
-  shards = command.Is(kAllShards) ? keyspace::kAllShards : ShardsOfKeys();
+  if (command.Is(kHashesElements)) {
+    elements.resize(args.size() - 2);
+    std::ranges::transform(args.subspan(2), elements.begin(),
+                           [](auto each) { return hll::Hash(each); });
+  }
+  if (command.Is(kAllShards)) shards = keyspace::kAllShards;
 }
 
 acl::Access Request::AccessTo(std::size_t index) const {

@@ -29,10 +29,11 @@ struct Request {
   const resp::Arguments args;
   const clients::Session& session;
   absl::InlinedVector<keyspace::Key, 4> keys;  // In the order of their arguments.
-  keyspace::ShardSet shards;                   // To lock.
+  keyspace::ShardSet shards = 0;               // To lock.
+  // Hashed before the lock is taken, since all visits to a popular page need the same one.
+  absl::InlinedVector<hll::Register, 128> elements;
 
   // For Command::prepare to fill in.
-  absl::InlinedVector<hll::Register, 128> elements;
   const scripting::Script* script = nullptr;
   absl::Status script_error;
 };

@@ -7,6 +7,7 @@
 #include "commands/services.h"
 #include "commands/statistics.h"
 #include "config/live_settings.h"
+#include "keyspace/hints.h"
 #include "scripting/engine.h"
 
 namespace footfall::commands {
@@ -22,6 +23,7 @@ struct Worker {
   ThreadCounters& counters;
   scripting::Engine lua;
   changes::Journal journal;
+  keyspace::Hints hints;
   // Gives the thread's other clients a turn, from inside a script that is over its time limit.
   std::function<void()> serve_others;
   std::int64_t now_ns = 0;  // As last read.

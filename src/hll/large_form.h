@@ -12,6 +12,7 @@
 #include "hll/estimator.h"
 #include "hll/kernels.h"
 #include "hll/register.h"
+#include "hll/whereabouts.h"
 
 namespace footfall::hll {
 
@@ -38,6 +39,10 @@ class LargeForm {
   // Too low only for the registers among the exceptions.
   NibbleSource nibbles() const { return {nibbles_.get(), base()}; }
   std::span<const Register> exceptions() const { return exceptions_; }
+
+  Whereabouts whereabouts() const {
+    return {AddressOf(this), AddressOf(nibbles_.get()), sizeof(Nibbles), false};
+  }
 
   std::size_t allocated_bytes() const {
     return sizeof(LargeForm) + sizeof(Nibbles) + exceptions_.capacity() * sizeof(Register);

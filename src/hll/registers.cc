@@ -68,6 +68,23 @@ void Registers::Adopt(std::unique_ptr<LargeForm> large) {
   form_ = Form::kLarge;
 }
 
+// No branch depends on a rank, so that the registers' cache misses overlap.
+std::size_t Registers::KeepUncovered(std::span<Register> registers) const {
+  std::size_t kept = 0;
+  const auto sift = [&](auto rank_at) {
+    for (const Register r : registers) {
+      registers[kept] = r;
+      kept += r.rank > rank_at(r.index) ? 1 : 0;
+    }
+  };
+  if (form_ == Form::kLarge) {
+    sift([large = storage_.large](std::uint16_t index) { return large->RankAt(index); });
+  } else {
+    sift([this](std::uint16_t index) { return Find(index).rank; });
+  }
+  return kept;
+}
+
 void Registers::Set(Slot slot, Register r) {
   if (form_ == Form::kLarge) {
     storage_.large->Set(slot.rank, r);

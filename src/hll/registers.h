@@ -55,6 +55,9 @@ class Registers {
     return r.rank <= Find(r.index).rank;
   }
 
+  // Moves those that are not covered to the front, in order, and returns how many they are.
+  std::size_t KeepUncovered(std::span<Register> registers) const;
+
   // `slot` is what Find gave for `r.index`, and its rank must be below `r.rank`.
   void Set(Slot slot, Register r);
 
@@ -68,6 +71,11 @@ class Registers {
   std::vector<Register> List() const;
 
   std::uint64_t Estimate() const;
+
+  Whereabouts whereabouts() const {
+    if (form_ == Form::kLarge) return storage_.large->whereabouts();
+    return form_ == Form::kSmall ? storage_.small->whereabouts() : Whereabouts();
+  }
 
   std::size_t allocated_bytes() const {
     if (form_ == Form::kLarge) return storage_.large->allocated_bytes();

@@ -48,6 +48,14 @@ std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_
   return static_cast<std::uint16_t>(sparse_size_bytes() + growth.joined);
 }
 
+std::size_t Sketch::RaiseAll(std::span<Register> registers, std::size_t sparse_max_bytes) {
+  std::size_t risen = 0;
+  for (const Register r : registers) {
+    if (Raise(r, sparse_max_bytes)) registers[risen++] = r;
+  }
+  return risen;
+}
+
 void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_max_bytes) {
   Union all(registers_);
   for (const Sketch* source : sources) all.Add(source->registers_);

@@ -47,6 +47,9 @@ class Sketch {
   // PFADD of one element. True if the register rose, which makes the cached count stale.
   bool Raise(Register r, std::size_t sparse_max_bytes);
 
+  // PFADD. Moves the registers that rose to the front, in order, and returns how many they are.
+  std::size_t RaiseAll(std::span<Register> registers, std::size_t sparse_max_bytes);
+
   // PFCOUNT of one key: the cached count, refreshed first if it is stale or came with a header,
   // which may say anything.
   std::uint64_t Count() {

@@ -4,6 +4,7 @@
 // index's top 3 bits, and the items follow it: the other 11 bits, then 5 bits of rank.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include "hll/estimator.h"
 #include "hll/register.h"
 #include "hll/slot.h"
+#include "hll/whereabouts.h"
 
 namespace footfall::hll {
 
@@ -35,6 +37,10 @@ class SmallForm {
 
   std::size_t size() const { return starts_.back(); }
   std::size_t allocated_bytes() const { return AllocationFor(size()); }
+  Whereabouts whereabouts() const {
+    return {AddressOf(this), AddressOf(items()), static_cast<std::uint16_t>(size() * sizeof(Item)),
+            true};
+  }
   Register operator[](std::size_t position) const;
 
   Slot Find(std::uint16_t index) const {
@@ -42,10 +48,24 @@ class SmallForm {
     const std::size_t end = starts_[block + 1];
     const Item key = MakeItem({index, 0});
 
-    // A binary search in which no branch depends on an item.
     std::size_t position = starts_[block];
-    if (position == end) return {0, position};
-    for (std::size_t length = end - position; length > 1; length -= length / 2) {
+    std::size_t length = end - position;
+    if (length == 0) return {0, position};
+
+    // Hashed indexes are spread evenly, so the item is nearly always close to its share of the way.
+    if (length > kWindowItems) {
+      const std::size_t guess = position + index % kBlockSize * length / kBlockSize;
+      const std::size_t first =
+          std::clamp(guess, position + kWindowItems / 2, end - kWindowItems / 2) - kWindowItems / 2;
+      const std::size_t last = first + kWindowItems - 1;
+      if ((first == position || items()[first] < key) && (last == end - 1 || items()[last] > key)) {
+        position = first;
+        length = kWindowItems;
+      }
+    }
+
+    // A binary search in which no branch depends on an item.
+    for (; length > 1; length -= length / 2) {
       const std::size_t middle = position + length / 2;
       position = items()[middle] <= (key | kRankLimit) ? middle : position;
     }
@@ -75,6 +95,7 @@ class SmallForm {
   static constexpr int kRankBits = 5;
   static constexpr std::size_t kBlockSize = std::size_t{1} << (16 - kRankBits);
   static constexpr std::size_t kBlockCount = kRegisterCount / kBlockSize;
+  static constexpr std::size_t kWindowItems = 32;
 
   static Item MakeItem(Register r) { return static_cast<Item>(r.index << kRankBits | r.rank); }
   static std::uint8_t RankOf(Item item) { return item & kRankLimit; }

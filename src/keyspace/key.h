@@ -5,7 +5,7 @@
 
 namespace footfall::keyspace {
 
-// Few enough that taking every lock is cheap, and that ThreadSanitizer can follow it.
+// Few enough that taking every lock is cheap.
 inline constexpr int kShardCount = 32;
 
 // One bit for each shard.

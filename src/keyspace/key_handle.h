@@ -65,6 +65,8 @@ class KeyHandle {
   absl::StatusOr<std::uint64_t> RefreshCount() { return Partition::RefreshCount(*entry_); }
 
  private:
+  friend class Hints;
+
   void SetDeadline(std::int64_t deadline_ms) {
     partition_.SetDeadline(*entry_, deadline_ms);
     RecordChange();

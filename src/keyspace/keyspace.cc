@@ -6,7 +6,7 @@
 #include <absl/strings/string_view.h>
 
 #include "base/random.h"
-#include "keyspace/slot.h"
+#include "keyspace/shard_lock.h"
 
 namespace footfall::keyspace {
 namespace {
@@ -20,11 +20,11 @@ Keyspace::Keyspace(int database_count) : hash_seed_(RandomNumber()) {
   for (Shard& shard : shards_) shard.partitions.resize(database_count);
 }
 
-Key Keyspace::MakeKey(std::string_view name) const {
+std::uint32_t Keyspace::HashOf(std::string_view name) const {
   // The seed keeps clients from choosing names that collide. Given a std::string_view, Debian's
   // Abseil would hash it first with std::hash, which has no seed.
   const std::uint64_t hash = absl::HashOf(hash_seed_, absl::string_view(name.data(), name.size()));
-  return {.name = name, .hash = static_cast<std::uint32_t>(hash >> 32), .slot = SlotOf(name)};
+  return static_cast<std::uint32_t>(hash >> 32);
 }
 
 Partition& Keyspace::CreatePartition(int shard, int database) {
@@ -97,8 +97,8 @@ void Keyspace::Swap(int first_database, int second_database) {
 
 std::uint64_t Keyspace::CountChanges() {
   std::uint64_t changes = 0;
-  for (Shard& shard : shards_) {
-    const std::lock_guard lock(shard.mutex);
+  for (int index = 0; const Shard& shard : shards_) {
+    const ShardLock lock(*this, OnlyShard(index++));
     changes += shard.counters.changes;
   }
   return changes;
@@ -107,8 +107,8 @@ std::uint64_t Keyspace::CountChanges() {
 bool Keyspace::ExpireSome(std::int64_t now_ms, changes::Journal& journal) {
   if (!active_expiry_) return false;
   bool more = false;
-  for (Shard& shard : shards_) {
-    const std::lock_guard lock(shard.mutex);
+  for (int index = 0; const Shard& shard : shards_) {
+    const ShardLock lock(*this, OnlyShard(index++));
     int budget = kExpiryStepKeys;
     for (const auto& partition : shard.partitions) {
       if (partition != nullptr) partition->ExpireSome(now_ms, budget, journal);

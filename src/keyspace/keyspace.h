@@ -18,6 +18,8 @@
 #include "changes/journal.h"
 #include "keyspace/key.h"
 #include "keyspace/partition.h"
+#include "keyspace/shard_mutex.h"
+#include "keyspace/slot.h"
 
 namespace footfall::keyspace {
 
@@ -28,7 +30,7 @@ class Keyspace {
   int database_count() const { return static_cast<int>(shards_[0].partitions.size()); }
 
   // Needs no lock. The key refers to `name`.
-  Key MakeKey(std::string_view name) const;
+  Key MakeKey(std::string_view name) const { return {name, HashOf(name), SlotOf(name)}; }
 
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
@@ -75,13 +77,14 @@ class Keyspace {
 
   // Aligned so that two shards' locks never share a cache line.
   struct alignas(64) Shard {
-    std::timed_mutex mutex;
+    ShardMutex mutex;
     Counters counters;
     WatchList watches;
     // By database; null until used. A snapshot shares them, and so outlasts a flush or a swap.
     std::vector<std::shared_ptr<Partition>> partitions;
   };
 
+  std::uint32_t HashOf(std::string_view name) const;
   Partition& CreatePartition(int shard, int database);
   void TripWatchesOn(int database, int holding_database);
 

@@ -61,7 +61,7 @@ class Partition {
 
   // Null if the key is missing or has expired, in which case it is removed.
   Entry* Find(const Key& key, const Context& context) {
-    Entry* entry = table_.Find(key);
+    Entry* entry = table_.FindAndPromote(key);
     if (entry == nullptr || !entry->IsExpired(context.expiry_ms)) return entry;
     Expire(*entry, context.journal);
     return nullptr;

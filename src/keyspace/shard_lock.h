@@ -1,8 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <chrono>
-#include <mutex>
 
 #include "keyspace/key.h"
 #include "keyspace/keyspace.h"
@@ -15,13 +13,14 @@ class ShardLock {
   ShardLock(Keyspace& keyspace, ShardSet shards)
       : ShardLock(keyspace, shards, [] { return false; }) {}
 
-  // Asks `give_up` every few milliseconds for as long as it has to wait.
+  // Asks `give_up` about every millisecond for as long as it has to wait.
   template <typename GiveUp>
   ShardLock(Keyspace& keyspace, ShardSet shards, GiveUp give_up) : keyspace_(keyspace) {
     for (ShardSet rest = shards; rest != 0; rest &= rest - 1) {
-      if (!LowestMutex(rest).try_lock() && !Wait(LowestMutex(rest), give_up)) {
-        gave_up_ = true;
-        return;
+      if (!LowestMutex(rest).TryLock()) [[unlikely]] {
+        waited_ = true;
+        gave_up_ = !LowestMutex(rest).Lock(give_up);
+        if (gave_up_) return;
       }
       held_ |= rest & -rest;
     }
@@ -30,7 +29,7 @@ class ShardLock {
   ShardLock(const ShardLock&) = delete;
   ShardLock& operator=(const ShardLock&) = delete;
   ~ShardLock() {
-    for (; held_ != 0; held_ &= held_ - 1) LowestMutex(held_).unlock();
+    for (; held_ != 0; held_ &= held_ - 1) LowestMutex(held_).Unlock();
   }
 
   bool gave_up() const { return gave_up_; }
@@ -38,20 +37,7 @@ class ShardLock {
   bool waited() const { return waited_; }
 
  private:
-  std::timed_mutex& LowestMutex(ShardSet set) {
-    return keyspace_.shards_[std::countr_zero(set)].mutex;
-  }
-
-  // By the system clock, as ThreadSanitizer does not follow a wait by the steady one.
-  template <typename GiveUp>
-  bool Wait(std::timed_mutex& mutex, GiveUp& give_up) {
-    waited_ = true;
-    while (
-        !mutex.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(10))) {
-      if (give_up()) return false;
-    }
-    return true;
-  }
+  ShardMutex& LowestMutex(ShardSet set) { return keyspace_.shards_[std::countr_zero(set)].mutex; }
 
   Keyspace& keyspace_;
   ShardSet held_ = 0;

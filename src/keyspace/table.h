@@ -7,9 +7,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include <absl/functional/function_ref.h>
 
+#include "base/prefetch.h"
 #include "keyspace/entry.h"
 #include "keyspace/key.h"
 
@@ -31,10 +33,34 @@ class Table {
 
   Entry* Find(const Key& key) const {
     Entry* entry = ArrayFor(key.hash).HeadFor(key.hash);
-    while (entry != nullptr && (entry->hash_ != key.hash || entry->name() != key.name)) {
-      entry = entry->next_in_bucket_;
+    while (entry != nullptr && !Matches(*entry, key)) entry = entry->next_in_bucket_;
+    return entry;
+  }
+
+  // Also moves it to the front of its bucket, so that a popular key is found with one cache miss.
+  Entry* FindAndPromote(const Key& key) {
+    Entry*& head = ArrayFor(key.hash).HeadFor(key.hash);
+    Entry** link = &head;
+    while (*link != nullptr && !Matches(**link, key)) link = &(*link)->next_in_bucket_;
+    Entry* entry = *link;
+    if (entry != nullptr && entry != head) {
+      *link = entry->next_in_bucket_;
+      entry->next_in_bucket_ = std::exchange(head, entry);
     }
     return entry;
+  }
+
+  // Where the buckets are, for prefetching.
+  struct Whereabouts {
+    void PrefetchBucket(std::uint32_t hash) const {
+      Prefetch(heads + (Position{hash} >> shift) * sizeof(void*));
+    }
+
+    std::uintptr_t heads = 0;
+    int shift = 32;
+  };
+  Whereabouts whereabouts() const {
+    return {AddressOf(&buckets_.HeadFor(0)), 32 - buckets_.index_bits()};
   }
 
   // The entry's name must not be in the table.
@@ -43,7 +69,7 @@ class Table {
 
   // Visits the entries from `from` to the end of its bucket, and returns the position after them.
   // Going from 0 to kEnd visits exactly once each entry that was there throughout. `visit` must
-  // not insert or extract.
+  // not insert, extract or look up any other entry.
   Position VisitBucket(Position from, absl::FunctionRef<void(Entry&)> visit) const;
 
   // The table must not be empty.
@@ -65,6 +91,9 @@ class Table {
     int shift_ = 32;
   };
 
+  static bool Matches(const Entry& entry, const Key& key) {
+    return entry.hash_ == key.hash && entry.name() == key.name;
+  }
   const BucketArray& ArrayFor(Position hash) const { return hash < boundary_ ? next_ : buckets_; }
   void Link(Entry& entry);
   void ResizeALittle();

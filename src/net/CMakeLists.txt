@@ -2,8 +2,8 @@ find_package(OpenSSL 3 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
 
 footfall_library(net
-  SOURCES address.cc connection.cc event_loop.cc listener.cc network.cc tls_context.cc
-          tls_handshake.cc tls_session.cc transport.cc
+  SOURCES address.cc connection.cc event_loop.cc listener.cc network.cc outbox.cc
+          tls_context.cc tls_handshake.cc tls_session.cc transport.cc
   PUBLIC footfall::commands Threads::Threads
   PRIVATE OpenSSL::SSL spdlog::spdlog)
 target_include_directories(footfall_net SYSTEM PUBLIC ${ASIO_INCLUDE_DIR})

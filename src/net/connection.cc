@@ -39,10 +39,11 @@ std::size_t OutputLimitInBatch(const clients::Session& session,
 }  // namespace
 
 Connection::Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
-                       clients::Mailbox mailbox, std::function<void()> on_closed)
+                       Outbox& outbox, clients::Mailbox mailbox, std::function<void()> on_closed)
     : transport_(std::move(transport)),
       session_(std::move(peer), std::move(mailbox)),
       dispatcher_(dispatcher),
+      outbox_(outbox),
       on_closed_(std::move(on_closed)),
       read_size_(kFirstReadBytes) {}
 
@@ -93,6 +94,7 @@ void Connection::OnRead(std::error_code error, std::size_t bytes) {
 void Connection::Serve() {
   serve_pending_ = false;
   if (!transport_.is_open()) return;
+  outbox_.Open();  // So that the replies before a SHUTDOWN are sent before the loop is paused.
   in_batch_ = true;
   input_exhausted_ = RunBatch();
   in_batch_ = false;
@@ -102,22 +104,22 @@ void Connection::Serve() {
   session_.input_bytes = input_.size();
   session_.input_room_bytes = input_.capacity() - input_.size();
   if (session_.reply.buffer().overflowed()) Flush();
-  if (session_.unconfirmed.empty()) return CarryOn();
-
-  // After the clients that are ready, so that one write to the log serves them all.
   serve_pending_ = true;
-  asio::post(transport_.executor(), [self = shared_from_this()] { self->Confirm(); });
+  outbox_.Add(shared_from_this());
 }
 
-void Connection::Confirm() {
+bool Connection::SendReplies() {
   // The session gets no task once this object has gone.
-  if (dispatcher_.ConfirmWrites(session_, [this] { CarryOn(); })) CarryOn();
+  const auto go_on = [this] {
+    if (SendReplies()) CarryOn();
+  };
+  if (!session_.unconfirmed.empty() && !dispatcher_.ConfirmWrites(session_, go_on)) return false;
+  transport_.is_open() && OverInputLimit() ? RefuseInput() : Flush();
+  return true;
 }
 
 void Connection::CarryOn() {
   serve_pending_ = false;
-  if (transport_.is_open() && OverInputLimit()) return RefuseInput();
-  Flush();
   if (session_.state != State::kReady || !transport_.is_open()) return;
   input_exhausted_ ? Read() : Yield();
 }
@@ -129,25 +131,42 @@ bool Connection::RunBatch() {
   resp::Buffer& output = session_.reply.buffer();
   output.set_limit(OutputLimitInBatch(session_, dispatcher_.settings().client_output_buffer_limit));
   const std::size_t reply_limit = output.size() + kBatchReplyBytes;
+  const auto must_stop = [&] {
+    return session_.state != State::kReady || session_.killed.load(std::memory_order_relaxed) ||
+           dispatcher_.now_ns() > time_limit_ns || output.size() > reply_limit ||
+           output.overflowed();
+  };
+
   while (!input_.empty()) {
-    if (session_.state != State::kReady || session_.killed.load(std::memory_order_relaxed) ||
-        dispatcher_.now_ns() > time_limit_ns || output.size() > reply_limit ||
-        output.overflowed()) {
-      return false;
+    if (must_stop()) return false;
+    // A plain request is within every limit but those before AUTH.
+    const bool may_read_ahead = session_.authenticated && parser_.is_between_requests();
+    const std::span<commands::Resolved> ahead =
+        dispatcher_.ReadAhead(session_, may_read_ahead ? input_.view() : "");
+    for (commands::Resolved& next : ahead) {
+      dispatcher_.Execute(session_, next);
+      input_.Consume(next.wire_bytes);
+      if (must_stop() || !session_.authenticated) break;
     }
-    const config::Settings& settings = dispatcher_.settings();
-    const Outcome outcome = parser_.Parse(
-        input_.view(), {settings.proto_max_bulk_len, session_.authenticated,
-                        settings.client_query_buffer_limit / resp::kArgumentOverheadBytes});
-    if (outcome == Outcome::kIncomplete) break;
-    if (outcome == Outcome::kError) {
-      session_.reply.Error("ERR Protocol error: " + parser_.error());
-      session_.state = State::kClosing;
-      break;
-    }
-    if (!parser_.arguments().empty()) dispatcher_.Execute(session_, parser_.arguments());
-    input_.Consume(parser_.request_bytes());
+    if (ahead.empty() && !ParseAndRunOne()) break;
   }
+  return true;
+}
+
+// False if the request is incomplete, or has ended the connection with an error.
+bool Connection::ParseAndRunOne() {
+  const config::Settings& settings = dispatcher_.settings();
+  const Outcome outcome = parser_.Parse(
+      input_.view(), {settings.proto_max_bulk_len, session_.authenticated,
+                      settings.client_query_buffer_limit / resp::kArgumentOverheadBytes});
+  if (outcome == Outcome::kIncomplete) return false;
+  if (outcome == Outcome::kError) {
+    session_.reply.Error("ERR Protocol error: " + parser_.error());
+    session_.state = State::kClosing;
+    return false;
+  }
+  if (!parser_.arguments().empty()) dispatcher_.Execute(session_, parser_.arguments());
+  input_.Consume(parser_.request_bytes());
   return true;
 }
 

@@ -10,6 +10,7 @@
 
 #include "clients/session.h"
 #include "commands/dispatcher.h"
+#include "net/outbox.h"
 #include "net/transport.h"
 #include "resp/buffer.h"
 #include "resp/request_parser.h"
@@ -22,7 +23,7 @@ namespace footfall::net {
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
-             clients::Mailbox mailbox, std::function<void()> on_closed);
+             Outbox& outbox, clients::Mailbox mailbox, std::function<void()> on_closed);
 
   void Start();
   // Runs a task that was posted to the session, and carries on from the state that it leaves.
@@ -30,13 +31,16 @@ class Connection : public std::enable_shared_from_this<Connection> {
   // Closes it if it has done nothing since that time, and expects nothing.
   void CloseIfIdleSince(std::int64_t time_ms);
 
+  // For the Outbox. False if the replies have to wait for the log; they then go by themselves.
+  bool SendReplies();
+  void CarryOn();
+
  private:
   void Read();
   void OnRead(std::error_code error, std::size_t bytes);
   void Serve();
-  void Confirm();
-  void CarryOn();
   bool RunBatch();
+  bool ParseAndRunOne();
   void Yield();
   void FlushSoon();
   void Flush();
@@ -50,13 +54,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Transport transport_;
   clients::Session session_;
   commands::Dispatcher& dispatcher_;
+  Outbox& outbox_;
   const std::function<void()> on_closed_;
   resp::Buffer input_;
   resp::RequestParser parser_;
   std::size_t read_size_;
   std::optional<std::int64_t> over_soft_limit_since_ms_;
 
-  // A read, a yield or a confirmation will carry on. Until then `input_` must not move.
+  // A read, a yield, the outbox or the log will carry on. Until then `input_` must not move.
   bool serve_pending_ = false;
   bool input_exhausted_ = true;  // The last batch stopped for lack of a whole request.
   bool flush_pending_ = false;

@@ -68,7 +68,7 @@ void EventLoop::Secure(Socket socket, const clients::Peer& peer, const TlsContex
 void EventLoop::Open(Transport transport, clients::Peer peer) {
   const std::int64_t id = peer.id;
   const auto connection = std::make_shared<Connection>(
-      std::move(transport), std::move(peer), dispatcher_,
+      std::move(transport), std::move(peer), dispatcher_, outbox_,
       [this, id](clients::Task task) { Post(id, std::move(task)); }, [this, id] { Forget(id); });
   connections_.emplace(id, connection);
   connection->Start();

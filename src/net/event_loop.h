@@ -47,6 +47,7 @@ class EventLoop {
 
   asio::io_context io_{1};
   asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io_.get_executor()};
+  Outbox outbox_{io_};
   std::unordered_map<std::int64_t, std::shared_ptr<Connection>> connections_;
   std::thread thread_;
 };

@@ -41,6 +41,8 @@ class RequestParser {
   Arguments arguments() const { return arguments_; }
   std::size_t request_bytes() const { return request_bytes_; }
 
+  bool is_between_requests() const { return missing_arguments_ == 0 && resume_offset_ == 0; }
+
   // After kIncomplete: the overhead of the arguments that have arrived.
   std::size_t overhead_bytes() const { return earlier_arguments_.size() * kArgumentOverheadBytes; }
 

@@ -31,7 +31,11 @@ class Writer {
     error_code_ = text.substr(0, text.find(' '));
     Line('-', text);
   }
-  void Integer(std::int64_t value) { Header(':', value); }
+  void Integer(std::int64_t value) {
+    if (value < 0 || value > 9) return Header(':', value);
+    const char line[] = {':', static_cast<char>('0' + value), '\r', '\n'};
+    buffer_.Append({line, sizeof line});
+  }
   void Null() { buffer_.Append(resp3() ? "_\r\n" : "$-1\r\n"); }
   void NullArray() { buffer_.Append(resp3() ? "_\r\n" : "*-1\r\n"); }
   void Boolean(bool value) { resp3() ? Line('#', value ? "t" : "f") : Integer(value ? 1 : 0); }

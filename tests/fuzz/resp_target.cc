@@ -5,12 +5,14 @@
 //   2  how many bytes arrive at a time, less one
 //   3  if 128 or more, the offset plus 128 of a byte to repeat up to about the longest line
 #include <algorithm>
+#include <array>
 #include <string>
 #include <vector>
 
 #include "base/check.h"
 #include "base/words.h"
 #include "fuzz/target.h"
+#include "resp/plain_request.h"
 #include "resp/request_parser.h"
 #include "resp/writer.h"
 
@@ -78,6 +80,21 @@ void CheckSendsAgain(const Request& request, std::string_view bytes) {
                  (Conversation{{request}, bytes.size()}));
 }
 
+void CheckPlainRequestsAgainstParser(std::string_view stream) {
+  const fuzz::ExactCopy copy(stream);
+  std::array<std::string_view, 16> room;
+  for (std::string_view unread = copy.view();;) {
+    const PlainRequest plain = ReadPlainRequest(unread, room);
+    if (plain.argument_count == 0) return;
+    RequestParser parser;
+    FOOTFALL_CHECK(parser.Parse(unread, kGenerous) == RequestParser::Outcome::kRequest);
+    FOOTFALL_CHECK(parser.request_bytes() == plain.bytes);
+    FOOTFALL_CHECK(
+        std::ranges::equal(parser.arguments(), std::span(room).first(plain.argument_count)));
+    unread.remove_prefix(plain.bytes);
+  }
+}
+
 void CheckRequests(std::string_view input) {
   Limits limits = kGenerous;
   const std::size_t client = fuzz::TakeByte(input);
@@ -94,6 +111,7 @@ void CheckRequests(std::string_view input) {
     if (std::ranges::count(stream, '\n') > 4096) return;  // Blank requests only take time.
   }
 
+  CheckPlainRequestsAgainstParser(stream);
   const Conversation whole = Receive(stream, limits, stream.size());
   FOOTFALL_CHECK(Receive(stream, limits, piece_bytes) == whole);
   for (const Request& request : whole.requests) {

@@ -101,6 +101,44 @@ TEST(SketchTest, JudgesTheSizeBeforeJoiningNeighbours) {
   EXPECT_TRUE(sketch.dense());
 }
 
+TEST(SketchTest, ABatchRisesAsItsElementsWouldOneByOne) {
+  Random random(9);
+  Sketch sketch;
+  Model model;
+  for (int round = 0; round < 200; ++round) {
+    std::vector<Register> batch(Between(random, 0, round));
+    for (Register& each : batch) each = Visitor(random);
+    if (!batch.empty()) batch.push_back(batch.front());
+    std::vector<Register> risen;
+    for (const Register each : batch) {
+      if (model.Raise(each, kDefaultLimit)) risen.push_back(each);
+    }
+    batch.resize(sketch.registers().KeepUncovered(batch));
+    batch.resize(sketch.RaiseAll(batch, kDefaultLimit));
+    ASSERT_EQ(batch, risen);
+  }
+  EXPECT_TRUE(Agree(sketch, model));
+}
+
+// The search first tries where an index would be if they were spread evenly.
+TEST(SketchTest, FindsRegistersHoweverUnevenlyTheyAreSpread) {
+  Random random(10);
+  for (int round = 0; round < 30; ++round) {
+    Sketch sketch;
+    Model model;
+    for (int cluster = 0; cluster < 6; ++cluster) {
+      const std::size_t start = Between(random, 0, 4000);
+      for (int i = 0; i < 5 * round; ++i) {
+        const Register r = At(start + Between(random, 0, 300), Between(random, 1, 31));
+        ASSERT_EQ(sketch.Raise(r, kNoLimit), model.Raise(r, kNoLimit));
+      }
+    }
+    for (std::uint16_t index = 0; index < 4400; ++index) {
+      ASSERT_EQ(sketch.RankAt(index), model.ranks[index]) << index;
+    }
+  }
+}
+
 TEST(SketchTest, TakesAnyRankInAnyForm) {
   Random random(4);
   for (const std::size_t visitors : {0, 3, 4, 50, 5000}) {

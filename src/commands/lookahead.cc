@@ -1,0 +1,43 @@
+#include "commands/lookahead.h"
+
+#include "resp/plain_request.h"
+
+namespace footfall::commands {
+
+void Resolved::Assign(resp::Arguments words, const clients::Session& session,
+                      const Services& services) {
+  args = words;
+  lookup = services.table.Resolve(words);
+  request.reset();
+  if (lookup.outcome != Lookup::kFound) return;
+  request.emplace(*lookup.command, words, session, services.keyspace);
+}
+
+std::span<Resolved> Lookahead::Read(std::string_view input, const clients::Session& session,
+                                    const Worker& worker) {
+  std::size_t count = 0;
+  for (std::size_t used = 0; count < kMaxRequests && used < kEnoughWords; ++count) {
+    const std::span<std::string_view> room = std::span(words_).subspan(used);
+    const resp::PlainRequest plain = resp::ReadPlainRequest(input, room);
+    if (plain.argument_count == 0) break;
+    input.remove_prefix(plain.bytes);
+    used += plain.argument_count;
+
+    Resolved& next = requests_[count];
+    next.Assign(room.first(plain.argument_count), session, worker.services);
+    next.wire_bytes = plain.bytes;
+    if (!next.request) continue;
+    for (const keyspace::Key& key : next.request->keys) worker.hints.PrefetchHint(key);
+  }
+
+  const std::span<Resolved> found = std::span(requests_).first(count);
+  for (const Resolved& each : found) {
+    if (!each.request) continue;
+    for (const keyspace::Key& key : each.request->keys) {
+      worker.hints.PrefetchKey(key, each.request->elements);
+    }
+  }
+  return found;
+}
+
+}  // namespace footfall::commands

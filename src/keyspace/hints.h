@@ -1,0 +1,67 @@
+// Where one thread last saw each of its recent keys, so that a pipeline's keys can be fetched from
+// memory together and before their locks are taken. A look-up is a chain of cache misses (bucket,
+// entry, sketch, register), and a hint starts them all at once. A stale hint only wastes a
+// prefetch.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/prefetch.h"
+#include "hll/register.h"
+#include "hll/whereabouts.h"
+#include "keyspace/entry.h"
+#include "keyspace/key.h"
+#include "keyspace/key_handle.h"
+
+namespace footfall::keyspace {
+
+class Hints {
+ public:
+  // Needs the key's shard.
+  void Note(const Key& key, const KeyHandle& handle) {
+    tables_[key.shard()] = handle.partition_.table().whereabouts();
+    if (!handle.exists()) return;
+    const Entry& entry = *handle.entry_;
+    Hint& hint = hints_[key.hash % kCount];
+    const hll::Sketch* sketch = entry.value().sketch();
+    hint.entry = AddressOf(&entry);
+    hint.sketch = sketch != nullptr ? sketch->registers().whereabouts() : hll::Whereabouts();
+    hint.hash = key.hash;
+  }
+
+  // Call it a little before PrefetchKey, since the hint may be out of the cache too. It covers
+  // the bucket, which needs no hint of the key's own.
+  void PrefetchHint(const Key& key) const {
+    Prefetch(AddressOf(&hints_[key.hash % kCount]));
+    tables_[key.shard()].PrefetchBucket(key.hash);
+  }
+
+  void PrefetchKey(const Key& key, std::span<const hll::Register> registers) const {
+    const Hint& hint = hints_[key.hash % kCount];
+    if (hint.hash != key.hash) return;
+    Prefetch(hint.entry);
+    Prefetch(hint.entry + kCacheLineBytes);
+    Prefetch(hint.entry + sizeof(Entry) + key.name.size() - 1);
+    hint.sketch.PrefetchHeader();
+    for (const hll::Register each : registers) hint.sketch.PrefetchRegister(each.index);
+  }
+
+ private:
+  static constexpr std::size_t kCount = 8192;
+
+  struct alignas(32) Hint {
+    std::uintptr_t entry = 0;
+    [[no_unique_address]] hll::Whereabouts sketch;
+    std::uint32_t hash = 0;
+  };
+  static_assert(sizeof(Hint) == 32);
+
+  std::array<Table::Whereabouts, kShardCount> tables_;
+  std::vector<Hint> hints_{kCount};
+};
+
+}  // namespace footfall::keyspace
