@@ -10,15 +10,16 @@ namespace {
 
 void ReplaceUnconfirmedReplies(Worker& worker, Session& session, std::string_view error) {
   resp::Buffer& output = session.reply.buffer();
-  const std::string replies(output.view());
+  const std::string copy(output.view());
+  const std::string_view replies = copy;
   output.Consume(output.size());
   std::size_t copied = 0;
   for (const Session::Extent& reply : session.unconfirmed) {
-    output.Append(std::string_view(replies).substr(copied, reply.begin - copied));
+    output.Append(replies.substr(copied, reply.begin - copied));
     if (reply.end > reply.begin) Reject(worker, nullptr, session.reply, error);
     copied = reply.end;
   }
-  output.Append(std::string_view(replies).substr(copied));
+  output.Append(replies.substr(copied));
 }
 
 }  // namespace

@@ -33,8 +33,8 @@ std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
 
 std::string LookupError(const Lookup& lookup, resp::Arguments args) {
   constexpr std::size_t kMaxQuotedBytes = 128;
-  if (lookup.outcome == Lookup::kWrongArity) return WrongArity(lookup.command->name);
-  if (lookup.outcome == Lookup::kUnknownSubcommand) {
+  if (lookup.command != nullptr) {
+    if (lookup.outcome == Lookup::kWrongArity) return WrongArity(lookup.command->name);
     return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
                        Excerpt(args[1], kMaxQuotedBytes), ToUpper(args[0]));
   }
@@ -119,14 +119,14 @@ bool Dispatcher::Dispatch(Session& session, Resolved& next) {
     session.state = Session::State::kClosing;
     return false;
   }
-  if (lookup.outcome != Lookup::kFound) {
+  if (!next.request) {
     Refuse(session, lookup.command, LookupError(lookup, next.args));
     return false;
   }
-  const Command& command = *lookup.command;
+  Request& request = *next.request;
+  const Command& command = request.command;
   session.last_command = command.name;
 
-  Request& request = *next.request;
   if (const auto error = Refusal(request)) {
     Refuse(session, &command, *error);
     return false;

@@ -15,7 +15,7 @@ void Enqueue(Session& session, const Request& request) {
   clients::Transaction& transaction = *session.transaction;
   if (transaction.doomed) return;
   transaction.commands.emplace_back(request.args.begin(), request.args.end());
-  transaction.bytes += sizeof(transaction.commands.back());
+  transaction.bytes += sizeof(std::vector<std::string>);
   for (const std::string_view word : request.args) {
     transaction.bytes += sizeof(std::string) + word.size();
   }

@@ -46,6 +46,7 @@ Counters Keyspace::counters() const {
   Counters total;
   for (const Shard& shard : shards_) {
     total.changes += shard.counters.changes;
+    total.unasked_changes += shard.counters.unasked_changes;
     total.expired_keys += shard.counters.expired_keys;
     total.evicted_keys += shard.counters.evicted_keys;
   }

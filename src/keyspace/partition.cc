@@ -67,6 +67,7 @@ void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
 }
 
 void Partition::Expire(Entry& entry, changes::Journal* journal) {
+  ++counters_.unasked_changes;
   ++counters_.expired_keys;
   if (journal != nullptr) journal->AddRemoval(database_, entry.name());
   Remove(entry);
@@ -80,6 +81,7 @@ void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& j
 }
 
 void Partition::Evict(Entry& entry, changes::Journal& journal) {
+  ++counters_.unasked_changes;
   ++counters_.evicted_keys;
   journal.AddRemoval(database_, entry.name());
   Remove(entry);

@@ -25,6 +25,8 @@ namespace footfall::keyspace {
 // Totals since the start.
 struct Counters {
   std::uint64_t changes = 0;
+  std::uint64_t unasked_changes = 0;  // Those of them that were expiries or evictions.
+  // For INFO, and so reset with it.
   std::uint64_t expired_keys = 0;
   std::uint64_t evicted_keys = 0;
 };

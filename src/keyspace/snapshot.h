@@ -31,8 +31,8 @@ class Snapshot {
   Snapshot& operator=(const Snapshot&) = delete;
   ~Snapshot();
 
-  // Counters::changes at the instant.
-  std::uint64_t changes() const { return changes_; }
+  // At the instant.
+  const Counters& counters() const { return counters_; }
 
   // Empty once every key has been given, each exactly once.
   std::optional<Batch> Next();
@@ -45,7 +45,7 @@ class Snapshot {
   };
 
   Keyspace& keyspace_;
-  const std::uint64_t changes_;
+  const Counters counters_;
   std::deque<Part> unfinished_;
 };
 

@@ -94,7 +94,6 @@ void Connection::OnRead(std::error_code error, std::size_t bytes) {
 void Connection::Serve() {
   serve_pending_ = false;
   if (!transport_.is_open()) return;
-  outbox_.Open();  // So that the replies before a SHUTDOWN are sent before the loop is paused.
   in_batch_ = true;
   input_exhausted_ = RunBatch();
   in_batch_ = false;

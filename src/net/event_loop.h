@@ -34,6 +34,9 @@ class EventLoop {
   void Adopt(Socket socket, clients::Peer peer, TlsContext tls);
   void CloseClientsIdleSince(std::int64_t time_ms);
 
+  // On the loop's thread: sends the replies that only wait for their turn.
+  void SendReplies() { outbox_.Empty(); }
+
  private:
   void ServeAFewOthers();
   void Secure(Socket socket, const clients::Peer& peer, const TlsContext& tls);

@@ -87,10 +87,13 @@ void Network::PauseFor(absl::FunctionRef<bool()> action) {
   const auto paused = std::make_shared<std::latch>(loops_.size());
   std::promise<void> resume;
   const std::shared_future<void> resumed = resume.get_future();
-  PostToEachLoop([paused, resumed] {
-    paused->count_down();
-    resumed.wait();
-  });
+  for (const auto& loop : loops_) {
+    asio::post(loop->io(), [&own = *loop, paused, resumed] {
+      own.SendReplies();
+      paused->count_down();
+      resumed.wait();
+    });
+  }
   paused->wait();
   if (action()) {
     for (const auto& loop : loops_) loop->io().stop();

@@ -17,16 +17,13 @@ class Outbox {
  public:
   explicit Outbox(asio::io_context& io) : io_(io) {}
 
-  // Takes a place in the loop's queue, ahead of what is posted from now on.
-  void Open();
   // Calls the connection's SendReplies soon, and then its CarryOn if that says so.
   void Add(std::shared_ptr<Connection> connection);
-
- private:
+  // Does that now.
   void Empty();
 
+ private:
   asio::io_context& io_;
-  bool open_ = false;
   std::vector<std::shared_ptr<Connection>> waiting_;
 };
 

@@ -139,9 +139,9 @@ class Server {
     network_->PauseFor([&] {
       // A busy script holds locks that a save needs.
       const bool busy = services_->busy_scripts.any();
-      const bool saved = LogIsSafeToLeave(request) &&
-                         (!WantsSave(request) || (!busy && storage_->SaveInstead().ok()));
-      if (!saved && !request.force) {
+      const bool saved = !WantsSave(request) || (!busy && storage_->SaveInstead().ok());
+      const bool safe = saved && LogIsSafeToLeave(request);
+      if (!safe && !request.force) {
         busy ? PostponeShutdown(request) : RefuseShutdown(request);
         return false;
       }

@@ -59,7 +59,8 @@ class Image {
   absl::StatusOr<std::uint64_t> WriteFile(io::FileSystem& files, const std::filesystem::path& path,
                                           bool compress, const std::atomic<bool>& cancelled);
 
-  std::uint64_t changes() const { return keys_->changes(); }
+  std::uint64_t changes() const { return keys_->counters().changes; }
+  std::uint64_t commanded_changes() const { return changes() - keys_->counters().unasked_changes; }
 
  private:
   Image(Source& source, std::int64_t now_ms);

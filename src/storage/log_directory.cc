@@ -203,8 +203,13 @@ absl::Status LogDirectory::MoveOtherLogAside(std::int64_t now_ms) {
   if (!aside.ok()) return aside.status();
   if (disk->has_manifest) FOOTFALL_RETURN_IF_ERROR(RetireManifest());
   FOOTFALL_RETURN_IF_ERROR(files_.CreateDirectories(*aside));
-  for (const aof::Part& part : disk->parts) {
-    FOOTFALL_RETURN_IF_ERROR(files_.Rename(path_ / part.name, *aside / part.name));
+  const absl::StatusOr<Names> names = files_.List(path_);
+  if (!names.ok()) return names.status();
+  // It may list other names, such as that of a single file which Redis took over.
+  const aof::Manifest listed = aof::ReadManifest(files_, outdated_path()).value_or(aof::Manifest());
+  for (const std::string& name : *names) {
+    if (!SequenceOf(name) && !Lists(listed, name)) continue;
+    FOOTFALL_RETURN_IF_ERROR(files_.Rename(path_ / name, *aside / name));
   }
   FOOTFALL_RETURN_IF_ERROR(files_.SyncDirectory(path_));
   if (has_manifest) {

@@ -62,7 +62,7 @@ class LogDirectory {
   // After Publish.
   void RemoveUnlisted(std::int64_t now_ms);
 
-  // While the log is off, it is up to date for as long as the keyspace's count of changes is this.
+  // While the log is off, it is up to date for as long as Image::commanded_changes is this.
   void set_current_at(std::optional<std::uint64_t> changes) { current_at_ = changes; }
   // For a snapshot that was taken with the log off. If that has newer data, the manifest is
   // renamed, or a start with appendonly on would prefer the log.

@@ -169,7 +169,7 @@ void LogWriter::WritePending() {
   frame_.resize(aof::kFrameHeaderBytes);
   frame_end_ = stream_.Take(frame_);
   if (frame_.size() == aof::kFrameHeaderBytes) return frame_.clear();
-  std::ranges::copy(aof::FrameHeader(std::string_view(frame_).substr(aof::kFrameHeaderBytes)),
+  std::ranges::copy(aof::FrameHeader(std::string_view{frame_}.substr(aof::kFrameHeaderBytes)),
                     frame_.begin());
   WriteFrame().IgnoreError();
 }

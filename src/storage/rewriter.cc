@@ -189,7 +189,7 @@ absl::Status Rewriter::ReplaceFiles(Image& image, bool log_wanted) {
     return status;
   }
 
-  directory_.set_current_at(log_wanted ? std::nullopt : std::optional(image.changes()));
+  directory_.set_current_at(log_wanted ? std::nullopt : std::optional(image.commanded_changes()));
   directory_.RemoveUnlisted(clock_.NowMillis());
   if (writer_.broken()) directory_.MarkForRewrite();  // The new file has failed already.
   const std::lock_guard lock(mutex_);

@@ -144,7 +144,8 @@ void Saver::Write() {
       image->WriteFile(files_, SnapshotPath(*settings), settings->rdbcompression, cancelled_)
           .status();
   if (result.ok() && outdates_log) {
-    const absl::Status moved = log_directory_.YieldToSnapshot(changes, clock_.NowMillis());
+    const absl::Status moved =
+        log_directory_.YieldToSnapshot(image->commanded_changes(), clock_.NowMillis());
     if (!moved.ok()) spdlog::error("Move the outdated log away by hand: {}", Message(moved));
   }
   image.reset();

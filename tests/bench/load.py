@@ -31,7 +31,7 @@ def adds(count):
     return lambda rng: (["PFADD", name, *visitors(rng, 1)] for name in popular_keys(rng, count))
 
 
-def dense_adds(count, width, keys=100):
+def even_adds(count, width, keys=100):
     return lambda rng: (["PFADD", key(rng.randrange(keys)), *visitors(rng, width)]
                         for _ in range(count))
 
@@ -47,7 +47,7 @@ def scripted_visits(rng):
 
 
 def live_counts(rng):
-    for add in dense_adds(100_000, 1)(rng):
+    for add in even_adds(100_000, 1)(rng):
         yield from (add, ["PFCOUNT", add[1]])
 
 
@@ -68,8 +68,9 @@ def merges(count):
 WORKLOADS = {
     "PFADD, one at a time": (adds(100_000), 1, 0, 0),
     "PFADD": (adds(600_000), 256, 0, 0),
-    "PFADD, dense": (dense_adds(600_000, 1), 256, 100, 20_000),
-    "PFADD of 100, dense": (dense_adds(15_000, 100), 8, 100, 20_000),
+    "PFADD, 500,000 keys alike": (even_adds(600_000, 1, 500_000), 256, 500_000, 20),
+    "PFADD, dense": (even_adds(600_000, 1), 256, 100, 20_000),
+    "PFADD of 100, dense": (even_adds(15_000, 100), 8, 100, 20_000),
     "PFADD, EXPIRE NX, INCR": (visits, 256, 0, 0),
     "EVALSHA of TTL, PFADD, EXPIRE": (scripted_visits, 256, 0, 0),
     "PFADD, PFCOUNT, dense": (live_counts, 256, 100, 20_000),
@@ -79,7 +80,7 @@ WORKLOADS = {
     "PFMERGE of 7, dense": (merges(6_000), 16, 600, 50_000),
     "PFMERGE of 7, sparse": (merges(400), 16, 600, 200),
 }
-ONE_HOT_KEY = (dense_adds(600_000, 1, keys=1), 256, 1, 20_000)
+ONE_HOT_KEY = (even_adds(600_000, 1, keys=1), 256, 1, 20_000)
 
 
 @functools.cache
@@ -154,7 +155,7 @@ def count_years(keep_going, port):
 
 
 def latency(program):
-    """PFADD to one of 365 dense keys, while another client counts their union without pause"""
+    """PFADD to one of 365 dense keys, while another client keeps counting their union. Not pinned"""
     with Server(program) as server:
         traffic.fill(server.client, random.Random(1), 365, 50_000)
         with traffic.beside(count_years, server.port):

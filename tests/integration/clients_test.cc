@@ -139,6 +139,17 @@ TEST(ClientsTest, AClosedTerminalDoesNotEndTheServer) {
   EXPECT_EQ(server.Connect().Run("PING"), Simple("PONG"));
 }
 
+TEST(LastRepliesTest, ThoseBeforeAShutdownAreSent) {
+  for (int round = 0; round < 5; ++round) {
+    FootfallProcess server;
+    server.Start({"--appendonly", round % 2 == 0 ? "no" : "yes"});
+    Client client = server.Connect();
+    client.Send("INCR n\r\nINCR n\r\nSHUTDOWN\r\n");
+    EXPECT_EQ(client.ReadUntilClosed(), ":1\r\n:2\r\n");
+    server.AwaitExit();
+  }
+}
+
 TEST(ClientMemoryTest, BuffersAreReportedWhileTheyExistAndEvictNothing) {
   FootfallProcess server;
   server.Start({"--maxmemory", "4mb", "--maxmemory-policy", "allkeys-lru"});

@@ -87,7 +87,7 @@ TEST_F(MaxMemoryTest, LruEvictsWhatWasNotUsed) {
   ForGroup("hot", "GET {}");
   Squeeze();
   ExpectOnlyToLose("{cold}", "hot");
-  EXPECT_EQ(std::stoi(Info("evicted_keys")), 2 * kGroupKeys - Run("DBSIZE").integer());
+  EXPECT_EQ(std::stoi(Info("evicted_keys")), kGroupKeys + kGroupKeys - Run("DBSIZE").integer());
 }
 
 TEST_F(MaxMemoryTest, LrmEvictsWhatWasOnlyRead) {

@@ -25,7 +25,7 @@ class LogContentTest : public LogTest {
   std::vector<std::string> Logged() {
     EXPECT_EQ(server_->services().storage.log().Flush(), absl::OkStatus());
     const std::string file = disk_->Content(kFirstIncrement);
-    std::string_view rest = std::string_view(file).substr(std::exchange(seen_bytes_, file.size()));
+    std::string_view rest = std::string_view{file}.substr(std::exchange(seen_bytes_, file.size()));
     std::vector<std::string> commands;
     while (!rest.empty()) {
       if (rest[0] == '#') rest.remove_prefix(rest.find('\n') + 1);

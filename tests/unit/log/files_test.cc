@@ -71,9 +71,14 @@ TEST_F(LogFilesTest, ASnapshotTakenWithTheLogOffOutdatesIt) {
 
 TEST_F(LogFilesTest, ARunWithTheLogOffThatChangesNothingLeavesItInService) {
   Start();
+  Run("SET brief v EX 1");
+  Run("SAVE");
   Run("SET k v");
   settings_.appendonly = false;
   Start();
+  clock_.Advance(3s);
+  server_->ExpireKeys();
+  EXPECT_EQ(Info("expired_keys"), "1");
   EXPECT_EQ(Run("SAVE"), Ok());
   settings_.appendonly = true;
   Start();
@@ -135,6 +140,16 @@ TEST_F(LogFilesTest, ALogThatWasNotLoadedIsNeverOverwritten) {
   EXPECT_EQ(Run("CONFIG SET appendonly yes"), Ok());
   EXPECT_THAT(disk_->Content("d/appendonlydir/old-1800000000/appendonly.aof.1.incr.aof"),
               HasSubstr("precious"));
+}
+
+TEST_F(LogFilesTest, ALogIsMovedAsideWithAllThatItLists) {
+  disk_->Put(kManifest, "file appendonly.aof seq 1 type b\n");
+  disk_->Put("d/appendonlydir/appendonly.aof", Commands({"SET k v"}));
+  settings_.appendonly = false;
+  Start();
+  Rewrite();
+  EXPECT_THAT(Names("d/appendonlydir/old-1800000000"),
+              ElementsAre("appendonly.aof", "appendonly.aof.manifest"));
 }
 
 TEST_F(LogFilesTest, ALogThatFailsToStartIsReportedAndTriedAgain) {
