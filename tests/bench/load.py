@@ -155,7 +155,7 @@ def count_years(keep_going, port):
 
 
 def latency(program):
-    """PFADD to one of 365 dense keys, while another client keeps counting their union. Not pinned"""
+    """PFADD to one of 365 dense keys while another client counts their union. Not pinned"""
     with Server(program) as server:
         traffic.fill(server.client, random.Random(1), 365, 50_000)
         with traffic.beside(count_years, server.port):
