@@ -29,6 +29,12 @@ absl::Status SystemError(int code, std::string_view context);
 // `status` with "CONTEXT: " before its message, and the same code. OK stays OK.
 absl::Status Annotate(const absl::Status& status, std::string_view context);
 
+// A copy to hand to another thread. ThreadSanitizer cannot follow the count of an ordinary copy's
+// references, which falls inside Debian's Abseil.
+inline absl::Status Unshared(const absl::Status& status) {
+  return {status.code(), status.message()};
+}
+
 inline std::string_view Message(const absl::Status& status) {
   return {status.message().data(), status.message().size()};
 }

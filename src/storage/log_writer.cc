@@ -21,10 +21,6 @@ constexpr std::int64_t kSyncPeriodMs = 1000;
 constexpr std::int64_t kMostAtRiskMs = 2000;
 constexpr std::size_t kKeptFrameBytes = std::size_t{1} << 20;
 
-absl::Status AsStatus(const std::string& failure) {
-  return failure.empty() ? absl::OkStatus() : absl::UnavailableError(failure);
-}
-
 // A clock that was set back must not put off a sync.
 bool HasPassed(std::int64_t period_ms, std::optional<std::int64_t> since_ms, const Clock& clock) {
   return since_ms && std::abs(clock.NowMillis() - *since_ms) >= period_ms;
@@ -47,7 +43,7 @@ LogWriter::~LogWriter() {
 
 absl::Status LogWriter::failure() const {
   const std::lock_guard lock(mutex_);
-  return AsStatus(failure_);
+  return Unshared(failure_);
 }
 
 bool LogWriter::broken() const {
@@ -232,7 +228,7 @@ void LogWriter::AnswerWaiters() {
   std::unique_lock lock(mutex_);
   if (waiters_.empty() || stopped_) return;
   const changes::Position answerable = Answerable(policy);
-  const absl::Status failure = AsStatus(failure_);
+  const absl::Status failure = Unshared(failure_);
   // A failed write does not spoil those before it, whose sync may be still to come.
   const changes::Position hopeful = failure.ok() ? UINT64_MAX : broken_ ? 0 : written_;
   const auto settled = std::ranges::partition(waiters_, [&](const Waiter& waiter) {
@@ -250,13 +246,13 @@ void LogWriter::AnswerWaiters() {
 
 // Needs the mutex.
 void LogWriter::SetFailure(const absl::Status& failure) {
-  if (failure.ok() && failure_.empty()) return;
+  if (failure.ok() && failure_.ok()) return;
   if (failure.ok()) {
     spdlog::warn("Writes are accepted again");
-  } else if (failure_.empty()) {
+  } else if (failure_.ok()) {
     spdlog::error("Writes are refused until the log can be written: {}", Message(failure));
   }
-  failure_ = Message(failure);
+  failure_ = Unshared(failure);
   failing_ = !failure.ok();
 }
 

@@ -108,8 +108,7 @@ class LogWriter {
   bool wanted_ = false;
   bool stopped_ = false;
   bool broken_ = false;
-  // Not a Status: ThreadSanitizer cannot follow the count of its references in Debian's Abseil.
-  std::string failure_;
+  absl::Status failure_;  // Only Unshared copies leave the mutex.
   changes::Position written_ = 0;
   changes::Position synced_ = 0;
   // When the first write was made that the sync in progress covers, and the first that it does not.

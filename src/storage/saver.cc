@@ -68,7 +68,7 @@ void Saver::Restart(Done done) {
 absl::Status Saver::SaveInstead() {
   auto result = std::make_shared<std::promise<absl::Status>>();
   std::future<absl::Status> outcome = result->get_future();
-  Restart([result](const absl::Status& status) { result->set_value(status); });
+  Restart([result](const absl::Status& status) { result->set_value(Unshared(status)); });
   return outcome.get();
 }
 

@@ -46,7 +46,8 @@ absl::Status Storage::LoadFiles(const config::Settings& settings, const Replay& 
 absl::Status Storage::StartLog() {
   auto result = std::make_shared<std::promise<absl::Status>>();
   std::future<absl::Status> outcome = result->get_future();
-  rewriter_.FollowSettings([result](const absl::Status& status) { result->set_value(status); });
+  rewriter_.FollowSettings(
+      [result](const absl::Status& status) { result->set_value(Unshared(status)); });
   return outcome.get();
 }
 
