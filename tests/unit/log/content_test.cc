@@ -215,7 +215,7 @@ TEST_F(LogContentTest, TheTemplatesCoverEveryWriteCommand) {
 
 TEST_F(LogContentTest, AnySequenceOfWritesReplaysToTheSameData) {
   std::mt19937_64 random(4);
-  for (int round = 0; round < 400 && !HasFailure(); ++round) {
+  for (int round = 0; round < 400 / kThinning && !HasFailure(); ++round) {
     for (int step = 0; step < 20; ++step) {
       client_->RunWords(
           FillTemplate(kWriteTemplates[random() % std::size(kWriteTemplates)], random));

@@ -207,7 +207,7 @@ class LogFaultsTest : public LogTest, public testing::WithParamInterface<SyncPol
   void FailEachInTurn(const std::string& action, int repeats = 0) {
     constexpr int kStepsPerPowerLoss = 12;
     int index = 0;
-    for (; !HasFailure(); ++index) {
+    for (; !HasFailure(); index += kThinning) {
       SCOPED_TRACE(fmt::format("{} number {}", action, index));
       if (!FaultStory(GetParam(), {action, index, repeats}, kStepsPerPowerLoss).TellAndCheck())
         break;

@@ -17,6 +17,13 @@ namespace footfall::test {
 
 using namespace std::chrono_literals;
 
+// A sanitizer's build is slow, and does one part in this many of the long tests.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr int kThinning = 4;
+#else
+inline constexpr int kThinning = 1;
+#endif
+
 // Each key as "DATABASE NAME", with its deadline and bytes. A sketch's cached count is left out,
 // as it is not logged.
 using Contents = std::map<std::string, std::string>;
