@@ -1,5 +1,7 @@
 #include "commands/lookahead.h"
 
+#include <absl/container/inlined_vector.h>
+
 #include "resp/plain_request.h"
 
 namespace footfall::commands {
@@ -27,17 +29,33 @@ std::span<Resolved> Lookahead::Read(std::string_view input, const clients::Sessi
     next.Assign(room.first(plain.argument_count), session, worker.services);
     next.wire_bytes = plain.bytes;
     if (!next.request) continue;
-    for (const keyspace::Key& key : next.request->keys) worker.hints.PrefetchHint(key);
+    for (const keyspace::Key& key : next.request->keys) worker.hints.PrefetchHintAndBucket(key);
   }
 
   const std::span<Resolved> found = std::span(requests_).first(count);
-  for (const Resolved& each : found) {
+  PrefetchKeys(found, session.database, worker);
+  return found;
+}
+
+void Lookahead::PrefetchKeys(std::span<const Resolved> requests, int database,
+                             const Worker& worker) {
+  absl::InlinedVector<const keyspace::Key*, kEnoughWords> unknown;
+  for (const Resolved& each : requests) {
     if (!each.request) continue;
     for (const keyspace::Key& key : each.request->keys) {
-      worker.hints.PrefetchKey(key, each.request->elements);
+      if (!worker.hints.PrefetchKey(key, each.request->elements)) unknown.push_back(&key);
     }
   }
-  return found;
+
+  if (unknown.size() < 2) return;  // It has no other miss to overlap with.
+  const auto for_each_unknown = [&](auto step) {
+    for (const keyspace::Key* key : unknown) {
+      worker.services.keyspace.Peek(key->shard(), database,
+                                    [&](const keyspace::Table& table) { step(table, *key); });
+    }
+  };
+  for_each_unknown(keyspace::Hints::PrefetchFirstEntry);
+  for_each_unknown(keyspace::Hints::PrefetchValue);
 }
 
 }  // namespace footfall::commands

@@ -31,6 +31,8 @@ class Lookahead {
                            const Worker& worker);
 
  private:
+  static void PrefetchKeys(std::span<const Resolved> requests, int database, const Worker& worker);
+
   // About as many cache misses as a core can have under way.
   static constexpr std::size_t kMaxRequests = 16;
   static constexpr std::size_t kEnoughWords = 96;

@@ -72,6 +72,15 @@ class Registers {
 
   std::uint64_t Estimate() const;
 
+  // Unlike whereabouts(), it does not wait for the header.
+  void PrefetchHeader() const {
+    if (form_ == Form::kTiny) return;
+    const std::uintptr_t header =
+        form_ == Form::kLarge ? AddressOf(storage_.large) : AddressOf(storage_.small);
+    Prefetch(header);
+    Prefetch(header + kCacheLineBytes - 1);
+  }
+
   Whereabouts whereabouts() const {
     if (form_ == Form::kLarge) return storage_.large->whereabouts();
     return form_ == Form::kSmall ? storage_.small->whereabouts() : Whereabouts();

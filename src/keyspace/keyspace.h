@@ -44,6 +44,14 @@ class Keyspace {
     return partition != nullptr ? *partition : CreatePartition(shard, database);
   }
 
+  // Calls `look(const Table&)` under that shard's lock, unless it would have to wait for it.
+  template <typename Look>
+  void Peek(int shard, int database, Look look) {
+    if (!shards_[shard].mutex.TryLock()) return;
+    if (const auto& partition = shards_[shard].partitions[database]) look(partition->table());
+    shards_[shard].mutex.Unlock();
+  }
+
   // These need every lock.
   Usage UsageOf(int database) const;
   Counters counters() const;

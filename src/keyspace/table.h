@@ -50,6 +50,8 @@ class Table {
     return entry;
   }
 
+  const Entry* FirstInBucket(const Key& key) const { return ArrayFor(key.hash).HeadFor(key.hash); }
+
   // Where the buckets are, for prefetching.
   struct Whereabouts {
     void PrefetchBucket(std::uint32_t hash) const {
