@@ -20,14 +20,19 @@ std::size_t EndOfKeys(const KeySpec& spec, resp::Arguments args) {
 }  // namespace
 
 Request::Request(const Command& command_in, resp::Arguments args_in,
-                 const clients::Session& session_in, const keyspace::Keyspace& keyspace)
+                 const clients::Session& session_in, const keyspace::Keyspace& keyspace,
+                 const keyspace::Key* known)
     : command(command_in), args(args_in), session(session_in) {
   if (const KeySpec& spec = command.keys; spec.first > 0) {
     const std::size_t end = EndOfKeys(spec, args);
     // Each is made in place: a copy would have to wait for the stores of its hashes.
     for (std::size_t i = spec.first; i < end; i += spec.step) {
       keyspace::Key& key = keys.emplace_back();
-      key = keyspace.MakeKey(args[i]);
+      if (known != nullptr && known->name == args[i]) {
+        key = *known;
+      } else {
+        key = keyspace.MakeKey(args[i]);
+      }
       shards |= keyspace::OnlyShard(key.shard());
     }
   }

@@ -16,9 +16,9 @@ namespace footfall::commands {
 
 // A command with the work that can be done before locking.
 struct Request {
-  // The arguments must fit the command's arity.
+  // The arguments must fit the command's arity. A key that is `known` is not hashed again.
   Request(const Command& command_in, resp::Arguments args_in, const clients::Session& session_in,
-          const keyspace::Keyspace& keyspace);
+          const keyspace::Keyspace& keyspace, const keyspace::Key* known = nullptr);
 
   // What a user must be allowed to do to `keys[index]`.
   acl::Access AccessTo(std::size_t index) const;

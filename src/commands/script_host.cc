@@ -36,7 +36,8 @@ void ScriptHost::Dispatch(resp::Arguments args, resp::Writer& reply) {
                       ? "ERR Wrong number of args calling Redis command from script"
                       : "ERR Unknown Redis command called from script");
   }
-  Request request(*lookup.command, args, eval_.session(), worker.services.keyspace);
+  Request request(*lookup.command, args, eval_.session(), worker.services.keyspace,
+                  eval_.keys().empty() ? nullptr : eval_.keys().data());
   if (const auto error = Refusal(request)) return Reject(worker, lookup.command, reply, *error);
   InvokeNested(request, eval_, Origin::kScript, reply);
 }

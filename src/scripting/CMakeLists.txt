@@ -14,3 +14,6 @@ footfall_library(scripting
   PUBLIC footfall::base footfall::resp
   PRIVATE ${LUA_BITOP_LIBRARY} ${LUA_CJSON_LIBRARY} PkgConfig::lua OpenSSL::Crypto absl::strings
           spdlog::spdlog)
+
+# A script makes dozens of tiny calls into the Lua library.
+target_compile_options(footfall_scripting PRIVATE -fno-plt)

@@ -169,12 +169,16 @@ void PushTagged(lua_State* lua, const char* field, std::string_view text) {
 }
 
 void PushReply(lua_State* lua, std::string_view& bytes) {
+  if (bytes.front() == ':') {  // The usual reply, which needs no search for its end.
+    std::int64_t number = 0;
+    const char* end = std::from_chars(&bytes[1], bytes.data() + bytes.size(), number).ptr;
+    bytes.remove_prefix(end - bytes.data() + kLineEndSize);
+    return lua_pushnumber(lua, static_cast<double>(number));
+  }
   const std::string_view line = TakeLine(bytes, bytes.find('\r'));
   const char type = line.front();
   const std::string_view text = line.substr(1);
   switch (type) {
-    case ':':
-      return lua_pushnumber(lua, static_cast<double>(ParseNumber<std::int64_t>(text)));
     case '+':
       return PushTagged(lua, "ok", text);
     case '-':

@@ -13,6 +13,8 @@ constexpr int kProtectedRunIndex = 2;
 // The upvalues of ProtectedRun.
 constexpr int kInterpreterIndex = lua_upvalueindex(1);
 constexpr int kGlobalsIndex = lua_upvalueindex(2);
+constexpr int kKeysIndex = lua_upvalueindex(3);
+constexpr int kArgumentsIndex = lua_upvalueindex(4);
 
 void* KeyOf(const Script& script) { return const_cast<Script*>(&script); }
 
@@ -28,15 +30,35 @@ void CompileAndKeep(lua_State* lua, const Script& script) {
   lua_rawset(lua, LUA_REGISTRYINDEX);
 }
 
-// A script may change KEYS and ARGV, so each run gets new tables.
-void SetGlobalList(lua_State* lua, const char* name, std::span<const std::string_view> elements) {
-  lua_createtable(lua, static_cast<int>(elements.size()), 0);
+// Whether it is a table with no metatable, whose keys are from 1 to `size` in that order.
+bool IsPlainList(lua_State* lua, int index, std::size_t size) {
+  if (!lua_istable(lua, index)) return false;
+  const int top = lua_gettop(lua);
+  std::size_t found = 0;
+  bool plain = lua_getmetatable(lua, index) == 0;
+  for (lua_pushnil(lua); plain && lua_next(lua, index) != 0; lua_pop(lua, 1)) {
+    plain =
+        lua_type(lua, -2) == LUA_TNUMBER && lua_tonumber(lua, -2) == static_cast<double>(++found);
+  }
+  lua_settop(lua, top);
+  return plain && found == size;
+}
+
+// The last run's table, at `index`, is filled again unless the script left anything in it that
+// would not be overwritten. Nothing else can refer to it, as a script has nowhere to keep a value.
+void SetGlobalList(lua_State* lua, const char* name, int index,
+                   std::span<const std::string_view> elements) {
+  if (!IsPlainList(lua, index, elements.size())) {
+    lua_createtable(lua, static_cast<int>(elements.size()), 0);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, kGlobalsIndex, name);
+    lua_replace(lua, index);
+  }
   int size = 0;
   for (const std::string_view element : elements) {
     PushString(lua, element);
-    lua_rawseti(lua, -2, ++size);
+    lua_rawseti(lua, index, ++size);
   }
-  lua_setfield(lua, kGlobalsIndex, name);
 }
 
 // Replaces what a script raised with the text of its error reply, while its frames still exist.
@@ -64,7 +86,9 @@ Interpreter::Interpreter(std::size_t memory_limit_bytes, const KeyArgumentsOf& k
   lua_pushcfunction(lua_, HandleError);
   lua_pushlightuserdata(lua_, this);
   OpenSandbox(lua_);
-  lua_pushcclosure(lua_, ProtectedRun, 2);
+  lua_pushnil(lua_);
+  lua_pushnil(lua_);
+  lua_pushcclosure(lua_, ProtectedRun, 4);
   InstallKillHook(lua_);
 }
 
@@ -113,8 +137,8 @@ void Interpreter::Run(const Script& script, std::span<const std::string_view> ke
 int Interpreter::ProtectedRun(lua_State* lua) {
   auto& self = *static_cast<Interpreter*>(lua_touserdata(lua, kInterpreterIndex));
   auto& reply = *static_cast<resp::Writer*>(lua_touserdata(lua, 1));
-  SetGlobalList(lua, "KEYS", self.keys_);
-  SetGlobalList(lua, "ARGV", self.arguments_);
+  SetGlobalList(lua, "KEYS", kKeysIndex, self.keys_);
+  SetGlobalList(lua, "ARGV", kArgumentsIndex, self.arguments_);
 
   PushFunction(lua, *self.script_);
   if (lua_isnil(lua, -1)) {

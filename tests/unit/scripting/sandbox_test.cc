@@ -132,5 +132,22 @@ TEST_F(SandboxTest, ASeedDoesNotDecideLaterScriptsNumbers) {
   EXPECT_NE(draw_after_seeding(), draw_after_seeding());
 }
 
+TEST_F(SandboxTest, NothingThatAScriptDoesToKeysOrArgvReachesTheNext) {
+  const std::string describe = R"(
+      local text = tostring(getmetatable(KEYS)) .. tostring(getmetatable(ARGV)) .. #KEYS .. #ARGV
+      for _, list in ipairs({KEYS, ARGV}) do
+        for key, value in pairs(list) do text = text .. key .. value end
+      end
+      return redis.status_reply(text))";
+  for (const std::string mischief :
+       {"return", "KEYS[1] = {}", "KEYS[3] = 'c'", "ARGV.x = 'y'", "KEYS[1] = nil", "ARGV[1.5] = 1",
+        "KEYS[2] = nil KEYS['2'] = 'b'", "setmetatable(ARGV, {__metatable = false})",
+        "table.remove(KEYS) error('stop')"}) {
+    Eval(mischief, {"a", "b"}, {"c"});
+    EXPECT_EQ(Eval(describe, {"k", "l"}, {"m"}), "+nilnil211k2l1m") << mischief;
+    EXPECT_EQ(Eval(describe, {"k"}, {}), "+nilnil101k") << mischief;
+  }
+}
+
 }  // namespace
 }  // namespace footfall::scripting
