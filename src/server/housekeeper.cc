@@ -15,7 +15,7 @@ namespace {
 constexpr auto kRoundPeriod = std::chrono::milliseconds(100);
 // Eviction takes every lock, and the threads that wait for one need time to wake.
 constexpr auto kPauseBetweenEvictions = std::chrono::microseconds(200);
-constexpr std::size_t kBytesWorthReturning = std::size_t{4} << 20;
+constexpr std::size_t kBytesWorthReturning = std::size_t{2} << 20;
 
 }  // namespace
 
@@ -37,6 +37,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
     services_.storage.saver().CheckSavePoints();
     FreeMemory();
     while (RemoveSomeKeys()) {
+      FreeMemory();  // In small amounts, since an event loop pauses to collect what was freed.
       if (std::chrono::steady_clock::now() >= next_round) break;
     }
     sleep_.wait_until(lock, stop, next_round, [] { return false; });

@@ -31,11 +31,12 @@ def add_small_sketches(client, rng, keys):
 
 
 def expire_together(client, keys):
-    """Gives all keys one deadline, and returns shortly before it comes."""
-    deadline = int(time.time() + 2 + keys / 150_000)
+    """Gives all keys one deadline, and returns it shortly before it comes."""
+    deadline = int(time.time() + 2.5 + keys / 150_000)
     client.pipeline(["EXPIREAT", traffic.key(number), deadline] for number in range(keys))
-    assert time.time() < deadline - 0.3, "the deadline came before every key had it"
-    time.sleep(deadline - 0.3 - time.time())
+    assert time.time() < deadline - 0.8, "the deadline came before every key had it"
+    time.sleep(deadline - 0.8 - time.time())
+    return deadline
 
 
 def await_no_keys(client):
@@ -67,15 +68,16 @@ def expiry(program):
     with Server(program) as server:
         empty = server.resident_bytes()
         add_small_sketches(server.client, random.Random(1), keys)
-        expire_together(server.client, keys)
-        with traffic.beside(traffic.time_replies, server.port, "PING") as pings:
-            # PING takes no lock in Footfall, so a command that does is timed too.
-            with traffic.beside(traffic.time_replies, server.port, "EXISTS", "k") as lookups:
-                started = time.perf_counter()
-                await_no_keys(server.client)
-                seconds = time.perf_counter() - started
-                time.sleep(1)
-        return {"worst PING, ms": max(pings) * 1e3, "worst EXISTS, ms": max(lookups) * 1e3,
+        deadline = expire_together(server.client, keys)
+        # Footfall puts two clients on different threads. EXISTS takes a lock, and PING none.
+        with (traffic.beside(traffic.time_replies, server.port, "PING") as pings,
+              traffic.beside(traffic.time_replies, server.port, "PING") as other_pings,
+              traffic.beside(traffic.time_replies, server.port, "EXISTS", "k") as lookups):
+            await_no_keys(server.client)
+            seconds = time.time() - deadline
+            time.sleep(1)
+        return {"worst PING, ms": max(pings + other_pings) * 1e3,
+                "worst EXISTS, ms": max(lookups) * 1e3,
                 "until all are gone, s": seconds,
                 "memory kept 1 s later, MiB": (server.resident_bytes() - empty) / MIB}
 
