@@ -1,0 +1,3 @@
+footfall_library(calendar
+  SOURCES day.cc policy.cc zone.cc
+  PUBLIC footfall::base absl::time)
