@@ -4,10 +4,13 @@
 #include <atomic>
 #include <cerrno>
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <random>
+#include <sstream>
 #include <thread>
 
+#include "cli/check.h"
 #include "unit/log/fixture.h"
 
 namespace footfall::test {
@@ -49,6 +52,11 @@ struct Fault {
   int index = 0;
   int repeats = 0;
 };
+
+absl::Status Repair(SimulatedFileSystem& disk) {
+  std::ostringstream summary;
+  return cli::Check(disk, "d", /*repair=*/true, summary);
+}
 
 class FaultStory {
  public:
@@ -173,9 +181,22 @@ class FaultStory {
   }
 
   void Check(const Outage& outage) {
-    TestServer survivor(settings_, *outage.disk, clock_);
-    ASSERT_EQ(survivor.Load(), absl::OkStatus());
-    ExpectState(ContentsOf(survivor), outage.oldest_allowed);
+    std::optional<TestServer> survivor(std::in_place, settings_, *outage.disk, clock_);
+    absl::Status status = survivor->Load();
+    std::size_t oldest_allowed = outage.oldest_allowed;
+    if (absl::IsDataLoss(status) && MayLeaveAHole()) {
+      survivor.reset();
+      ASSERT_EQ(Repair(*outage.disk), absl::OkStatus());
+      status = survivor.emplace(settings_, *outage.disk, clock_).Load();
+      oldest_allowed = 0;
+    }
+    ASSERT_EQ(status, absl::OkStatus());
+    ExpectState(ContentsOf(*survivor), oldest_allowed);
+  }
+
+  // A sync in the background can fail just before a write or a crash, and be noted only after it.
+  bool MayLeaveAHole() const {
+    return settings_.appendfsync == SyncPolicy::kEverySecond && fault_.action == "sync";
   }
 
   // The data must be as it was between two commands, so no script is half applied.
@@ -239,6 +260,39 @@ TEST_F(EverySecondTest, TheLastWriteIsSyncedThoughNoOtherFollows) {
   clock_.Advance(1s);
   while (disk_->AfterPowerLoss()->Content(kFirstIncrement).empty())
     std::this_thread::sleep_for(5ms);
+}
+
+TEST_F(EverySecondTest, AHoleFromAFailedSyncThatWasNeverNotedStopsTheStartAndCanBeRepaired) {
+  Start();
+  Run("SET before 1");
+  Start();
+
+  std::promise<std::unique_ptr<SimulatedFileSystem>> crashed;
+  std::atomic<bool> has_crashed = false;
+  disk_->set_hook([&](const SimulatedFileSystem::Step& step) {
+    if (step.action == "create" && !has_crashed.exchange(true)) {
+      crashed.set_value(disk_->AfterCrash());
+    }
+    return step.action == "sync" ? SystemError(EIO, step.path.string()) : absl::OkStatus();
+  });
+  Run("SET dropped 1");
+  clock_.Advance(1s);
+  std::unique_ptr<SimulatedFileSystem> left = crashed.get_future().get();
+  server_.reset();
+  disk_ = std::move(left);
+
+  settings_.appendfsync = SyncPolicy::kAlways;
+  Start();
+  EXPECT_EQ(Run("SET after 1"), Ok());
+  left = disk_->AfterPowerLoss();
+  server_.reset();
+  disk_ = std::move(left);
+
+  EXPECT_THAT(StartError(), testing::HasSubstr("see footfall check --repair"));
+  server_.reset();
+  ASSERT_EQ(Repair(*disk_), absl::OkStatus());
+  Start();
+  EXPECT_EQ(Run("KEYS *"), Array({Bulk("before")}));
 }
 
 TEST_F(EverySecondTest, WritesGoOnDuringASyncButNotForOverTwoSeconds) {
