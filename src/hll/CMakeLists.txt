@@ -1,8 +1,8 @@
 find_package(hwy REQUIRED)
 
 footfall_library(hll
-  SOURCES estimator.cc kernels.cc large_form.cc redis_bytes.cc registers.cc self_test.cc
-          simd.cc sketch.cc small_form.cc sparse_code.cc
+  SOURCES bounds.cc estimator.cc joint_likelihood.cc kernels.cc large_form.cc overlap.cc
+          redis_bytes.cc registers.cc self_test.cc simd.cc sketch.cc small_form.cc sparse_code.cc
   PUBLIC footfall::base
   PRIVATE hwy::hwy)
 
