@@ -15,8 +15,6 @@ double ChanceAt(int rank) {
 
 double ChanceAbove(int rank) { return rank < kMaxHashedRank ? ChanceAt(rank) : 0; }
 
-double Either(double p, double q) { return p + (1 - p) * q; }
-
 }  // namespace
 
 JointLikelihood::JointLikelihood(const Ranks& a, const Ranks& b) {
@@ -60,7 +58,7 @@ void JointLikelihood::ForEachLevel(const Fit& fit, Visit visit) const {
   for (int rank = highest_rank_; rank >= lowest_rank_; --rank) {
     visit(levels_[rank], hits);
     if (rank == kMaxHashedRank) continue;
-    const auto twice = [](double p) { return Either(p, p); };
+    const auto twice = [](double p) { return p * (2 - p); };
     hits = {2 * hits.chance, {twice(hits.only[0]), twice(hits.only[1])}, twice(hits.both)};
   }
 }
@@ -71,36 +69,47 @@ double JointLikelihood::LogLikelihood(const Fit& fit) const {
     if (registers > 0) sum += registers * std::log(chance);
   };
   ForEachLevel(fit, [&](const Level& level, const Hits& hits) {
-    add(level.equal, Either(hits.both, hits.only[0] * hits.only[1]));
+    add(level.equal, hits.Tie());
     for (const int side : {0, 1}) {
-      add(level.lower[side], Either(hits.both, hits.only[side]));
+      add(level.lower[side], hits.Sketch(side));
       add(level.higher[side], hits.only[side]);
     }
   });
   return sum;
 }
 
+double JointLikelihood::Slope(const Fit& fit) const {
+  double pull = 0;
+  ForEachLevel(fit, [&](const Level& level, const Hits& hits) {
+    const auto add = [&](double registers, double chance) {
+      pull += registers * hits.chance * (1 - chance) / chance;
+    };
+    add(level.equal, hits.Tie());
+    for (const int side : {0, 1}) add(level.lower[side], hits.Sketch(side));
+  });
+  return pull - room_both_;
+}
+
 // A size is likeliest where the slope of the hits' logarithms, the pull, equals the room. The pull
 // falls roughly as 1 / size, so Newton's method is applied to its reciprocal. The two sizes barely
 // affect each other, and each takes its own step.
-std::array<double, 2> JointLikelihood::NewtonStep(const Fit& fit) const {
-  std::array<double, 2> pull{};
-  std::array<double, 2> fall{};
+JointLikelihood::Sides JointLikelihood::NewtonStep(const Fit& fit) const {
+  Sides pull{};
+  Sides fall{};
   ForEachLevel(fit, [&](const Level& level, const Hits& hits) {
-    const double tie = Either(hits.both, hits.only[0] * hits.only[1]);
     for (const int side : {0, 1}) {
       const auto add = [&](double registers, double slope) {
         pull[side] += registers * slope;
         fall[side] += registers * slope * (slope + hits.chance);
       };
       const double growth = hits.chance * (1 - hits.only[side]);
-      add(level.equal, growth * (1 - hits.both) * hits.only[1 - side] / tie);
-      add(level.lower[side], growth * (1 - hits.both) / Either(hits.both, hits.only[side]));
+      add(level.equal, growth * (1 - hits.both) * hits.only[1 - side] / hits.Tie());
+      add(level.lower[side], growth * (1 - hits.both) / hits.Sketch(side));
       add(level.higher[side], growth / hits.only[side]);
     }
   });
 
-  std::array<double, 2> next{};
+  Sides next{};
   for (const int side : {0, 1}) {
     if (room_only_[side] == 0) {  // Every register is full.
       next[side] = exceeds_[side] ? kMaxSize : kMinSize;
@@ -116,7 +125,7 @@ std::array<double, 2> JointLikelihood::NewtonStep(const Fit& fit) const {
   return next;
 }
 
-JointLikelihood::Fit JointLikelihood::FitGiven(double both, std::array<double, 2> only) const {
+JointLikelihood::Fit JointLikelihood::FitGiven(double both, Sides only) const {
   constexpr int kMaxSteps = 8;
   constexpr double kTolerance = 1e-5;
 
@@ -130,7 +139,6 @@ JointLikelihood::Fit JointLikelihood::FitGiven(double both, std::array<double, 2
     };
     if (settled(0) && settled(1)) break;
   }
-  fit.log_likelihood = LogLikelihood(fit);
   return fit;
 }
 

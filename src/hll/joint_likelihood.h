@@ -20,39 +20,48 @@ class JointLikelihood {
   static constexpr double kMinSize = 1e-9;
   static constexpr double kMaxSize = 0x1p63;
 
+  using Sides = std::array<double, 2>;  // For A, and for B.
+
   struct Fit {
-    std::array<double, 2> only;  // In A, and in B.
+    Sides only;
     double both;
-    double log_likelihood;
   };
 
   JointLikelihood(const Ranks& a, const Ranks& b);
 
-  // Whether either sketch has no register above the other's.
-  bool nested() const { return !exceeds_[0] || !exceeds_[1]; }
+  // Whether any register of A (side 0) or B (side 1) is above the other sketch's.
+  bool exceeds(int side) const { return exceeds_[side]; }
 
   // The likeliest sizes of the other two parts, given `both`. The search starts from `only`.
-  Fit FitGiven(double both, std::array<double, 2> only) const;
+  Fit FitGiven(double both, Sides only) const;
+
+  double LogLikelihood(const Fit& fit) const;
+
+  // The derivative of the log-likelihood by `both`.
+  double Slope(const Fit& fit) const;
 
  private:
   // How many registers have one rank, by how the other sketch's compares.
   struct Level {
-    std::array<double, 2> lower{};
-    std::array<double, 2> higher{};
+    Sides lower{};
+    Sides higher{};
     double equal = 0;
   };
 
   // The chances that each part hits a register at one rank.
   struct Hits {
+    // The chance that a sketch is hit, and that both are.
+    double Sketch(int side) const { return both + (1 - both) * only[side]; }
+    double Tie() const { return both + (1 - both) * only[0] * only[1]; }
+
     double chance;  // For one element.
-    std::array<double, 2> only;
+    Sides only;
     double both;
   };
 
   template <typename Visit>
   void ForEachLevel(const Fit& fit, Visit visit) const;
-  std::array<double, 2> NewtonStep(const Fit& fit) const;
-  double LogLikelihood(const Fit& fit) const;
+  Sides NewtonStep(const Fit& fit) const;
 
   std::array<Level, kMaxHashedRank + 1> levels_{};
   int lowest_rank_ = kMaxHashedRank;  // In use, other than 0.
@@ -60,7 +69,7 @@ class JointLikelihood {
   std::array<bool, 2> exceeds_{};
 
   // The chance that one more element in a part would have raised a register.
-  std::array<double, 2> room_only_{};
+  Sides room_only_{};
   double room_both_ = 0;
 };
 

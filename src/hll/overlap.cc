@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "hll/estimator.h"
 #include "hll/joint_likelihood.h"
@@ -19,55 +18,42 @@ std::uint64_t CountOf(const Ranks& ranks) {
 }
 
 std::uint64_t RoundAtMost(std::uint64_t most, double size) {
-  return std::min(most, static_cast<std::uint64_t>(std::round(size)));
+  const double rounded = std::round(std::clamp(size, 0.0, JointLikelihood::kMaxSize));
+  return std::min(most, static_cast<std::uint64_t>(rounded));
 }
 
-// The likeliest fit with `both` from `low` to `high`, by golden-section search.
-Fit FindPeak(const JointLikelihood& likelihood, double low, double high,
-             const std::array<double, 2>& start) {
-  constexpr int kSteps = 28;  // To about a millionth of the range.
-  const auto probe = [](double from, double to) {
-    return std::lerp(to, from, 1 / std::numbers::phi);
-  };
-
-  Fit best = likelihood.FitGiven(probe(low, high), start);
+// The last fit that `holds` as its overlap moves from `fit`'s to `end`. The range may span many
+// orders of magnitude, so it is halved on a logarithmic scale.
+template <typename Predicate>
+Fit Bisect(const JointLikelihood& likelihood, Fit fit, double end, Predicate holds) {
+  constexpr int kSteps = 22;  // The widest range ends within two parts in 100,000.
   for (int step = 0; step < kSteps; ++step) {
-    const double far = best.both - low > high - best.both ? low : high;
-    Fit other = likelihood.FitGiven(probe(best.both, far), best.only);
-    if (other.log_likelihood > best.log_likelihood) std::swap(best, other);
-    (other.both < best.both ? low : high) = other.both;
-  }
-  return best;
-}
-
-// A likelihood-ratio test at 95%. The likelihood takes the overlap for a Poisson variable, and so
-// would give 100 +- 20 even where the sketches leave no doubt. A deviance is a squared distance
-// over a variance, so that variable's share is removed by subtracting reciprocals:
-//
-//   1 / deviance - 1 / poisson_deviance >= 1 / limit
-bool IsPlausible(const Fit& fit, const Fit& peak) {
-  constexpr double kLimit = kDeviationsFor95 * kDeviationsFor95;
-  const double deviance = 2 * (peak.log_likelihood - fit.log_likelihood);
-  const double poisson_deviance =
-      2 * (fit.both - peak.both - peak.both * std::log(fit.both / peak.both));
-  return deviance * (poisson_deviance + kLimit) <= kLimit * poisson_deviance;
-}
-
-// The last plausible overlap on the way from the peak to `end`, by bisection.
-double FindEdge(const JointLikelihood& likelihood, const Fit& peak, double end) {
-  constexpr int kMaxSteps = 20;
-  constexpr double kCloseEnough = 0.01;
-
-  Fit inside = peak;
-  for (int step = 0; step < kMaxSteps && std::abs(end - inside.both) > kCloseEnough; ++step) {
-    const Fit middle = likelihood.FitGiven((inside.both + end) / 2, inside.only);
-    if (IsPlausible(middle, peak)) {
-      inside = middle;
+    const Fit middle = likelihood.FitGiven(std::sqrt(fit.both * end), fit.only);
+    if (holds(middle)) {
+      fit = middle;
     } else {
       end = middle.both;
     }
   }
-  return end;
+  return fit;
+}
+
+// The end of the 95% interval on the side of `end`, by a likelihood-ratio test.
+//
+// A fit's overlap is the mean of a Poisson variable. Bounds on that would be 100 +- 20 even where
+// the sketches leave no doubt of 100. So each fit stands for the number of shared elements that it
+// expects, given the sketches, and that number's likelihood is the fit's divided by the Poisson
+// chance of it. This is a saddle-point approximation.
+double FindEdge(const JointLikelihood& likelihood, const Fit& peak, double end) {
+  const auto number_of = [&](const Fit& fit) {
+    return std::max(fit.both * (1 + likelihood.Slope(fit)), JointLikelihood::kMinSize);
+  };
+  const double least = likelihood.LogLikelihood(peak) - kDeviationsFor95 * kDeviationsFor95 / 2;
+  return number_of(Bisect(likelihood, peak, end, [&](const Fit& fit) {
+    const double number = number_of(fit);
+    const double log_poisson = number - fit.both - number * std::log(number / fit.both);
+    return likelihood.LogLikelihood(fit) - log_poisson >= least;
+  }));
 }
 
 }  // namespace
@@ -80,21 +66,24 @@ Overlap EstimateOverlap(const Ranks& a, const Ranks& b) {
   if (a == b) return {.both = smaller, .bounds = whole};
   if (smaller == 0) return {.only_a = count_a, .only_b = count_b};
 
-  // If a nested sketch ties in no register, every overlap up to its size is equally likely. The
-  // search is kept to the top of that range.
   const JointLikelihood likelihood(a, b);
-  const double least = likelihood.nested() ? static_cast<double>(whole.low) : 0;
-  const double most = static_cast<double>(whole.high) + 0.5;
-  const Fit peak = FindPeak(likelihood, least, most,
-                            {static_cast<double>(count_a), static_cast<double>(count_b)});
+  const bool nested = !likelihood.exceeds(0) || !likelihood.exceeds(1);
 
-  const std::uint64_t both = likelihood.nested() ? smaller : RoundAtMost(smaller, peak.both);
-  const std::uint64_t low = RoundAtMost(both, FindEdge(likelihood, peak, 0));
-  const std::uint64_t high = RoundAtMost(whole.high, FindEdge(likelihood, peak, most));
+  // If a nested sketch ties in no register, every overlap up to its size is equally likely. So
+  // the search is kept to the top of that range.
+  const Fit start =
+      likelihood.FitGiven(nested ? static_cast<double>(whole.low) : 0,
+                          {static_cast<double>(count_a), static_cast<double>(count_b)});
+  const Fit peak = Bisect(likelihood, start, static_cast<double>(whole.high) + 1,
+                          [&](const Fit& fit) { return likelihood.Slope(fit) > 0; });
+  const double low = FindEdge(likelihood, peak, JointLikelihood::kMinSize);
+  const double high = FindEdge(likelihood, peak, JointLikelihood::kMaxSize);
+
+  const std::uint64_t both = nested ? smaller : RoundAtMost(smaller, peak.both);
   return {.both = both,
-          .bounds = {low, std::max(high, both)},
-          .only_a = RoundAtMost(count_a, peak.only[0]),
-          .only_b = RoundAtMost(count_b, peak.only[1])};
+          .bounds = {RoundAtMost(both, low), std::max(both, RoundAtMost(whole.high, high))},
+          .only_a = likelihood.exceeds(0) ? RoundAtMost(count_a, peak.only[0]) : 0,
+          .only_b = likelihood.exceeds(1) ? RoundAtMost(count_b, peak.only[1]) : 0};
 }
 
 }  // namespace footfall::hll
