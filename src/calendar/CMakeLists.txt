@@ -1,3 +1,3 @@
 footfall_library(calendar
-  SOURCES day.cc policy.cc zone.cc
+  SOURCES day.cc event_time.cc period.cc policy.cc span.cc zone.cc
   PUBLIC footfall::base absl::time)
