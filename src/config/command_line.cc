@@ -116,7 +116,8 @@ void DeclareFlags(CLI::App& app, std::string_view version) {
   app.set_version_flag("-v,--version", fmt::format("footfall {}", version), "Print the version.");
   app.footer(
       "To verify or repair stored data: footfall check PATH [--repair]\n"
-      "Give a configuration file named check as ./check.");
+      "To count visitors from access logs: footfall import --help\n"
+      "Give a configuration file named check or import as ./check or ./import.");
   app.option_defaults()->take_all();
   app.add_option("--config")
       ->description("A TOML file or a redis.conf, which may instead be the first argument.")

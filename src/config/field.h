@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/status.h"
 #include "config/settings.h"
 
 namespace footfall::config {
@@ -33,6 +34,8 @@ struct Field {
   // Returns false, and changes nothing, if the text is not as expected.
   std::function<bool(std::string_view text, Settings&)> parse;
   std::function<std::string(const Settings&)> print;
+  // If there is one, it says why `parse` failed, better than `expected` can.
+  std::function<absl::Status(std::string_view text, Settings)> explain;
 
   bool is_secret = false;  // The value must not appear in an error or a log.
   bool is_fixed = false;   // Only the default is accepted.

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "calendar/policy.h"
+
 namespace footfall::config {
 
 inline constexpr std::size_t kKibibyte = 1024;
@@ -113,6 +115,8 @@ struct Settings {
   bool replica_read_only = true;       // Always true.
   bool cluster_enabled = false;        // Always false.
   std::string notify_keyspace_events;  // Always empty.
+
+  std::vector<calendar::Policy> series;  // The first that matches a series applies.
 
   std::string dir = ".";
   std::string dbfilename = "dump.rdb";

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/foreign_directives.h"
+#include "config/series_policy.h"
 
 namespace footfall::config {
 namespace {
@@ -95,6 +96,8 @@ std::vector<Setting> CommandRows() {
   return {
       {"databases", Integer(&Settings::databases, 1, 16384), kNever,
        "Databases that SELECT can choose."},
+      {"series", PolicyLines(&Settings::series), kNever,
+       "A series policy: its time zone, and what to keep. Give it once for each glob."},
       {"check-slots", Switch(&Settings::check_slots), kAlways,
        "Answer CROSSSLOT, as a cluster would, when a command's keys are in different slots."},
       {"hll-sparse-max-bytes", Size(&Settings::hll_sparse_max_bytes, 0), kAlways,
@@ -202,7 +205,8 @@ std::size_t EditDistance(std::string_view a, std::string_view b) {
 }  // namespace
 
 absl::Status Setting::Parse(std::string_view text, Settings& settings) const {
-  return field.parse(text, settings) ? absl::OkStatus() : Refuse(QuotedUnlessSecret(text));
+  if (field.parse(text, settings)) return absl::OkStatus();
+  return field.explain ? field.explain(text, settings) : Refuse(QuotedUnlessSecret(text));
 }
 
 absl::Status Setting::Refuse(std::string_view shown) const {

@@ -12,6 +12,7 @@
 #include <toml/parser.hpp>
 
 #include "base/text.h"
+#include "config/series_policy.h"
 #include "config/table.h"
 #include "config/text_file.h"
 
@@ -50,16 +51,20 @@ std::string Spelling(const Value& value) {
   return where.line_str().substr(where.column() - 1, where.region());
 }
 
+// The digits, not toml11's number, which hides an overflow and cannot tell 0o770 from 504.
+std::string DigitsOf(const Value& integer) {
+  std::string digits = Spelling(integer);
+  std::erase_if(digits, [](char c) { return c == '_' || c == '+'; });
+  return digits;
+}
+
 // Redis's text for a value. Fails if its TOML type does not suit the setting.
 absl::StatusOr<std::string> ToText(const Value& value, const Setting& setting) {
   const Field& field = setting.field;
   if (value.is_string()) return value.as_string().str;
   if (value.is_boolean() && field.shape == Shape::kSwitch) return value.as_boolean() ? "yes" : "no";
   if (value.is_integer() && (field.shape == Shape::kNumber || field.is_list())) {
-    // The digits, not toml11's number, which hides an overflow and cannot tell 0o770 from 504.
-    std::string digits = Spelling(value);
-    std::erase_if(digits, [](char c) { return c == '_' || c == '+'; });
-    return digits;
+    return DigitsOf(value);
   }
   if (value.is_array() && field.is_list()) {
     std::string words;
@@ -94,7 +99,22 @@ absl::Status RefuseUnknown(const Entry& entry) {
                   Quoted(inner.first), Quoted(name), Quoted(NearestName(inner.first))));
 }
 
+absl::Status ApplyPolicy(const Value& table, Settings& settings) {
+  calendar::Policy policy;
+  for (const Entry* entry : InFileOrder(table)) {
+    const auto& [key, value] = *entry;
+    std::string text = value.is_string() ? value.as_string().str : Spelling(value);
+    if (value.is_integer()) text = DigitsOf(value);
+    if (key == "match" && !value.is_string()) {
+      return At(value.location(), Error(R"(match takes one glob in quotes, such as "uv*")"));
+    }
+    FOOTFALL_RETURN_IF_ERROR(At(value.location(), SetPolicyKey(policy, key, text)));
+  }
+  return At(table.location(), AddPolicy(std::move(policy), settings.series));
+}
+
 absl::Status ApplyValue(const Value& value, const Setting& setting, Settings& settings) {
+  if (setting.name == "series" && value.is_table()) return ApplyPolicy(value, settings);
   const absl::StatusOr<std::string> text = ToText(value, setting);
   if (!text.ok()) return text.status();
   return At(value.location(), setting.Parse(*text, settings));

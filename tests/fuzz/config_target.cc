@@ -76,6 +76,12 @@ void CheckWritesAgain(Settings settings, const std::filesystem::path& path) {
   Spellings spellings(settings);
   spellings.toml += "user = [";
   for (const std::string& line : settings.user) spellings.toml += TomlString(line) + ",";
+  spellings.toml += "]\nseries = [";
+  std::istringstream policies(FindSetting("series")->Print(settings));
+  for (std::string line; std::getline(policies, line);) {
+    spellings.toml += TomlString(line) + ",";
+    spellings.redis += fmt::format("series {}\n", line);
+  }
   spellings.toml += "]\n";
   if (CheckUtf8(spellings.toml, path).ok()) {
     const absl::StatusOr<Settings> from_toml = ParseTomlFile(spellings.toml, path);
@@ -128,6 +134,8 @@ std::vector<std::string> ConfigSeeds() {
       "client-output-buffer-limit pubsub 1mb 2k 3\nreplicaof no one\ntls-protocols TLSv1.3\n",
       "\xef\xbb\xbfport = 7_000 # é\nunixsocketperm = 0o770\nprotected-mode = false\n",
       "save = [900, 1, '60 5']\nuser = [\"ann on\", '''bob''']\ndir = \"\"\"\\u00e9\"\"\"\n",
+      "[[series]]\nmatch = 'uv*'\ntime-zone = 'Asia/Shanghai'\nkeep-days = 35\nall-time = true\n",
+      "series uv* keep-days 7 keep-weeks 2 count-views yes\nseries * day-format %Y-%m-%d\n",
       "timeout = 1.5e3\n[server]\nat = 2024-02-29T12:00:00Z\n[[a.b]]\nc = {d = [], e = 0x1F}\n",
   };
   for (const Setting& setting : AllSettings()) {

@@ -38,6 +38,16 @@ TEST(CommandLineTest, NoFlagsGiveTheDefaults) {
   EXPECT_EQ(Invoke({})->config_file, "");
 }
 
+TEST(CommandLineTest, EachSeriesFlagAddsAPolicy) {
+  EXPECT_THAT(
+      FromFlags({"--series", "uv*", "keep-days", "7", "--series", "* count-views yes"}).series,
+      ElementsAre(calendar::Policy{.match = "uv*", .keep_days = 7},
+                  calendar::Policy{.match = "*", .count_views = true}));
+  EXPECT_THAT(FlagError({"--series", "uv* keep-days"}), HasSubstr("expected a glob and pairs"));
+  EXPECT_THAT(FlagError({"--series", "uv* keep-days 1 keep-days 2"}), HasSubstr("given twice"));
+  EXPECT_THAT(FlagError({"--series", "uv* time-zone Mars"}), HasSubstr(R"(time zone "Mars")"));
+}
+
 TEST(CommandLineTest, EachFlagSetsItsOwnMember) {
   EXPECT_EQ(FromFlags({"--bind=::1"}), Settings{.bind = {"::1"}});
   EXPECT_EQ(FromFlags({"--port=7"}), Settings{.port = 7});

@@ -58,6 +58,48 @@ TEST_F(TomlFileTest, TheShippedFileChangesOnlyTheDataDirectoryAndTheLog) {
             (Settings{.dir = "data", .appendonly = true}));
 }
 
+TEST_F(TomlFileTest, ThePolicyInTheShippedFileLoadsOnceUncommented) {
+  std::string text = ReadTextFile(FOOTFALL_SOURCE_DIR "/config/footfall.toml").value();
+  for (auto at = text.find("\n# [[series]]"); at != text.npos; at = text.find("\n# ", at)) {
+    text.erase(at + 1, 2);
+  }
+  EXPECT_THAT(Load(text).series,
+              ElementsAre(calendar::Policy{"uv*", calendar::Zone::Load("Asia/Shanghai").value(),
+                                           calendar::Spelling::kCompact, 35, 13, 13, true, true}));
+}
+
+TEST_F(TomlFileTest, PoliciesKeepTheirOrderInEveryNotation) {
+  const auto expected =
+      ElementsAre(calendar::Policy{.match = "z *", .keep_days = 1000},
+                  calendar::Policy{.match = "a*", .day_format = calendar::Spelling::kDashed});
+  for (const char* text :
+       {"[[series]]\nkeep-days = 1_000\nmatch = 'z *'\n[[series]]\nmatch = 'a*'\n"
+        "day-format = '%Y-%m-%d'\nall-time = false",
+        "series = [{match = 'z *', keep-days = '1000'}, {match = 'a*', day-format = '%Y-%m-%d'}]",
+        R"(series = ['"z *" KEEP-DAYS 1000', 'a* day-format %Y-%m-%d count-views no'])"}) {
+    EXPECT_THAT(Load(text).series, expected) << text;
+  }
+}
+
+TEST_F(TomlFileTest, ABadPolicyIsRefusedAtItsLine) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"time-zone = 'Asia/Shangai'", R"(:3: unknown time zone "Asia/Shangai"; expected a name)"},
+      {"keep-days = 0", R"(:3: keep-days cannot be "0": expected 1 to 36600)"},
+      {"keep-days = 1.5", R"(:3: keep-days cannot be "1.5")"},
+      {"keep_days = 35", R"(:3: a series policy has no key "keep_days"; expected match,)"},
+      {"day-format = '%d.%m.%Y'", R"(:3: day-format cannot be "%d.%m.%Y": expected "%Y%m%d")"},
+      {"all-time = 1", R"(:3: all-time cannot be "1")"},
+      {"port = 7000", ":3: port is a setting, and goes before the first [[series]]"},
+      {"keep-months = 13", R"(:1: the policy for "uv*" needs keep-days)"},
+      {"[[series]]\nkeep-days = 1", ":3: a series policy needs a glob"},
+      {"[[series]]\nmatch = ['a', 'b']", ":4: match takes one glob"},
+      {"[[series]]\nmatch = 'uv*'", R"(:3: the policy for "uv*" would never apply)"},
+  };
+  for (const auto& [lines, error] : cases) {
+    EXPECT_THAT(ErrorOf("[[series]]\nmatch = 'uv*'\n" + lines), StartsWith(error));
+  }
+}
+
 TEST_F(TomlFileTest, AFileWithNoKeysGivesTheDefaults) {
   EXPECT_EQ(Load(""), Settings());
   EXPECT_EQ(Load("# port = 1"), Settings());
