@@ -32,6 +32,9 @@ footfall_library(commands
     request.cc
     script_commands.cc
     script_host.cc
+    series_arguments.cc
+    series_read_commands.cc
+    series_write_commands.cc
     server_commands.cc
     shared_state.cc
     slow_log.cc
@@ -41,5 +44,5 @@ footfall_library(commands
     transaction_commands.cc
     worker.cc
   PUBLIC footfall::acl footfall::clients footfall::config footfall::keyspace footfall::resp
-         footfall::scripting
+         footfall::scripting footfall::series
   PRIVATE footfall::rdb footfall::storage spdlog::spdlog)

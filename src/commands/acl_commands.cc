@@ -125,7 +125,7 @@ void AclDryRun(Call& call) {
   }
 
   const Request request(*lookup.command, words, call.session(), call.services().keyspace);
-  const std::optional<Forbidden> forbidden = FindForbidden(*user, request);
+  const std::optional<Forbidden> forbidden = FindForbidden(*user, request, call.worker());
   if (!forbidden) return reply.Ok();
   reply.Bulk(fmt::format("User {} has no permissions to {} the '{}' {}", user->name(),
                          forbidden->reason == acl::Denial::Reason::kCommand ? "run" : "access",

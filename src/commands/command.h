@@ -38,7 +38,11 @@ inline constexpr Flags kSubscribesChannels = 1U << 16;  // Every argument is a c
 inline constexpr Flags kSubscribesPatterns = 1U << 17;  // or a pattern.
 inline constexpr Flags kReadsWithGetOption = 1U << 18;  // SET's GET needs read access.
 inline constexpr Flags kDenyOom = 1U << 19;             // May add data, so maxmemory refuses it.
-inline constexpr Flags kHashesElements = 1U << 20;      // The arguments after its key are elements.
+// The arguments after its key, or after its series and time, are elements.
+inline constexpr Flags kHashesElements = 1U << 20;
+// Its "keys" are series. They serve for locking and routing, and ACL checks the keys they stand
+// for.
+inline constexpr Flags kNamesSeries = 1U << 21;
 
 // Which arguments are keys, counting the name as 0, and what a user must be allowed to do to them.
 struct KeySpec {

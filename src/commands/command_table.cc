@@ -29,11 +29,12 @@ constexpr std::uint64_t LowerEachByte(std::uint64_t bytes) {
 
 std::vector<Family> AllFamilies() {
   return {
-      HllCommands(),    StringCommands(),      CounterCommands(),    KeyCommands(),
-      ExpiryCommands(), DumpCommands(),        DatabaseCommands(),   TransactionCommands(),
-      ScriptCommands(), PubSubCommands(),      ConnectionCommands(), ClientCommands(),
-      AclCommands(),    PersistenceCommands(), ServerCommands(),     ConfigCommands(),
-      ObjectCommands(), DiagnosticCommands(),  CatalogCommands(),
+      HllCommands(),        SeriesWriteCommands(), SeriesReadCommands(), StringCommands(),
+      CounterCommands(),    KeyCommands(),         ExpiryCommands(),     DumpCommands(),
+      DatabaseCommands(),   TransactionCommands(), ScriptCommands(),     PubSubCommands(),
+      ConnectionCommands(), ClientCommands(),      AclCommands(),        PersistenceCommands(),
+      ServerCommands(),     ConfigCommands(),      ObjectCommands(),     DiagnosticCommands(),
+      CatalogCommands(),
   };
 }
 
@@ -142,7 +143,9 @@ std::vector<acl::CommandInfo> CommandTable::AclCatalog() const {
 
 std::optional<scripting::KeyArguments> CommandTable::KeyArgumentsOf(std::string_view name) const {
   const Command* command = Find(name);
-  if (command == nullptr || command->Is(kAllShards) || !command->subcommands.empty()) return {};
+  if (command == nullptr || !command->subcommands.empty()) return {};
+  // The shard of a series is not always that of a key with its name.
+  if (command->Is(kAllShards | kNamesSeries)) return {};
   return scripting::KeyArguments{command->keys.first, command->keys.last, command->keys.step};
 }
 

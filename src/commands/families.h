@@ -6,6 +6,8 @@
 namespace footfall::commands {
 
 Family HllCommands();
+Family SeriesWriteCommands();
+Family SeriesReadCommands();
 Family StringCommands();
 Family CounterCommands();
 Family KeyCommands();

@@ -1,9 +1,6 @@
 #include <algorithm>
-#include <map>
 #include <optional>
 #include <utility>
-
-#include <absl/container/inlined_vector.h>
 
 #include "base/text.h"
 #include "commands/call.h"
@@ -12,6 +9,8 @@
 #include "hll/self_test.h"
 #include "hll/sketch.h"
 #include "hll/sparse_code.h"
+#include "keyspace/sketch_list.h"
+#include "series/series.h"
 
 namespace footfall::commands {
 namespace {
@@ -37,30 +36,28 @@ std::optional<hll::Sketch> NewOrDecoded(Call& call, const KeyHandle& key) {
   return std::nullopt;
 }
 
-// The sketches of several keys, for reading.
-class SketchList {
- public:
-  // False if it has replied with an error.
-  bool Read(Call& call, std::span<const keyspace::Key> keys) {
-    for (const keyspace::Key& name : keys) {
-      const KeyHandle key = call.Open(name);
-      if (HoldsSketch(key)) {
-        sketches_.push_back(key.value().sketch());
-      } else if (key.exists() && !decoded_.contains(&key.value())) {
-        std::optional<hll::Sketch> decoded = NewOrDecoded(call, key);
-        if (!decoded) return false;
-        sketches_.push_back(&(decoded_[&key.value()] = *std::move(decoded)));
-      }
+// False if it has replied with an error.
+bool ReadSketches(Call& call, std::span<const keyspace::Key> keys, keyspace::SketchList& list) {
+  for (const keyspace::Key& name : keys) {
+    const KeyHandle key = call.Open(name);
+    if (!key.exists()) continue;
+    if (const absl::Status status = list.Add(key.value()); !status.ok()) {
+      RefuseSketch(call, status);
+      return false;
     }
-    return true;
   }
+  return true;
+}
 
-  std::span<const hll::Sketch* const> sketches() const { return sketches_; }
-
- private:
-  absl::InlinedVector<const hll::Sketch*, 32> sketches_;
-  std::map<const Value*, hll::Sketch> decoded_;  // Once each, however often a key is named.
-};
+// For a key that has just been created, and logged. The log already has what policies once said.
+void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
+  if (call.worker().replaying) return;
+  const std::int64_t deadline_ms =
+      series::DeadlineOfNewKey(key.name(), call.settings().series, call.now_ms());
+  if (deadline_ms == keyspace::kNoDeadline) return;
+  key.ExpireAt(deadline_ms);
+  LogDeadline(call, key);
+}
 
 void PfAdd(Call& call) {
   const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
@@ -69,6 +66,7 @@ void PfAdd(Call& call) {
     rising = rising.first(sketch.RaiseAll(rising, sparse_max_bytes));
   };
   KeyHandle key = call.OpenFirstKey();
+  const bool is_new = !key.exists();
 
   if (HoldsSketch(key)) {
     // Most visits raise nothing, and then need not pass the gate.
@@ -79,17 +77,18 @@ void PfAdd(Call& call) {
     std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
     if (!sketch) return;
     raise(*sketch);
-    if (rising.empty() && key.exists()) return call.reply().Integer(0);
+    if (rising.empty() && !is_new) return call.reply().Integer(0);
     key.SetKeepingDeadline(Value(*std::move(sketch)));
   }
   LogRaised(call, key, rising);
+  if (is_new) GiveDeadlineOfPolicy(call, key);
   call.reply().Integer(1);
 }
 
 void PfCount(Call& call) {
   if (call.keys().size() > 1) {
-    SketchList list;
-    if (!list.Read(call, call.keys())) return;
+    keyspace::SketchList list;
+    if (!ReadSketches(call, call.keys(), list)) return;
     return call.reply().Integer(static_cast<std::int64_t>(hll::CountUnion(list.sketches())));
   }
   KeyHandle key = call.OpenFirstKey();
@@ -101,19 +100,21 @@ void PfCount(Call& call) {
 
 void PfMerge(Call& call) {
   KeyHandle destination = call.OpenFirstKey();
+  const bool is_new = !destination.exists();
   std::optional<hll::Sketch> replacement;
   if (!HoldsSketch(destination)) {
     replacement = NewOrDecoded(call, destination);
     if (!replacement) return;
   }
-  SketchList sources;
-  if (!sources.Read(call, call.keys().subspan(1))) return;
+  keyspace::SketchList sources;
+  if (!ReadSketches(call, call.keys().subspan(1), sources)) return;
 
   if (replacement) destination.SetKeepingDeadline(Value(*std::move(replacement)));
   destination.Modify([&](Value& value) {
     value.sketch()->Merge(sources.sketches(), call.settings().hll_sparse_max_bytes);
   });
   call.LogAsSent();
+  if (is_new) GiveDeadlineOfPolicy(call, destination);
   call.reply().Ok();
 }
 

@@ -228,6 +228,18 @@ void KeyspaceSection(const Call& call, InfoText& info) {
   }
 }
 
+void SketchesSection(const Call& call, InfoText& info) {
+  keyspace::Usage usage;
+  for (int database = 0; database < call.settings().databases; ++database) {
+    usage += call.services().keyspace.UsageOf(database);
+  }
+  info.Add("sketches", usage.sketches.all);
+  info.Add("dense_sketches", usage.sketches.dense);
+  info.Add("sketches_without_ttl", usage.sketches.without_deadline);
+  info.Add("late_events", call.services().statistics.Total(&ThreadCounters::late_events));
+  info.Add("future_events", call.services().statistics.Total(&ThreadCounters::future_events));
+}
+
 struct Section {
   std::string_view title;
   void (*write)(const Call&, InfoText&);
@@ -240,7 +252,7 @@ constexpr Section kSections[] = {
     {"Stats", StatsSection},       {"Replication", ReplicationSection},
     {"CPU", CpuSection},           {"Commandstats", CommandsSection, false},
     {"Errorstats", ErrorsSection}, {"Cluster", ClusterSection},
-    {"Keyspace", KeyspaceSection},
+    {"Sketches", SketchesSection}, {"Keyspace", KeyspaceSection},
 };
 
 bool IsAskedFor(const Section& section, resp::Arguments names) {

@@ -70,6 +70,10 @@ void Invoke(Call& call) {
   if (command.Is(kRunsScript)) ShowToMonitors(call);
   const std::uint64_t weight = TimingWeight(call, counters.calls.value());
   const std::int64_t started_ns = weight > 0 ? worker.ReadClock() : 0;
+  if (keyspace::Heir* heir = worker.services.keyspace.heir()) [[unlikely]] {
+    if (!command.Is(kNamesSeries))
+      heir->Settle(call.keys(), call.session().database, call.context());
+  }
   command.handler(call);
   if (command.Is(kWrite)) worker.needs_log = true;
   if (weight > 0) {

@@ -6,11 +6,14 @@
 #include <fmt/core.h>
 
 #include "clients/registry.h"
+#include "commands/series_arguments.h"
 
 namespace footfall::commands {
 namespace {
 
 using Reason = acl::Denial::Reason;
+
+constexpr std::string_view kKeyDenied = "No permissions to access a key";
 
 bool IsOpenToAll(const acl::User& user) { return user.enabled() && !user.has_password(); }
 
@@ -21,7 +24,7 @@ void LogDenial(const Worker& worker, const Session& session, Origin origin, Forb
   worker.services.users.log().Add(
       {.reason = forbidden.reason,
        .context = origin == Origin::kScript ? "lua" : (in_transaction ? "multi" : "toplevel"),
-       .object = std::string(forbidden.object),
+       .object = std::move(forbidden.object),
        .username = std::string(user_name),
        .client_info = clients::Describe(session, now_ms)},
       now_ms, worker.settings->acllog_max_len);
@@ -33,7 +36,7 @@ std::optional<Forbidden> FindForbiddenChannel(const acl::User& user, const Reque
   const std::size_t count = command.Is(kPublishes) ? 1 : request.args.size() - 1;
   for (const std::string_view name : request.args.subspan(1, count)) {
     if (command.Is(kSubscribesPatterns) ? !user.MayUsePattern(name) : !user.MayUseChannel(name)) {
-      return Forbidden{Reason::kChannel, name};
+      return Forbidden{Reason::kChannel, std::string{name}};
     }
   }
   return std::nullopt;
@@ -71,7 +74,8 @@ bool LogIn(Call& call, std::string_view name, std::string_view password) {
   const std::uint64_t version = call.services().users.version();
   std::shared_ptr<const acl::User> user = call.services().users.Authenticate(name, password);
   if (user == nullptr) {
-    LogDenial(call.worker(), session, call.origin(), {Reason::kAuth, call.arg(0)}, name);
+    LogDenial(call.worker(), session, call.origin(), {Reason::kAuth, std::string{call.arg(0)}},
+              name);
     return false;
   }
   session.user = std::move(user);
@@ -91,28 +95,43 @@ bool LookUpUserAgain(Session& session, const acl::Users& users) {
   return true;
 }
 
-std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& request) {
+std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& request,
+                                       const Worker& worker) {
   const Command& command = request.command;
   if (command.Is(kNoAuth)) return std::nullopt;
   const std::string_view first_argument = request.args.size() > 1 ? request.args[1] : "";
-  if (!user.MayRun(command.id, first_argument)) return Forbidden{Reason::kCommand, command.name};
+  if (!user.MayRun(command.id, first_argument)) {
+    return Forbidden{Reason::kCommand, std::string{command.name}};
+  }
+  if (command.Is(kNamesSeries)) {
+    const auto key =
+        FindForbiddenKeyOfSeries(user, request, worker.settings->series, worker.now_ns / 1'000'000);
+    return key ? std::optional(Forbidden{Reason::kKey, *key}) : std::nullopt;
+  }
   for (std::size_t i = 0; i < request.keys.size(); ++i) {
     const std::string_view key = request.keys[i].name;
-    if (!user.MayAccess(key, request.AccessTo(i))) return Forbidden{Reason::kKey, key};
+    if (!user.MayAccess(key, request.AccessTo(i))) return Forbidden{Reason::kKey, std::string{key}};
   }
   return FindForbiddenChannel(user, request);
 }
 
 std::optional<std::string> Deny(const Request& request, const Worker& worker, Origin origin) {
   const acl::User& user = *request.session.user;
-  const std::optional<Forbidden> forbidden = FindForbidden(user, request);
+  const std::optional<Forbidden> forbidden = FindForbidden(user, request, worker);
   if (!forbidden) return std::nullopt;
   LogDenial(worker, request.session, origin, *forbidden, user.name());
   if (origin == Origin::kTransaction) return RevokedSinceQueueing(forbidden->reason);
-  if (forbidden->reason == Reason::kKey) return "No permissions to access a key";
+  if (forbidden->reason == Reason::kKey) return std::string{kKeyDenied};
   if (forbidden->reason == Reason::kChannel) return "No permissions to access a channel";
   return fmt::format("User {} has no permissions to run the '{}' command", user.name(),
                      forbidden->object);
+}
+
+void DenyKey(Call& call, std::string_view name) {
+  const Session& session = call.session();
+  LogDenial(call.worker(), session, call.origin(), {Reason::kKey, std::string{name}},
+            session.user->name());
+  call.reply().Error(fmt::format("NOPERM {}", kKeyDenied));
 }
 
 void DisconnectRevoked(Call& call) {

@@ -25,11 +25,15 @@ inline bool RefreshUser(Session& session, const acl::Users& users) {
 
 struct Forbidden {
   acl::Denial::Reason reason;
-  std::string_view object;  // The command, key or channel.
+  std::string object;  // The command, key or channel.
 };
 
-// The first thing in the request that the user may not do.
-std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& request);
+// The first thing in the request that the user may not do, at the worker's time.
+std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& request,
+                                       const Worker& worker);
+
+// Logs the denial of a key that a command came upon as it ran, and replies with the error.
+void DenyKey(Call& call, std::string_view name);
 
 // The same for the request's own user. It is logged, and returned as an error without its code.
 std::optional<std::string> Deny(const Request& request, const Worker& worker, Origin origin);

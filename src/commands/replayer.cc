@@ -19,7 +19,7 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choi
 
 // Redis logs a PFCOUNT that refreshed the cached count.
 bool BelongsInLog(const Command& command) {
-  return command.Is(kWrite) ||
+  return (command.Is(kWrite) && !command.Is(kNamesSeries)) ||
          IsOneOf(command.name, {"select", "pfcount", "script|load", "script|flush"});
 }
 

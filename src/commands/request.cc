@@ -28,7 +28,9 @@ Request::Request(const Command& command_in, resp::Arguments args_in,
     // Each is made in place: a copy would have to wait for the stores of its hashes.
     for (std::size_t i = spec.first; i < end; i += spec.step) {
       keyspace::Key& key = keys.emplace_back();
-      if (known != nullptr && known->name == args[i]) {
+      if (command.Is(kNamesSeries)) {
+        key = keyspace.MakeKey(args[i], keyspace::PlaceOfSeries(args[i]));
+      } else if (known != nullptr && known->name == args[i]) {
         key = *known;
       } else {
         key = keyspace.MakeKey(args[i]);
@@ -37,9 +39,9 @@ Request::Request(const Command& command_in, resp::Arguments args_in,
     }
   }
   if (command.Is(kHashesElements)) {
-    elements.resize(args.size() - 2);
-    std::ranges::transform(args.subspan(2), elements.begin(),
-                           [](auto each) { return hll::Hash(each); });
+    const resp::Arguments given = args.subspan(command.Is(kNamesSeries) ? 3 : 2);
+    elements.resize(given.size());
+    std::ranges::transform(given, elements.begin(), [](auto each) { return hll::Hash(each); });
   }
   if (command.Is(kAllShards)) shards = keyspace::kAllShards;
 }
@@ -53,7 +55,7 @@ acl::Access Request::AccessTo(std::size_t index) const {
 }
 
 bool Request::SpansSlots() const {
-  return std::ranges::any_of(keys, [&](const auto& key) { return key.slot != keys[0].slot; });
+  return std::ranges::any_of(keys, [&](const auto& key) { return key.slot() != keys[0].slot(); });
 }
 
 keyspace::ShardSet Request::ShardsOfKeys() const {

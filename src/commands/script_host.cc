@@ -13,7 +13,7 @@ namespace footfall::commands {
 
 ScriptHost::ScriptHost(commands::Call& eval, const scripting::Script& script)
     : eval_(eval), script_(script), callers_database_(eval.session().database) {
-  if (!eval.keys().empty()) slot_ = eval.keys().front().slot;
+  if (!eval.keys().empty()) slot_ = eval.keys().front().slot();
 }
 
 ScriptHost::~ScriptHost() {
@@ -76,15 +76,16 @@ std::optional<std::string> ScriptHost::RefusalOfWrite(const Command& command) {
 
 bool ScriptHost::StaysInOneSlot(const Request& request) {
   if (request.keys.empty()) return true;
-  if (!slot_) slot_ = request.keys[0].slot;
-  return !request.SpansSlots() && (script_.allow_cross_slot_keys || request.keys[0].slot == slot_);
+  if (!slot_) slot_ = request.keys[0].slot();
+  return !request.SpansSlots() &&
+         (script_.allow_cross_slot_keys || request.keys[0].slot() == slot_);
 }
 
 std::optional<bool> ScriptHost::MayCall(resp::Arguments args) {
   const Lookup lookup = eval_.services().table.Resolve(args);
   if (lookup.outcome != Lookup::kFound) return std::nullopt;
   const Request request(*lookup.command, args, eval_.session(), eval_.services().keyspace);
-  return !FindForbidden(*eval_.session().user, request);
+  return !FindForbidden(*eval_.session().user, request, eval_.worker());
 }
 
 bool ScriptHost::KeepRunning() {

@@ -72,8 +72,8 @@ std::map<std::string, std::uint64_t> Statistics::errors_by_code() const {
 
 void Statistics::Reset() {
   for (ThreadCounters& thread : threads_) {
-    for (Counter* counter :
-         {&thread.hits, &thread.misses, &thread.input_bytes, &thread.output_bytes}) {
+    for (Counter* counter : {&thread.hits, &thread.misses, &thread.late_events,
+                             &thread.future_events, &thread.input_bytes, &thread.output_bytes}) {
       counter->Reset();
     }
     for (auto& [calls, nanoseconds, rejected, failed] : thread.commands) {

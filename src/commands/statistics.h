@@ -40,6 +40,8 @@ struct CommandCounters {
 struct alignas(64) ThreadCounters {
   Counter hits;
   Counter misses;
+  Counter late_events;
+  Counter future_events;
   Counter input_bytes;
   Counter output_bytes;
   std::atomic<std::size_t> lua_bytes = 0;  // After the latest script.

@@ -23,8 +23,8 @@ void Enqueue(Session& session, const Request& request) {
   transaction.writes |= request.command.Is(kWrite);
   transaction.adds_data |= request.command.Is(kDenyOom);
   for (const keyspace::Key& key : request.keys) {
-    if (!transaction.slot) transaction.slot = key.slot;
-    transaction.spans_slots |= key.slot != transaction.slot;
+    if (!transaction.slot) transaction.slot = key.slot();
+    transaction.spans_slots |= key.slot() != transaction.slot;
   }
 }
 

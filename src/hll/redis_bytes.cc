@@ -50,6 +50,11 @@ std::optional<Sketch> ReadSketch(std::string_view bytes) {
 
 }  // namespace
 
+Encoding EncodingOf(std::string_view bytes) {
+  if (!LooksLikeSketch(bytes)) return Encoding::kNone;
+  return bytes[kEncodingOffset] == kDenseEncoding ? Encoding::kDense : Encoding::kSparse;
+}
+
 std::size_t EncodedSize(const Sketch& sketch) {
   return sketch.dense() ? kDenseSizeBytes : kHeaderSizeBytes + sketch.sparse_size_bytes();
 }

@@ -21,6 +21,14 @@
 
 namespace footfall::hll {
 
+enum class Encoding { kNone, kSparse, kDense };
+
+// By the header alone. kNone if the bytes are not a sketch at all.
+Encoding EncodingOf(std::string_view bytes);
+inline Encoding EncodingOf(const Sketch& sketch) {
+  return sketch.dense() ? Encoding::kDense : Encoding::kSparse;
+}
+
 // Takes constant time.
 std::size_t EncodedSize(const Sketch& sketch);
 

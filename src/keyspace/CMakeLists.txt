@@ -1,5 +1,6 @@
 footfall_library(keyspace
-  SOURCES access_stamp.cc database.cc entry.cc eviction.cc keyspace.cc partition.cc slot.cc
-          shard_mutex.cc snapshot.cc table.cc timing_wheel.cc value.cc watch.cc watch_list.cc
+  SOURCES access_stamp.cc database.cc entry.cc eviction.cc keyspace.cc partition.cc placement.cc
+          shard_mutex.cc sketch_list.cc slot.cc snapshot.cc table.cc timing_wheel.cc value.cc
+          watch.cc watch_list.cc
   PUBLIC footfall::base footfall::changes footfall::hll absl::function_ref absl::inlined_vector
-  PRIVATE absl::hash)
+  PRIVATE footfall::calendar absl::hash)

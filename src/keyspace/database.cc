@@ -21,11 +21,11 @@ std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
 }
 
 std::optional<std::string_view> Database::RandomName() {
-  for (std::size_t key_count = keyspace_.UsageOf(index_).keys; key_count > 0; --key_count) {
+  while (const std::size_t key_count = keyspace_.UsageOf(index_).keys) {
     Partition& chosen = RandomPartition(key_count);
     Entry& entry = chosen.table().RandomEntry();
     if (!entry.IsExpired(context_.expiry_ms)) return entry.name();
-    chosen.Expire(entry, context_.journal);
+    chosen.Expire(entry, context_);
   }
   return std::nullopt;
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -21,6 +22,15 @@ class Database {
 
   // Needs the key's shard.
   KeyHandle Open(const Key& key) { return {partition(key.shard()), key, context_}; }
+  KeyHandle Open(std::string_view name, Place place) {
+    return Open(keyspace_.MakeKey(name, place));
+  }
+
+  // Logs a change that was made to this database, if the context has a journal.
+  bool logs() const { return context_.journal != nullptr && context_.journal->enabled(); }
+  void Log(std::initializer_list<std::string_view> words) const {
+    if (logs()) context_.journal->Add(index_, words);
+  }
 
   // The rest need every shard. The names that they give last until the next change.
 

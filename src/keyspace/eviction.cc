@@ -69,7 +69,7 @@ bool EvictOne(Keyspace& keyspace, const EvictionRule& rule, std::int64_t now_ms,
     if (worth(other) < worth(worst)) worst = other;
   }
   if (worst.entry->IsExpired(now_ms)) {
-    worst.partition->Expire(*worst.entry, &journal);
+    worst.partition->Expire(*worst.entry, {.now_ms = now_ms, .journal = &journal});
   } else {
     worst.partition->Evict(*worst.entry, journal);
   }

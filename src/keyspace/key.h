@@ -14,14 +14,20 @@ inline constexpr ShardSet kAllShards = ~ShardSet{0};
 
 constexpr ShardSet OnlyShard(int shard) { return ShardSet{1} << shard; }
 
+// See placement.h.
+struct Place {
+  std::uint16_t slot;
+  std::uint16_t shard;
+};
+
 // A key's name and its hashes, which are worked out before any lock is taken.
 struct Key {
   std::string_view name;
   std::uint32_t hash;
-  std::uint16_t slot;
+  Place place;
 
-  // Keys that share a hash tag share a shard. Any range of slots spreads over all shards.
-  int shard() const { return slot % kShardCount; }
+  std::uint16_t slot() const { return place.slot; }
+  int shard() const { return place.shard; }
 };
 
 }  // namespace footfall::keyspace

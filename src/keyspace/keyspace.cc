@@ -30,7 +30,7 @@ std::uint32_t Keyspace::HashOf(std::string_view name) const {
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = shards_[shard].partitions[database];
   partition = std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, memory_,
-                                          database);
+                                          heir(), database);
   return *partition;
 }
 
@@ -114,7 +114,7 @@ bool Keyspace::ExpireSome(std::int64_t now_ms, changes::Journal& journal) {
     for (const auto& partition : shard.partitions) {
       if (partition != nullptr) partition->ExpireSome(now_ms, budget, journal);
     }
-    more |= budget == 0;
+    more |= budget <= 0;
   }
   return more;
 }

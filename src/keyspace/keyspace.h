@@ -1,4 +1,4 @@
-// All keys, split into shards by hash slot. Each shard has one lock, and a partition of each
+// All keys, split into shards. Each shard has one lock, and a partition of each
 // database.
 //
 // Locking: work out every shard that an operation needs, take them with one ShardLock and hold it
@@ -12,12 +12,14 @@
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/memory_account.h"
 #include "changes/journal.h"
 #include "keyspace/key.h"
 #include "keyspace/partition.h"
+#include "keyspace/placement.h"
 #include "keyspace/shard_mutex.h"
 #include "keyspace/slot.h"
 
@@ -30,7 +32,12 @@ class Keyspace {
   int database_count() const { return static_cast<int>(shards_[0].partitions.size()); }
 
   // Needs no lock. The key refers to `name`.
-  Key MakeKey(std::string_view name) const { return {name, HashOf(name), SlotOf(name)}; }
+  Key MakeKey(std::string_view name) const { return MakeKey(name, PlaceOfKey(name)); }
+  Key MakeKey(std::string_view name, Place place) const { return {name, HashOf(name), place}; }
+
+  // Null if there is none. Set it before any key is looked up.
+  Heir* heir() const { return heir_.get(); }
+  void set_heir(std::unique_ptr<Heir> heir) { heir_ = std::move(heir); }
 
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
@@ -100,6 +107,7 @@ class Keyspace {
   std::array<Shard, kShardCount> shards_;
   const std::uint64_t hash_seed_;
   std::atomic<bool> active_expiry_ = true;
+  std::unique_ptr<Heir> heir_;
 
   std::mutex flushed_mutex_;
   std::vector<std::shared_ptr<Partition>> flushed_;

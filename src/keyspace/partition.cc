@@ -12,6 +12,9 @@ namespace {
 constexpr std::size_t kSnapshotBatchBytes = std::size_t{128} << 10;
 constexpr int kSnapshotBatchBuckets = 256;
 
+// Passing a key to its heir takes about as long as removing this many.
+constexpr int kCostOfInheriting = 32;
+
 }  // namespace
 
 std::int64_t Usage::AverageTtlMs(std::int64_t now_ms) const {
@@ -24,6 +27,9 @@ Usage& Usage::operator+=(const Usage& other) {
   keys += other.keys;
   keys_with_deadline += other.keys_with_deadline;
   allocated_bytes += other.allocated_bytes;
+  sketches.all += other.sketches.all;
+  sketches.dense += other.sketches.dense;
+  sketches.without_deadline += other.sketches.without_deadline;
   sum_of_deadlines_ms += other.sum_of_deadlines_ms;
   return *this;
 }
@@ -32,6 +38,7 @@ Usage Partition::usage() const {
   return {.keys = table_.size(),
           .keys_with_deadline = wheel_.size(),
           .allocated_bytes = allocated_bytes(),
+          .sketches = sketches_,
           .sum_of_deadlines_ms = sum_of_deadlines_ms_};
 }
 
@@ -44,14 +51,14 @@ Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) 
   entry.snapshot_epoch_ = snapshot_epoch_;
   AdmitChange(entry);
   entry_bytes_ += entry.allocated_bytes();
-  TrackDeadline(entry);
+  Track(entry);
   Account();
   return entry;
 }
 
 Value Partition::Remove(Entry& entry) {
   AdmitChange(entry);
-  UntrackDeadline(entry);
+  Untrack(entry);
   entry_bytes_ -= entry.allocated_bytes();
   const Entry::Owner removed = table_.Extract(entry);
   Account();
@@ -60,22 +67,34 @@ Value Partition::Remove(Entry& entry) {
 
 void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
   AdmitChange(entry);
-  UntrackDeadline(entry);
+  Untrack(entry);
   entry.deadline_ms_ = deadline_ms;
-  TrackDeadline(entry);
+  Track(entry);
   Account();
 }
 
-void Partition::Expire(Entry& entry, changes::Journal* journal) {
-  ++counters_.unasked_changes;
-  ++counters_.expired_keys;
-  if (journal != nullptr) journal->AddRemoval(database_, entry.name());
-  Remove(entry);
+Heir::Verdict Partition::Expire(Entry& entry, const Context& context) {
+  const std::uint64_t asked_changes = counters_.changes - counters_.unasked_changes;
+  const Heir::Verdict verdict =
+      heir_ == nullptr ? Heir::Verdict::kUnwanted : heir_->Inherit(entry, database_, context);
+  const bool stays = verdict == Heir::Verdict::kCannotInherit;
+  if (context.journal != nullptr) {
+    context.journal->Add(database_, {{stays ? "PERSIST" : "DEL", entry.name()}});
+  }
+  if (stays) {
+    SetDeadline(entry, kNoDeadline);
+  } else {
+    ++counters_.expired_keys;
+    Remove(entry);
+  }
+  counters_.unasked_changes = counters_.changes - asked_changes;
+  return verdict;
 }
 
 void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal) {
+  const Context context{.now_ms = now_ms, .journal = &journal};
   while (Entry* entry = wheel_.NextExpired(now_ms, budget)) {
-    Expire(*entry, &journal);
+    if (Expire(*entry, context) != Heir::Verdict::kUnwanted) budget -= kCostOfInheriting;
     journal.Commit();
   }
 }
@@ -125,17 +144,26 @@ void Partition::SaveTo(std::vector<SavedKey>& keys, Entry& entry) const {
   entry.snapshot_epoch_ = snapshot_epoch_;
 }
 
-void Partition::TrackDeadline(Entry& entry) {
+void Partition::Track(Entry& entry) {
+  CountSketch(entry, entry.value_.encoding(), +1);
   if (!entry.has_deadline()) return;
   FOOTFALL_CHECK(entry.deadline_ms_ >= 0);
   wheel_.Add(entry);
   sum_of_deadlines_ms_ += entry.deadline_ms_;
 }
 
-void Partition::UntrackDeadline(Entry& entry) {
+void Partition::Untrack(Entry& entry) {
+  CountSketch(entry, entry.value_.encoding(), -1);
   if (!entry.has_deadline()) return;
   wheel_.Remove(entry);
   sum_of_deadlines_ms_ -= entry.deadline_ms_;
+}
+
+void Partition::CountSketch(const Entry& entry, hll::Encoding encoding, int step) {
+  if (encoding == hll::Encoding::kNone) return;
+  sketches_.all += step;
+  if (encoding == hll::Encoding::kDense) sketches_.dense += step;
+  if (!entry.has_deadline()) sketches_.without_deadline += step;
 }
 
 }  // namespace footfall::keyspace

@@ -14,6 +14,7 @@
 #include "base/memory_account.h"
 #include "keyspace/context.h"
 #include "keyspace/entry.h"
+#include "keyspace/heir.h"
 #include "keyspace/key.h"
 #include "keyspace/table.h"
 #include "keyspace/timing_wheel.h"
@@ -25,16 +26,23 @@ namespace footfall::keyspace {
 // Totals since the start.
 struct Counters {
   std::uint64_t changes = 0;
-  std::uint64_t unasked_changes = 0;  // Those of them that were expiries or evictions.
+  std::uint64_t unasked_changes = 0;  // Those of them that expiry or eviction caused.
   // For INFO, and so reset with it.
   std::uint64_t expired_keys = 0;
   std::uint64_t evicted_keys = 0;
+};
+
+struct SketchCounts {
+  std::size_t all = 0;
+  std::size_t dense = 0;
+  std::size_t without_deadline = 0;
 };
 
 struct Usage {
   std::size_t keys = 0;
   std::size_t keys_with_deadline = 0;
   std::size_t allocated_bytes = 0;
+  SketchCounts sketches;
   __int128 sum_of_deadlines_ms = 0;
 
   // Of the keys that have a deadline, or 0.
@@ -51,8 +59,9 @@ struct SavedKey {
 
 class Partition {
  public:
-  Partition(Counters& counters, WatchList& watches, MemoryAccount& memory, int database)
-      : counters_(counters), watches_(watches), memory_(memory), database_(database) {}
+  // `heir` may be null.
+  Partition(Counters& counters, WatchList& watches, MemoryAccount& memory, Heir* heir, int database)
+      : counters_(counters), watches_(watches), memory_(memory), heir_(heir), database_(database) {}
 
   void set_database(int database) { database_ = database; }
   // For one that has been flushed, and only waits to be freed.
@@ -61,12 +70,13 @@ class Partition {
   const Table& table() const { return table_; }
   Usage usage() const;
 
-  // Null if the key is missing or has expired, in which case it is removed.
+  // Null if the key is missing or has expired, in which case it is removed. That may change others
+  // too: see Heir.
   Entry* Find(const Key& key, const Context& context) {
     Entry* entry = table_.FindAndPromote(key);
     if (entry == nullptr || !entry->IsExpired(context.expiry_ms)) return entry;
-    Expire(*entry, context.journal);
-    return nullptr;
+    Expire(*entry, context);
+    return table_.FindAndPromote(key);
   }
 
   Entry& Insert(const Key& key, Value value, std::int64_t deadline_ms);
@@ -78,7 +88,12 @@ class Partition {
   void Modify(Entry& entry, Change&& change) {
     AdmitChange(entry);
     const std::size_t bytes_before = entry.value_.allocated_bytes();
+    const hll::Encoding encoding_before = entry.value_.encoding();
     std::forward<Change>(change)(entry.value_);
+    if (entry.value_.encoding() != encoding_before) [[unlikely]] {
+      CountSketch(entry, encoding_before, -1);
+      CountSketch(entry, entry.value_.encoding(), +1);
+    }
     const std::size_t bytes_after = entry.value_.allocated_bytes();
     if (bytes_after == bytes_before) return;
     entry_bytes_ += bytes_after - bytes_before;
@@ -90,8 +105,8 @@ class Partition {
     return entry.value_.RefreshCount();
   }
 
-  // `journal` may be null.
-  void Expire(Entry& entry, changes::Journal* journal);
+  // Removes the entry, unless the heir wants it and cannot take it.
+  Heir::Verdict Expire(Entry& entry, const Context& context);
   // Removes expired keys until none is left or `budget` is spent.
   void ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal);
 
@@ -119,16 +134,20 @@ class Partition {
   void SaveTo(std::vector<SavedKey>& keys, Entry& entry) const;
   std::size_t allocated_bytes() const;
   void Account() { memory_.Set(allocated_bytes()); }
-  void TrackDeadline(Entry& entry);
-  void UntrackDeadline(Entry& entry);
+  // For the wheel and the figures, which both depend on the deadline.
+  void Track(Entry& entry);
+  void Untrack(Entry& entry);
+  void CountSketch(const Entry& entry, hll::Encoding encoding, int step);
 
   Counters& counters_;
   WatchList& watches_;
   MemoryAccount::Share memory_;
+  Heir* heir_;
   int database_;
   Table table_;
   TimingWheel wheel_;
   std::size_t entry_bytes_ = 0;
+  SketchCounts sketches_;
   __int128 sum_of_deadlines_ms_ = 0;
 
   // An entry carries the current epoch if the snapshot has it already, or began before it.

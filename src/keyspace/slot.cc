@@ -50,23 +50,22 @@ inline std::uint64_t LoadAtEnd(const char* bytes, std::size_t size) {
   return (byte(0) | byte(size / 2) | byte(size - 1)) << gap_bits;
 }
 
-std::string_view HashedPart(std::string_view key) {
+}  // namespace
+
+std::string_view HashTagOf(std::string_view key) {
   const std::size_t open = key.find('{');
-  if (open == std::string_view::npos) return key;
+  if (open == std::string_view::npos) return {};
   const std::size_t close = key.find('}', open + 1);
-  if (close == std::string_view::npos || close == open + 1) return key;
+  if (close == std::string_view::npos) return {};
   return key.substr(open + 1, close - open - 1);
 }
 
-}  // namespace
-
-std::uint16_t SlotOf(std::string_view key) {
-  const std::string_view part = HashedPart(key);
-  if (part.empty()) return 0;
-  const std::size_t head_bytes = (part.size() - 1) % kWordBytes + 1;
-  std::uint16_t crc = CrcOfWord(LoadAtEnd(part.data(), head_bytes));
-  for (std::size_t at = head_bytes; at < part.size(); at += kWordBytes) {
-    crc = CrcOfWord(Load<std::uint64_t>(&part[at]) ^ __builtin_bswap16(crc));
+std::uint16_t SlotOfBytes(std::string_view bytes) {
+  if (bytes.empty()) return 0;
+  const std::size_t head_bytes = (bytes.size() - 1) % kWordBytes + 1;
+  std::uint16_t crc = CrcOfWord(LoadAtEnd(bytes.data(), head_bytes));
+  for (std::size_t at = head_bytes; at < bytes.size(); at += kWordBytes) {
+    crc = CrcOfWord(Load<std::uint64_t>(&bytes[at]) ^ __builtin_bswap16(crc));
   }
   return crc % kSlotCount;
 }

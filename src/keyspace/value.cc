@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include "base/numbers.h"
-#include "hll/redis_bytes.h"
 
 namespace footfall::keyspace {
 

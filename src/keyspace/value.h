@@ -12,6 +12,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "base/status.h"
+#include "hll/redis_bytes.h"
 #include "hll/sketch.h"
 
 namespace footfall::keyspace {
@@ -38,6 +39,14 @@ class Value {
   // Null unless the value is held as a sketch. Other bytes may still be one: see DecodeSketch.
   const hll::Sketch* sketch() const { return std::get_if<hll::Sketch>(&form_); }
   hll::Sketch* sketch() { return std::get_if<hll::Sketch>(&form_); }
+
+  // What the string's header says, in constant time.
+  hll::Encoding encoding() const {
+    if (sketch() != nullptr) return hll::EncodingOf(*sketch());
+    const auto* bytes = std::get_if<Bytes>(&form_);
+    return bytes == nullptr ? hll::Encoding::kNone
+                            : hll::EncodingOf({bytes->data(), bytes->size()});
+  }
 
   // Validates the string in full, with hll::Decode's errors.
   absl::StatusOr<hll::Sketch> DecodeSketch() const;

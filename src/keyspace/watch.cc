@@ -5,32 +5,36 @@ namespace {
 
 constexpr std::size_t kNodeBytes = 96;
 
+// That trips its watchers, as does anything that it inherits.
+void RemoveIfExpired(Keyspace& keyspace, int database, const Key& key, const Context& context) {
+  if (Heir* heir = keyspace.heir()) heir->Settle({&key, 1}, database, context);
+  keyspace.partition(key.shard(), database).Find(key, context);
+}
+
 }  // namespace
 
 void Watch::Add(Keyspace& keyspace, int database, const Key& key, const Context& context) {
   // A key that has already expired goes now, so that its removal is not taken for a change.
-  keyspace.partition(key.shard(), database).Find(key, context);
+  RemoveIfExpired(keyspace, database, key, context);
 
-  const auto [place, is_new] = places_.try_emplace({database, std::string(key.name)});
+  const auto [listing, is_new] = listings_.try_emplace({database, std::string(key.name)});
   if (!is_new) return;
   WatchList& list = keyspace.shards_[key.shard()].watches;
-  place->second = {&list, list.Add(key.name, {database, &tripped_})};
+  listing->second = {&list, list.Add(key.name, {database, &tripped_})};
   bytes_ += 2 * (kNodeBytes + key.name.size());  // Here, and in the list.
   shards_ |= OnlyShard(key.shard());
 }
 
 bool Watch::Tripped(Keyspace& keyspace, const Context& context) {
-  // Looking a key up removes it if it has expired, which trips its watchers.
-  for (const auto& [watched, place] : places_) {
-    const Key key = keyspace.MakeKey(watched.second);
-    keyspace.partition(key.shard(), watched.first).Find(key, context);
+  for (const auto& [watched, listing] : listings_) {
+    RemoveIfExpired(keyspace, watched.first, keyspace.MakeKey(watched.second), context);
   }
   return tripped_;
 }
 
 void Watch::Clear() {
-  for (const auto& [watched, place] : places_) place.list->Remove(place.ticket);
-  places_.clear();
+  for (const auto& [watched, listing] : listings_) listing.list->Remove(listing.ticket);
+  listings_.clear();
   bytes_ = 0;
   shards_ = 0;
   tripped_ = false;

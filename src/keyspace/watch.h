@@ -20,7 +20,7 @@ class Watch {
   Watch& operator=(const Watch&) = delete;
   ~Watch() { Clear(); }
 
-  std::size_t size() const { return places_.size(); }
+  std::size_t size() const { return listings_.size(); }
   std::size_t bytes() const { return bytes_; }  // An estimate of its memory.
   ShardSet shards() const { return shards_; }
 
@@ -32,12 +32,12 @@ class Watch {
   void Clear();
 
  private:
-  struct Place {
+  struct Listing {
     WatchList* list;
     WatchList::Ticket ticket;
   };
 
-  std::map<std::pair<int, std::string>, Place> places_;  // By database and name.
+  std::map<std::pair<int, std::string>, Listing> listings_;  // By database and name.
   std::size_t bytes_ = 0;
   ShardSet shards_ = 0;
   std::atomic<bool> tripped_ = false;

@@ -20,6 +20,7 @@
 #include "io/data_directory.h"
 #include "io/posix_file_system.h"
 #include "net/network.h"
+#include "series/roll_up.h"
 #include "server/allocator.h"
 #include "server/housekeeper.h"
 #include "server/logging.h"
@@ -35,7 +36,9 @@ using commands::ShutdownRequest;
 class Server {
  public:
   explicit Server(const config::Settings& settings)
-      : settings_(settings), live_settings_(settings), keyspace_(settings.databases) {}
+      : settings_(settings), live_settings_(settings), keyspace_(settings.databases) {
+    keyspace_.set_heir(series::MakeRollUp(keyspace_, live_settings_));
+  }
 
   ~Server() {
     // The event loops use the storage while they run, and it posts replies to them until it has

@@ -30,7 +30,7 @@ Loader::Loader(io::FileSystem& files, const config::Settings& settings,
       settings_(settings),
       keyspace_(keyspace),
       lua_(scripts),
-      context_{.now_ms = now_ms, .tracking = TrackingFor(settings.maxmemory_policy)} {}
+      context_{now_ms, /*expiry_ms=*/0, TrackingFor(settings.maxmemory_policy)} {}
 
 absl::Status Loader::LoadSnapshot() {
   const std::filesystem::path path = SnapshotPath(settings_);
@@ -50,7 +50,6 @@ absl::Status Loader::LoadSnapshot() {
 
 absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
     const std::filesystem::path& directory, const aof::Manifest& manifest, const Replay& replay) {
-  context_.expiry_ms = 0;
   replay_ = &replay;
   auto summaries =
       aof::ReadLog(files_, directory, manifest,
@@ -88,8 +87,16 @@ absl::Status Loader::CheckTail(const aof::FileSummary& file) const {
   return absl::OkStatus();
 }
 
+// A log may yet lift a deadline that has passed, and says itself when a key went.
+bool Loader::IsObsolete(const rdb::Record& record) const {
+  const std::int64_t deadline_ms = record.deadline_ms.value_or(context_.now_ms);
+  if (deadline_ms < 0) return true;
+  if (replay_ != nullptr || deadline_ms >= context_.now_ms) return false;
+  return keyspace_.heir() == nullptr || !keyspace_.heir()->MayWant(record.key);
+}
+
 absl::Status Loader::OnRecord(const rdb::Record& record) {
-  if (record.deadline_ms.value_or(context_.expiry_ms) < context_.expiry_ms) {
+  if (IsObsolete(record)) {
     ++expired_keys_;
     return absl::OkStatus();
   }

@@ -41,13 +41,14 @@ class Loader : private aof::Visitor {
   void OnFileStart() override;
   absl::Status OnCommand(resp::Arguments args) override;
 
+  bool IsObsolete(const rdb::Record& record) const;
   absl::Status CheckTail(const aof::FileSummary& file) const;
 
   io::FileSystem& files_;
   const config::Settings& settings_;
   keyspace::Keyspace& keyspace_;
   scripting::Engine lua_;
-  keyspace::Context context_;
+  const keyspace::Context context_;
   const Replay* replay_ = nullptr;
   std::uint64_t expired_keys_ = 0;
   std::map<std::string, std::uint64_t> skipped_commands_;

@@ -17,7 +17,13 @@ absl::Status Storage::Load(const Replay& replay) {
   FOOTFALL_RETURN_IF_ERROR(LoadFiles(*settings, replay));
   saver_.MarkSaved();
   if (!settings->appendonly) directory_.set_current_at(keyspace_.CountChanges());
-  return Annotate(StartLog(), "cannot start the log");
+  FOOTFALL_RETURN_IF_ERROR(Annotate(StartLog(), "cannot start the log"));
+
+  // The first client finds what expired while the server was down already with its heir.
+  changes::Journal journal(stream_);
+  while (keyspace_.heir() != nullptr && keyspace_.ExpireSome(clock_.NowMillis(), journal)) {
+  }
+  return absl::OkStatus();
 }
 
 absl::Status Storage::LoadFiles(const config::Settings& settings, const Replay& replay) {

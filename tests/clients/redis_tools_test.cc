@@ -74,6 +74,7 @@ TEST_F(RedisToolsTest, CliHelpIsTheServersOwn) {
   cli.ReadThrough("summary:");
   const std::string group = cli.ReadThrough(Prompt());
   EXPECT_THAT(group, HasSubstr("PFMERGE"));
+  EXPECT_THAT(group, HasSubstr("UV.TREND"));
   EXPECT_THAT(group, Not(HasSubstr("EXPIRE")));
 }
 
@@ -86,8 +87,20 @@ TEST_F(RedisToolsTest, CliCompletesNamesAndHintsAtArguments) {
     EXPECT_THAT(cli.ReadThrough(hint), HasSubstr(Prompt()));
   };
   expect_hint("pfme\t", "destination [source [source ...]]");
+  expect_hint("uv.tr\t", "period DAY|WEEK|MONTH");
   expect_hint("expire ", "key seconds [NX|XX|GT|LT]");
   expect_hint("client setinfo ", "LIB-NAME name|LIB-VER version");
+}
+
+TEST_F(RedisToolsTest, TheGuidesShellExampleSendsADayToAnotherRegion) {
+  FootfallProcess other;
+  other.Start();
+  const std::string script = R"sh(eval "$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$0")")sh";
+  ChildProcess shell({"env", "EU=redis://127.0.0.1:" + std::to_string(server_.port()),
+                      "US=redis://127.0.0.1:" + std::to_string(other.port()), "sh", "-ec", script,
+                      FOOTFALL_SOURCE_DIR "/docs/guide.md"});
+  EXPECT_EQ(shell.Wait(), 0);
+  EXPECT_EQ(shell.Output(), "OK\nOK\nOK\n3\n");
 }
 
 TEST_F(RedisToolsTest, CliScanListsEachMatchingKeyOnce) {

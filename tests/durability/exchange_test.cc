@@ -130,6 +130,24 @@ TEST_F(LogExchangeTest, RedisReplaysOurLogBeforeAndAfterARewrite) {
   ExpectReplayed(footfall_, redis_);
 }
 
+TEST_F(LogExchangeTest, RedisReplaysVisitsAndRollUpsAsPlainCommands) {
+  footfall_.Start(
+      Split("--appendonly yes --series '* keep-days 7 keep-weeks 9 all-time yes "
+            "count-views yes'"));
+  Client client = footfall_.Connect();
+  for (int page = 0; page < 30; ++page) {
+    client.Run(fmt::format("UV.ADD uv:{} * ann bob {}", page, page));
+  }
+  const std::string sketch = client.Run("UV.SKETCH uv:0 2d").text;
+  EXPECT_EQ(client.Call({"UV.MERGE", "uv:merged", "*", sketch}), Ok());
+  for (const std::string& day : client.Run("KEYS uv:*").strings())
+    client.Call({"PEXPIRE", day, "1"});
+  WaitUntil("the days roll up", [&] { return client.Info("expired_keys") == "31"; });
+  EXPECT_EQ(client.Run("PFCOUNT uv:merged:all"), Integer(3));
+  HandOver(footfall_);
+  TakeOver(redis_);
+}
+
 class RedisLogTest : public LogExchangeTest, public testing::WithParamInterface<const char*> {
  protected:
   RedisLogTest() { redis_preamble_ = GetParam(); }

@@ -7,6 +7,7 @@
 
 #include "commands/replayer.h"
 #include "config/table.h"
+#include "series/roll_up.h"
 
 namespace footfall::test {
 namespace {
@@ -73,7 +74,9 @@ TestServer::TestServer(config::Settings settings, io::FileSystem& files, const C
       shared_state_(commands::SharedState::Create(*settings_.Get(), files).value()),
       storage_(keyspace_, shared_state_->scripts(), files, clock, settings_),
       services_(shared_state_->With(settings_, clock, keyspace_, storage_)),
-      dispatcher_(services_, 0, std::move(serve_others)) {}
+      dispatcher_(services_, 0, std::move(serve_others)) {
+  keyspace_.set_heir(series::MakeRollUp(keyspace_, settings_));
+}
 
 absl::Status TestServer::Load() {
   commands::Replayer replayer(services_);

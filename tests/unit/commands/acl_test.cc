@@ -113,7 +113,9 @@ TEST_F(AclTest, EveryKeyNeedsItsOwnKindOfAccess) {
     }
   }
   for (const commands::Command& command : services().table.all()) {
-    EXPECT_EQ(covered.contains(command.name), command.keys.first > 0) << command.name;
+    EXPECT_EQ(covered.contains(command.name),
+              command.keys.first > 0 && !command.Is(commands::kNamesSeries))
+        << command.name;
   }
 }
 
@@ -227,9 +229,10 @@ TEST_F(AclTest, DescribesUsers) {
 
 TEST_F(AclTest, ListsCategoriesAndTheirCommands) {
   EXPECT_THAT(Run("ACL CAT").strings(), testing::IsSupersetOf({"hyperloglog", "hash"}));
-  EXPECT_THAT(
-      Run("ACL CAT HyperLogLog").strings(),
-      testing::UnorderedElementsAre("pfadd", "pfcount", "pfmerge", "pfdebug", "pfselftest"));
+  EXPECT_THAT(Run("ACL CAT HyperLogLog").strings(),
+              testing::UnorderedElementsAre("pfadd", "pfcount", "pfmerge", "pfdebug", "pfselftest",
+                                            "uv.add", "uv.count", "uv.report", "uv.trend",
+                                            "uv.overlap", "uv.info"));
   EXPECT_THAT(Run("ACL CAT admin").strings(), testing::Contains("acl|setuser"));
   EXPECT_EQ(Run("ACL CAT hash"), Array({}));
   EXPECT_EQ(Run("ACL CAT nope"), Err("ERR Unknown category 'nope'"));

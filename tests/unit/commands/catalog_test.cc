@@ -64,8 +64,8 @@ TEST_F(CatalogTest, ListFilters) {
   EXPECT_THAT(
       Run("COMMAND LIST FILTERBY ACLCAT connection").strings(),
       testing::AllOf(testing::Contains("client|help"), testing::Not(testing::Contains("cluster"))));
-  EXPECT_THAT(Run("COMMAND LIST FILTERBY ACLCAT hyperloglog").strings(),
-              ElementsAre("pfadd", "pfcount", "pfmerge", "pfdebug", "pfselftest"));
+  EXPECT_THAT(Run("COMMAND LIST FILTERBY ACLCAT transaction").strings(),
+              ElementsAre("multi", "exec", "discard", "watch", "unwatch"));
   EXPECT_THAT(Run("COMMAND LIST FILTERBY PATTERN slowlog|[gl]*").strings(),
               ElementsAre("slowlog|get", "slowlog|len"));
 }

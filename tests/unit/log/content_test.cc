@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "commands/command_table.h"
+#include "hll/redis_bytes.h"
 #include "rdb/dump.h"
 #include "unit/log/fixture.h"
 
@@ -133,13 +134,15 @@ TEST_F(LogContentTest, EvictionsAreLogged) {
   ExpectRestartToChangeNothing();
 }
 
-// K is a key, V a value, N a small number, E several visitors and P a DUMP payload.
+// K is a key, V a value, N a small number, E several visitors, S a sketch and P a DUMP payload.
 constexpr std::string_view kWriteTemplates[] = {
     "PFADD K E",
     "PFADD K E",
     "PFADD K",
     "PFMERGE K K K",
     "PFCOUNT K",
+    "UV.ADD K 2027-01-15 V E",
+    "UV.MERGE K 2027-01-15 S",
     "PFDEBUG TODENSE K",
     "SET K V",
     "SET K V EX N",
@@ -192,6 +195,10 @@ Words FillTemplate(std::string_view pattern, std::mt19937_64& random) {
     if (word == "E") {
       for (auto count = random() % 900; count > 0; --count)
         words.push_back(std::to_string(random()));
+    } else if (word == "S") {
+      hll::Sketch sketch;
+      sketch.Raise(hll::Hash(std::to_string(random())), /*sparse_max_bytes=*/3000);
+      words.push_back(hll::Encode(sketch));
     } else if (word == "P") {
       words.push_back(rdb::EncodeDump("restored", false));
     } else if (word.size() == 1) {

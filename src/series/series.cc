@@ -1,0 +1,93 @@
+#include "series/series.h"
+
+#include <algorithm>
+
+#include "keyspace/entry.h"
+#include "keyspace/slot.h"
+
+namespace footfall::series {
+namespace {
+
+constexpr std::string_view kViewsEnding = ":pv";
+
+// A change inside the hash tag would move the key to another slot.
+std::optional<std::size_t> FindSegment(std::string_view name, std::string_view segment,
+                                       std::size_t from = 0) {
+  const std::string_view tag = keyspace::HashTagOf(name);
+  for (std::size_t at = from; at < name.size();) {
+    const std::size_t end = std::min(name.find(':', at), name.size());
+    const bool is_in_tag = !tag.empty() && &name[at] >= tag.data() && &name[at] <= &tag.back();
+    if (!is_in_tag && name.substr(at, end - at) == segment) return at;
+    at = end + 1;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Series::Series(std::string_view name, Policies policies)
+    : name_(name), policy_(&calendar::PolicyFor(name, policies)) {}
+
+std::string Series::Prefix(Measure measure) const {
+  constexpr std::size_t kRoomForSuffix = sizeof ":pv:month:202611";
+  std::string prefix;
+  prefix.reserve(name_.size() + kRoomForSuffix);
+  prefix += name_;
+  if (measure == Measure::kVisitors) return prefix;
+  if (const std::optional<std::size_t> at = FindSegment(name_, "uv")) {
+    prefix[*at] = 'p';
+  } else {
+    prefix += kViewsEnding;
+  }
+  return prefix;
+}
+
+std::string Series::KeyName(Measure measure, Span span) const {
+  std::string name = Prefix(measure);
+  AppendSuffix(name, span, policy_->day_format);
+  return name;
+}
+
+std::int64_t Series::DeadlineOf(Span span) const {
+  const auto expiry = span.unit ? policy_->DayOfExpiry(span.day, *span.unit) : std::nullopt;
+  return expiry ? policy_->zone.StartOf(*expiry) : keyspace::kNoDeadline;
+}
+
+Spans Series::KeptRollUps(Day day, Day today) const {
+  Spans spans;
+  for (const Unit unit : {Unit::kWeek, Unit::kMonth}) {
+    if (policy_->Keeps(day, unit, today)) spans.push_back({unit, day});
+  }
+  if (policy_->all_time) spans.push_back(calendar::kAllTime);
+  return spans;
+}
+
+Spans Series::TargetsOf(Day day, Day today) const {
+  if (policy_->Keeps(day, Unit::kDay, today)) return {{Unit::kDay, day}};
+  return KeptRollUps(day, today);
+}
+
+std::optional<std::string> SeriesWithViewsAt(std::string_view prefix, Policies policies) {
+  if (prefix.size() > kMaxNameBytes + kViewsEnding.size()) return std::nullopt;
+  const auto fits = [&](std::string_view name) {
+    const Series series(name, policies);
+    return series.policy().count_views && series.Prefix(Measure::kViews) == prefix;
+  };
+  for (auto at = FindSegment(prefix, "pv"); at; at = FindSegment(prefix, "pv", *at + 3)) {
+    std::string name{prefix};
+    name[*at] = 'u';
+    if (fits(name)) return name;
+  }
+  if (!prefix.ends_with(kViewsEnding)) return std::nullopt;
+  prefix.remove_suffix(kViewsEnding.size());
+  return fits(prefix) ? std::optional<std::string>(prefix) : std::nullopt;
+}
+
+std::int64_t DeadlineOfNewKey(std::string_view name, Policies policies, std::int64_t now_ms) {
+  const auto split = policies.empty() ? std::nullopt : calendar::SplitKeyName(name);
+  if (!split || !split->span.is_day()) return keyspace::kNoDeadline;
+  const std::int64_t deadline_ms = Series(split->prefix, policies).DeadlineOf(split->span);
+  return deadline_ms > now_ms ? deadline_ms : keyspace::kNoDeadline;
+}
+
+}  // namespace footfall::series
