@@ -38,17 +38,22 @@ Fit Bisect(const JointLikelihood& likelihood, Fit fit, double end, Predicate hol
   return fit;
 }
 
-// The end of the 95% interval on the side of `end`, by a likelihood-ratio test.
+// How far the log-likelihood falls from its peak at the end of a 95% interval. Where the evidence
+// is that nothing was seen, it is not shaped like a bell, and must fall by -ln(0.05).
+constexpr double kUsualDrop = kDeviationsFor95 * kDeviationsFor95 / 2;
+constexpr double kDropIfUnseen = 2.995732;
+
+// The overlap, on the side of `end`, at which the log-likelihood has fallen by `drop`.
 //
 // A fit's overlap is the mean of a Poisson variable. Bounds on that would be 100 +- 20 even where
 // the sketches leave no doubt of 100. So each fit stands for the number of shared elements that it
 // expects, given the sketches, and that number's likelihood is the fit's divided by the Poisson
 // chance of it. This is a saddle-point approximation.
-double FindEdge(const JointLikelihood& likelihood, const Fit& peak, double end) {
+double FindEdge(const JointLikelihood& likelihood, const Fit& peak, double end, double drop) {
   const auto number_of = [&](const Fit& fit) {
     return std::max(fit.both * (1 + likelihood.Slope(fit)), JointLikelihood::kMinSize);
   };
-  const double least = likelihood.LogLikelihood(peak) - kDeviationsFor95 * kDeviationsFor95 / 2;
+  const double least = likelihood.LogLikelihood(peak) - drop;
   return number_of(Bisect(likelihood, peak, end, [&](const Fit& fit) {
     const double number = number_of(fit);
     const double log_poisson = number - fit.both - number * std::log(number / fit.both);
@@ -76,8 +81,9 @@ Overlap EstimateOverlap(const Ranks& a, const Ranks& b) {
                           {static_cast<double>(count_a), static_cast<double>(count_b)});
   const Fit peak = Bisect(likelihood, start, static_cast<double>(whole.high) + 1,
                           [&](const Fit& fit) { return likelihood.Slope(fit) > 0; });
-  const double low = FindEdge(likelihood, peak, JointLikelihood::kMinSize);
-  const double high = FindEdge(likelihood, peak, JointLikelihood::kMaxSize);
+  const double low =
+      FindEdge(likelihood, peak, JointLikelihood::kMinSize, nested ? kDropIfUnseen : kUsualDrop);
+  const double high = FindEdge(likelihood, peak, JointLikelihood::kMaxSize, kUsualDrop);
 
   const std::uint64_t both = nested ? smaller : RoundAtMost(smaller, peak.both);
   return {.both = both,

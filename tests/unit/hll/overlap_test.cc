@@ -71,12 +71,18 @@ TEST(OverlapTest, BoundsAdmitThatAFewCannotBeSeenBesideABillion) {
 
 // Here the likelihood peaks at the edge of its range, where it is not shaped like a bell.
 TEST(OverlapTest, BoundsAllowForOutsidersWhoLeftNoTrace) {
-  const Crowds crowds = DrawnCrowds(4);
-  const Ranks part = crowds(100);
-  const Overlap overlap = EstimateOverlap(part, UnionOf(part, crowds(100'000)));
-  // About one outsider in nine would show, so ten may well hide, and hardly thirty.
-  EXPECT_LE(overlap.bounds.low, 90);
-  EXPECT_GT(overlap.bounds.low, 70);
+  const Accuracy subset = MeasureOverlap(DrawnCrowds(4), {100, 100'000, 100}, kQuickTrials).both;
+  // An outsider shows with a chance of 0.12, so 24 of them all hide one time in twenty.
+  EXPECT_NEAR(2 * subset.half_width, 24, 3);
+}
+
+TEST(OverlapTest, MeasuresSmallDifferencesBetweenLargeSets) {
+  const Crowds crowds = DrawnCrowds(8);
+  const Ranks shared = crowds(1'000'000);
+  const Overlap overlap =
+      EstimateOverlap(UnionOf(shared, crowds(5000)), UnionOf(shared, crowds(20'000)));
+  EXPECT_NEAR(static_cast<double>(overlap.only_a), 5000, 2000);
+  EXPECT_NEAR(static_cast<double>(overlap.only_b), 20'000, 4000);
 }
 
 TEST(OverlapTest, AnyRegistersGiveAnOrderedAnswerEitherWayRound) {
