@@ -11,8 +11,8 @@ RUN cmake --preset release -DFOOTFALL_TESTS=OFF && scripts/build
 FROM debian:12-slim
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
-      libabsl20220623 libfmt9 libhwy1 libisal2 liblua5.1-0 liblzf1 libmimalloc2.0 libspdlog1.10 \
-      libssl3 lua-bitop lua-cjson \
+      libabsl20220623 libfmt9 libhwy1 libisal2 liblua5.1-0 liblzf1 libmimalloc2.0 libsimdjson14 \
+      libspdlog1.10 libssl3 lua-bitop lua-cjson ca-certificates tzdata zlib1g \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --system footfall \
  && install --directory --owner footfall /data

@@ -6,7 +6,9 @@
 #include "base/status.h"
 #include "base/version.h"
 #include "cli/check_command.h"
+#include "cli/import_command.h"
 #include "config/command_line.h"
+#include "import/import.h"
 #include "io/posix_file_system.h"
 #include "server/server.h"
 
@@ -17,6 +19,9 @@ absl::Status Main(std::span<const char* const> argv) {
   if (argv.size() > 1 && std::string_view(argv[1]) == "check") {
     io::PosixFileSystem files;
     return cli::RunCheckCommand(argv.subspan(1), files, std::cout);
+  }
+  if (argv.size() > 1 && std::string_view(argv[1]) == "import") {
+    return cli::RunImportCommand(argv.subspan(1), std::cout, std::cerr);
   }
 
   const absl::StatusOr<config::Invocation> invocation = config::ParseCommandLine(argv, Version());
@@ -35,5 +40,6 @@ int main(int argc, char** argv) {
   const absl::Status status = footfall::Main({argv, argv + argc});
   if (status.ok()) return EXIT_SUCCESS;
   std::cerr << "footfall: " << footfall::Message(status) << '\n';
-  return EXIT_FAILURE;
+  constexpr int kExitRefused = 2;
+  return footfall::importer::IsRefusal(status) ? kExitRefused : EXIT_FAILURE;
 }

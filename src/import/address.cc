@@ -1,0 +1,69 @@
+#include "import/address.h"
+
+#include <arpa/inet.h>
+#include <netinet/in.h>
+
+#include <optional>
+
+#include "import/words.h"
+
+namespace footfall::importer {
+namespace {
+
+// By its shape alone, which is enough to tell it from a name.
+bool IsIpv4(std::string_view text) {
+  int dots = 0;
+  for (const char c : text) {
+    if (c != '.' && !IsDigit(c)) return false;
+    dots += c == '.' ? 1 : 0;
+  }
+  return dots == 3 && text.front() != '.' && text.back() != '.';
+}
+
+std::optional<in6_addr> ParseIpv6(std::string_view text) {
+  text = text.substr(0, text.find('%'));  // The server's interface, as in fe80::1%eth0.
+  char terminated[INET6_ADDRSTRLEN] = {};
+  in6_addr address{};
+  if (text.copy(terminated, sizeof terminated - 1) < text.size()) return std::nullopt;
+  if (inet_pton(AF_INET6, terminated, &address) != 1) return std::nullopt;
+  return address;
+}
+
+std::string_view WithoutPort(std::string_view text) {
+  if (Take(text, '[')) return TakeUntil(text, ']');
+  std::string_view port = text;
+  const std::string_view host = TakeUntil(port, ':');
+  return IsNumber(port) ? host : text;
+}
+
+}  // namespace
+
+bool IsAddress(std::string_view text) { return IsIpv4(text) || ParseIpv6(text); }
+
+bool IsClientName(std::string_view text) {
+  constexpr std::string_view kPunctuation = ".-_:[]+/=*";
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return IsLetter(c) || IsDigit(c) || kPunctuation.find(c) != std::string_view::npos;
+  });
+}
+
+bool AppendAddress(std::string& out, std::string_view text) {
+  const std::string_view first = WithoutPort(Trim(text.substr(0, text.find(','))));
+  if (IsIpv4(first)) {
+    out += first;
+    return true;
+  }
+  const std::optional<in6_addr> address = ParseIpv6(first);
+  if (!address) {
+    out += text;
+    return IsClientName(text);
+  }
+  constexpr int kMappedOffset = 12;
+  char spelled[INET6_ADDRSTRLEN];
+  out += IN6_IS_ADDR_V4MAPPED(&*address)
+             ? inet_ntop(AF_INET, &address->s6_addr[kMappedOffset], spelled, sizeof spelled)
+             : inet_ntop(AF_INET6, &*address, spelled, sizeof spelled);
+  return true;
+}
+
+}  // namespace footfall::importer

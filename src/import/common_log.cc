@@ -1,0 +1,127 @@
+// The common log format, and its usual additions:
+//
+//   [vhost] ip ident user [time] "request" status bytes ["referer" "user-agent" [extra...]]
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "import/address.h"
+#include "import/parser.h"
+#include "import/words.h"
+
+namespace footfall::importer {
+namespace {
+
+// Those before "request" are found from the time's bracket, and the rest follow it in order.
+constexpr std::string_view kLogFields[] = {
+    "vhost",  "ip",     "user",   "time",   "request", "status", "bytes",  "referer", "user-agent",
+    "extra1", "extra2", "extra3", "extra4", "extra5",  "extra6", "extra7", "extra8",  "extra9"};
+constexpr std::size_t kLeadingFields = 4;
+
+// nginx's packaged configuration logs X-Forwarded-For as the first extra field.
+constexpr std::string_view kForwardedFor = "x-forwarded-for";
+constexpr std::size_t kFirstExtra = 9;
+
+struct LogLine {
+  std::string_view vhost, ip, user, time, rest;
+};
+
+std::string_view TakeLastWord(std::string_view& text) {
+  std::size_t start = text.size();
+  while (start > 0 && text[start - 1] != ' ') --start;
+  const std::string_view word = text.substr(start);
+  while (start > 0 && text[start - 1] == ' ') --start;
+  text = text.substr(0, start);
+  return word;
+}
+
+// The client is the third word before the time, since anything may come first: a virtual host, or
+// syslog's prefix. Failing that it is the nearest address, as a user's name may have spaces.
+bool FindClient(std::string_view words, LogLine& line) {
+  const std::string_view all = words;
+  line.user = TakeLastWord(words);
+  TakeLastWord(words);
+  line.ip = TakeLastWord(words);
+  if (!IsAddress(line.ip)) {
+    for (std::string_view earlier = line.ip.empty() ? all : words; !earlier.empty();) {
+      const std::string_view word = TakeLastWord(earlier);
+      if (!IsAddress(word)) continue;
+      std::string_view after = Trim(all.substr(earlier.size()));
+      TakeLogValue(after);
+      TakeLogValue(after);
+      line.user = after;
+      line.ip = word;
+      words = earlier;
+      break;
+    }
+    if (!IsAddress(line.ip.substr(0, line.ip.find(','))) && !IsClientName(line.ip)) return false;
+  }
+  while (words.ends_with(',')) line.ip = TakeLastWord(words);  // Proxies follow their client.
+  line.vhost = TakeLastWord(words);
+  return true;
+}
+
+std::optional<LogLine> SplitLogLine(std::string_view text) {
+  constexpr std::size_t kShortestTime = sizeof "2026-11-07T10:00" - 1;
+  for (std::size_t open = text.find('['); open != std::string_view::npos;
+       open = text.find('[', open + 1)) {
+    const std::string_view before = text.substr(0, open);
+    if (!before.ends_with(' ') || CountLeadingDigits(text.substr(open + 1, 1)) == 0) continue;
+    LogLine line{.rest = text.substr(open + 1)};
+    line.time = TakeUntil(line.rest, ']');
+    // An error log has brackets too, but no request after them.
+    if (line.time.size() < kShortestTime || line.rest.find('"') == std::string_view::npos) break;
+    if (!FindClient(Trim(before), line)) break;
+    return line;
+  }
+  return std::nullopt;
+}
+
+class CommonLogParser final : public Parser {
+ public:
+  explicit CommonLogParser(Columns columns) : columns_(std::move(columns)) {}
+
+  absl::StatusOr<Parsed> Parse(std::string_view text, Record& record) override {
+    text = Trim(text);
+    if (text.empty() || text.starts_with('#')) return Parsed::kNothing;
+    const std::optional<LogLine> line = SplitLogLine(text);
+    if (!line) return Error("{} is not in the common or combined log format", Quoted(text));
+
+    row_[0] = line->vhost;
+    row_[1] = line->ip;
+    row_[2] = line->user;
+    row_[3] = line->time;
+    std::size_t size = kLeadingFields;
+    for (std::string_view rest = Trim(line->rest);
+         size <= columns_.last_index() && !rest.empty();) {
+      row_[size++] = TakeLogValue(rest);
+    }
+    FOOTFALL_RETURN_IF_ERROR(columns_.Fill(std::span(row_).first(size), record));
+    return Parsed::kRecord;
+  }
+
+  std::string_view format_name() const override { return "common or combined log"; }
+  FieldNames field_names() const override { return columns_.names(); }
+
+ private:
+  Columns columns_;
+  std::array<std::string_view, std::size(kLogFields)> row_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Parser>> MakeCommonLogParser(const FieldNames& names) {
+  auto header = std::to_array(kLogFields);
+  for (const std::string& name : names.visitor) {
+    if (EqualsIgnoringCase(name, kForwardedFor)) header[kFirstExtra] = kForwardedFor;
+  }
+  absl::StatusOr<Columns> columns = Columns::Find(header, names);
+  if (!columns.ok()) return columns.status();
+  return std::make_unique<CommonLogParser>(*std::move(columns));
+}
+
+bool IsCommonLogLine(std::string_view line) {
+  return !line.starts_with('#') && SplitLogLine(line).has_value();
+}
+
+}  // namespace footfall::importer

@@ -1,0 +1,67 @@
+#include <sstream>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "import/endpoint.h"
+#include "import/progress.h"
+#include "import/reply.h"
+
+namespace footfall::importer {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(EndpointTest, TakesEachPartOfAUri) {
+  Endpoint endpoint;
+  ASSERT_TRUE(endpoint.SetUri("rediss://ann:p@ss%2F:1@[::1]:7000/3").ok());
+  EXPECT_TRUE(endpoint.tls);
+  EXPECT_EQ(endpoint.user, "ann");
+  EXPECT_EQ(endpoint.password, "p@ss/:1");
+  EXPECT_EQ(endpoint.Name(), "[::1]:7000");
+  EXPECT_EQ(endpoint.database, 3);
+
+  ASSERT_TRUE(endpoint.SetUri("redis://sesame@uv.example/").ok());
+  EXPECT_EQ(endpoint.user, "");
+  EXPECT_EQ(endpoint.password, "sesame");
+  EXPECT_EQ(endpoint.Name(), "uv.example:7000");
+}
+
+TEST(EndpointTest, RefusesABadUriWithoutShowingThePassword) {
+  for (const char* uri : {"http://:sesame@h", "redis://ann:sesame", "redis://:sesame%4@h",
+                          "redis://:sesame@h:65536", "redis://:sesame@h/-1"}) {
+    const std::string message(Message(Endpoint().SetUri(uri)));
+    EXPECT_THAT(message, HasSubstr("-u has a bad")) << uri;
+    EXPECT_THAT(message, testing::Not(HasSubstr("sesame")));
+  }
+}
+
+TEST(ReplyTest, ReadsOneReplyAtATime) {
+  io::StringSource source("*4\r\n$4\r\na\r\nb\r\n$-1\r\n:35\r\n$0\r\n\r\n-LATE \x1b[2J\r\n+OK\r\n");
+  EXPECT_THAT(ReadReply(source)->elements, ElementsAre("a\r\nb", "", "35", ""));
+  const Reply error = ReadReply(source).value();
+  EXPECT_TRUE(error.is_error);
+  EXPECT_EQ(error.text, "LATE ?[2J");
+  EXPECT_EQ(ReadReply(source)->text, "OK");
+}
+
+TEST(ReplyTest, RefusesWhatIsNotAReply) {
+  const auto error = [](const std::string& bytes) {
+    io::StringSource source(bytes);
+    return std::string(Message(ReadReply(source).status()));
+  };
+  EXPECT_THAT(error("HTTP/1.1 400 Bad Request\r\n"), HasSubstr("not a reply"));
+  EXPECT_THAT(error("*1\r\n*1\r\n:1\r\n"), HasSubstr("not a reply"));
+  EXPECT_THAT(error("$5\r\nab"), HasSubstr("closed"));
+  EXPECT_THAT(error("$999999999\r\n" + std::string(70'000, 'x')), HasSubstr("over 64 KiB"));
+}
+
+TEST(ProgressTest, DrawsABarAndErasesIt) {
+  std::ostringstream terminal;
+  Progress(&terminal, 6'000'000).Advance(2'000'000);
+  EXPECT_EQ(terminal.str(), "\r\x1b[K[##########                    ]  33%  2 MB read\r\x1b[K");
+}
+
+}  // namespace
+}  // namespace footfall::importer
