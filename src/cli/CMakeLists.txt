@@ -5,14 +5,16 @@ footfall_library(check
   PUBLIC footfall::base footfall::io
   PRIVATE footfall::aof footfall::commands footfall::hll)
 
-# These run once, and optimising CLI11's templates only slows the build. They are a library of
-# their own so that a unity build compiles CLI11 once for both.
+# The subcommands' flags are a library of their own, so that a unity build compiles CLI11 once.
 footfall_library(cli
   SOURCES check_command.cc import_command.cc
   PUBLIC footfall::check footfall::import
   PRIVATE CLI11::CLI11)
-target_compile_options(footfall_cli PRIVATE -O0)
+# They run once, so full optimisation only slows the build. But the linker keeps the first copy that
+# it meets of each inline function, such as string_view::substr, so -O0 would slow the importer too.
+target_compile_options(footfall_cli PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 
 add_executable(footfall main.cc)
 set_target_properties(footfall PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(footfall PRIVATE footfall::cli footfall::config footfall::server)
+# For the same reason, import comes before config, parts of which are not optimised.
+target_link_libraries(footfall PRIVATE footfall::cli footfall::import footfall::config footfall::server)

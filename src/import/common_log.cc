@@ -66,7 +66,7 @@ std::optional<LogLine> SplitLogLine(std::string_view text) {
   for (std::size_t open = text.find('['); open != std::string_view::npos;
        open = text.find('[', open + 1)) {
     const std::string_view before = text.substr(0, open);
-    if (!before.ends_with(' ') || CountLeadingDigits(text.substr(open + 1, 1)) == 0) continue;
+    if (!before.ends_with(' ') || open + 1 == text.size() || !IsDigit(text[open + 1])) continue;
     LogLine line{.rest = text.substr(open + 1)};
     line.time = TakeUntil(line.rest, ']');
     // An error log has brackets too, but no request after them.

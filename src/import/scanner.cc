@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "import/day_finder.h"
 #include "import/decoding.h"
 #include "import/line_reader.h"
-#include "import/timestamp.h"
 #include "import/words.h"
 
 namespace footfall::importer {
@@ -53,8 +53,9 @@ class Scanner::File {
         account_(scanner.account_),
         name_(name),
         parser_(parser),
-        written_in_(scanner.options_.input_zone.value_or(parser.writes_utc() ? calendar::Zone()
-                                                                             : scanner.zone_)) {}
+        days_(scanner.options_.date_format, scanner.zone_,
+              scanner.options_.input_zone.value_or(parser.writes_utc() ? calendar::Zone()
+                                                                       : scanner.zone_)) {}
 
   absl::Status Read(const Line& line) {
     if (record_lines_++ == 0) record_start_ = line.number;
@@ -69,7 +70,7 @@ class Scanner::File {
   absl::Status Finish() {
     if (record_lines_ > 0) FOOTFALL_RETURN_IF_ERROR(EndRecord(Error("a quote is never closed")));
     FOOTFALL_RETURN_IF_ERROR(Annotate(parser_.Finish(), name_));
-    if (!latest_day_) return absl::OkStatus();
+    if (!has_visits_) return absl::OkStatus();
     const FieldNames names = parser_.field_names();
     std::string layout = fmt::format("{}, with visitor {} and time {}", parser_.format_name(),
                                      Joined(names.visitor), Joined(names.time));
@@ -88,22 +89,11 @@ class Scanner::File {
     if (!record_.visitor_fault().empty()) {
       return Error("the visitor {} {}", Quoted(record_.visitor()), record_.visitor_fault());
     }
-    if (!latest_day_ || record_.time() != latest_time_) FOOTFALL_RETURN_IF_ERROR(ReadTime());
-    FOOTFALL_RETURN_IF_ERROR(scanner_.tally_.Add(*latest_day_, record_.visitor()));
+    const absl::StatusOr<calendar::Day> day = days_.Find(record_.time());
+    if (!day.ok()) return day.status();
+    FOOTFALL_RETURN_IF_ERROR(scanner_.tally_.Add(*day, record_.visitor()));
     ++account_.visits;
-    return absl::OkStatus();
-  }
-
-  absl::Status ReadTime() {
-    const absl::StatusOr<Timestamp> time =
-        ParseTimestamp(record_.time(), scanner_.options_.date_format);
-    if (!time.ok()) return time.status();
-    const calendar::Day day = time->DayIn(scanner_.zone_, written_in_);
-    if (!calendar::Days{calendar::kFirstDay, calendar::kLastDay}.Contains(day)) {
-      return Error("{} is outside the years 1970 to 9999", Quoted(record_.time()));
-    }
-    latest_day_ = day;
-    latest_time_ = record_.time();
+    has_visits_ = true;
     return absl::OkStatus();
   }
 
@@ -127,15 +117,12 @@ class Scanner::File {
   Account& account_;
   std::string_view name_;
   Parser& parser_;
-  calendar::Zone written_in_;
+  DayFinder days_;
+  bool has_visits_ = false;
 
   Record record_;
   std::int64_t record_start_ = 0;
   std::int64_t record_lines_ = 0;
-
-  // A busy log has many lines in each second.
-  std::string latest_time_;
-  std::optional<calendar::Day> latest_day_;
 };
 
 absl::Status Scanner::Scan(std::string_view name, std::unique_ptr<io::Source> bytes) {

@@ -44,24 +44,27 @@ void SkipFraction(std::string_view& text) {
   text.remove_prefix(1 + CountLeadingDigits(text.substr(1)));
 }
 
-// 9:05, 09:05:03.250, 090503 or 9:05 PM, as seconds since midnight.
-std::optional<std::int64_t> TakeClock(std::string_view& text) {
+// 9:05, 09:05:03.250, 090503 or 9:05 PM.
+bool TakeClock(std::string_view& text, Timestamp& time) {
   const std::size_t digits = CountLeadingDigits(text);
   const bool compact = digits == 6;
   auto hour = TakeDigits(text, digits == 1 ? 1 : 2);
-  if (!hour || (!compact && !Take(text, ':'))) return std::nullopt;
+  if (!hour || (!compact && !Take(text, ':'))) return false;
   const auto minute = TakeDigits(text, 2);
-  const auto second = compact || Take(text, ':') ? TakeDigits(text, 2) : 0;
-  if (!minute || !second || *hour > 23 || *minute > 59 || *second > 60) return std::nullopt;
+  const bool has_seconds = compact || Take(text, ':');
+  if (has_seconds) time.bytes_from_seconds = text.size();
+  const auto second = has_seconds ? TakeDigits(text, 2) : 0;
+  if (!minute || !second || *hour > 23 || *minute > 59 || *second > 60) return false;
   SkipFraction(text);
   SkipSpaces(text);
   if (const bool pm = TakeWord(text, "pm"); pm || TakeWord(text, "am")) {
-    if (*hour > 12) return std::nullopt;
+    if (*hour > 12) return false;
     hour = *hour % 12 + (pm ? 12 : 0);
   }
   // A leap second belongs to the day that it ends.
-  return *hour * kSecondsPerHour + *minute * kSecondsPerMinute +
-         std::min<std::int64_t>(*second, 59);
+  time.second_of_day =
+      *hour * kSecondsPerHour + *minute * kSecondsPerMinute + std::min<std::int64_t>(*second, 59);
+  return true;
 }
 
 // Reads all of `text` as nothing, Z, UTC, +08:00 or GMT+0800 (CST). A name alone is refused, since
@@ -89,8 +92,7 @@ std::optional<Timestamp> WithClock(std::optional<Day> date, std::string_view tex
   const std::size_t clock_start = text.find_first_not_of(" :,_Tt");
   if (clock_start == 0 || clock_start == std::string_view::npos) return std::nullopt;
   text.remove_prefix(clock_start);
-  time.second_of_day = TakeClock(text);
-  if (!time.second_of_day || !ReadOffset(text, time)) return std::nullopt;
+  if (!TakeClock(text, time) || !ReadOffset(text, time)) return std::nullopt;
   return time;
 }
 

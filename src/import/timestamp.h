@@ -1,6 +1,7 @@
 // Times as logs, databases and spreadsheets spell them. docs/import.md lists the spellings.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -16,6 +17,8 @@ struct Timestamp {
   calendar::Day date;
   std::optional<std::int64_t> second_of_day;
   std::optional<std::int64_t> offset_seconds;  // East of UTC.
+  // From the clock's two digits of seconds to the end of the text, or 0 if it has none.
+  std::size_t bytes_from_seconds = 0;
 
   // Its day in `zone`. A time without an offset is on the clocks of `written_in`, and a date
   // without a time is that day everywhere.

@@ -22,7 +22,10 @@ constexpr bool IsNumber(std::string_view text) {
 
 // Consumes `word`, in any letter case, if `text` starts with it.
 constexpr bool TakeWord(std::string_view& text, std::string_view word) {
-  if (!EqualsIgnoringCase(text.substr(0, word.size()), word)) return false;
+  if (text.size() < word.size()) return false;
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    if (ToLower(text[i]) != ToLower(word[i])) return false;
+  }
   text.remove_prefix(word.size());
   return true;
 }
@@ -30,6 +33,8 @@ constexpr bool TakeWord(std::string_view& text, std::string_view word) {
 // Without the spaces, tabs and no-break spaces at its ends.
 constexpr std::string_view Trim(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+  const auto is_visible = [](signed char c) { return c > ' '; };
+  if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) return text;
   while (Take(text, ' ') || Take(text, '\t') || TakeWord(text, kNoBreakSpace)) continue;
   while (text.ends_with(' ') || text.ends_with('\t') || text.ends_with(kNoBreakSpace)) {
     text.remove_suffix(text.ends_with(kNoBreakSpace) ? kNoBreakSpace.size() : 1);

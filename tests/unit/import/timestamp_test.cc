@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "import/day_finder.h"
+
 namespace footfall::importer {
 namespace {
 
@@ -87,6 +89,22 @@ TEST(TimestampTest, FindsTheDayInTheSeriesZone) {
   EXPECT_EQ(day("2026-11-07 16:00:00", shanghai), "2026-11-07");
   EXPECT_EQ(day("2026-11-07 16:00:00", calendar::Zone()), "2026-11-08");
   EXPECT_EQ(day("2026-11-07", calendar::Zone::Load("Pacific/Kiritimati").value()), "2026-11-07");
+}
+
+TEST(DayFinderTest, AnswersAsIfItHadSeenNoEarlierTime) {
+  const calendar::Zone india = calendar::Zone::Load("Asia/Kolkata").value();
+  for (const std::string first :
+       {"07/Nov/2026:18:29:59 +0000", "07/Nov/2026:18:29 +0000", "20261107182959", "1794076199"}) {
+    for (std::size_t at = 0; at < first.size(); ++at) {
+      for (const char c : {'0', '3', '6', 'x'}) {
+        std::string second = first;
+        second[at] = c;
+        DayFinder finder("", india, {});
+        ASSERT_EQ(finder.Find(first).value(), calendar::Day(2026, 11, 7));
+        EXPECT_TRUE(finder.Find(second) == DayFinder("", india, {}).Find(second)) << second;
+      }
+    }
+  }
 }
 
 }  // namespace
