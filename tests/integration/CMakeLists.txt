@@ -7,6 +7,7 @@ footfall_test(integration CONCURRENT
     concurrency_test.cc
     differential_test.cc
     harness_test.cc
+    import_test.cc
     listening_test.cc
     persistence_test.cc
     protocol_test.cc
@@ -17,3 +18,4 @@ footfall_test(integration CONCURRENT
     startup_test.cc
     tls_test.cc
   LINK test_harness)
+target_compile_definitions(integration_test PRIVATE FOOTFALL_PROGRAM="$<TARGET_FILE:footfall>")
