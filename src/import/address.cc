@@ -29,7 +29,8 @@ std::optional<in6_addr> ParseIpv6(std::string_view text) {
   return address;
 }
 
-std::string_view WithoutPort(std::string_view text) {
+std::string_view FirstHost(std::string_view list) {
+  std::string_view text = Trim(TakeUntil(list, ','));
   if (Take(text, '[')) return TakeUntil(text, ']');
   std::string_view port = text;
   const std::string_view host = TakeUntil(port, ':');
@@ -40,15 +41,17 @@ std::string_view WithoutPort(std::string_view text) {
 
 bool IsAddress(std::string_view text) { return IsIpv4(text) || ParseIpv6(text); }
 
+bool StartsWithAddress(std::string_view text) { return IsIpv4(text) || IsAddress(FirstHost(text)); }
+
 bool IsClientName(std::string_view text) {
-  constexpr std::string_view kPunctuation = ".-_:[]+/=*";
+  constexpr std::string_view kPunctuation = ".-_:[]+/=";
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
     return IsLetter(c) || IsDigit(c) || kPunctuation.find(c) != std::string_view::npos;
   });
 }
 
 bool AppendAddress(std::string& out, std::string_view text) {
-  const std::string_view first = WithoutPort(Trim(text.substr(0, text.find(','))));
+  const std::string_view first = FirstHost(text);
   if (IsIpv4(first)) {
     out += first;
     return true;

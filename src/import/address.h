@@ -9,6 +9,9 @@ namespace footfall::importer {
 // Whether `text` is an IPv4 or IPv6 address and nothing more.
 bool IsAddress(std::string_view text);
 
+// The same, but it may have a port, or be the first of a list.
+bool StartsWithAddress(std::string_view text);
+
 // Whether `text` could stand in for an address: as a host's name, or a hash, does.
 bool IsClientName(std::string_view text);
 

@@ -35,26 +35,36 @@ std::string_view TakeLastWord(std::string_view& text) {
   return word;
 }
 
-// The client is the third word before the time, since anything may come first: a virtual host, or
-// syslog's prefix. Failing that it is the nearest address, as a user's name may have spaces.
-bool FindClient(std::string_view words, LogLine& line) {
-  const std::string_view all = words;
-  line.user = TakeLastWord(words);
-  TakeLastWord(words);
-  line.ip = TakeLastWord(words);
-  if (!IsAddress(line.ip)) {
-    for (std::string_view earlier = line.ip.empty() ? all : words; !earlier.empty();) {
-      const std::string_view word = TakeLastWord(earlier);
-      if (!IsAddress(word)) continue;
-      std::string_view after = Trim(all.substr(earlier.size()));
-      TakeLogValue(after);
-      TakeLogValue(after);
-      line.user = after;
-      line.ip = word;
+// Consumes words from the end, up to and including one that `matches`. Empty if none does.
+std::string_view TakeLastMatch(std::string_view& words, bool (*matches)(std::string_view)) {
+  for (std::string_view earlier = words; !earlier.empty();) {
+    if (const std::string_view word = TakeLastWord(earlier); matches(word)) {
       words = earlier;
-      break;
+      return word;
     }
-    if (!IsAddress(line.ip.substr(0, line.ip.find(','))) && !IsClientName(line.ip)) return false;
+  }
+  return {};
+}
+
+// The words before the time are read from their end, since anything may come first: a virtual
+// host, or syslog's prefix. Nearly always they end in "CLIENT - USER".
+bool FindClient(const std::string_view all, LogLine& line) {
+  std::string_view words = all;
+  line.user = TakeLastWord(words);
+  const bool is_usual = TakeLastWord(words) == "-";
+  line.ip = TakeLastWord(words);
+  if (!is_usual) {  // Fields are missing, or the user's name has spaces.
+    words = all;
+    line.ip = TakeLastMatch(words, StartsWithAddress);
+    if (line.ip.empty()) return false;
+    line.user = Trim(all.substr(words.size()));
+    TakeLogValue(line.user);
+    TakeLogValue(line.user);
+  } else if (!StartsWithAddress(
+                 line.ip)) {  // The client's name, or a virtual host after the client.
+    if (!IsClientName(line.ip)) return false;
+    const std::string_view address = TakeLastMatch(words, IsAddress);
+    if (!address.empty()) line.ip = address;
   }
   while (words.ends_with(',')) line.ip = TakeLastWord(words);  // Proxies follow their client.
   line.vhost = TakeLastWord(words);
@@ -69,8 +79,9 @@ std::optional<LogLine> SplitLogLine(std::string_view text) {
     if (!before.ends_with(' ') || open + 1 == text.size() || !IsDigit(text[open + 1])) continue;
     LogLine line{.rest = text.substr(open + 1)};
     line.time = TakeUntil(line.rest, ']');
+    if (line.time.size() < kShortestTime) continue;
     // An error log has brackets too, but no request after them.
-    if (line.time.size() < kShortestTime || line.rest.find('"') == std::string_view::npos) break;
+    if (line.rest.find('"') == std::string_view::npos) break;
     if (!FindClient(Trim(before), line)) break;
     return line;
   }

@@ -39,7 +39,7 @@ class Record {
   // What is wrong with the visitor, as the end of a sentence. Empty if nothing is.
   std::string_view visitor_fault() const { return visitor_fault_; }
   // The fields, with "|" between them.
-  std::string_view visitor() const { return std::string_view(visitor_).substr(1); }
+  std::string_view visitor() const { return std::string_view{visitor_}.substr(1); }
   std::string_view time() const { return time_; }
 
  private:

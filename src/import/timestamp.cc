@@ -188,7 +188,7 @@ std::optional<Timestamp> ParseWithFormat(const std::string& text, const std::str
   std::tm fields{.tm_hour = -1, .tm_mon = -1, .tm_gmtoff = LONG_MIN};
   const char* end = strptime(text.c_str(), format.c_str(), &fields);
   if (end == nullptr) return std::nullopt;
-  std::string_view rest = std::string_view(text).substr(end - text.c_str());
+  std::string_view rest = std::string_view{text}.substr(end - text.c_str());
   const auto date = MakeDay(fields.tm_year + kTmFirstYear, fields.tm_mon + 1, fields.tm_mday);
   if (!date || fields.tm_hour < 0) return WithClock(date, rest);
 

@@ -25,7 +25,9 @@ TEST(CommonLogTest, FindsTheClientWhateverSurroundsIt) {
        {"10.0.0.1 - -", "10.0.0.1 - Ann Lee", "10.0.0.1 -", "10.0.0.1",
         "shop.example:443 10.0.0.1 - -", "10.9.9.9 10.0.0.1 - -", "10.0.0.1 shop.example - -",
         "10.0.0.1, 10.8.8.8, 10.9.9.9 - -", "10.0.0.1,10.9.9.9 - -", "10.0.0.1:5123 - -",
-        "::ffff:10.0.0.1 - -", "Nov  7 10:00:00 web nginx[7]: 10.0.0.1 - -"}) {
+        "::ffff:10.0.0.1 - -", "10.0.0.1 - [10.0.0.1] - -",
+        "Nov  7 10:00:00 web haproxy[7]: 10.0.0.1:5123",
+        "Nov  7 10:00:00 web nginx[7]: 10.0.0.1 - -"}) {
     EXPECT_EQ(Visitors(LogLine(start)), OnTheSeventh({"10.0.0.1"})) << start;
   }
   EXPECT_EQ(Visitors(LogLine("pc7.example - -")), OnTheSeventh({"pc7.example"}));
