@@ -22,6 +22,7 @@ struct Target {
 
 Target AofTarget();
 Target ConfigTarget();
+Target ImportTarget();
 Target RdbTarget();
 Target RespTarget();
 Target SketchTarget();
