@@ -25,6 +25,7 @@ inline constexpr Categories kPubSub = 1U << 13;
 inline constexpr Categories kAdmin = 1U << 14;
 inline constexpr Categories kFast = 1U << 15;
 inline constexpr Categories kSlow = 1U << 16;
+inline constexpr Categories kBlocking = 1U << 17;
 inline constexpr Categories kDangerous = 1U << 18;
 inline constexpr Categories kConnection = 1U << 19;
 inline constexpr Categories kTransaction = 1U << 20;

@@ -13,4 +13,10 @@ std::uint64_t RandomNumber() {
   return generator();
 }
 
+std::string RandomId() {
+  std::string id(40, '0');
+  for (char& digit : id) digit = "0123456789abcdef"[RandomNumber() % 16];
+  return id;
+}
+
 }  // namespace footfall

@@ -24,16 +24,22 @@ class Journal {
   // For the caller to write one command to.
   resp::Writer& Begin(int database);
 
+  // For the replicas alone, after the record. With `at_once` it needs no lock, and no Commit.
+  void Announce(std::span<const std::string_view> command, bool at_once);
+
   // Call it before releasing the locks.
   void Commit() {
     if (command_count_ > 0) AppendToStream();
+    if (!announcements_.buffer().empty()) SendAnnouncements();
   }
 
  private:
   void AppendToStream();
+  void SendAnnouncements();
 
   Stream& stream_;
   resp::Writer commands_;
+  resp::Writer announcements_;
   std::size_t command_count_ = 0;
   int first_database_ = 0;
   int last_database_ = 0;

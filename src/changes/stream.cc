@@ -4,28 +4,19 @@
 
 namespace footfall::changes {
 
-void WriteSelect(resp::Writer& out, int database) {
-  out.Array(2);
-  out.Bulk("SELECT");
-  out.Bulk(std::to_string(database));
-}
-
 std::size_t Stream::allocated_bytes() const {
   const std::lock_guard lock(mutex_);
   return pending_.buffer().capacity();
 }
 
 void Stream::Append(const Record& record) {
+  if (Tap* replicas = tap()) replicas->Append(record);
+  if (!logged_.load(std::memory_order_relaxed)) return;
   const std::lock_guard lock(mutex_);
-  if (!enabled()) return;
-  resp::Buffer& out = pending_.buffer();
-  const std::size_t earlier_bytes = out.size();
-  if (record.first_database != database_) WriteSelect(pending_, record.first_database);
-  database_ = record.last_database;
-  if (record.needs_transaction) out.Append("*1\r\n$5\r\nMULTI\r\n");
-  out.Append(record.commands);
-  if (record.needs_transaction) out.Append("*1\r\n$4\r\nEXEC\r\n");
-  end_.store(end_ + (out.size() - earlier_bytes), std::memory_order_release);
+  if (!logged_) return;
+  const std::size_t earlier_bytes = pending_.buffer().size();
+  writer_.Write(record, pending_);
+  end_.store(end_ + (pending_.buffer().size() - earlier_bytes), std::memory_order_release);
 }
 
 Position Stream::Take(std::string& out) {
@@ -38,9 +29,9 @@ Position Stream::Take(std::string& out) {
 
 void Stream::Cut() {
   const std::lock_guard lock(mutex_);
-  enabled_ = true;
+  logged_ = true;
   cut_ = end_;
-  database_ = kNoDatabase;
+  writer_.Restart();
 }
 
 void Stream::RemoveCut() {
@@ -58,7 +49,7 @@ Position Stream::SkipToCut() {
 
 void Stream::Disable() {
   const std::lock_guard lock(mutex_);
-  enabled_ = false;
+  logged_ = false;
   cut_.reset();
   Drop(TakeableBytes());
 }

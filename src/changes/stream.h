@@ -13,6 +13,7 @@
 #include <string>
 #include <string_view>
 
+#include "changes/record.h"
 #include "resp/writer.h"
 
 namespace footfall::changes {
@@ -20,24 +21,33 @@ namespace footfall::changes {
 // A number of bytes since the server started.
 using Position = std::uint64_t;
 
-// Commands that take effect together.
-struct Record {
-  std::string_view commands;  // With a SELECT wherever the database changes.
-  bool needs_transaction;
-  int first_database;
-  int last_database;
+// Gets the changes as they are made, for the replicas. Thread-safe.
+class Tap {
+ public:
+  virtual ~Tap() = default;
+
+  virtual void Append(const Record& record) = 0;
+  // Whole commands that change no data, such as PUBLISH, and so are not for the log.
+  virtual void Announce(std::string_view commands) = 0;
 };
 
-// Holds the changes until they are taken. Thread-safe; its mutex is a leaf.
+// Holds the changes until the log takes them. Thread-safe; its mutex is a leaf.
 class Stream {
  public:
-  bool enabled() const { return enabled_.load(std::memory_order_relaxed); }
-  Position end() const { return end_; }
-  // Of the changes that have not been taken.
-  std::size_t allocated_bytes() const;
+  // Whether the log or a tap wants changes.
+  bool enabled() const { return logged_.load(std::memory_order_relaxed) || tap() != nullptr; }
+  Tap* tap() const { return tap_.load(std::memory_order_relaxed); }
+  // Needs every shard lock. It may be null.
+  void set_tap(Tap* tap) { tap_ = tap; }
 
   // Call it before releasing the shard locks, so that each key's changes are in order.
   void Append(const Record& record);
+
+  // The rest is for the log.
+
+  Position end() const { return end_; }
+  // Of the changes that have not been taken.
+  std::size_t allocated_bytes() const;
 
   // Moves whole records to the end of `out`, as far as the cut if there is one, and returns the
   // position after them.
@@ -54,20 +64,16 @@ class Stream {
   void Disable();
 
  private:
-  static constexpr int kNoDatabase = -1;
-
   std::size_t TakeableBytes() const;
   void Drop(std::size_t bytes);
 
-  std::atomic<bool> enabled_ = false;
-  alignas(64) mutable std::mutex mutex_;  // Apart from the flag, which every write reads.
+  std::atomic<bool> logged_ = false;
+  std::atomic<Tap*> tap_ = nullptr;
+  alignas(64) mutable std::mutex mutex_;  // Apart from those two, which every write reads.
   std::atomic<Position> end_ = 0;
   resp::Writer pending_;
   std::optional<Position> cut_;
-  int database_ = kNoDatabase;
+  RecordWriter writer_;
 };
-
-// Writes a SELECT.
-void WriteSelect(resp::Writer& out, int database);
 
 }  // namespace footfall::changes

@@ -16,5 +16,5 @@ target_compile_options(footfall_cli PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)
 
 add_executable(footfall main.cc)
 set_target_properties(footfall PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# For the same reason, import comes before config, parts of which are not optimised.
-target_link_libraries(footfall PRIVATE footfall::cli footfall::import footfall::config footfall::server)
+# For the same reason, the server comes first.
+target_link_libraries(footfall PRIVATE footfall::server footfall::cli footfall::config)

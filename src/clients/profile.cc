@@ -28,15 +28,19 @@ void Profile::CopyFrom(const Session& session) {
   output_bytes = session.reply.buffer().size();
   monitoring = session.monitoring;
   waiting = session.state == Session::State::kWaiting;
+  is_replica = session.is_replica();
+  reads_from_replica = session.reads_from_replica;
 }
 
 std::string Profile::Describe(const Peer& peer, std::int64_t now_ms) const {
   std::string flags;
   if (monitoring) flags += 'O';
+  if (is_replica) flags += 'S';
   if (is_subscriber()) flags += 'P';
   if (queued_commands >= 0) flags += 'x';
   if (waiting) flags += 'b';
   if (peer.is_unix) flags += 'U';
+  if (reads_from_replica) flags += 'r';
   const auto seconds_since = [&](std::int64_t ms) { return (std::max(now_ms, ms) - ms) / 1000; };
   // Client libraries require every memory field. Arguments take none, as they are parsed in place,
   // and replies are in one buffer, with no list behind it.

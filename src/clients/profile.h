@@ -26,6 +26,10 @@ struct Profile {
   void CopyFrom(const Session& session);
 
   bool is_subscriber() const { return channels + patterns > 0; }
+  // As CLIENT LIST TYPE names it.
+  std::string_view type() const {
+    return is_replica ? "replica" : (is_subscriber() ? "pubsub" : "normal");
+  }
   // One line of CLIENT LIST, without its newline.
   std::string Describe(const Peer& peer, std::int64_t now_ms) const;
 
@@ -48,6 +52,8 @@ struct Profile {
   std::size_t output_bytes = 0;
   bool monitoring = false;
   bool waiting = false;
+  bool is_replica = false;
+  bool reads_from_replica = false;
 };
 
 // The profile that other threads see. A session's thread renews it before it sends each batch of

@@ -38,6 +38,15 @@ struct Transaction {
   bool doomed = false;  // A command was refused, so none will run.
 };
 
+// What a would-be replica has said with REPLCONF.
+struct ReplicaOptions {
+  std::string host;
+  int port = 0;
+  bool takes_end_mark = false;  // capa eof
+  bool takes_new_id = false;    // capa psync2
+  bool only_snapshot = false;   // rdb-only
+};
+
 // What the server knows of one client. Only the thread that serves the client touches it, except
 // where noted.
 struct Session {
@@ -67,7 +76,8 @@ struct Session {
     if (over) state = State::kClosing;
     return over;
   }
-  bool muted() const { return replies != Replies::kOn; }
+  bool muted() const { return replies != Replies::kOn || is_replica(); }
+  bool is_replica() const { return refill != nullptr; }
 
   // Any thread may read these two.
   const Peer peer;
@@ -76,6 +86,7 @@ struct Session {
   std::atomic<bool> killed = false;
 
   State state = State::kReady;
+  bool may_wait_for_ever = false;  // So a task also looks whether the client has left.
   resp::Writer reply;
   Replies replies = Replies::kOn;
   // Replies to writes that the log may not have yet. While there are any, nothing may be sent.
@@ -95,6 +106,12 @@ struct Session {
   // Messages that the running command sent to this client. They follow its reply.
   std::vector<Task> own_messages;
   bool monitoring = false;
+
+  bool reads_from_replica = false;  // READONLY, in a cluster.
+  ReplicaOptions replica_options;
+  // A replica gets no replies. This adds its stream to the buffer instead, and is true if there is
+  // more.
+  std::function<bool(Session&)> refill;
 
   std::string name;
   std::string library_name;

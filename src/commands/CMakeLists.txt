@@ -5,6 +5,7 @@ footfall_library(commands
     busy_scripts.cc
     catalog_commands.cc
     client_commands.cc
+    cluster_commands.cc
     command_table.cc
     config_commands.cc
     confirmation.cc
@@ -29,7 +30,10 @@ footfall_library(commands
     persistence_commands.cc
     pubsub_commands.cc
     replayer.cc
+    replication_commands.cc
+    replication_info.cc
     request.cc
+    routing.cc
     script_commands.cc
     script_host.cc
     series_arguments.cc
@@ -43,6 +47,6 @@ footfall_library(commands
     syntax.cc
     transaction_commands.cc
     worker.cc
-  PUBLIC footfall::acl footfall::clients footfall::config footfall::keyspace footfall::resp
-         footfall::scripting footfall::series
+  PUBLIC footfall::acl footfall::clients footfall::cluster footfall::config footfall::keyspace
+         footfall::replication footfall::resp footfall::scripting footfall::series
   PRIVATE footfall::rdb footfall::storage spdlog::spdlog)

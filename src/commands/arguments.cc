@@ -35,6 +35,12 @@ std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text) {
   return integer ? integer : Refuse(call, kNotAnInteger);
 }
 
+bool RefuseInCluster(Call& call, std::string_view what) {
+  if (call.services().cluster == nullptr || call.worker().replaying) return false;
+  call.reply().Error(fmt::format("ERR {} is not allowed in cluster mode", what));
+  return true;
+}
+
 std::optional<int> ReadDatabase(Call& call, std::string_view text) {
   const std::optional<std::int64_t> index = ReadInteger(call, text);
   if (!index) return std::nullopt;

@@ -28,6 +28,8 @@ inline std::nullopt_t Refuse(Call& call, std::string_view error) {
 
 std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text);
 std::optional<int> ReadDatabase(Call& call, std::string_view text);
+// True, after replying with the error, if `what` would leave database 0 in a cluster.
+bool RefuseInCluster(Call& call, std::string_view what);
 // A name that CLIENT LIST can show as one word. `what` it names is for the error.
 std::optional<std::string_view> ReadLabel(Call& call, std::string_view what, std::string_view text);
 

@@ -12,6 +12,7 @@
 #include "commands/arguments.h"
 #include "commands/call.h"
 #include "commands/families.h"
+#include "replication/replication.h"
 
 namespace footfall::commands {
 namespace {
@@ -75,8 +76,7 @@ struct ClientFilter {
 
   bool Matches(const Peer& peer, const Profile& profile) const {
     return (ids.empty() || std::ranges::count(ids, peer.id) > 0) && spared_id != peer.id &&
-           (!type || *type == (profile.is_subscriber() ? "pubsub" : "normal")) &&
-           (!address || address == peer.address) &&
+           (!type || type == profile.type()) && (!address || address == peer.address) &&
            (!local_address || local_address == peer.local_address) &&
            (!user || user == profile.user) &&
            (!connected_by_ms || profile.connected_ms <= connected_by_ms);
@@ -91,8 +91,8 @@ std::string AddCondition(const Call& call, std::string_view name, std::string_vi
     if (number.value_or(0) < 1) return "ERR client-id should be greater than 0";
     filter.ids = {*number};
   } else if (name == "type") {
-    filter.type = ToLower(value);
-    constexpr std::string_view kTypes[] = {"normal", "pubsub", "master", "replica", "slave"};
+    filter.type = EqualsIgnoringCase(value, "slave") ? "replica" : ToLower(value);
+    constexpr std::string_view kTypes[] = {"normal", "pubsub", "master", "replica"};
     if (std::ranges::count(kTypes, *filter.type) == 0) {
       return fmt::format("ERR Unknown client type '{}'", value);
     }
@@ -161,7 +161,9 @@ void ClientKill(Call& call) {
     const std::string error = AddCondition(call, ToLower(words[i]), words[i + 1], filter);
     if (!error.empty()) return call.reply().Error(error);
   }
-  call.reply().Integer(Kill(call, filter));
+  // The link to a primary is not in the list of clients.
+  const bool cuts_link = filter.type == "master" && call.services().replication.role().CutLink();
+  call.reply().Integer(Kill(call, filter) + (cuts_link ? 1 : 0));
 }
 
 // clang-format off

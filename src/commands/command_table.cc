@@ -29,12 +29,12 @@ constexpr std::uint64_t LowerEachByte(std::uint64_t bytes) {
 
 std::vector<Family> AllFamilies() {
   return {
-      HllCommands(),        SeriesWriteCommands(), SeriesReadCommands(), StringCommands(),
-      CounterCommands(),    KeyCommands(),         ExpiryCommands(),     DumpCommands(),
-      DatabaseCommands(),   TransactionCommands(), ScriptCommands(),     PubSubCommands(),
-      ConnectionCommands(), ClientCommands(),      AclCommands(),        PersistenceCommands(),
-      ServerCommands(),     ConfigCommands(),      ObjectCommands(),     DiagnosticCommands(),
-      CatalogCommands(),
+      HllCommands(),         SeriesWriteCommands(), SeriesReadCommands(), StringCommands(),
+      CounterCommands(),     KeyCommands(),         ExpiryCommands(),     DumpCommands(),
+      DatabaseCommands(),    TransactionCommands(), ScriptCommands(),     PubSubCommands(),
+      ConnectionCommands(),  ClientCommands(),      AclCommands(),        PersistenceCommands(),
+      ReplicationCommands(), ClusterCommands(),     ServerCommands(),     ConfigCommands(),
+      ObjectCommands(),      DiagnosticCommands(),  CatalogCommands(),
   };
 }
 

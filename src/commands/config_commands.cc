@@ -5,15 +5,20 @@
 #include <utility>
 #include <vector>
 
+#include <spdlog/spdlog.h>
+
 #include "acl/users.h"
 #include "base/glob.h"
 #include "base/text.h"
+#include "cluster/role_file.h"
 #include "commands/arguments.h"
 #include "commands/call.h"
 #include "commands/families.h"
 #include "commands/permissions.h"
 #include "commands/reply_later.h"
+#include "config/config_file.h"
 #include "config/table.h"
+#include "replication/replication.h"
 #include "storage/storage.h"
 
 namespace footfall::commands {
@@ -149,14 +154,24 @@ void ConfigSet(Call& call) {
 void ConfigResetStat(Call& call) {
   call.services().statistics.Reset();
   call.services().keyspace.ResetRemovalCounts();
+  call.services().replication.feed().ResetCounts();
   call.reply().Ok();
 }
 
-// Sentinel queues this in a transaction, which an unknown command would abort.
 void ConfigRewrite(Call& call) {
-  call.reply().Error(call.services().identity.config_file.empty()
-                         ? "ERR The server is running without a config file"
-                         : "ERR Footfall does not rewrite its config file: edit it by hand");
+  const Services& services = call.services();
+  const bool has_file = !services.config_file.path().empty();
+  if (!has_file && services.cluster == nullptr) {
+    return call.reply().Error("ERR The server is running without a config file");
+  }
+  const auto settings = services.settings.Get();
+  absl::Status status;
+  if (services.cluster != nullptr) status = cluster::SaveRole(services.storage.files(), *settings);
+  if (has_file) status.Update(services.config_file.Rewrite(*settings));
+  if (status.ok()) return call.reply().Ok();
+  // Sentinel does not look at the reply.
+  spdlog::error("CONFIG REWRITE failed, so a restart will undo changes: {}", Message(status));
+  call.reply().Error(fmt::format("ERR Rewriting config file: {}", Message(status)));
 }
 
 // clang-format off
@@ -173,7 +188,8 @@ constexpr Command kConfigCommands[] = {
                 "evicted keys in INFO to zero."},
     {.name = "config|rewrite", .arity = 2,
      .flags = kAdmin | kNoScript, .handler = ConfigRewrite,
-     .summary = "Answers an error, as Footfall never writes its configuration file."},
+     .summary = "Stores the role, and what CONFIG SET has changed, for the next start. Comments in "
+                "the file stay."},
 };
 // clang-format on
 

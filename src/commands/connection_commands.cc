@@ -12,6 +12,7 @@
 #include "commands/families.h"
 #include "commands/permissions.h"
 #include "commands/transaction.h"
+#include "replication/replication.h"
 
 namespace footfall::commands {
 namespace {
@@ -34,7 +35,7 @@ void Echo(Call& call) { call.reply().Bulk(call.arg(1)); }
 
 void Select(Call& call) {
   const std::optional<int> database = ReadDatabase(call, call.arg(1));
-  if (!database) return;
+  if (!database || (*database != 0 && RefuseInCluster(call, "SELECT"))) return;
   call.session().database = *database;
   call.reply().Ok();
 }
@@ -52,6 +53,7 @@ void Reset(Call& call) {
   BecomeDefaultUser(session, call.services().users);
   session.database = 0;
   session.name.clear();
+  session.reads_from_replica = false;
   if (session.replies == Session::Replies::kOff) session.replies = Session::Replies::kOn;
   session.reply.set_protocol(resp::Protocol::kResp2);
   call.reply().Simple("RESET");
@@ -122,8 +124,8 @@ void Hello(Call& call) {
   reply.Field("version").Bulk(kRedisVersion);
   reply.Field("proto").Integer(static_cast<int>(options->protocol));
   reply.Field("id").Integer(call.session().peer.id);
-  reply.Field("mode").Bulk("standalone");
-  reply.Field("role").Bulk("master");
+  reply.Field("mode").Bulk(call.settings().cluster_enabled ? "cluster" : "standalone");
+  reply.Field("role").Bulk(call.services().replication.role().is_replica() ? "replica" : "master");
   reply.Field("modules").Array(0);
 }
 

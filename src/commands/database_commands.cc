@@ -93,6 +93,7 @@ void DbSize(Call& call) {
 }
 
 void SwapDb(Call& call) {
+  if (RefuseInCluster(call, "SWAPDB")) return;
   const std::optional<std::int64_t> first = ParseInteger(call.arg(1));
   const std::optional<std::int64_t> second = ParseInteger(call.arg(2));
   if (!first || !std::in_range<int>(*first))

@@ -16,7 +16,9 @@
 #include "commands/invoke.h"
 #include "commands/memory_limit.h"
 #include "commands/permissions.h"
+#include "commands/routing.h"
 #include "commands/transaction.h"
+#include "replication/replication.h"
 #include "storage/storage.h"
 
 namespace footfall::commands {
@@ -31,10 +33,12 @@ std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
   return text.substr(0, std::min(max_bytes, text.find('\0')));
 }
 
-std::string LookupError(const Lookup& lookup, resp::Arguments args) {
+std::string LookupError(const Lookup& lookup, resp::Arguments args, const Services& services) {
   constexpr std::size_t kMaxQuotedBytes = 128;
   if (lookup.command != nullptr) {
     if (lookup.outcome == Lookup::kWrongArity) return WrongArity(lookup.command->name);
+    if (lookup.command->name == "cluster" && services.cluster == nullptr)
+      return std::string{kNotACluster};
     return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
                        Excerpt(args[1], kMaxQuotedBytes), ToUpper(args[0]));
   }
@@ -71,6 +75,7 @@ void Dispatcher::Close(Session& session) {
   session.watch.Clear();
   worker_.services.broker.UnsubscribeAll(session);
   worker_.services.monitors.Remove(session);
+  worker_.services.replication.feed().Forget(session);
   worker_.services.clients.Remove(session);
 }
 
@@ -120,7 +125,7 @@ bool Dispatcher::Dispatch(Session& session, Resolved& next) {
     return false;
   }
   if (!next.request) {
-    Refuse(session, lookup.command, LookupError(lookup, next.args));
+    Refuse(session, lookup.command, LookupError(lookup, next.args, services));
     return false;
   }
   Request& request = *next.request;
@@ -148,8 +153,13 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
   if (const auto denial = CheckPermissions(request, worker_, Origin::kClient)) {
     return "NOPERM " + *denial;
   }
-  if (settings().check_slots && request.SpansSlots()) return std::string(kCrossSlot);
+  if (settings().checks_slots() && !request.keys.empty()) {
+    if (request.SpansSlots()) return std::string(kCrossSlot);
+    const int slot = request.keys.front().slot();
+    if (auto moved = Redirection(worker_.services, session, slot, command.Is(kWrite))) return moved;
+  }
   if (auto error = RefusalForResources(request)) return error;
+  if (const auto error = RefusalOfStaleRead(worker_, command)) return std::string{*error};
   // In RESP2 a subscriber could not tell other replies from messages.
   if (session.subscription_count() > 0 && session.reply.protocol() == resp::Protocol::kResp2 &&
       !command.Is(kWhileSubscribed)) {
@@ -168,9 +178,10 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   const auto& transaction = request.session.transaction;
   const bool commits = command.Is(kRunsTransaction) && transaction;
 
-  // PING fails too, so that health checks notice.
-  if (command.Is(kWrite) || (commits && transaction->writes) || command.name == "ping") {
+  if (command.Is(kWrite) || (commits && transaction->writes)) {
     if (auto error = WriteRefusal(worker_)) return error;
+  } else if (command.name == "ping") {  // So that health checks notice.
+    if (auto error = DiskRefusal(worker_)) return error;
   }
   // While a script is busy, the verdict stays the one that it began with.
   if (!services.busy_scripts.any()) {

@@ -20,7 +20,7 @@ class Dispatcher {
  public:
   // See Worker for `serve_others`.
   Dispatcher(const Services& services, int thread_index, std::function<void()> serve_others)
-      : worker_(services, thread_index, std::move(serve_others)) {}
+      : worker_(services, services.statistics.thread(thread_index), std::move(serve_others)) {}
 
   // Good until the next Execute or BeginBatch.
   const config::Settings& settings() const { return *worker_.settings; }

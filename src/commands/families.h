@@ -21,6 +21,8 @@ Family ConnectionCommands();
 Family ClientCommands();
 Family AclCommands();
 Family PersistenceCommands();
+Family ReplicationCommands();
+Family ClusterCommands();
 Family ServerCommands();
 Family ConfigCommands();
 Family ObjectCommands();

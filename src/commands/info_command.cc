@@ -15,42 +15,18 @@
 #include "clients/broker.h"
 #include "clients/registry.h"
 #include "commands/command_table.h"
+#include "commands/info_text.h"
 #include "commands/memory_limit.h"
+#include "commands/replication_info.h"
+#include "config/config_file.h"
 #include "config/table.h"
 #include "hll/simd.h"
+#include "replication/replication.h"
 #include "scripting/cache.h"
 #include "storage/storage.h"
 
 namespace footfall::commands {
 namespace {
-
-class InfoText {
- public:
-  void Heading(std::string_view title) {
-    text_ += fmt::format("{}# {}\r\n", text_.empty() ? "" : "\r\n", title);
-  }
-
-  template <typename Value>
-  void Add(std::string_view name, const Value& value) {
-    text_ += fmt::format("{}:{}\r\n", name, value);
-  }
-
-  // Adds the figure, and its form for people.
-  void AddBytes(std::string_view name, std::uint64_t bytes) {
-    constexpr std::string_view kUnits = "BKMGT";
-    auto scaled = static_cast<double>(bytes);
-    std::size_t unit = 0;
-    for (; scaled >= 1024 && unit + 1 < kUnits.size(); ++unit) scaled /= 1024;
-    Add(name, bytes);
-    Add(fmt::format("{}_human", name),
-        fmt::format("{:.{}f}{}", scaled, unit == 0 ? 0 : 2, kUnits[unit]));
-  }
-
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-};
 
 void ServerSection(const Call& call, InfoText& info) {
   const Identity& identity = call.services().identity;
@@ -60,7 +36,7 @@ void ServerSection(const Call& call, InfoText& info) {
   info.Add("redis_version", kRedisVersion);
   info.Add("server_name", "footfall");
   info.Add("footfall_version", Version());
-  info.Add("redis_mode", "standalone");
+  info.Add("redis_mode", call.settings().cluster_enabled ? "cluster" : "standalone");
   info.Add("os", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
   info.Add("arch_bits", sizeof(void*) * 8);
   info.Add("simd_target", hll::SimdTarget());
@@ -71,7 +47,7 @@ void ServerSection(const Call& call, InfoText& info) {
   info.Add("server_time_usec", call.now_us());
   info.Add("uptime_in_seconds", uptime_seconds);
   info.Add("uptime_in_days", uptime_seconds / 86400);
-  info.Add("config_file", identity.config_file);
+  info.Add("config_file", call.services().config_file.path().native());
 }
 
 void ClientsSection(const Call& call, InfoText& info) {
@@ -81,7 +57,7 @@ void ClientsSection(const Call& call, InfoText& info) {
   std::size_t watching = 0;
   clients::Publish(call.session());
   call.services().clients.ForEach([&](const clients::Peer&, const clients::Profile& profile) {
-    ++connected;
+    connected += profile.is_replica ? 0 : 1;
     waiting += profile.waiting ? 1 : 0;
     subscribers += profile.is_subscriber() ? 1 : 0;
     watching += profile.watched_keys > 0 ? 1 : 0;
@@ -101,7 +77,9 @@ void MemorySection(const Call& call, InfoText& info) {
   }
   const std::size_t log_bytes = services.storage.changes().allocated_bytes();
   const std::size_t client_bytes = services.statistics.client_buffers.bytes();
-  info.AddBytes("used_memory", MemoryLimit::CountedBytes(services) + client_bytes + log_bytes);
+  const std::size_t backlog_bytes = services.replication.feed().status().allocated_bytes;
+  const std::size_t uncounted_bytes = client_bytes + log_bytes + backlog_bytes;
+  info.AddBytes("used_memory", MemoryLimit::CountedBytes(services) + uncounted_bytes);
   info.AddBytes("used_memory_rss", services.statistics.resident_bytes());
   info.Add("used_memory_dataset", services.keyspace.allocated_bytes());
   info.AddBytes("used_memory_lua", lua_bytes);
@@ -109,7 +87,8 @@ void MemorySection(const Call& call, InfoText& info) {
   info.Add("number_of_cached_scripts", services.scripts.statistics().scripts);
   info.Add("mem_clients_normal", client_bytes);
   info.Add("mem_aof_buffer", log_bytes);
-  info.Add("mem_not_counted_for_evict", client_bytes + log_bytes);
+  info.Add("mem_replication_backlog", backlog_bytes);
+  info.Add("mem_not_counted_for_evict", uncounted_bytes);
   info.AddBytes("total_system_memory", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   info.AddBytes("maxmemory", call.settings().maxmemory);
   info.Add("maxmemory_policy", config::FindSetting("maxmemory-policy")->Print(call.settings()));
@@ -161,6 +140,10 @@ void StatsSection(const Call& call, InfoText& info) {
   info.Add("total_net_input_bytes", statistics.Total(&ThreadCounters::input_bytes));
   info.Add("total_net_output_bytes", statistics.Total(&ThreadCounters::output_bytes));
   info.Add("rejected_connections", statistics.rejected_connections.load());
+  const replication::SyncCounts syncs = call.services().replication.feed().status().syncs;
+  info.Add("sync_full", syncs.full);
+  info.Add("sync_partial_ok", syncs.partial);
+  info.Add("sync_partial_err", syncs.refused_partial);
   info.Add("expired_keys", call.services().keyspace.counters().expired_keys);
   info.Add("evicted_keys", call.services().keyspace.counters().evicted_keys);
   info.Add("keyspace_hits", statistics.Total(&ThreadCounters::hits));
@@ -172,19 +155,12 @@ void StatsSection(const Call& call, InfoText& info) {
   info.Add("client_query_buffer_limit_disconnections",
            statistics.input_limit_disconnections.load());
   info.Add("client_output_buffer_limit_disconnections",
-           statistics.output_limit_disconnections.load());
+           statistics.output_limit_disconnections + syncs.dropped_at_limit);
   const acl::Log& denials = call.services().users.log();
   info.Add("acl_access_denied_auth", denials.Total(acl::Denial::Reason::kAuth));
   info.Add("acl_access_denied_cmd", denials.Total(acl::Denial::Reason::kCommand));
   info.Add("acl_access_denied_key", denials.Total(acl::Denial::Reason::kKey));
   info.Add("acl_access_denied_channel", denials.Total(acl::Denial::Reason::kChannel));
-}
-
-// The server is always a primary, and nothing follows it.
-void ReplicationSection(const Call& /*call*/, InfoText& info) {
-  info.Add("role", "master");
-  info.Add("connected_slaves", 0);
-  info.Add("master_repl_offset", 0);
 }
 
 void CpuSection(const Call& /*call*/, InfoText& info) {
@@ -216,7 +192,9 @@ void ErrorsSection(const Call& call, InfoText& info) {
   }
 }
 
-void ClusterSection(const Call& /*call*/, InfoText& info) { info.Add("cluster_enabled", 0); }
+void ClusterSection(const Call& call, InfoText& info) {
+  info.Add("cluster_enabled", call.settings().cluster_enabled ? 1 : 0);
+}
 
 void KeyspaceSection(const Call& call, InfoText& info) {
   for (int database = 0; database < call.settings().databases; ++database) {

@@ -6,6 +6,7 @@
 
 #include "clients/monitors.h"
 #include "commands/confirmation.h"
+#include "commands/routing.h"
 #include "commands/slow_log.h"
 #include "storage/storage.h"
 
@@ -59,6 +60,17 @@ void LogIfSlow(const Call& call, std::int64_t duration_us) {
                                settings.slowlog_max_len);
 }
 
+void RunHandler(Call& call) {
+  const Command& command = call.command();
+  keyspace::Keyspace& keyspace = call.services().keyspace;
+  // The role may have changed between the dispatcher's check and the locks.
+  if (command.Is(kWrite) && keyspace.follows_primary()) return call.reply().Error(kReadOnlyReplica);
+  if (keyspace.heir() != nullptr && !command.Is(kNamesSeries)) [[unlikely]] {
+    keyspace.heir()->Settle(call.keys(), call.session().database, call.context());
+  }
+  command.handler(call);
+}
+
 }  // namespace
 
 void Invoke(Call& call) {
@@ -70,11 +82,7 @@ void Invoke(Call& call) {
   if (command.Is(kRunsScript)) ShowToMonitors(call);
   const std::uint64_t weight = TimingWeight(call, counters.calls.value());
   const std::int64_t started_ns = weight > 0 ? worker.ReadClock() : 0;
-  if (keyspace::Heir* heir = worker.services.keyspace.heir()) [[unlikely]] {
-    if (!command.Is(kNamesSeries))
-      heir->Settle(call.keys(), call.session().database, call.context());
-  }
-  command.handler(call);
+  RunHandler(call);
   if (command.Is(kWrite)) worker.needs_log = true;
   if (weight > 0) {
     const std::int64_t duration_ns = std::max(worker.ReadClock(), started_ns) - started_ns;
@@ -104,6 +112,11 @@ void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::st
 }
 
 std::optional<std::string> WriteRefusal(const Worker& worker) {
+  if (const auto error = RefusalOfWriteByRole(worker)) return std::string{*error};
+  return DiskRefusal(worker);
+}
+
+std::optional<std::string> DiskRefusal(const Worker& worker) {
   storage::Storage& storage = worker.services.storage;
   if (storage.log().failing()) {
     if (const absl::Status why = storage.log().failure(); !why.ok()) return LogFailureReply(why);

@@ -18,7 +18,8 @@ void InvokeNested(Request& request, const Call& outer, Origin origin, resp::Writ
 // Replies with the error instead, and counts the refusal. `command` is null if it is unknown.
 void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::string_view error);
 
-// The error that a write gets at present, if any.
+// The error that a write gets at present, if any: for the state of the disk, or for any reason.
+std::optional<std::string> DiskRefusal(const Worker& worker);
 std::optional<std::string> WriteRefusal(const Worker& worker);
 
 inline constexpr std::string_view kCrossSlot =

@@ -61,6 +61,7 @@ void RenameNx(Call& call) {
 }
 
 void Move(Call& call) {
+  if (RefuseInCluster(call, "MOVE")) return;
   const std::optional<int> database = ReadDatabase(call, call.arg(2));
   if (!database) return;
   if (*database == call.session().database) return call.reply().Error(kSameKey);
@@ -77,6 +78,7 @@ void Copy(Call& call) {
     } else if (EqualsIgnoringCase(call.arg(i), "db") && i + 1 < call.args().size()) {
       database = ReadDatabase(call, call.arg(++i));
       if (!database) return;
+      if (*database != 0 && RefuseInCluster(call, "Copying to another database")) return;
     } else {
       return call.reply().Error(kSyntaxError);
     }

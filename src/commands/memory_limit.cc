@@ -5,6 +5,7 @@
 #include "commands/busy_scripts.h"
 #include "keyspace/eviction.h"
 #include "keyspace/shard_lock.h"
+#include "replication/replication.h"
 #include "scripting/cache.h"
 #include "storage/storage.h"
 
@@ -53,6 +54,7 @@ MemoryLimit::Outcome MemoryLimit::MakeRoom(const Services& services,
   if (settings.maxmemory == 0 || CountedBytes(services) <= settings.maxmemory) {
     return Outcome::kWithin;
   }
+  if (services.replication.role().is_replica()) return Outcome::kWithin;  // Its primary evicts.
   const std::optional<keyspace::EvictionRule> rule = RuleOf(settings);
   const BusyScripts& busy = services.busy_scripts;
   // The busy script may be on this very thread.

@@ -57,6 +57,7 @@ void Unsubscribe(Call& call) {
 void Publish(Call& call) {
   const std::size_t deliveries =
       call.services().broker.Publish(call.session(), call.arg(1), call.arg(2));
+  call.worker().journal.Announce(call.args(), /*at_once=*/call.held_shards() == 0);
   call.reply().Integer(static_cast<std::int64_t>(deliveries));
 }
 

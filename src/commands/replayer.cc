@@ -20,7 +20,7 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choi
 // Redis logs a PFCOUNT that refreshed the cached count.
 bool BelongsInLog(const Command& command) {
   return (command.Is(kWrite) && !command.Is(kNamesSeries)) ||
-         IsOneOf(command.name, {"select", "pfcount", "script|load", "script|flush"});
+         IsOneOf(command.name, {"select", "pfcount", "publish", "script|load", "script|flush"});
 }
 
 // A command is only logged if its condition held, and Redis has conditions that Footfall lacks.
@@ -37,29 +37,44 @@ void AppendAllButConditions(resp::Arguments options, std::vector<std::string_vie
 }  // namespace
 
 Replayer::Replayer(const Services& services)
-    : worker_(services, 0, [] {}), session_({}, [](const clients::Task&) {}) {
+    : worker_(services, counters_, [] {}), session_({}, [](const clients::Task&) {}) {
   worker_.replaying = true;
   worker_.ReadClock();
 }
 
-Replayer::~Replayer() { worker_.services.statistics.Reset(); }
+void Replayer::BeginBatch() {
+  worker_.settings.Refresh();
+  worker_.ReadClock();
+}
+
+absl::StatusOr<keyspace::ShardSet> Replayer::ShardsOf(resp::Arguments args) const {
+  if (EqualsIgnoringCase(args[0], "msetex")) return keyspace::kAllShards;
+  const absl::StatusOr<const Command*> command = Resolve(args);
+  if (!command.ok()) return command.status();
+  return Request(**command, args, session_, worker_.services.keyspace).shards;
+}
+
+bool Replayer::MayLeaveOut(const absl::Status& failure) const {
+  return worker_.settings->skip_unsupported_types &&
+         (absl::IsUnimplemented(failure) || absl::IsNotFound(failure));
+}
 
 bool Replayer::Knows(const CommandTable& table, std::string_view name) {
   return table.Find(name) != nullptr || EqualsIgnoringCase(name, "msetex");
 }
 
-absl::Status Replayer::Run(resp::Arguments args) {
+absl::Status Replayer::Translate(resp::Arguments args, bool is_locked) {
   if (args.size() > 3 && EqualsIgnoringCase(args[0], "set")) {
     std::vector<std::string_view> words(args.begin(), args.begin() + 3);
     AppendAllButConditions(args.subspan(3), words);
-    return RunHandler(words);
+    return RunHandler(words, is_locked);
   }
-  if (args.size() > 3 && EqualsIgnoringCase(args[0], "msetex")) return RunMSetEx(args);
-  return RunHandler(args);
+  if (args.size() > 3 && EqualsIgnoringCase(args[0], "msetex")) return RunMSetEx(args, is_locked);
+  return RunHandler(args, is_locked);
 }
 
 // MSETEX count key value [key value ...] [option ...]
-absl::Status Replayer::RunMSetEx(resp::Arguments args) {
+absl::Status Replayer::RunMSetEx(resp::Arguments args, bool is_locked) {
   const std::int64_t count = ParseInteger(args[1]).value_or(0);
   if (count < 1 || std::cmp_greater(count, args.size() / 2 - 1)) {
     return Error("MSETEX has no {} keys", Quoted(args[1]));
@@ -69,14 +84,13 @@ absl::Status Replayer::RunMSetEx(resp::Arguments args) {
   AppendAllButConditions(args.subspan(2 + pairs.size()), words);
   for (std::size_t i = 0; i < pairs.size(); i += 2) {
     std::ranges::copy(pairs.subspan(i, 2), words.begin() + 1);
-    FOOTFALL_RETURN_IF_ERROR(RunHandler(words));
+    FOOTFALL_RETURN_IF_ERROR(RunHandler(words, is_locked));
   }
   return absl::OkStatus();
 }
 
-absl::Status Replayer::RunHandler(resp::Arguments args) {
-  const Services& services = worker_.services;
-  const Lookup lookup = services.table.Resolve(args);
+absl::StatusOr<const Command*> Replayer::Resolve(resp::Arguments args) const {
+  const Lookup lookup = worker_.services.table.Resolve(args);
   if (lookup.command == nullptr) {
     return absl::UnimplementedError(fmt::format("Footfall has no command {}", Quoted(args[0])));
   }
@@ -85,10 +99,22 @@ absl::Status Replayer::RunHandler(resp::Arguments args) {
   if (!BelongsInLog(command)) {
     return Error("{} cannot be replayed; have Redis run BGREWRITEAOF first", Quoted(args[0]));
   }
+  // A payload starts with its type, and 0 is a string.
+  if (command.name == "restore" && !args[3].starts_with('\0')) {
+    return absl::UnimplementedError(
+        fmt::format("RESTORE of {} is not of a string", Quoted(args[1])));
+  }
+  return &command;
+}
 
+absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
+  const absl::StatusOr<const Command*> found = Resolve(args);
+  if (!found.ok()) return found.status();
+  const Command& command = **found;
+  const Services& services = worker_.services;
   Request request(command, args, session_, services.keyspace);
   if (command.prepare != nullptr) command.prepare(request, worker_);
-  const keyspace::ShardLock lock(services.keyspace, request.shards);
+  const keyspace::ShardLock lock(services.keyspace, is_locked ? 0 : request.shards);
   Call call(request, session_, worker_);
   session_.reply.Clear();
   command.handler(call);

@@ -8,6 +8,7 @@
 #include "commands/invoke.h"
 #include "commands/memory_limit.h"
 #include "commands/permissions.h"
+#include "commands/routing.h"
 
 namespace footfall::commands {
 
@@ -51,8 +52,12 @@ std::optional<std::string> ScriptHost::Refusal(const Request& request) {
   if (command.Is(kWrite | kPublishes) && (script_.no_writes || eval_.command().Is(kReadOnly))) {
     return "ERR Write commands are not allowed from read-only scripts.";
   }
-  if (eval_.settings().check_slots && !StaysInOneSlot(request)) {
+  if (eval_.settings().checks_slots() && !StaysInOneSlot(request)) {
     return "ERR Script attempted to access keys that do not hash to the same slot";
+  }
+  if (!request.keys.empty() &&
+      Redirection(eval_.services(), eval_.session(), request.keys[0].slot(), /*writes=*/false)) {
+    return "ERR Script attempted to access a non local key in a cluster node";
   }
   // The script's source was taken to prove that this cannot happen.
   if ((request.shards & ~eval_.held_shards()) != 0) {

@@ -28,7 +28,7 @@ absl::StatusOr<series::Query> ParseQuery(const Request& request, std::size_t ind
 
 // False if it has replied with an error.
 bool CheckHashTags(Call& call) {
-  if (!call.settings().check_slots) return true;
+  if (!call.settings().checks_slots()) return true;
   for (const keyspace::Key& series : call.keys()) {
     if (!keyspace::HashTagOf(series.name).empty()) continue;
     call.reply().Error(fmt::format("CROSSSLOT Series {} needs a hash tag, as in uv:{{home}}",

@@ -21,7 +21,13 @@ using calendar::Label;
 using series::Query;
 using series::Visitors;
 
-series::Reader ReaderFor(Call& call) { return {call.database(), *call.session().user}; }
+series::Reader ReaderFor(Call& call) {
+  keyspace::Keyspace& keyspace = call.services().keyspace;
+  keyspace::Context context = call.context();
+  // A replica still counts a day that has expired, since its primary has yet to roll it up.
+  if (keyspace.follows_primary()) context.expiry_ms = 0;
+  return {{keyspace, call.session().database, context}, *call.session().user};
+}
 
 template <typename Number>
 void WriteOrNull(resp::Writer& reply, std::optional<Number> number) {

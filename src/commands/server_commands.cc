@@ -37,18 +37,6 @@ void Shutdown(Call& call) {
   call.services().shut_down(std::move(request));
 }
 
-void Role(Call& call) {
-  call.reply().Array(3);
-  call.reply().Bulk("master");
-  call.reply().Integer(0);  // Bytes replicated.
-  call.reply().Array(0);    // Replicas.
-}
-
-// Clients compare the whole error, to tell a server that is not in a cluster.
-void RefuseCluster(Call& call) {
-  call.reply().Error("ERR This instance has cluster support disabled");
-}
-
 void Time(Call& call) {
   call.reply().Array(2);
   call.reply().Bulk(std::to_string(call.now_us() / 1'000'000));
@@ -61,18 +49,6 @@ constexpr Command kServerCommands[] = {
      .flags = kAdmin | kNoScript | kNoMulti | kAllowBusy, .handler = Shutdown,
      .summary = "Stops the server, after a save if there are save points. If that fails it keeps "
                 "running, unless FORCE is given."},
-    {.name = "role", .arity = 1,
-     .flags = kFast | kNoScript, .acl = acl::kAdmin | acl::kDangerous, .handler = Role,
-     .summary = "Answers that this server is a primary, with no replicas."},
-    {.name = "cluster", .syntax = "subcommand [arg ...]", .arity = -2,
-     .handler = RefuseCluster,
-     .summary = "Answers that this server is not in a cluster."},
-    {.name = "readonly", .arity = 1,
-     .flags = kFast, .acl = acl::kConnection, .handler = RefuseCluster,
-     .summary = "The same as CLUSTER."},
-    {.name = "readwrite", .arity = 1,
-     .flags = kFast, .acl = acl::kConnection, .handler = RefuseCluster,
-     .summary = "The same as CLUSTER."},
     {.name = "time", .arity = 1,
      .flags = kFast, .handler = Time,
      .summary = "Gives the server's Unix time, as seconds and microseconds."},

@@ -11,7 +11,10 @@ namespace footfall {
 // clang-format off
 namespace acl { class Users; }
 namespace clients { class Broker; class Monitors; class Registry; }
+namespace cluster { class Topology; }
+namespace config { class ConfigFile; }
 namespace keyspace { class Keyspace; }
+namespace replication { class Replication; }
 namespace scripting { class Cache; }
 namespace storage { class Storage; }
 // clang-format on
@@ -36,7 +39,6 @@ struct ShutdownRequest {
 // Facts about this run of the server.
 struct Identity {
   std::string run_id;
-  std::string config_file;
   std::int64_t started_ms = 0;
 };
 
@@ -48,6 +50,9 @@ struct Services {
   const CommandTable& table;
   keyspace::Keyspace& keyspace;
   storage::Storage& storage;
+  replication::Replication& replication;
+  cluster::Topology* cluster;  // Null outside a cluster.
+  config::ConfigFile& config_file;
   acl::Users& users;
   scripting::Cache& scripts;
   BusyScripts& busy_scripts;

@@ -4,13 +4,19 @@
 
 namespace footfall::commands {
 
-SharedState::SharedState(int thread_count)
-    : scripts_([this](std::string_view name) { return table_.KeyArgumentsOf(name); }),
-      statistics_(thread_count, table_.all().size()) {}
+SharedState::SharedState(const config::Settings& settings, io::FileSystem& files,
+                         const std::filesystem::path& config_file)
+    : config_file_(files, config_file, settings),
+      scripts_([this](std::string_view name) { return table_.KeyArgumentsOf(name); }),
+      statistics_(settings.threads, table_.all().size()) {}
 
-absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(const config::Settings& settings,
-                                                                 io::FileSystem& files) {
-  std::unique_ptr<SharedState> state(new SharedState(settings.threads));
+absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(
+    const config::Settings& settings, io::FileSystem& files,
+    const std::filesystem::path& config_file) {
+  std::unique_ptr<SharedState> state(new SharedState(settings, files, config_file));
+  auto topology = cluster::Topology::Create(settings);
+  if (!topology.ok()) return topology.status();
+  state->topology_ = *std::move(topology);
   auto users = acl::Users::Create(state->table_.AclCatalog(),
                                   {.requirepass = settings.requirepass,
                                    .user_lines = settings.user,
@@ -23,12 +29,16 @@ absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(const config::S
 }
 
 Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
-                           keyspace::Keyspace& keyspace, storage::Storage& storage) {
+                           keyspace::Keyspace& keyspace, storage::Storage& storage,
+                           replication::Replication& replication) {
   return {.settings = settings,
           .clock = clock,
           .table = table_,
           .keyspace = keyspace,
           .storage = storage,
+          .replication = replication,
+          .cluster = topology(),
+          .config_file = config_file_,
           .users = *users_,
           .scripts = scripts_,
           .busy_scripts = busy_scripts_,

@@ -6,6 +6,7 @@
 #include "commands/families.h"
 #include "commands/invoke.h"
 #include "commands/permissions.h"
+#include "commands/routing.h"
 #include "commands/transaction.h"
 
 namespace footfall::commands {
@@ -77,7 +78,12 @@ void Exec(Call& call) {
   if (transaction.doomed) {
     return call.reply().Error("EXECABORT Transaction discarded because of previous errors.");
   }
-  if (transaction.spans_slots && call.settings().check_slots) return call.reply().Error(kCrossSlot);
+  if (transaction.spans_slots && call.settings().checks_slots())
+    return call.reply().Error(kCrossSlot);
+  if (transaction.slot) {
+    const auto moved = Redirection(call.services(), session, *transaction.slot, transaction.writes);
+    if (moved) return call.reply().Error(*moved);
+  }
   if (tripped) return call.reply().NullArray();
   call.reply().Array(transaction.commands.size());
   for (const std::vector<std::string>& words : transaction.commands) RunQueued(call, words);

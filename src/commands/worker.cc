@@ -6,10 +6,11 @@
 
 namespace footfall::commands {
 
-Worker::Worker(const Services& shared, int index, std::function<void()> serve_others_in)
+Worker::Worker(const Services& shared, ThreadCounters& own_counters,
+               std::function<void()> serve_others_in)
     : services(shared),
       settings(shared.settings),
-      counters(shared.statistics.thread(index)),
+      counters(own_counters),
       lua(shared.scripts),
       journal(shared.storage.changes()),
       serve_others(std::move(serve_others_in)) {}

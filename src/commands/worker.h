@@ -14,7 +14,8 @@ namespace footfall::commands {
 
 // What one thread keeps for running commands, so that it shares little with the others.
 struct Worker {
-  Worker(const Services& shared, int index, std::function<void()> serve_others_in);
+  Worker(const Services& shared, ThreadCounters& own_counters,
+         std::function<void()> serve_others_in);
 
   std::int64_t ReadClock() { return now_ns = services.clock.NowNanos(); }
 
@@ -27,7 +28,7 @@ struct Worker {
   // Gives the thread's other clients a turn, from inside a script that is over its time limit.
   std::function<void()> serve_others;
   std::int64_t now_ns = 0;  // As last read.
-  bool replaying = false;   // It repeats a log, and serves no client.
+  bool replaying = false;   // It repeats a log or a primary, and serves no client.
 
   // About the client's command that holds the locks, with all that it runs.
   bool out_of_memory = false;  // As it began.

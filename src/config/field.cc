@@ -116,13 +116,9 @@ std::optional<std::size_t> IndexOf(std::string_view text, std::span<const std::s
   return {};
 }
 
-// Catches commas, brackets and ports. Whether the address exists is for the resolver to say.
 bool LooksLikeAddress(std::string_view word) {
-  constexpr std::string_view kAllowed = "abcdefghijklmnopqrstuvwxyz0123456789.:-_%";
   if (word.starts_with('-')) word.remove_prefix(1);
-  if (word == "*" || word == "::*") return true;
-  return !word.empty() && ToLower(word).find_first_not_of(kAllowed) == std::string::npos &&
-         std::count(word.begin(), word.end(), ':') != 1;
+  return word == "*" || word == "::*" || LooksLikeHost(word);
 }
 
 std::optional<std::vector<std::string>> ParseAddresses(std::string_view text) {

@@ -1,7 +1,6 @@
 #include "config/foreign_directives.h"
 
 #include <string>
-#include <utility>
 
 #include "base/glob.h"
 #include "base/text.h"
@@ -16,8 +15,8 @@ constexpr ForeignDirective kRiskyDirectives[] = {
     {"rename-command", {}, "deny the command with an ACL rule, such as -flushall"},
     {"loadmodule", {}, "Footfall has no modules"},
     {"sentinel", {}, "Footfall is not a Sentinel"},
-    {"replicaof", "no one", "Footfall cannot follow a primary; start it from a snapshot"},
-    {"min-replicas-to-write", "0", "Footfall has no replicas to wait for"},
+    {"bind-source-addr", "", "the system chooses the address to connect from; use a route"},
+    {"replica-ignore-maxmemory", "yes", "a replica leaves eviction to its primary"},
     {"shutdown-on-sigint", "default", kSignalAdvice},
     {"shutdown-on-sigterm", "default", kSignalAdvice},
     {"maxmemory-clients", "0", "use client-output-buffer-limit and client-query-buffer-limit"},
@@ -52,21 +51,17 @@ constexpr std::string_view kHarmlessDirectives[] = {
     // Snapshots and logs, which are always checked in full and written in one way.
     "rdbchecksum", "rdb-del-sync-files", "rdb-save-incremental-fsync", "rdb-version-check",
     "sanitize-dump-payload", "no-appendfsync-on-rewrite", "aof-*",
-    // Replication and clustering, which are off.
-    "repl-*", "replica-*", "masterauth", "masteruser", "min-replicas-max-lag", "bind-source-addr",
-    "dual-channel-replication-enabled", "propagation-error-behavior", "cluster-*",
-    "slot-migration-*", "tls-replication", "tls-cluster", "tls-client-*",
+    // Other ways to sync, and the gossip of Redis Cluster.
+    "repl-*", "replica-*", "dual-channel-replication-enabled", "propagation-error-behavior",
+    "cluster-*", "slot-migration-*", "tls-cluster",
 };
 // clang-format on
 
 std::string WithRedisWording(std::string_view name) {
-  constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {{"slave", "replica"},
-                                                                         {"primary", "master"}};
+  constexpr std::string_view kOlderWord = "slave";
   std::string result = ToLower(name);
-  for (const auto& [other, usual] : kSynonyms) {
-    if (const std::size_t at = result.find(other); at != std::string::npos) {
-      result.replace(at, other.size(), usual);
-    }
+  if (const std::size_t at = result.find(kOlderWord); at != std::string::npos) {
+    result.replace(at, kOlderWord.size(), "replica");
   }
   return result;
 }

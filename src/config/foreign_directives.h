@@ -10,8 +10,7 @@
 namespace footfall::config {
 
 // Those whose value is a secret.
-inline constexpr std::string_view kSecretDirectives[] = {
-    "masterauth", "primaryauth", "tls-client-key-file-pass", "rename-command"};
+inline constexpr std::string_view kSecretDirectives[] = {"rename-command"};
 
 struct ForeignDirective {
   std::string_view name;                     // A glob for a family of harmless ones.

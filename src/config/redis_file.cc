@@ -143,6 +143,30 @@ absl::Status ApplyRedisFile(std::string_view text, const std::filesystem::path& 
   return RedisFileReader(draft).Apply(text, path);
 }
 
+std::string WithRedisSetting(std::string_view text, const Setting& setting,
+                             const Settings& settings) {
+  std::string kept;
+  std::size_t place = std::string::npos;
+  std::istringstream lines{std::string(text)};
+  for (std::string line; std::getline(lines, line);) {
+    std::string name;
+    std::istringstream(line) >> name;
+    if (EqualsIgnoringCase(name, "include")) place = std::string::npos;
+    if (FindSetting(name) == &setting) {
+      place = kept.size();
+    } else {
+      kept += line + '\n';
+    }
+  }
+
+  std::string value = setting.Print(settings);
+  if (value.empty() && setting.name == "replicaof") value = "no one";
+  if (value.empty() || setting.field.shape == Shape::kText || setting.field.shape == Shape::kPath) {
+    value = QuoteWord(value);
+  }
+  return kept.insert(std::min(place, kept.size()), fmt::format("{} {}\n", setting.name, value));
+}
+
 absl::Status MakePathsRelativeToDir(Settings& settings) {
   for (const Setting& setting : AllSettings()) {
     if (setting.field.shape != Shape::kPath || setting.name == "dir") continue;

@@ -72,10 +72,27 @@ absl::Status RefuseKey(std::string_view key) {
       QuotedUnlessSecret(key));
 }
 
+// Catches a whole policy in one pair of quotes, curly quotes, and stray spaces.
+bool LooksLikeOneGlob(std::string_view glob) {
+  constexpr std::string_view kStrays[] = {
+      "time-zone", "day-format", "keep-", "all-time", "count-views", "“", "”", "‘", "’"};
+  return !glob.starts_with(' ') && !glob.ends_with(' ') &&
+         std::ranges::none_of(kStrays, [&](auto stray) { return glob.find(stray) != glob.npos; });
+}
+
+// Whether `earlier` plainly matches all that `later` does.
+bool Shadows(std::string_view earlier, std::string_view later) {
+  const std::string_view start = earlier.substr(0, earlier.find_first_of("*?[\\"));
+  return earlier == later || (earlier.substr(start.size()) == "*" && later.starts_with(start));
+}
+
 absl::Status AddPolicyLine(std::string_view line, std::vector<Policy>& policies) {
   const std::optional<std::vector<std::string>> words = SplitWords(line);
-  if (!words || words->size() % 2 == 0) {
-    return RefuseValue("series", line, "a glob and pairs, such as uv* keep-days 35 all-time yes");
+  if (!words || words->size() % 2 == 0 || std::ranges::count(*words, "#") > 0) {
+    return Error(
+        "series cannot be {}: expected a glob and pairs, such as uv* keep-days 35 all-time yes, "
+        "and no comment",
+        Quoted(words ? fmt::format("{}", fmt::join(*words, " ")) : std::string{line}));
   }
   Policy policy{.match = words->front()};
   std::set<std::string> given = {"match"};
@@ -123,13 +140,17 @@ absl::Status SetPolicyKey(Policy& policy, std::string_view key, std::string_view
 
 absl::Status AddPolicy(Policy policy, std::vector<Policy>& policies) {
   if (policy.match.empty()) return Error(R"(a series policy needs a glob, such as match = "uv*")");
+  if (!LooksLikeOneGlob(policy.match)) {
+    return Error(R"({} would match no series: expected only a glob there, such as "uv*")",
+                 Quoted(policy.match));
+  }
   if (policy.rolls_up() && !policy.keep_days) {
     return Error(
         "the policy for {} needs keep-days, such as 35, because days roll up as they expire",
         Quoted(policy.match));
   }
   for (const Policy& earlier : policies) {
-    if (earlier.match != policy.match && earlier.match != "*") continue;
+    if (!Shadows(earlier.match, policy.match)) continue;
     return Error("the policy for {} would never apply, as the one for {} comes first",
                  Quoted(policy.match), Quoted(earlier.match));
   }

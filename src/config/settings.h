@@ -4,10 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "calendar/policy.h"
+#include "config/address.h"
 
 namespace footfall::config {
 
@@ -68,7 +70,28 @@ enum class ClientCertificates { kIgnored, kRequired, kOptional };
 
 enum class TlsVersion { kTls12, kTls13 };
 
+inline constexpr int kLastSlot = 16383;
+
+// Both ends are included.
+struct SlotRange {
+  int first;
+  int last;
+
+  bool operator==(const SlotRange&) const = default;
+};
+
+// A primary and its replicas, and the slots that they serve.
+struct ClusterGroup {
+  std::string name;
+  std::vector<SlotRange> slots;
+  std::vector<Address> nodes;  // The first starts as the primary.
+
+  bool operator==(const ClusterGroup&) const = default;
+};
+
 struct Settings {
+  bool checks_slots() const { return check_slots || cluster_enabled; }
+
   // Addresses or host names. "*" is all of IPv4 and "::*" all of IPv6. One that starts with "-" is
   // skipped if it is unavailable. Empty: no TCP.
   std::vector<std::string> bind = {"127.0.0.1", "-::1"};
@@ -93,6 +116,10 @@ struct Settings {
   std::string tls_ciphers;                // Empty: OpenSSL's choice.
   std::string tls_ciphersuites;           // The same.
   bool tls_prefer_server_ciphers = false;
+  bool tls_replication = false;
+  std::string tls_client_cert_file;  // Empty: the server's own certificate and key.
+  std::string tls_client_key_file;
+  std::string tls_client_key_file_pass;
 
   std::string requirepass;        // Empty: none.
   std::vector<std::string> user;  // One line of ACL rules each, starting with the user's name.
@@ -112,8 +139,6 @@ struct Settings {
   std::size_t maxmemory = 0;                 // 0: no limit.
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNoEviction;
   int maxmemory_samples = 16;
-  bool replica_read_only = true;       // Always true.
-  bool cluster_enabled = false;        // Always false.
   std::string notify_keyspace_events;  // Always empty.
 
   std::vector<calendar::Policy> series;  // The first that matches a series applies.
@@ -131,6 +156,30 @@ struct Settings {
   int auto_aof_rewrite_percentage = 100;  // 0: never.
   std::size_t auto_aof_rewrite_min_size = 64 * kMebibyte;
   bool aof_load_truncated = true;
+
+  std::optional<Address> replicaof;  // REPLICAOF keeps it up to date.
+  std::string masteruser;            // Empty: the default user.
+  std::string masterauth;            // Empty: no AUTH.
+  bool replica_read_only = true;     // Always true.
+  bool replica_serve_stale_data = true;
+  int replica_priority = 100;
+  bool replica_announced = true;
+  std::string replica_announce_ip;  // Empty: as the primary sees it.
+  int replica_announce_port = 0;    // 0: the port that it listens on.
+  std::size_t repl_backlog_size = kMebibyte;
+  int repl_diskless_sync_delay = 5;   // Seconds.
+  int repl_ping_replica_period = 10;  // Seconds.
+  int repl_timeout = 60;              // Seconds.
+  int min_replicas_to_write = 0;
+  int min_replicas_max_lag = 10;  // Seconds. 0: no replica is needed.
+
+  bool cluster_enabled = false;
+  std::vector<ClusterGroup> cluster_groups;
+  std::vector<Address> cluster_sentinels;
+  std::string cluster_sentinel_user;
+  std::string cluster_sentinel_password;
+  std::string cluster_announce_ip;  // Empty: an address of this machine.
+  int cluster_announce_port = 0;    // 0: a port that it listens on.
 
   LogLevel loglevel = LogLevel::kNotice;
   std::string logfile;                           // Empty: standard output.

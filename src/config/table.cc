@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "config/foreign_directives.h"
+#include "config/peer_fields.h"
 #include "config/series_policy.h"
 
 namespace footfall::config {
@@ -120,12 +121,6 @@ std::vector<Setting> CommandRows() {
        "refused."},
       {"maxmemory-samples", Integer(&Settings::maxmemory_samples, 1, 64), kAlways,
        "Keys that are compared to choose each one to evict."},
-      {"replica-read-only",
-       OnlyDefault(Switch(&Settings::replica_read_only), "Footfall has no writable replicas"),
-       kAlways, "Accepted because clients ask for it.", "slave-read-only"},
-      {"cluster-enabled",
-       OnlyDefault(Switch(&Settings::cluster_enabled), "Footfall cannot join a cluster"), kAlways,
-       "Accepted because clients ask for it. See check-slots for a cluster's key rules."},
       {"notify-keyspace-events",
        OnlyDefault(Text(&Settings::notify_keyspace_events),
                    "Footfall sends no keyspace notifications"),
@@ -145,9 +140,9 @@ std::vector<Setting> StorageRows() {
        "Compress strings in snapshots."},
       {"stop-writes-on-bgsave-error", Switch(&Settings::stop_writes_on_bgsave_error), kAlways,
        "Refuse writes while there are save points and the last snapshot has failed."},
-      {"skip-unsupported-types", Switch(&Settings::skip_unsupported_types), kNever,
-       "Load the strings of a snapshot or log that also holds other types, instead of refusing "
-       "it."},
+      {"skip-unsupported-types", Switch(&Settings::skip_unsupported_types), kAlways,
+       "Take the strings of a snapshot, log or primary that also has other types, instead of "
+       "refusing it."},
       {"appendonly", Switch(&Settings::appendonly), kAlways,
        "Write every change to the append-only log, and start from the log."},
       {"appenddirname", FileName(&Settings::appenddirname), kNever,
@@ -162,6 +157,76 @@ std::vector<Setting> StorageRows() {
        "Size below which the log is not rewritten for its growth."},
       {"aof-load-truncated", Switch(&Settings::aof_load_truncated), kAlways,
        "Drop a last record that a crash left unfinished, instead of refusing to start."},
+  };
+}
+
+std::vector<Setting> ReplicaRows() {
+  return {
+      {"replicaof", Primary(&Settings::replicaof), kNever,
+       "The primary to follow, if any. The command REPLICAOF changes it.", "slaveof"},
+      {"masteruser", Text(&Settings::masteruser), kAlways,
+       "The user to log in to the primary as. Empty means the default user.", "primaryuser"},
+      {"masterauth", Secret(Text(&Settings::masterauth)), kAlways,
+       "That user's password. Empty means none.", "primaryauth"},
+      {"tls-replication", Switch(&Settings::tls_replication), kAlways,
+       "Use TLS to reach the primary, and a cluster's Sentinels."},
+      {"tls-client-cert-file", OptionalPath(&Settings::tls_client_cert_file), kProtected,
+       "The certificate to show them, if it is not tls-cert-file."},
+      {"tls-client-key-file", OptionalPath(&Settings::tls_client_key_file), kProtected,
+       "That certificate's private key."},
+      {"tls-client-key-file-pass", Secret(Text(&Settings::tls_client_key_file_pass)), kAlways,
+       "That key's password, if it has one."},
+      {"replica-read-only",
+       OnlyDefault(Switch(&Settings::replica_read_only), "Footfall has no writable replicas"),
+       kAlways, "Accepted because clients ask for it.", "slave-read-only"},
+      {"replica-serve-stale-data", Switch(&Settings::replica_serve_stale_data), kAlways,
+       "Answer reads while the link to the primary is down.", "slave-serve-stale-data"},
+      {"replica-priority", Integer(&Settings::replica_priority, 0), kAlways,
+       "Sentinel promotes the replica with the lowest. 0 means never.", "slave-priority"},
+      {"replica-announced", Switch(&Settings::replica_announced), kAlways,
+       "Let Sentinel tell clients of this replica."},
+      {"replica-announce-ip", Host(&Settings::replica_announce_ip), kAlways,
+       "The address that the primary lists this replica under, if not the one that it sees.",
+       "slave-announce-ip"},
+      {"replica-announce-port", Integer(&Settings::replica_announce_port, 0, 65535), kAlways,
+       "The same for the port. 0 means the one that it listens on.", "slave-announce-port"},
+  };
+}
+
+std::vector<Setting> PrimaryRows() {
+  return {
+      {"repl-backlog-size", Size(&Settings::repl_backlog_size, 1), kAlways,
+       "Recent changes that are kept, so that a replica can resume without a full sync."},
+      {"repl-diskless-sync-delay", Integer(&Settings::repl_diskless_sync_delay, 0), kAlways,
+       "Seconds that a full sync waits for more replicas to share it."},
+      {"repl-ping-replica-period", Integer(&Settings::repl_ping_replica_period, 1), kAlways,
+       "Seconds between pings to the replicas.", "repl-ping-slave-period"},
+      {"repl-timeout", Integer(&Settings::repl_timeout, 1), kAlways,
+       "Seconds of silence after which either end drops a link."},
+      {"min-replicas-to-write", Integer(&Settings::min_replicas_to_write, 0), kAlways,
+       "Refuse writes while fewer replicas are in touch.", "min-slaves-to-write"},
+      {"min-replicas-max-lag", Integer(&Settings::min_replicas_max_lag, 0), kAlways,
+       "Seconds for which a replica's last word counts as being in touch. 0 turns the rule off.",
+       "min-slaves-max-lag"},
+  };
+}
+
+std::vector<Setting> ClusterRows() {
+  return {
+      {"cluster-enabled", Switch(&Settings::cluster_enabled), kNever,
+       "Serve one group's slots of the slot map, and redirect clients for the others."},
+      {"cluster-group", GroupLines(&Settings::cluster_groups), kNever,
+       "A group of the slot map. Give it once for each."},
+      {"cluster-sentinels", ServerList(&Settings::cluster_sentinels), kNever,
+       "The Sentinels that know each group's primary, under the group's name."},
+      {"cluster-sentinel-user", Text(&Settings::cluster_sentinel_user), kAlways,
+       "The user to log in to them as. Empty means the default user."},
+      {"cluster-sentinel-password", Secret(Text(&Settings::cluster_sentinel_password)), kAlways,
+       "That user's password. Empty means none."},
+      {"cluster-announce-ip", Host(&Settings::cluster_announce_ip), kNever,
+       "This node's host in the slot map, if that is no address of this machine."},
+      {"cluster-announce-port", Integer(&Settings::cluster_announce_port, 0, 65535), kNever,
+       "This node's port in the slot map. 0 means one that it listens on."},
   };
 }
 
@@ -181,7 +246,8 @@ std::vector<Setting> LogRows() {
 
 std::vector<Setting> MakeTable() {
   std::vector<Setting> table;
-  for (const auto rows : {NetworkRows, TlsRows, AccessRows, CommandRows, StorageRows, LogRows}) {
+  for (const auto rows : {NetworkRows, TlsRows, AccessRows, CommandRows, StorageRows, ReplicaRows,
+                          PrimaryRows, ClusterRows, LogRows}) {
     for (Setting& row : rows()) table.push_back(std::move(row));
   }
   return table;
@@ -235,7 +301,9 @@ std::string QuotedUnlessSecret(std::string_view text) {
     if (start != lower.npos) shown = std::min(shown, start + name.size());
   };
   for (const Setting& setting : AllSettings()) {
-    if (setting.field.is_secret) hide_after(setting.name);
+    if (!setting.field.is_secret) continue;
+    hide_after(setting.name);
+    if (!setting.alias.empty()) hide_after(setting.alias);
   }
   for (const std::string_view name : kSecretDirectives) hide_after(name);
   return Quoted(fmt::format("{}{}", text.substr(0, shown), shown < text.size() ? "..." : ""));

@@ -12,6 +12,8 @@
 #include <toml/parser.hpp>
 
 #include "base/text.h"
+#include "base/words.h"
+#include "config/peer_fields.h"
 #include "config/series_policy.h"
 #include "config/table.h"
 #include "config/text_file.h"
@@ -113,7 +115,28 @@ absl::Status ApplyPolicy(const Value& table, Settings& settings) {
   return At(table.location(), AddPolicy(std::move(policy), settings.series));
 }
 
+absl::Status ApplyGroup(const Value& table, const Setting& setting, Settings& settings) {
+  std::map<std::string, std::string> texts = {{"name", ""}, {"slots", ""}, {"nodes", ""}};
+  for (const Entry* entry : InFileOrder(table)) {
+    const auto& [key, value] = *entry;
+    if (!texts.contains(key)) {
+      return At(value.location(), Error("a group has no key {}; expected name, slots or nodes, and "
+                                        "settings before the first table",
+                                        QuotedUnlessSecret(key)));
+    }
+    const absl::StatusOr<std::string> text = ToText(value, setting);
+    if (!text.ok()) return text.status();
+    texts[key] = *text;
+  }
+  const auto nodes = SplitWords(texts["nodes"]).value_or(std::vector{texts["nodes"]});
+  return At(table.location(),
+            AddGroup(texts["name"], texts["slots"], nodes, settings.cluster_groups));
+}
+
 absl::Status ApplyValue(const Value& value, const Setting& setting, Settings& settings) {
+  if (setting.name == "cluster-group" && value.is_table()) {
+    return ApplyGroup(value, setting, settings);
+  }
   if (setting.name == "series" && value.is_table()) return ApplyPolicy(value, settings);
   const absl::StatusOr<std::string> text = ToText(value, setting);
   if (!text.ok()) return text.status();
@@ -122,6 +145,13 @@ absl::Status ApplyValue(const Value& value, const Setting& setting, Settings& se
 
 absl::Status ApplyEntry(const Entry& entry, Settings& settings) {
   const auto& [name, value] = entry;
+  // A key of the table [cluster] is the setting cluster-KEY.
+  if (name == "cluster" && value.is_table()) {
+    for (const Entry* inner : InFileOrder(value)) {
+      FOOTFALL_RETURN_IF_ERROR(ApplyEntry({"cluster-" + inner->first, inner->second}, settings));
+    }
+    return absl::OkStatus();
+  }
   const Setting* setting = FindSetting(name);
   // Case matters here, or "port" and "Port" could both be given.
   if (setting == nullptr || name != ToLower(name)) return RefuseUnknown(entry);
@@ -158,6 +188,9 @@ std::string Diagnose(std::string_view line, const toml::exception& error) {
     return "expected name = value (the name of a redis.conf must not end in .toml)";
   }
   if (reason.starts_with("missing value")) return "the value is missing";
+  if (reason.ends_with("already exists") && has("[cluster]")) {
+    return "[cluster] goes once, before the first [[cluster.group]]";
+  }
   if (reason.ends_with("already exists")) return "the name is given twice";
   if (has("\\")) return R"(a backslash between double quotes is written \\)";
   if (HasControlCharacter(reason)) return "a name has a control character";
@@ -215,7 +248,47 @@ absl::StatusOr<Value> ParseToml(const std::string& text, const std::string& file
   }
 }
 
+// Where a value is written in `text`, as an offset and a length.
+std::pair<std::size_t, std::size_t> ExtentOf(const Value& value, std::string_view text) {
+  const toml::source_location where = value.location();
+  std::size_t line_start = 0;
+  for (std::size_t line = 1; line < where.line(); ++line)
+    line_start = text.find('\n', line_start) + 1;
+  return {line_start + where.column() - 1, where.region()};
+}
+
+std::string TomlValueOf(const Setting& setting, const Settings& settings) {
+  const std::string text = setting.Print(settings);
+  if (setting.field.shape == Shape::kSwitch) return text == "yes" ? "true" : "false";
+  if (setting.field.shape == Shape::kNumber) return text;
+  std::string quoted = "\"";
+  for (const char c : text) {
+    const bool is_plain = (c & 0x80) != 0 || (c >= ' ' && c <= '~' && c != '"' && c != '\\');
+    quoted += is_plain ? std::string(1, c) : fmt::format("\\u{:04x}", static_cast<int>(c));
+  }
+  return quoted + '"';
+}
+
 }  // namespace
+
+absl::StatusOr<std::string> WithTomlSetting(std::string text, const Setting& setting,
+                                            const Settings& settings) {
+  if (!text.ends_with('\n')) text += '\n';
+  const absl::StatusOr<Value> root = ParseToml(text, "");
+  if (!root.ok()) return root.status();
+
+  std::size_t end_of_settings = 0;  // A new one has to come before any table.
+  for (const auto& [name, value] : root->as_table()) {
+    if (AsSection(value) != nullptr) continue;
+    const auto [offset, length] = ExtentOf(value, text);
+    if (FindSetting(name) == &setting) {
+      return text.replace(offset, length, TomlValueOf(setting, settings));
+    }
+    end_of_settings = std::max(end_of_settings, text.find('\n', offset + length) + 1);
+  }
+  return text.insert(end_of_settings,
+                     fmt::format("{} = {}\n", setting.name, TomlValueOf(setting, settings)));
+}
 
 bool IsToml(const std::string& text, const std::filesystem::path& path) {
   const std::string extension = ToLower(path.extension().native());

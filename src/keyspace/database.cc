@@ -1,5 +1,7 @@
 #include "keyspace/database.h"
 
+#include <algorithm>
+
 #include "base/random.h"
 
 namespace footfall::keyspace {
@@ -21,13 +23,31 @@ std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
 }
 
 std::optional<std::string_view> Database::RandomName() {
+  // A replica cannot remove the expired keys, which may be all that it has.
+  int tries_on_replica = 100;
   while (const std::size_t key_count = keyspace_.UsageOf(index_).keys) {
     Partition& chosen = RandomPartition(key_count);
     Entry& entry = chosen.table().RandomEntry();
     if (!entry.IsExpired(context_.expiry_ms)) return entry.name();
-    chosen.Expire(entry, context_);
+    if (!keyspace_.follows_primary()) {
+      chosen.Expire(entry, context_);
+    } else if (--tries_on_replica == 0) {
+      break;
+    }
   }
   return std::nullopt;
+}
+
+std::vector<std::string_view> Database::NamesInSlot(int slot, std::size_t most) {
+  std::vector<std::string_view> names;
+  const Table& table = partition(slot % kShardCount).table();
+  most = std::min(most, CountKeysInSlot(slot));
+  for (Table::Position position = 0; position < Table::kEnd && names.size() < most;) {
+    position = table.VisitBucket(position, [&](const Entry& entry) {
+      if (names.size() < most && SlotOf(entry.name()) == slot) names.push_back(entry.name());
+    });
+  }
+  return names;
 }
 
 // Weighted by size, since one hash tag can put most keys in one shard.

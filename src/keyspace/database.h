@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 
@@ -22,6 +23,7 @@ class Database {
 
   // Needs the key's shard.
   KeyHandle Open(const Key& key) { return {partition(key.shard()), key, context_}; }
+  void RemoveIfExpired(const Key& key) { partition(key.shard()).Find(key, context_); }
   KeyHandle Open(std::string_view name, Place place) {
     return Open(keyspace_.MakeKey(name, place));
   }
@@ -32,7 +34,15 @@ class Database {
     if (logs()) context_.journal->Add(index_, words);
   }
 
-  // The rest need every shard. The names that they give last until the next change.
+  // The names that the rest give last until the next change.
+
+  // These are for a cluster, and need the slot's shard. They include keys that have just expired.
+  std::size_t CountKeysInSlot(int slot) {
+    return partition(slot % kShardCount).CountKeysInSlot(slot);
+  }
+  std::vector<std::string_view> NamesInSlot(int slot, std::size_t most);
+
+  // The rest need every shard.
 
   // Visits the live keys among about `count` from `cursor` on, and returns the cursor to go on
   // from, or 0 at the end. A scan from 0 visits exactly once each key that exists throughout,

@@ -61,7 +61,7 @@ std::int64_t Worth(Entry& entry, Victim victim, std::int64_t now_ms) {
 bool EvictOne(Keyspace& keyspace, const EvictionRule& rule, std::int64_t now_ms,
               changes::Journal& journal) {
   const Sampler sampler(keyspace, rule.only_with_deadline);
-  if (sampler.empty()) return false;
+  if (sampler.empty() || keyspace.follows_primary()) return false;
   const auto worth = [&](Candidate each) { return Worth(*each.entry, rule.victim, now_ms); };
   Candidate worst = sampler.Draw();
   for (int drawn = 1; rule.victim != Victim::kAny && drawn < rule.sample_size; ++drawn) {

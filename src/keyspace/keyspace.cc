@@ -16,8 +16,11 @@ constexpr int kExpiryStepKeys = 128;
 
 }  // namespace
 
-Keyspace::Keyspace(int database_count) : hash_seed_(RandomNumber()) {
-  for (Shard& shard : shards_) shard.partitions.resize(database_count);
+Keyspace::Keyspace(int database_count, bool is_clustered)
+    : database_count_(database_count),
+      rules_{.is_clustered = is_clustered},
+      hash_seed_(RandomNumber()) {
+  for (Shard& shard : shards_) shard.partitions.resize(StagingOf(database_count));
 }
 
 std::uint32_t Keyspace::HashOf(std::string_view name) const {
@@ -30,7 +33,7 @@ std::uint32_t Keyspace::HashOf(std::string_view name) const {
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = shards_[shard].partitions[database];
   partition = std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, memory_,
-                                          heir(), database);
+                                          rules_, database);
   return *partition;
 }
 
@@ -96,6 +99,16 @@ void Keyspace::Swap(int first_database, int second_database) {
   ++shards_[0].counters.changes;
 }
 
+void Keyspace::AdoptStaged() {
+  for (int database = 0; database < database_count_; ++database)
+    Swap(database, StagingOf(database));
+  DropStaged();
+}
+
+void Keyspace::DropStaged() {
+  for (int database = 0; database < database_count_; ++database) Flush(StagingOf(database));
+}
+
 std::uint64_t Keyspace::CountChanges() {
   std::uint64_t changes = 0;
   for (int index = 0; const Shard& shard : shards_) {
@@ -110,8 +123,9 @@ bool Keyspace::ExpireSome(std::int64_t now_ms, changes::Journal& journal) {
   bool more = false;
   for (int index = 0; const Shard& shard : shards_) {
     const ShardLock lock(*this, OnlyShard(index++));
+    if (follows_primary()) return false;
     int budget = kExpiryStepKeys;
-    for (const auto& partition : shard.partitions) {
+    for (const auto& partition : std::span(shard.partitions).first(database_count_)) {
       if (partition != nullptr) partition->ExpireSome(now_ms, budget, journal);
     }
     more |= budget <= 0;

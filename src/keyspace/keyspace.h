@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -27,17 +28,29 @@ namespace footfall::keyspace {
 
 class Keyspace {
  public:
-  explicit Keyspace(int database_count);
+  explicit Keyspace(int database_count, bool is_clustered = false);
 
-  int database_count() const { return static_cast<int>(shards_[0].partitions.size()); }
+  int database_count() const { return database_count_; }
+  bool is_clustered() const { return rules_.is_clustered; }
+  // Each database has a hidden twin, in which a replica gathers a full sync.
+  int StagingOf(int database) const { return database_count_ + database; }
 
   // Needs no lock. The key refers to `name`.
-  Key MakeKey(std::string_view name) const { return MakeKey(name, PlaceOfKey(name)); }
+  Key MakeKey(std::string_view name) const {
+    return MakeKey(name, is_clustered() ? PlaceInSlot(SlotOf(name)) : PlaceOfKey(name));
+  }
   Key MakeKey(std::string_view name, Place place) const { return {name, HashOf(name), place}; }
 
   // Null if there is none. Set it before any key is looked up.
   Heir* heir() const { return heir_.get(); }
-  void set_heir(std::unique_ptr<Heir> heir) { heir_ = std::move(heir); }
+  void set_heir(std::unique_ptr<Heir> heir) {
+    heir_ = std::move(heir);
+    rules_.heir = heir_.get();
+  }
+
+  // See Rules. Reading it needs any lock, and setting it all.
+  bool follows_primary() const { return rules_.follows_primary; }
+  void set_follows_primary(bool follows) { rules_.follows_primary = follows; }
 
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
@@ -65,11 +78,14 @@ class Keyspace {
   void ResetRemovalCounts();
   void Flush(int database);
   void Swap(int first_database, int second_database);
+  // Replaces each database with its twin, or only empties the twins.
+  void AdoptStaged();
+  void DropStaged();
   // Calls `visit(Partition&)` on those that have been used.
   template <typename Visit>
   void ForEachPartition(Visit visit) {
     for (const Shard& shard : shards_) {
-      for (const auto& partition : shard.partitions) {
+      for (const auto& partition : std::span(shard.partitions).first(database_count_)) {
         if (partition != nullptr) visit(*partition);
       }
     }
@@ -103,6 +119,8 @@ class Keyspace {
   Partition& CreatePartition(int shard, int database);
   void TripWatchesOn(int database, int holding_database);
 
+  const int database_count_;
+  Rules rules_;
   MemoryAccount memory_;
   std::array<Shard, kShardCount> shards_;
   const std::uint64_t hash_seed_;

@@ -51,6 +51,7 @@ Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) 
   entry.snapshot_epoch_ = snapshot_epoch_;
   AdmitChange(entry);
   entry_bytes_ += entry.allocated_bytes();
+  if (rules_.is_clustered) ++keys_by_slot_[key.slot() / kShardCount];
   Track(entry);
   Account();
   return entry;
@@ -60,6 +61,7 @@ Value Partition::Remove(Entry& entry) {
   AdmitChange(entry);
   Untrack(entry);
   entry_bytes_ -= entry.allocated_bytes();
+  if (rules_.is_clustered) --keys_by_slot_[SlotOf(entry.name()) / kShardCount];
   const Entry::Owner removed = table_.Extract(entry);
   Account();
   return std::move(removed->value_);
@@ -75,8 +77,9 @@ void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
 
 Heir::Verdict Partition::Expire(Entry& entry, const Context& context) {
   const std::uint64_t asked_changes = counters_.changes - counters_.unasked_changes;
-  const Heir::Verdict verdict =
-      heir_ == nullptr ? Heir::Verdict::kUnwanted : heir_->Inherit(entry, database_, context);
+  const Heir::Verdict verdict = rules_.heir == nullptr
+                                    ? Heir::Verdict::kUnwanted
+                                    : rules_.heir->Inherit(entry, database_, context);
   const bool stays = verdict == Heir::Verdict::kCannotInherit;
   if (context.journal != nullptr) {
     context.journal->Add(database_, {{stays ? "PERSIST" : "DEL", entry.name()}});

@@ -16,6 +16,7 @@
 #include "keyspace/entry.h"
 #include "keyspace/heir.h"
 #include "keyspace/key.h"
+#include "keyspace/slot.h"
 #include "keyspace/table.h"
 #include "keyspace/timing_wheel.h"
 #include "keyspace/value.h"
@@ -57,11 +58,24 @@ struct SavedKey {
   std::int64_t deadline_ms;
 };
 
+// What holds for every partition. Changing it needs every lock.
+struct Rules {
+  Heir* heir = nullptr;
+  // A replica hides the keys that have expired, and leaves removing any to its primary.
+  bool follows_primary = false;
+  bool is_clustered = false;  // Each key is in its slot's shard, and slots are counted.
+};
+
 class Partition {
  public:
-  // `heir` may be null.
-  Partition(Counters& counters, WatchList& watches, MemoryAccount& memory, Heir* heir, int database)
-      : counters_(counters), watches_(watches), memory_(memory), heir_(heir), database_(database) {}
+  Partition(Counters& counters, WatchList& watches, MemoryAccount& memory, const Rules& rules,
+            int database)
+      : counters_(counters),
+        watches_(watches),
+        memory_(memory),
+        rules_(rules),
+        database_(database),
+        keys_by_slot_(rules.is_clustered ? kSlotCount / kShardCount : 0) {}
 
   void set_database(int database) { database_ = database; }
   // For one that has been flushed, and only waits to be freed.
@@ -69,12 +83,15 @@ class Partition {
 
   const Table& table() const { return table_; }
   Usage usage() const;
+  // In a cluster, for a slot of this shard.
+  std::size_t CountKeysInSlot(int slot) const { return keys_by_slot_[slot / kShardCount]; }
 
   // Null if the key is missing or has expired, in which case it is removed. That may change others
   // too: see Heir.
   Entry* Find(const Key& key, const Context& context) {
     Entry* entry = table_.FindAndPromote(key);
     if (entry == nullptr || !entry->IsExpired(context.expiry_ms)) return entry;
+    if (rules_.follows_primary) return nullptr;
     Expire(*entry, context);
     return table_.FindAndPromote(key);
   }
@@ -142,8 +159,9 @@ class Partition {
   Counters& counters_;
   WatchList& watches_;
   MemoryAccount::Share memory_;
-  Heir* heir_;
+  const Rules& rules_;
   int database_;
+  std::vector<std::size_t> keys_by_slot_;  // Of this shard's slots.
   Table table_;
   TimingWheel wheel_;
   std::size_t entry_bytes_ = 0;

@@ -8,10 +8,6 @@
 namespace footfall::keyspace {
 namespace {
 
-Place PlaceInSlot(std::uint16_t slot) {
-  return {slot, static_cast<std::uint16_t>(slot % kShardCount)};
-}
-
 // A series and its views differ in a "uv" that becomes "pv", or in a ":pv" at the end. So the hash
 // leaves those four bytes out.
 std::uint16_t ShardOfUntagged(std::string_view prefix) {

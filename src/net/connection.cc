@@ -21,9 +21,11 @@ constexpr std::int64_t kBatchNanos = 1'000'000;
 constexpr std::size_t kBatchReplyBytes = std::size_t{128} << 10;
 
 constexpr config::OutputLimit kOutputLimitBeforeAuth = {.hard_bytes = std::size_t{64} << 10};
+constexpr config::OutputLimit kNoOutputLimit = {};
 
 const config::OutputLimit& OutputLimitOf(const clients::Session& session,
                                          const config::OutputLimits& limits) {
+  if (session.is_replica()) return kNoOutputLimit;  // Its feed knows how far behind it is.
   if (!session.authenticated) return kOutputLimitBeforeAuth;
   return session.subscription_count() > 0 ? limits.pubsub : limits.normal;
 }
@@ -58,14 +60,15 @@ void Connection::Run(const clients::Task& task) {
   output.set_limit(
       OutputLimitOf(session_, dispatcher_.settings().client_output_buffer_limit).hard_bytes);
   task(session_);
-  if (output.overflowed()) return Flush();
+  if (session_.may_wait_for_ever && transport_.HasHungUp()) session_.killed = true;
+  if (output.overflowed() || session_.killed) return Flush();
   serve_pending_ ? FlushSoon() : Serve();
 }
 
 void Connection::CloseIfIdleSince(std::int64_t time_ms) {
   const bool expects_something = in_batch_ || session_.subscription_count() > 0 ||
                                  session_.monitoring || session_.state == State::kWaiting ||
-                                 !session_.unconfirmed.empty();
+                                 session_.is_replica() || !session_.unconfirmed.empty();
   // A request may be waiting unread because another client has kept the thread busy.
   if (!expects_something && session_.active_ms < time_ms && !transport_.HasInput()) Close();
 }
@@ -188,7 +191,12 @@ void Connection::Flush() {
   if (session_.killed) return Close();
   clients::Publish(session_);
   const bool held = !session_.unconfirmed.empty();
-  if (!write_pending_ && !held && !session_.reply.buffer().overflowed()) Write();
+  if (!write_pending_ && !held && !session_.reply.buffer().overflowed()) {
+    if (session_.is_replica()) session_.reply.buffer().set_limit(0);
+    const bool has_more = session_.is_replica() && session_.refill(session_);
+    Write();
+    if (has_more && !write_pending_) FlushSoon();
+  }
   AccountForMemory();
   const bool finished = session_.state == State::kClosing && !write_pending_ && !held;
   if (OverOutputLimit() || finished) Close();

@@ -146,6 +146,29 @@ absl::StatusOr<TlsContext> LoadTlsContext(const Settings& settings) {
   return context;
 }
 
+absl::StatusOr<TlsContext> LoadOutgoingTlsContext(const Settings& settings) {
+  if (!settings.tls_replication) return TlsContext();
+  if (settings.tls_ca_cert_file.empty() && settings.tls_ca_cert_dir.empty()) {
+    return Error("tls-replication needs tls-ca-cert-file or tls-ca-cert-dir");
+  }
+  Settings outgoing = settings;
+  outgoing.tls_auth_clients = ClientCertificates::kRequired;
+  if (!settings.tls_client_cert_file.empty()) {
+    outgoing.tls_cert_file = settings.tls_client_cert_file;
+    outgoing.tls_key_file = settings.tls_client_key_file;
+    outgoing.tls_key_file_pass = settings.tls_client_key_file_pass;
+  }
+  ERR_clear_error();
+  TlsContext context(SSL_CTX_new(TLS_client_method()), SSL_CTX_free);
+  if (!context) return Error("cannot set up TLS: {}", TakeTlsError());
+  absl::Status status = ChooseCiphers(context.get(), outgoing);
+  if (status.ok()) status = LoadAuthorities(context.get(), outgoing);
+  if (status.ok() && !outgoing.tls_cert_file.empty())
+    status = LoadIdentity(context.get(), outgoing);
+  if (!status.ok()) return Annotate(status, "for tls-replication");
+  return context;
+}
+
 std::string TakeTlsError() {
   const auto code = ERR_peek_error();
   ERR_clear_error();

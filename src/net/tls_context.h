@@ -17,6 +17,10 @@ using TlsContext = std::shared_ptr<ssl_ctx_st>;
 // Reads the files that the tls-* settings name. An error is one line that names the setting.
 absl::StatusOr<TlsContext> LoadTlsContext(const config::Settings& settings);
 
+// The same, for connections to a primary or a Sentinel. As in Redis, their certificates must come
+// from the authorities, and may have any name. Null unless tls-replication is on.
+absl::StatusOr<TlsContext> LoadOutgoingTlsContext(const config::Settings& settings);
+
 // Empties this thread's queue of OpenSSL errors, and returns the first, which is the cause.
 std::string TakeTlsError();
 

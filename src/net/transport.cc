@@ -1,8 +1,15 @@
 #include "net/transport.h"
 
+#include <poll.h>
+
 #include <asio/post.hpp>
 
 namespace footfall::net {
+
+bool Transport::HasHungUp() {
+  pollfd state{.fd = socket_.native_handle(), .events = POLLRDHUP};
+  return poll(&state, 1, 0) > 0;
+}
 
 void Transport::Close() {
   if (tls_) std::exchange(tls_, nullptr)->SayGoodbye();

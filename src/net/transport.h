@@ -28,6 +28,7 @@ class Transport {
     std::error_code ignored;
     return socket_.available(ignored) > 0;
   }
+  bool HasHungUp();
 
   // Calls `handler(error, bytes)` once some bytes are in `room`, or none ever will be.
   template <typename Handler>

@@ -7,6 +7,7 @@
 #include "commands/memory_limit.h"
 #include "commands/statistics.h"
 #include "net/network.h"
+#include "replication/replication.h"
 #include "storage/storage.h"
 
 namespace footfall::server {
@@ -35,6 +36,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
     CloseIdleClients();
     services_.storage.rewriter().CheckNeed();
     services_.storage.saver().CheckSavePoints();
+    services_.replication.Tick();
     FreeMemory();
     while (RemoveSomeKeys()) {
       FreeMemory();  // In small amounts, since an event loop pauses to collect what was freed.

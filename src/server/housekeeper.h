@@ -17,7 +17,7 @@ class Network;
 namespace footfall::server {
 
 // The thread for the work that no client asks for: expiry, eviction, freeing flushed keys, starting
-// saves and rewrites, idle clients and statistics.
+// saves and rewrites, idle clients, replicas' time limits and statistics.
 class Housekeeper {
  public:
   // `on_memory_freed` is called when the keyspace has shrunk by several megabytes.

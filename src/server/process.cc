@@ -7,8 +7,6 @@
 #include <csignal>
 #include <cstdint>
 
-#include "base/random.h"
-
 namespace footfall::server {
 
 int UsableCpuCount() {
@@ -32,12 +30,6 @@ void IgnoreFatalSignals() {
   std::signal(SIGHUP, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-}
-
-std::string NewRunId() {
-  std::string id(40, '0');
-  for (char& digit : id) digit = "0123456789abcdef"[RandomNumber() % 16];
-  return id;
 }
 
 }  // namespace footfall::server

@@ -1,8 +1,6 @@
 // What the server asks of the operating system.
 #pragma once
 
-#include <string>
-
 namespace footfall::server {
 
 // The CPUs that this process may run on.
@@ -14,8 +12,5 @@ int MakeRoomForClients(int wanted, int thread_count);
 // Turns a closed pipe and a file-size limit from fatal signals into failed writes, and keeps a
 // closed terminal from ending the server without a save.
 void IgnoreFatalSignals();
-
-// 40 random hexadecimal digits.
-std::string NewRunId();
 
 }  // namespace footfall::server

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <functional>
 #include <future>
+#include <list>
 #include <optional>
 #include <utility>
 
@@ -13,13 +14,19 @@
 #include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "base/random.h"
 #include "base/version.h"
+#include "cluster/role_file.h"
+#include "cluster/sentinel_watcher.h"
 #include "commands/replayer.h"
+#include "commands/routing.h"
 #include "commands/shared_state.h"
+#include "follow/follower.h"
 #include "hll/simd.h"
 #include "io/data_directory.h"
 #include "io/posix_file_system.h"
 #include "net/network.h"
+#include "replication/replication.h"
 #include "series/roll_up.h"
 #include "server/allocator.h"
 #include "server/housekeeper.h"
@@ -36,7 +43,9 @@ using commands::ShutdownRequest;
 class Server {
  public:
   explicit Server(const config::Settings& settings)
-      : settings_(settings), live_settings_(settings), keyspace_(settings.databases) {
+      : settings_(settings),
+        live_settings_(settings),
+        keyspace_(settings.databases, settings.cluster_enabled) {
     keyspace_.set_heir(series::MakeRollUp(keyspace_, live_settings_));
   }
 
@@ -44,17 +53,22 @@ class Server {
     // The event loops use the storage while they run, and it posts replies to them until it has
     // gone.
     if (network_) network_->Stop();
+    sentinels_.clear();
+    follower_.reset();
     housekeeper_.reset();
+    replication_.reset();
     storage_.reset();
   }
 
   absl::Status Run(const std::filesystem::path& config_file) {
-    auto shared_state = commands::SharedState::Create(settings_, files_);
+    auto shared_state = commands::SharedState::Create(
+        settings_, files_, config_file.empty() ? "" : absolute(config_file));
     if (!shared_state.ok()) return shared_state.status();
     shared_state_ = *std::move(shared_state);
     absl::StatusOr<net::TlsContext> tls = net::TlsContext();
     if (settings_.tls_port != 0) tls = net::LoadTlsContext(settings_);
     if (!tls.ok()) return tls.status();
+    FOOTFALL_RETURN_IF_ERROR(OutgoingTls().status());
     // Listening comes before loading, so that a busy port is reported at once.
     absl::StatusOr<net::Listeners> listeners = net::OpenListeners(control_, settings_);
     if (!listeners.ok()) return listeners.status();
@@ -62,17 +76,41 @@ class Server {
     if (!directory_lock.ok()) return directory_lock.status();
     directory_lock_ = *std::move(directory_lock);
     storage_.emplace(keyspace_, shared_state_->scripts(), files_, clock_, live_settings_);
-    services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, *storage_));
+    replication_.emplace(keyspace_, *storage_, clock_, live_settings_);
+    services_.emplace(
+        shared_state_->With(live_settings_, clock_, keyspace_, *storage_, *replication_));
+    if (services_->cluster != nullptr) FOOTFALL_RETURN_IF_ERROR(JoinCluster(*services_->cluster));
     FOOTFALL_RETURN_IF_ERROR(Load());
+    commands::WarnOfForeignKeys(*services_);
+    // A primary that was replaced while it was down must not take a single write.
+    for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
 
     WatchSignals();
     Announce(*listeners);
-    Start(*std::move(listeners), *std::move(tls), config_file);
+    Start(*std::move(listeners), *std::move(tls));
     control_.run();
     return absl::OkStatus();
   }
 
  private:
+  absl::Status JoinCluster(cluster::Topology& topology) {
+    const auto primary = cluster::FirstPrimary(topology, settings_);
+    if (!primary.ok()) return primary.status();
+    if (*primary != settings_.replicaof) replication_->SetPrimary(*primary);
+    topology.NoteOwnRole(*primary);
+    for (std::size_t index = 0; index < settings_.cluster_sentinels.size(); ++index) {
+      sentinels_.emplace_back(index, topology, live_settings_, [this] { return OutgoingTls(); });
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<remote::Tls> OutgoingTls() const {
+    const absl::StatusOr<net::TlsContext> context =
+        net::LoadOutgoingTlsContext(*live_settings_.Get());
+    if (!context.ok()) return context.status();
+    return remote::Tls{*context};
+  }
+
   // On a thread that then ends: the allocator lets other threads reuse what an ended thread
   // allocated, whereas this thread would keep that memory to itself after the keys had gone.
   absl::Status Load() {
@@ -83,15 +121,14 @@ class Server {
     return std::async(std::launch::async, load).get();
   }
 
-  void Start(net::Listeners listeners, net::TlsContext tls,
-             const std::filesystem::path& config_file) {
+  void Start(net::Listeners listeners, net::TlsContext tls) {
     live_settings_.set_applier(std::bind_front(&Server::Apply, this));
-    services_->identity = {NewRunId(), config_file.empty() ? "" : absolute(config_file),
-                           clock_.NowMillis()};
+    services_->identity = {RandomId(), clock_.NowMillis()};
     services_->shut_down = [this](ShutdownRequest request) {
       asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
     };
     network_.emplace(std::move(listeners), std::move(tls), *services_);
+    follower_.emplace(*services_, [this] { return OutgoingTls(); });
     housekeeper_.emplace(*services_, *network_, [this] {
       ReturnFreeMemory();
       asio::post(control_, ReturnFreeMemory);
@@ -108,7 +145,9 @@ class Server {
       }
     }
     const auto is_about_tls = [](std::string_view name) { return name.starts_with("tls-"); };
-    if (settings.tls_port != 0 && std::ranges::any_of(assigned, is_about_tls)) {
+    const bool changes_tls = std::ranges::any_of(assigned, is_about_tls);
+    if (changes_tls) FOOTFALL_RETURN_IF_ERROR(net::LoadOutgoingTlsContext(settings).status());
+    if (changes_tls && settings.tls_port != 0) {
       absl::StatusOr<net::TlsContext> tls = net::LoadTlsContext(settings);
       if (!tls.ok()) return tls.status();
       network_->ReplaceTlsContext(*std::move(tls));
@@ -140,6 +179,7 @@ class Server {
   // Clients are held back from before the last save, so it has every write that was acknowledged.
   void ShutDown(const ShutdownRequest& request) {
     network_->PauseFor([&] {
+      replication_->feed().CancelSnapshot();  // It cannot go on, and would hold up a save.
       // A busy script holds locks that a save needs.
       const bool busy = services_->busy_scripts.any();
       const bool saved = !WantsSave(request) || (!busy && storage_->SaveInstead().ok());
@@ -199,7 +239,10 @@ class Server {
   std::unique_ptr<io::DirectoryLock> directory_lock_;
   std::optional<asio::signal_set> signals_;
   std::optional<storage::Storage> storage_;
+  std::optional<replication::Replication> replication_;
   std::optional<commands::Services> services_;
+  std::list<cluster::SentinelWatcher> sentinels_;
+  std::optional<follow::Follower> follower_;
   std::optional<Housekeeper> housekeeper_;
   std::optional<net::Network> network_;
 };

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -21,13 +22,15 @@ namespace footfall::storage {
 
 // The name of the RDB fields that hold scripts. Redis and Valkey pass over them.
 inline constexpr std::string_view kScriptField = "lua";
+// That of the field which tells a replica the database that its primary's stream goes on in.
+inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
 
 inline std::filesystem::path SnapshotPath(const config::Settings& settings) {
   return std::filesystem::path(settings.dir) / settings.dbfilename;
 }
 
 // All that is stored, as it was at one instant: the keys, and the scripts from SCRIPT LOAD. It
-// becomes a snapshot file or the base of the log.
+// becomes a snapshot file, the base of the log or a replica's full sync.
 class Image {
  public:
   // The keyspace allows one image at a time.
@@ -59,13 +62,17 @@ class Image {
   absl::StatusOr<std::uint64_t> WriteFile(io::FileSystem& files, const std::filesystem::path& path,
                                           bool compress, const std::atomic<bool>& cancelled);
 
+  // The same, to anywhere, and with more fields about the file.
+  using Fields = std::vector<std::pair<std::string_view, std::string>>;
+  absl::Status Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled,
+                     const Fields& fields = {});
+
+  const std::vector<std::shared_ptr<const scripting::Script>>& scripts() const { return scripts_; }
   std::uint64_t changes() const { return keys_->counters().changes; }
   std::uint64_t commanded_changes() const { return changes() - keys_->counters().unasked_changes; }
 
  private:
   Image(Source& source, std::int64_t now_ms);
-
-  absl::Status Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled);
 
   Source& source_;
   std::int64_t taken_ms_;

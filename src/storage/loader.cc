@@ -5,6 +5,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "keyspace/database.h"
 #include "rdb/reader.h"
@@ -48,6 +49,29 @@ absl::Status Loader::LoadSnapshot() {
   return absl::OkStatus();
 }
 
+absl::StatusOr<int> Loader::StageSnapshot(rdb::Decoder& in) {
+  is_staging_ = true;
+  std::int64_t database = 0;
+  const rdb::ReadOptions options{.skip_unsupported_types = settings_.skip_unsupported_types,
+                                 .on_aux =
+                                     [&](std::string_view name, std::string_view value) {
+                                       if (name == kStreamDatabaseField)
+                                         database = ParseInteger(value).value_or(0);
+                                       OnAux(name, value);
+                                     },
+                                 .commands_may_follow = true};
+  const auto summary = rdb::Read(in, options, std::bind_front(&Loader::OnRecord, this));
+  if (!summary.ok()) return summary.status();
+  if (database >= keyspace_.database_count()) {
+    return Error("it writes to database {}, but the setting databases is {}", database,
+                 keyspace_.database_count());
+  }
+  for (const auto& [type, count] : summary->skipped) {
+    spdlog::warn("Left out {} of type {}, which the primary has", count, type);
+  }
+  return static_cast<int>(std::max<std::int64_t>(database, 0));
+}
+
 absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
     const std::filesystem::path& directory, const aof::Manifest& manifest, const Replay& replay) {
   replay_ = &replay;
@@ -87,11 +111,11 @@ absl::Status Loader::CheckTail(const aof::FileSummary& file) const {
   return absl::OkStatus();
 }
 
-// A log may yet lift a deadline that has passed, and says itself when a key went.
+// A log or a primary may yet lift a deadline that has passed, and says itself when a key went.
 bool Loader::IsObsolete(const rdb::Record& record) const {
   const std::int64_t deadline_ms = record.deadline_ms.value_or(context_.now_ms);
   if (deadline_ms < 0) return true;
-  if (replay_ != nullptr || deadline_ms >= context_.now_ms) return false;
+  if (replay_ != nullptr || is_staging_ || deadline_ms >= context_.now_ms) return false;
   return keyspace_.heir() == nullptr || !keyspace_.heir()->MayWant(record.key);
 }
 
@@ -108,8 +132,11 @@ absl::Status Loader::OnRecord(const rdb::Record& record) {
   keyspace::Value value = keyspace::Value::FromBytes(record.value);
 
   const keyspace::ShardLock lock(keyspace_, keyspace::OnlyShard(key.shard()));
+  const int database = static_cast<int>(record.database);
   keyspace::KeyHandle handle =
-      keyspace::Database(keyspace_, static_cast<int>(record.database), context_).Open(key);
+      keyspace::Database(keyspace_, is_staging_ ? keyspace_.StagingOf(database) : database,
+                         context_)
+          .Open(key);
   if (handle.exists()) return Error("key {} appears twice", Quoted(record.key));
   handle.Set(std::move(value), record.deadline_ms.value_or(keyspace::kNoDeadline));
   return absl::OkStatus();

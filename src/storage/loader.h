@@ -13,6 +13,7 @@
 #include "config/settings.h"
 #include "io/file_system.h"
 #include "keyspace/keyspace.h"
+#include "rdb/decoder.h"
 #include "scripting/engine.h"
 
 namespace footfall::storage {
@@ -20,8 +21,8 @@ namespace footfall::storage {
 // Repeats a command from the log. kUnimplemented means one that Footfall does not have.
 using Replay = std::function<absl::Status(resp::Arguments)>;
 
-// Fills the keyspace and the script cache from files, and logs what it loaded and left. After an
-// error they hold a part, and must not be served.
+// Fills the keyspace and the script cache from files or a primary, and logs what it loaded and
+// left. After an error they hold a part, and must not be served.
 class Loader : private aof::Visitor {
  public:
   Loader(io::FileSystem& files, const config::Settings& settings, keyspace::Keyspace& keyspace,
@@ -29,6 +30,10 @@ class Loader : private aof::Visitor {
 
   // No file is no error.
   absl::Status LoadSnapshot();
+
+  // Reads a primary's snapshot into the keyspace's staging, and leaves `in` after it. Returns the
+  // database that the primary's stream goes on in.
+  absl::StatusOr<int> StageSnapshot(rdb::Decoder& in);
 
   // The files are left as they are, a torn tail included.
   absl::StatusOr<std::vector<aof::FileSummary>> LoadLog(const std::filesystem::path& directory,
@@ -50,6 +55,7 @@ class Loader : private aof::Visitor {
   scripting::Engine lua_;
   const keyspace::Context context_;
   const Replay* replay_ = nullptr;
+  bool is_staging_ = false;
   std::uint64_t expired_keys_ = 0;
   std::map<std::string, std::uint64_t> skipped_commands_;
 };

@@ -55,7 +55,7 @@ bool Rewriter::Schedule() {
 
 void Rewriter::FollowSettings(Done done) {
   std::unique_lock lock(mutex_);
-  const bool wanted = settings_.Get()->appendonly;
+  const bool wanted = WantsLog();
   if (wanted == log_wanted_ && wanted == writer_.on()) {
     lock.unlock();
     return done(absl::OkStatus());
@@ -66,9 +66,23 @@ void Rewriter::FollowSettings(Done done) {
   work_arrived_.notify_one();
 }
 
+bool Rewriter::WithLogOff(absl::FunctionRef<void()> action) {
+  suspended_ = true;
+  const auto is_off = std::make_shared<std::atomic<bool>>(false);
+  FollowSettings([is_off](const absl::Status&) { *is_off = true; });
+  for (; !*is_off; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+    const std::lock_guard lock(mutex_);
+    if (stopping_) return false;
+  }
+  action();
+  suspended_ = false;
+  FollowSettings([](const absl::Status&) {});
+  return true;
+}
+
 void Rewriter::CheckNeed() {
   const auto settings = settings_.Get();
-  if (!settings->appendonly) return;
+  if (!WantsLog()) return;
   const bool urgent = !writer_.on() || writer_.broken();
   const std::lock_guard lock(mutex_);
   if (status_.rewriting || (!urgent && !HasOutgrownBase(*settings))) return;
@@ -119,7 +133,7 @@ void Rewriter::Run() {
     work_arrived_.wait(lock, [&] { return stopping_ || status_.scheduled || !waiting_.empty(); });
     if (stopping_) return;
     const std::vector<Done> waiting = std::exchange(waiting_, {});
-    const bool log_wanted = log_wanted_ = settings_.Get()->appendonly;
+    const bool log_wanted = log_wanted_ = WantsLog();
     const bool rewrite = status_.scheduled |= log_wanted && !writer_.on();
     cancelled_ = false;
     lock.unlock();

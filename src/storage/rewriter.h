@@ -11,6 +11,8 @@
 #include <thread>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "base/clock.h"
 #include "base/status.h"
 #include "changes/stream.h"
@@ -52,6 +54,10 @@ class Rewriter {
   // the rewriter's thread.
   void FollowSettings(Done done);
 
+  // Calls `action` with the log off, and then starts the log afresh if it is wanted. False if the
+  // rewriter has been stopped instead. No shard lock may be held.
+  bool WithLogOff(absl::FunctionRef<void()> action);
+
   // Schedules a rewrite if the log has grown enough, is broken, or has failed to start.
   void CheckNeed();
 
@@ -62,6 +68,7 @@ class Rewriter {
   RewriteStatus status() const;
 
  private:
+  bool WantsLog() const { return settings_.Get()->appendonly && !suspended_; }
   void Run();
   absl::Status Rewrite(bool log_wanted);
   std::unique_ptr<Image> AwaitImage(bool log_wanted);
@@ -79,6 +86,7 @@ class Rewriter {
   const Clock& clock_;
   const config::LiveSettings& settings_;
   std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> suspended_ = false;
 
   mutable std::mutex mutex_;
   std::condition_variable work_arrived_;

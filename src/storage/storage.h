@@ -33,6 +33,8 @@ class Storage {
   // Makes the log durable, and stores nothing from then on.
   void Stop();
 
+  io::FileSystem& files() { return files_; }
+  Image::Source& images() { return images_; }
   changes::Stream& changes() { return stream_; }
   LogWriter& log() { return writer_; }
   Rewriter& rewriter() { return rewriter_; }

@@ -116,8 +116,8 @@ TEST_F(RedisConfTest, PasswordsUsersAndPathsTakeEffect) {
 }
 
 TEST_F(RedisConfTest, WhatCannotBeHonouredStopsTheStart) {
-  EXPECT_THAT(server_.FailToStart(FlagsFor("hz 10\ncluster-enabled yes\n")),
-              HasSubstr("redis.conf:2: cluster-enabled"));
+  EXPECT_THAT(server_.FailToStart(FlagsFor("hz 10\nloadmodule bloom.so\n")),
+              HasSubstr("redis.conf:2: loadmodule"));
 }
 
 TEST_F(RedisConfTest, ConfigSetReachesARunningServer) {

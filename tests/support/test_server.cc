@@ -73,7 +73,8 @@ TestServer::TestServer(config::Settings settings, io::FileSystem& files, const C
     : settings_(WithOneThread(std::move(settings))),
       shared_state_(commands::SharedState::Create(*settings_.Get(), files).value()),
       storage_(keyspace_, shared_state_->scripts(), files, clock, settings_),
-      services_(shared_state_->With(settings_, clock, keyspace_, storage_)),
+      replication_(keyspace_, storage_, clock, settings_),
+      services_(shared_state_->With(settings_, clock, keyspace_, storage_, replication_)),
       dispatcher_(services_, 0, std::move(serve_others)) {
   keyspace_.set_heir(series::MakeRollUp(keyspace_, settings_));
 }

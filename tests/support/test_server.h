@@ -10,6 +10,7 @@
 
 #include "commands/dispatcher.h"
 #include "commands/shared_state.h"
+#include "replication/replication.h"
 #include "storage/storage.h"
 #include "support/reply.h"
 
@@ -69,9 +70,10 @@ class TestServer {
 
  private:
   config::LiveSettings settings_;
-  keyspace::Keyspace keyspace_{settings_.Get()->databases};
+  keyspace::Keyspace keyspace_{settings_.Get()->databases, settings_.Get()->cluster_enabled};
   std::unique_ptr<commands::SharedState> shared_state_;
   storage::Storage storage_;
+  replication::Replication replication_;
   commands::Services services_;
   commands::Dispatcher dispatcher_;
   std::list<TestClient> clients_;

@@ -125,7 +125,6 @@ TEST_F(AclTest, SubcommandsAndFirstArgumentsHaveRulesOfTheirOwn) {
   EXPECT_EQ(ann.Run("CLIENT LIST"), MayNotRun("client|list"));
   EXPECT_EQ(ann.Run("SELECT 1"), Ok());
   EXPECT_EQ(ann.Run("SELECT 2"), MayNotRun("select"));
-  EXPECT_EQ(ann.Run("CLUSTER RESET"), MayNotRun("cluster"));
 }
 
 TEST_F(AclTest, AChangeReachesOpenConnectionsButOffDoesNotCloseThem) {

@@ -31,7 +31,7 @@ TEST_F(ConfigTest, GetIsAMapInResp3) {
 TEST_F(ConfigTest, FeaturesThatClientsProbeForAreOff) {
   EXPECT_EQ(Run("CONFIG SET notify-keyspace-events ''"), Ok());
   EXPECT_EQ(Get("cluster-enabled notify-*"),
-            (Words{"cluster-enabled", "no", "notify-keyspace-events", ""}));
+            (Words{"notify-keyspace-events", "", "cluster-enabled", "no"}));
 }
 
 TEST_F(ConfigTest, DirIsAbsolute) {
@@ -55,8 +55,9 @@ TEST_F(ConfigTest, SetRefusesWhatItCannotChange) {
   EXPECT_EQ(Run("CONFIG SET timeout 1 Timeout 2"), Failure("Timeout", "duplicate parameter"));
   EXPECT_EQ(Run("CONFIG SET enable-debug-command yes"),
             Failure("enable-debug-command", "can't set immutable config"));
-  EXPECT_EQ(Run("CONFIG SET cluster-enabled yes"),
-            Failure("cluster-enabled", "argument must be no, as Footfall cannot join a cluster"));
+  EXPECT_EQ(
+      Run("CONFIG SET replica-read-only no"),
+      Failure("replica-read-only", "argument must be yes, as Footfall has no writable replicas"));
 }
 
 TEST_F(ConfigTest, AnUnknownNameIsHiddenIfItMayBeASecret) {

@@ -79,7 +79,7 @@ TEST(CommandLineTest, NoTwoSettingsShareAMember) {
     if (setting.field.is_fixed) continue;
     Settings settings;
     for (const char* text : {"7", "7mb", "7 7", "yes", "no", "debug", "allkeys-lfu", "allchannels",
-                             "TLSv1.3", "normal 7 7 7"}) {
+                             "TLSv1.3", "normal 7 7 7", "a:7", "a 7 a:7"}) {
       if (setting.Parse(text, settings).ok() && settings != Settings()) break;
     }
     for (const Setting& other : AllSettings()) {

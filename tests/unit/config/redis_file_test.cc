@@ -131,12 +131,12 @@ TEST_F(RedisFileTest, AControlCharacterInANameOrAnIncludeIsRefused) {
 
 TEST_F(RedisFileTest, WhatMeansNothingHereIsListedOnce) {
   const auto invocation = Start(
-      "bind ::1\ndaemonize yes\nHZ 10\nhz 9\nslave-priority 1\nmasterauth x\n"
+      "bind ::1\ndaemonize yes\nHZ 10\nhz 9\nslave-lazy-flush no\nrepl-backlog-ttl 1\n"
       "notify-keyspace-events \"\"\ncluster-enabled NO",
       {"--supervised", "systemd", "--daemonize", "no"});
   EXPECT_THAT(invocation.value().warnings,
               ElementsAre("Ignoring directives that mean nothing here: daemonize, hz, "
-                          "slave-priority, masterauth, supervised"));
+                          "slave-lazy-flush, repl-backlog-ttl, supervised"));
 }
 
 TEST_F(RedisFileTest, AFileThatReliesOnRedisListeningEverywhereGetsAWarning) {
@@ -149,13 +149,13 @@ TEST_F(RedisFileTest, WhatCannotBeHonouredIsRefused) {
             "redis.conf:2: rename-command cannot be honoured, so remove it: deny the command with "
             "an ACL rule, such as -flushall");
   for (const std::string line :
-       {"replicaof a 1", "slaveof a 1", "cluster-enabled yes", "loadmodule a.so",
-        "notify-keyspace-events Ex", "shutdown-on-sigterm nosave", "min-slaves-to-write 1",
-        "slave-read-only no", "tls-auth-clients-user CN"}) {
+       {"slave-ignore-maxmemory no", "bind-source-addr 10.0.0.1", "loadmodule a.so",
+        "notify-keyspace-events Ex", "shutdown-on-sigterm nosave", "slave-read-only no",
+        "tls-auth-clients-user CN"}) {
     EXPECT_THAT(ErrorOf("port 1\n" + line + "\nhz 10"), StartsWith("redis.conf:2: ")) << line;
   }
-  EXPECT_THAT(Message(Start("", {"--replicaof", "a", "1"}).status()),
-              StartsWith("command line: replicaof cannot"));
+  EXPECT_THAT(Message(Start("", {"--loadmodule", "a.so"}).status()),
+              StartsWith("command line: loadmodule cannot"));
 }
 
 TEST_F(RedisFileTest, AMistakeNamesItsLineAndCause) {

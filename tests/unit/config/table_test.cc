@@ -88,11 +88,13 @@ TEST(TableTest, SwitchesAndLevelsAreWordsInAnyCase) {
   ExpectRefused("loglevel", {"", "info"});
 }
 
-TEST(TableTest, AskingForAClusterIsNeverIgnored) {
-  EXPECT_EQ(Reprinted("cluster-enabled", "NO"), "no");
-  Settings settings;
-  EXPECT_EQ(Message(FindSetting("cluster-enabled")->Parse("yes", settings)),
-            R"(cluster-enabled cannot be "yes": expected no, as Footfall cannot join a cluster)");
+TEST(TableTest, OtherServersAreNamedWithTheirPorts) {
+  EXPECT_EQ(Reprinted("slaveof", "::1  7000"), "::1 7000");
+  EXPECT_EQ(Reprinted("replicaof", "NO ONE"), "");
+  ExpectRefused("replicaof", {"db", "db:7000", "db 0", "db 65536", "db 1 2", "d/b 1"});
+  EXPECT_EQ(Reprinted("cluster-sentinels", "a:1 [::1]:2"), "a:1 ::1:2");
+  ExpectRefused("cluster-sentinels", {"a", "a 1", "a:1,b:2", ":1"});
+  ExpectRefused("replica-announce-ip", {"a:1", "a,port=1"});
 }
 
 TEST(TableTest, PathsThatWouldNameSomethingElseAreRefused) {

@@ -94,9 +94,44 @@ TEST_F(TomlFileTest, ABadPolicyIsRefusedAtItsLine) {
       {"[[series]]\nkeep-days = 1", ":3: a series policy needs a glob"},
       {"[[series]]\nmatch = ['a', 'b']", ":4: match takes one glob"},
       {"[[series]]\nmatch = 'uv*'", R"(:3: the policy for "uv*" would never apply)"},
+      {"[[series]]\nmatch = 'uv:sale*'", R"(:3: the policy for "uv:sale*" would never apply)"},
+      {"[[series]]\nmatch = 'pv* keep-days 7'", R"(:3: "pv* keep-days 7" would match no series)"},
   };
   for (const auto& [lines, error] : cases) {
     EXPECT_THAT(ErrorOf("[[series]]\nmatch = 'uv*'\n" + lines), StartsWith(error));
+  }
+}
+
+TEST_F(TomlFileTest, TheSlotMapIsATableOfGroups) {
+  const Settings settings = Load(
+      "[cluster]\nenabled = true\nsentinels = ['s:1']\n[[cluster.group]]\nname = 'a'\n"
+      "slots = '0-9, 12'\nnodes = ['x:1', 'y:2']\n[[cluster.group]]\nname = 'b'\n"
+      "slots = [10, '11']\nnodes = 'z:3'");
+  EXPECT_EQ(settings, Load("cluster-enabled = true\ncluster-sentinels = 's:1'\n"
+                           "cluster-group = ['a 0-9,12 x:1 y:2', 'b 10,11 z:3']"));
+  EXPECT_EQ(FindSetting("cluster-group")->Print(settings),
+            "a 0-9,12-12 x:1 y:2\nb 10-10,11-11 z:3");
+}
+
+TEST_F(TomlFileTest, TheClustersKeysMayHaveDots) {
+  EXPECT_THAT(Load("cluster.sentinels = ['s:1']\n[[cluster.group]]\nname = 'a'\nslots = 1\n"
+                   "nodes = ['x:1']")
+                  .cluster_sentinels,
+              ElementsAre(Address{"s", 1}));
+  EXPECT_THAT(ErrorOf("cluster.sentinel = []"), HasSubstr(R"(nearest is "cluster-sentinels")"));
+}
+
+TEST_F(TomlFileTest, ABadGroupIsRefusedAtItsLine) {
+  const std::pair<std::string, const char*> cases[] = {
+      {"slots = '0-16384'", R"(:1: the slots of group a cannot be "0-16384")"},
+      {"slots = '9-1'", R"(:1: the slots of group a cannot be "9-1")"},
+      {"slots = '1'", ":1: group a needs nodes"},
+      {"slots = '1'\nnodes = ['x']", R"(:1: "x" is no node)"},
+      {"port = 1", R"(:3: a group has no key "port")"},
+      {"[cluster]\nsentinels = []", ":3: invalid TOML: [cluster] goes once, before the first"},
+  };
+  for (const auto& [lines, error] : cases) {
+    EXPECT_THAT(ErrorOf("[[cluster.group]]\nname = 'a'\n" + lines), StartsWith(error));
   }
 }
 
@@ -149,7 +184,7 @@ TEST_F(TomlFileTest, AWrongValueNamesItsLineAndWhatIsExpected) {
             R"(:2: port cannot be "70000": expected a whole number from 0 to 65535)");
   EXPECT_THAT(ErrorOf("hll-sparse-max-bytes = 99999999999999999999"),
               HasSubstr(R"(cannot be "99999999999999999999")"));
-  EXPECT_THAT(ErrorOf("cluster-enabled = true"), HasSubstr("cannot join a cluster"));
+  EXPECT_THAT(ErrorOf("replica-read-only = false"), HasSubstr("no writable replicas"));
 }
 
 TEST_F(TomlFileTest, AWrongTypeIsNotTakenForText) {

@@ -50,7 +50,6 @@ TEST(EstimatorTest, SaturatesWhereRedisTurnsNegative) {
   }
 }
 
-// Prints the table in docs/sketches.md.
 TEST(EstimatorTest, ErrorIsWithinTheStandardErrorAndUnbiased) {
   constexpr int kSketches = 100;
   constexpr double kStandardError = 0.0081;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "commands/call.h"
+#include "commands/info_text.h"
+
+namespace footfall::commands {
+
+// INFO replication, from which Sentinel learns all that it knows of a server.
+void ReplicationSection(const Call& call, InfoText& info);
+
+}  // namespace footfall::commands
