@@ -28,6 +28,16 @@ class KeyFinder {
     return database_.Open(name_, place_);
   }
 
+  bool HasDay(Day day) {
+    return Open({Unit::kDay, day}, Spelling::kCompact).exists() ||
+           Open({Unit::kDay, day}, Spelling::kDashed).exists();
+  }
+
+  // Looking a key up is what removes it.
+  void RemoveIfExpired(Day day) {
+    for (const Spelling spelling : kSpellings) Open({Unit::kDay, day}, spelling);
+  }
+
  private:
   keyspace::Database database_;
   std::string name_;

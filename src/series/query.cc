@@ -32,6 +32,14 @@ absl::StatusOr<Series> ParseSeries(std::string_view name, Policies policies) {
 
 absl::StatusOr<Query> Query::Parse(std::span<const std::string_view> names, std::string_view period,
                                    Policies policies, std::int64_t now_ms) {
+  // Two dates with a space between them would otherwise count the last one, without a word.
+  for (const std::string_view name : names.subspan(1)) {
+    if (!calendar::ParsePeriod(name, Day(2026)).ok()) continue;
+    return Error(
+        "{} is a period where a series should be; a range is one word, as in "
+        "2026-11-01..2026-11-07",
+        Quoted(name));
+  }
   absl::InlinedVector<std::string_view, 4> distinct(names.begin(), names.end());
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
@@ -60,19 +68,15 @@ absl::StatusOr<Query> Query::Parse(std::span<const std::string_view> names, std:
   return query;
 }
 
-bool Query::HasLost(const Series& one, Day day) const {
-  return !one.policy().Keeps(day, Unit::kDay, today) &&
-         std::ranges::none_of(one.KeptRollUps(day, today),
-                              [&](Span roll_up) { return Encloses(roll_up); });
-}
-
 std::vector<Day> Query::ExpiredDays() const {
   std::vector<Day> expired;
   if (is_all_time) return expired;
   for (Day day = days.first; day <= days.last && !KeepsDay(day); ++day) {
-    if (std::ranges::any_of(series, [&](const Series& each) { return HasLost(each, day); })) {
-      expired.push_back(day);
-    }
+    const auto has_lost = [&](const Series& each) {
+      return std::ranges::none_of(each.TargetsOf(day, today),
+                                  [&](Span span) { return Encloses(span); });
+    };
+    if (std::ranges::any_of(series, has_lost)) expired.push_back(day);
   }
   return expired;
 }

@@ -12,7 +12,7 @@
 namespace footfall::series {
 
 // A query looks up two keys for each series and day, under their locks.
-inline constexpr std::int64_t kMaxSeriesDays = 1'000'000;
+inline constexpr std::int64_t kMaxSeriesDays = 100'000;
 
 // Accepts an untrusted name.
 absl::StatusOr<Series> ParseSeries(std::string_view name, Policies policies);
@@ -25,15 +25,12 @@ struct Query {
 
   const calendar::Zone& zone() const { return series.front().policy().zone; }
 
-  // Whether the key of a week, a month or all time lies wholly inside the period.
-  bool Encloses(Span roll_up) const {
-    return roll_up.unit ? !is_all_time && days.Contains(Around(roll_up.day, *roll_up.unit))
-                        : is_all_time;
+  // Whether the span lies wholly inside the period.
+  bool Encloses(Span span) const {
+    return span.unit ? !is_all_time && days.Contains(Around(span.day, *span.unit)) : is_all_time;
   }
 
-  // Whether `one` has let go of the day, and keeps no roll-up of it inside the period.
-  bool HasLost(const Series& one, Day day) const;
-  // Those days, for any of the series, in order.
+  // The days that any of the series has let go of, keeping no roll-up inside the period.
   std::vector<Day> ExpiredDays() const;
   // Whether the day is within keep-days for all of the series.
   bool KeepsDay(Day day) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "series/cover.h"
 #include "series/key_finder.h"
 
 namespace footfall::series {
@@ -19,38 +20,6 @@ std::vector<Span> EnclosedRollUps(const Query& query) {
     for (; query.Encloses({unit, start}); start = StartAfter(start, unit, 1)) {
       spans.push_back({unit, start});
     }
-  }
-  return spans;
-}
-
-// Views add up, so a day must not count in both its week and its month. This picks roll-ups that do
-// not overlap, and that between them cover each day that is only in a roll-up. Empty if none do.
-std::optional<std::vector<Span>> DisjointRollUps(const Query& query, const Series& series) {
-  if (query.is_all_time) return {{calendar::kAllTime}};
-  const calendar::Policy& policy = series.policy();
-  const Day first = query.days.first;
-
-  // From each day on, the largest first step of a way to the period's end, if there is a way.
-  std::vector<std::optional<Unit>> steps(query.days.size() + 1);
-  steps.back() = Unit::kDay;
-  for (Day day = query.days.last; day >= first; --day) {
-    for (const Unit unit : {Unit::kDay, Unit::kWeek, Unit::kMonth}) {
-      const Days days = Around(day, unit);
-      if (days.first != day || !query.days.Contains(days) || !steps[days.last + 1 - first])
-        continue;
-      if (policy.Keeps(day, unit, query.today) ||
-          (unit == Unit::kDay && query.HasLost(series, day))) {
-        steps[day - first] = unit;
-      }
-    }
-  }
-
-  std::vector<Span> spans;
-  for (Day day = first; day <= query.days.last;) {
-    const std::optional<Unit> unit = steps[day - first];
-    if (!unit) return std::nullopt;
-    if (*unit != Unit::kDay) spans.push_back({unit, day});
-    day = StartAfter(day, *unit, 1);
   }
   return spans;
 }
@@ -112,17 +81,28 @@ std::optional<std::int64_t> Reader::ReadViews(const Query& query) {
            !__builtin_add_overflow(total, *views, &total);
   };
 
+  const std::vector<Span> enclosed = EnclosedRollUps(query);
   for (const Series& series : query.series) {
     if (!series.policy().count_views) return std::nullopt;
-    const std::optional<std::vector<Span>> roll_ups = DisjointRollUps(query, series);
-    if (!roll_ups) return std::nullopt;
     KeyFinder finder(database_, series.Prefix(Measure::kViews));
+    std::vector<bool> has_key(query.days.size());
     for (Day day = query.days.first; day <= query.days.last; ++day) {
       for (const Spelling spelling : kSpellings) {
-        if (!add(finder.Open({Unit::kDay, day}, spelling))) return std::nullopt;
+        const KeyHandle key = finder.Open({Unit::kDay, day}, spelling);
+        if (key.exists()) has_key[day - query.days.first] = true;
+        if (!add(key)) return std::nullopt;
       }
     }
-    for (const Span roll_up : *roll_ups) {
+    std::vector<Span> found;
+    std::vector<Span> absent;
+    for (const Span span : enclosed) {
+      if (span.unit && !series.policy().Keeps(span.day, *span.unit, query.today)) continue;
+      (finder.Open(span).exists() ? found : absent).push_back(span);
+    }
+    const auto chosen =
+        query.is_all_time ? found : DisjointCover(query, series, found, absent, has_key);
+    if (!chosen) return std::nullopt;
+    for (const Span roll_up : *chosen) {
       if (!add(finder.Open(roll_up))) return std::nullopt;
     }
   }

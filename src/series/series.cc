@@ -1,6 +1,8 @@
 #include "series/series.h"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "keyspace/entry.h"
 #include "keyspace/slot.h"
@@ -67,20 +69,23 @@ Spans Series::TargetsOf(Day day, Day today) const {
   return KeptRollUps(day, today);
 }
 
-std::optional<std::string> SeriesWithViewsAt(std::string_view prefix, Policies policies) {
-  if (prefix.size() > kMaxNameBytes + kViewsEnding.size()) return std::nullopt;
-  const auto fits = [&](std::string_view name) {
+Names SeriesWithViewsAt(std::string_view prefix, Policies policies) {
+  Names names;
+  const auto consider = [&](std::string name) {
     const Series series(name, policies);
-    return series.policy().count_views && series.Prefix(Measure::kViews) == prefix;
+    if (series.policy().count_views && series.Prefix(Measure::kViews) == prefix) {
+      names.push_back(std::move(name));
+    }
   };
   for (auto at = FindSegment(prefix, "pv"); at; at = FindSegment(prefix, "pv", *at + 3)) {
     std::string name{prefix};
     name[*at] = 'u';
-    if (fits(name)) return name;
+    consider(std::move(name));
   }
-  if (!prefix.ends_with(kViewsEnding)) return std::nullopt;
-  prefix.remove_suffix(kViewsEnding.size());
-  return fits(prefix) ? std::optional<std::string>(prefix) : std::nullopt;
+  if (prefix.ends_with(kViewsEnding)) {
+    consider(std::string{prefix.substr(0, prefix.size() - kViewsEnding.size())});
+  }
+  return names;
 }
 
 std::int64_t DeadlineOfNewKey(std::string_view name, Policies policies, std::int64_t now_ms) {

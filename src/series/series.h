@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -60,8 +59,9 @@ class Series {
   const calendar::Policy* policy_;
 };
 
-// The series whose views are counted under `prefix`, if there is one.
-std::optional<std::string> SeriesWithViewsAt(std::string_view prefix, Policies policies);
+// The series that would count their views under `prefix`. `shop:pv` fits `shop:uv` and `shop`.
+using Names = absl::InlinedVector<std::string, 2>;
+Names SeriesWithViewsAt(std::string_view prefix, Policies policies);
 
 // For a key that a Redis command creates: its policy's deadline if it is a day, and if that is
 // still to come. Otherwise keyspace::kNoDeadline.

@@ -94,7 +94,7 @@ TEST_F(RedisToolsTest, CliCompletesNamesAndHintsAtArguments) {
 
 TEST_F(RedisToolsTest, TheGuidesShellExampleSendsADayToAnotherRegion) {
   FootfallProcess other;
-  other.Start();
+  other.Start({"--series", "uv* time-zone Asia/Shanghai keep-days 35 keep-months 13"});
   const std::string script = R"sh(eval "$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$0")")sh";
   ChildProcess shell({"env", "EU=redis://127.0.0.1:" + std::to_string(server_.port()),
                       "US=redis://127.0.0.1:" + std::to_string(other.port()), "sh", "-ec", script,

@@ -84,6 +84,7 @@ TEST_F(SeriesModelTest, AYearKeepsItsMonthsWhoeverWroteTheDays) {
 TEST_F(SeriesModelTest, ACountIsPfcountOfThePeriodsDaysOrIsRefused) {
   std::map<Day, std::int64_t> views;
   std::map<char, int> replies_by_type;
+  int unknown_views = 0;
   Day today(2026, 11, 7);
   for (int round = 0; round < 150 / kThinning && !HasFailure(); ++round) {
     // Late events too, and enough of them for dense sketches.
@@ -114,12 +115,14 @@ TEST_F(SeriesModelTest, ACountIsPfcountOfThePeriodsDaysOrIsRefused) {
 
       std::int64_t total = 0;
       for (const auto& [each, added] : views) total += days.Contains(each) ? added : 0;
-      EXPECT_THAT(Ask("UV.REPORT " + query, "views"),
-                  testing::AnyOf(std::to_string(total), "null"));
+      const std::string reported = Ask("UV.REPORT " + query, "views");
+      EXPECT_THAT(reported, testing::AnyOf(std::to_string(total), "null"));
+      unknown_views += reported == "null" && total > 0 ? 1 : 0;
     }
   }
   EXPECT_GT(replies_by_type[':'], 100);
   EXPECT_GT(replies_by_type['-'], 20);
+  EXPECT_LT(unknown_views, replies_by_type[':'] / 4);
 }
 
 TEST_F(SeriesModelTest, AnyMixOfCommandsAndDeadlinesReplaysToTheSameData) {

@@ -96,6 +96,19 @@ TEST_F(SeriesTest, ViewsCountOnceOrNotAtAll) {
   EXPECT_EQ(Ask("UV.REPORT app today", "views"), "null");
 }
 
+TEST_F(SeriesTest, ViewsIncludeADayThatAnApplicationsTtlRolledUpEarly) {
+  UsePolicies({"uv* keep-days 90 keep-weeks 13 keep-months 13 count-views yes"});
+  SetTime("2026-12-25 10:00");
+  Restart();
+  Run("UV.ADD uv 2026-11-10 ann");
+  Run("UV.ADD uv 2026-11-30 bob cy dee");
+  Run("PEXPIRE uv:20261130 1");
+  clock_.Advance(1s);
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-11-01..2026-12-01", "views"), "4");
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-10-26..2026-11-30", "visitors"), "4");
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-10-26..2026-11-30", "views"), "4");
+}
+
 TEST_F(SeriesTest, ATrendGivesEachStepItsStatus) {
   Run("UV.ADD short 20261105 ann bob");
   Run("UV.ADD short 20261107 ann");
@@ -117,9 +130,10 @@ TEST_F(SeriesTest, ABadReadSaysWhy) {
             R"(ERR invalid step "HOUR"; expected DAY, WEEK or MONTH)");
   EXPECT_EQ(ErrorOf("UV.COUNT uv app today"),
             R"(ERR series must share a time zone, but "app" is in UTC and "uv" in Asia/Shanghai)");
+  EXPECT_THAT(ErrorOf("UV.COUNT app 2026-11-01 2026-11-07"), HasSubstr("a range is one word"));
   std::string many = "UV.COUNT";
-  for (int i = 0; i < 274; ++i) many += fmt::format(" app:{}", i);
-  EXPECT_THAT(ErrorOf(many + " 3660d"), HasSubstr("over the limit of 1000000"));
+  for (int i = 0; i < 28; ++i) many += fmt::format(" app:{}", i);
+  EXPECT_THAT(ErrorOf(many + " 3660d"), HasSubstr("over the limit of 100000"));
 
   Run("SET uv:20261106 text");
   for (const char* line : {"UV.COUNT uv 7d", "UV.SKETCH uv 7d", "UV.REPORT uv 7d",

@@ -133,6 +133,30 @@ TEST_F(RollUpTest, ADayStaysIfARollUpHoldsSomethingElse) {
   EXPECT_EQ(Ask("UV.TREND uv 2026-11 MONTH"), R"([["2026-11",2,3,"ok"]])");
 }
 
+TEST_F(RollUpTest, ViewsFindTheirSeriesWhenItHasNoUvInItsName) {
+  UsePolicies({"shop keep-days 7 all-time yes count-views yes",
+               "shop:* keep-days 7 keep-months 3 count-views yes"});
+  for (const char* first_to_go : {"shop:20261107", "shop:pv:20261107"}) {
+    SetTime("2026-11-07 10:00");
+    Restart();
+    Run("FLUSHALL");
+    Run("UV.ADD shop * ann bob");
+    SetTime("2026-11-16 00:00");
+    Run(fmt::format("EXISTS {}", first_to_go));
+    server_->ExpireKeys();
+    EXPECT_EQ(Ask("GET shop:pv:all"), R"("2")") << first_to_go;
+    EXPECT_EQ(Ask("DBSIZE"), "2") << first_to_go;
+  }
+}
+
+TEST_F(RollUpTest, OneDayNeverSetsOffAChainOfOthers) {
+  for (const char* series : {"uvx", "uvx:pv", "uvx:pv:pv"})
+    Run(fmt::format("PFADD {}:20261107 ann", series));
+  PassTheDeadline();
+  Run("EXISTS uvx:20261107");
+  EXPECT_EQ(Info("expired_keys"), "1");
+}
+
 TEST_F(RollUpTest, EachDatabaseHasItsOwnRollUps) {
   Run("SWAPDB 0 3");
   PassTheDeadline();

@@ -167,8 +167,7 @@ TEST(SeriesNameTest, ViewsStayInTheSlotAndTheShardOfTheirSeries) {
   const calendar::Policy policies[] = {{.match = "*", .count_views = true}};
   for (const auto& [name, views] : prefixes) {
     EXPECT_EQ(series::Series(name, {}).Prefix(series::Measure::kViews), views);
-    const std::string owner = series::SeriesWithViewsAt(views, policies).value_or("none");
-    EXPECT_EQ(series::Series(owner, {}).Prefix(series::Measure::kViews), views);
+    EXPECT_THAT(series::SeriesWithViewsAt(views, policies), testing::Contains(name));
     for (const char* end : {":20261107", ":2026-11-08", ":week:2026W45", ":month:202611", ":all"}) {
       for (const std::string& prefix : {name, views}) {
         EXPECT_EQ(keyspace::PlaceOfKey(prefix + end).shard, keyspace::PlaceOfSeries(name).shard)
