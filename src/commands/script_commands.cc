@@ -7,6 +7,7 @@
 #include "commands/families.h"
 #include "commands/invoke.h"
 #include "commands/memory_limit.h"
+#include "commands/routing.h"
 #include "commands/script_host.h"
 #include "scripting/cache.h"
 #include "storage/storage.h"
@@ -36,8 +37,14 @@ void FindScript(Request& request, Worker& worker) {
   UseScript(request, worker.lua.Find(request.args[1]));
 }
 
-// A script with a shebang says whether it writes, so it can be refused before it starts.
+// A script's shebang says where it may run and whether it writes, so it can be refused at once.
 std::optional<std::string> RefusalByShebang(const Call& call, const scripting::Script& script) {
+  if (script.no_cluster && call.settings().cluster_enabled) {
+    return "ERR Can not run script on cluster, 'no-cluster' flag is set.";
+  }
+  if (const auto error = RefusalOfStaleRead(call.worker(), call.command())) {
+    if (!script.allow_stale) return std::string{*error};
+  }
   if (!script.has_shebang || script.no_writes) return {};
   if (call.command().Is(kReadOnly)) {
     return "ERR Can not execute a script with write flag using *_ro command.";

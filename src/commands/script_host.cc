@@ -59,6 +59,7 @@ std::optional<std::string> ScriptHost::Refusal(const Request& request) {
       Redirection(eval_.services(), eval_.session(), request.keys[0].slot(), /*writes=*/false)) {
     return "ERR Script attempted to access a non local key in a cluster node";
   }
+  if (const auto error = RefusalOfStaleRead(eval_.worker(), command)) return std::string{*error};
   // The script's source was taken to prove that this cannot happen.
   if ((request.shards & ~eval_.held_shards()) != 0) {
     return "ERR Script attempted to access a key that is not in KEYS";

@@ -19,7 +19,9 @@ using replication::Link;
 using std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr auto kAckPeriod = 1s;
+// Redis starts its stream on an ACK, but misses one that comes before it has seen its child exit.
+constexpr auto kFirstAckPeriod = 50ms;
+constexpr auto kAckPeriod = 1000ms;
 constexpr auto kFirstRetryDelay = 50ms;
 constexpr auto kLongestRetryDelay = 1000ms;
 
@@ -82,13 +84,15 @@ absl::Status Follower::Follow(remote::Channel& primary, Term term) {
 absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term term) {
   steady_clock::time_point heard = steady_clock::now();
   steady_clock::time_point next_ack = heard;
+  std::chrono::milliseconds ack_period = kFirstAckPeriod;
   while (true) {
     FOOTFALL_RETURN_IF_ERROR(CheckLog());
     FOOTFALL_RETURN_IF_ERROR(applier.ApplyInput());
     if (applier.TakeAckRequest() || steady_clock::now() >= next_ack) {
       FOOTFALL_RETURN_IF_ERROR(
           Send(primary, {"REPLCONF", "ACK", std::to_string(applier.offset())}));
-      next_ack = steady_clock::now() + kAckPeriod;
+      next_ack = steady_clock::now() + ack_period;
+      ack_period = std::min(2 * ack_period, kAckPeriod);
     }
 
     const absl::StatusOr<bool> received = primary.Receive(
