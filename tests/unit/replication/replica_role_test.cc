@@ -58,7 +58,9 @@ TEST_F(ReplicaRoleTest, HidesWhatHasExpiredAndRemovesNothingUntilItIsPromoted) {
 
 TEST_F(ReplicaRoleTest, MayRefuseStaleReads) {
   Run("CONFIG SET replica-serve-stale-data no");
-  for (const char* line : {"PFCOUNT uv", "UV.COUNT uv today", "PING", "EVAL 'return 1' 0", R"(EVAL "#!lua flags=allow-stale,no-writes\nreturn redis.call('get', 'a')" 0)"}) {
+  for (const char* line :
+       {"PFCOUNT uv", "UV.COUNT uv today", "PING", "EVAL 'return 1' 0",
+        R"x(EVAL "#!lua flags=allow-stale,no-writes\nreturn redis.call('get', 'a')" 0)x"}) {
     EXPECT_THAT(Run(line).text, testing::StartsWith("MASTERDOWN")) << line;
   }
   EXPECT_EQ(Run(R"(EVAL "#!lua flags=allow-stale,no-writes\nreturn 1" 0)"), Integer(1));
