@@ -1,17 +1,18 @@
 #include "import/client.h"
 
+#include <chrono>
 #include <string>
 
+#include "import/tls.h"
 #include "import/words.h"
-#include "resp/writer.h"
 
 namespace footfall::importer {
 
-absl::StatusOr<Reply> Client::Call(const std::vector<std::string_view>& command) {
+absl::StatusOr<remote::Reply> Client::Call(const remote::Words& command) {
   constexpr int kMaxRedirections = 5;
   for (int redirections = 0; redirections <= kMaxRedirections; ++redirections) {
     const absl::Status connected = channel_ ? absl::OkStatus() : Connect();
-    absl::StatusOr<Reply> reply = connected.ok() ? Exchange(command) : connected;
+    absl::StatusOr<remote::Reply> reply = connected.ok() ? remote::Call(*channel_, command) : connected;
     if (!reply.ok()) {
       Disconnect();
       return Annotate(reply.status(), endpoint_.Name());
@@ -23,30 +24,22 @@ absl::StatusOr<Reply> Client::Call(const std::vector<std::string_view>& command)
 }
 
 absl::Status Client::Connect() {
-  absl::StatusOr<std::unique_ptr<Channel>> channel = OpenChannel(endpoint_);
-  if (!channel.ok()) return Annotate(channel.status(), "cannot connect");
-  channel_ = *std::move(channel);
-  if (!endpoint_.user.empty()) {
-    FOOTFALL_RETURN_IF_ERROR(Require({"AUTH", endpoint_.user, endpoint_.password}, "log in"));
-  } else if (!endpoint_.password.empty()) {
-    FOOTFALL_RETURN_IF_ERROR(Require({"AUTH", endpoint_.password}, "log in"));
+  constexpr std::chrono::seconds kPatience{30};
+  const absl::StatusOr<remote::Tls> tls = TlsFor(endpoint_);
+  if (!tls.ok()) return tls.status();
+  channel_ = std::make_unique<remote::Channel>(kPatience);
+  remote::Channel& channel = *channel_;
+  const absl::Status connected = channel.Connect(endpoint_.host, endpoint_.port, *tls);
+  if (!connected.ok()) {
+    return Error("cannot connect: {}{}", Message(connected),
+                 channel.refused_certificate() ? "; see --cacert and --sni" : "");
   }
+  FOOTFALL_RETURN_IF_ERROR(remote::LogIn(channel, endpoint_.user, endpoint_.password));
   if (endpoint_.database == 0) return absl::OkStatus();
-  return Require({"SELECT", std::to_string(endpoint_.database)}, "select the database");
-}
-
-absl::Status Client::Require(const std::vector<std::string_view>& command,
-                             std::string_view purpose) {
-  const absl::StatusOr<Reply> reply = Exchange(command);
-  if (reply.ok() && reply->is_error) return Error("cannot {}: {}", purpose, reply->text);
+  const absl::StatusOr<remote::Reply> reply =
+      remote::Call(channel, {"SELECT", std::to_string(endpoint_.database)});
+  if (reply.ok() && reply->is_error) return Error("cannot select the database: {}", reply->text);
   return reply.status();
-}
-
-absl::StatusOr<Reply> Client::Exchange(const std::vector<std::string_view>& command) {
-  resp::Writer request;
-  request.Strings(command);
-  FOOTFALL_RETURN_IF_ERROR(channel_->Write(request.buffer().view()));
-  return ReadReply(*channel_);
 }
 
 // MOVED SLOT HOST:PORT. An empty host is the present one.

@@ -12,17 +12,16 @@ namespace footfall::importer {
 namespace {
 
 absl::StatusOr<calendar::Zone> AskForZone(Client& client, const std::string& series) {
-  const absl::StatusOr<Reply> reply = client.Call({"UV.INFO", series});
+  const absl::StatusOr<remote::Reply> reply = client.Call({"UV.INFO", series});
   if (!reply.ok()) return reply.status();
   const std::string server = client.endpoint().Name();
   if (reply->text.starts_with("ERR unknown command")) {
     return Error("{} does not know UV.INFO; an import needs a Footfall server", server);
   }
   if (reply->is_error) return Error("{} refused UV.INFO: {}", server, reply->text);
-  for (std::size_t i = 0; i + 1 < reply->elements.size(); i += 2) {
-    if (reply->elements[i] == "time-zone") return calendar::Zone::Load(reply->elements[i + 1]);
-  }
-  return Error("{} gave no time zone in its reply to UV.INFO", server);
+  const std::string_view zone = reply->Field("time-zone");
+  if (zone.empty()) return Error("{} gave no time zone in its reply to UV.INFO", server);
+  return calendar::Zone::Load(zone);
 }
 
 absl::StatusOr<calendar::Zone> ChooseZone(const Options& options, Client& client) {
@@ -55,7 +54,7 @@ absl::Status SendDays(const Tally& tally, const std::string& series, Client& cli
   for (const auto& [day, count] : tally.days()) {
     results[day] = "not sent";
     if (!broken.ok()) continue;
-    const absl::StatusOr<Reply> reply =
+    const absl::StatusOr<remote::Reply> reply =
         client.Call({"UV.MERGE", series, calendar::Label(day), hll::Encode(count.sketch)});
     if (!reply.ok()) {
       broken = Error("{}; it is safe to run the import again", Message(reply.status()));

@@ -12,6 +12,7 @@ namespace {
 
 constexpr int kMaxDepth = 4;
 constexpr std::int64_t kMaxReplyBytes = 1 << 20;
+constexpr std::string_view kLineEnd = "\r\n";
 
 std::string Printable(std::string text) {
   std::ranges::replace_if(
@@ -27,13 +28,13 @@ absl::StatusOr<Reply> ReadValue(Channel& channel, int depth, std::int64_t& allow
   if (!line.ok()) return line.status();
   const char type = line->front();
   const std::string text = line->substr(1);
-  allowance_bytes -= std::ssize(*line);
+  allowance_bytes -= std::ssize(*line) + std::ssize(kLineEnd);
   if (allowance_bytes < 0) return TooLong();
   if (type == '+' || type == ':') return Reply{.text = text};
   if (type == '-') return Reply{.is_error = true, .text = Printable(text)};
 
   const std::optional<std::int64_t> size = ParseInteger(text);
-  if (!size || (type != '$' && (type != '*' || depth == kMaxDepth))) {
+  if (!size || *size < -1 || (type != '$' && (type != '*' || depth == kMaxDepth))) {
     return absl::UnavailableError(Quoted(*line) + " is not a reply in Redis's protocol");
   }
   if (*size > allowance_bytes) return TooLong();
@@ -41,8 +42,11 @@ absl::StatusOr<Reply> ReadValue(Channel& channel, int depth, std::int64_t& allow
   Reply reply;
   if (type == '$' && *size >= 0) {
     allowance_bytes -= *size;
-    const absl::StatusOr<std::string> bytes = channel.ReadBytes(*size + 2);
+    const absl::StatusOr<std::string> bytes = channel.ReadBytes(*size + kLineEnd.size());
     if (!bytes.ok()) return bytes.status();
+    if (!bytes->ends_with(kLineEnd)) {
+      return absl::UnavailableError("a string in the reply does not end where it should");
+    }
     reply.text = bytes->substr(0, *size);
   }
   for (std::int64_t i = 0; type == '*' && i < *size; ++i) {

@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <cerrno>
 #include <climits>
-#include <system_error>
 
-#include <openssl/err.h>
 #include <openssl/ssl.h>
+
+#include "remote/failure.h"
 
 namespace footfall::remote {
 namespace {
@@ -21,24 +21,6 @@ constexpr std::size_t kReadBytes = std::size_t{64} << 10;
 constexpr std::size_t kLongestLineBytes = std::size_t{64} << 10;
 
 absl::Status Unavailable(const std::string& reason) { return absl::UnavailableError(reason); }
-
-// Why the last call on a socket, or into OpenSSL, failed.
-absl::Status LastFailure() {
-  int code = errno;
-  const auto error = ERR_get_error();
-  ERR_clear_error();
-  if (ERR_SYSTEM_ERROR(error)) {
-    code = ERR_GET_REASON(error);
-  } else if (const char* reason = ERR_reason_error_string(error)) {
-    return Unavailable(reason);
-  }
-  return Unavailable(code == 0 ? "the connection closed" : std::generic_category().message(code));
-}
-
-void ClearFailures() {
-  ERR_clear_error();
-  errno = 0;
-}
 
 }  // namespace
 
@@ -95,6 +77,7 @@ absl::Status Channel::StartTls(const std::string& host, const Tls& tls) {
   }
   const auto verdict = SSL_get_verify_result(session);
   if (verdict == X509_V_OK) return Annotate(status, "the TLS handshake failed");
+  refused_certificate_ = true;
   return Unavailable(fmt::format("its certificate is not trusted for {} ({})", name,
                                  X509_verify_cert_error_string(verdict)));
 }
@@ -112,6 +95,7 @@ absl::Status Channel::Write(std::string_view bytes) {
 }
 
 absl::StatusOr<bool> Channel::Receive(std::chrono::milliseconds time_limit) {
+  if (!bio_) return Unavailable("there is no connection");
   // A server that never pauses must not keep an interruption from being noticed.
   absl::StatusOr<bool> may_read = Await(0, std::chrono::milliseconds(0));
   if (!may_read.ok()) return may_read;
@@ -143,7 +127,7 @@ absl::StatusOr<std::string> Channel::ReadBytes(std::size_t count) {
 }
 
 absl::StatusOr<std::string> Channel::ReadLine() {
-  while (input_.view().find('\n') == std::string_view::npos) {
+  while (input_.view().substr(0, kLongestLineBytes + 1).find('\n') == std::string_view::npos) {
     if (input_.size() > kLongestLineBytes) return Unavailable("it sent a line of over 64 KiB");
     FOOTFALL_RETURN_IF_ERROR(ReceiveMore());
   }

@@ -33,6 +33,8 @@ class Channel final : public io::Source, public io::Sink {
   ~Channel() override;
 
   absl::Status Connect(const std::string& host, int port, const Tls& tls);
+  // Whether that failed because the server's certificate is not trusted.
+  bool refused_certificate() const { return refused_certificate_; }
 
   // Makes the present wait fail, and any later one. Any thread may call this.
   void Interrupt() const;
@@ -64,6 +66,7 @@ class Channel final : public io::Source, public io::Sink {
   int socket_ = -1;         // Owned by `bio_`.
   std::unique_ptr<bio_st, void (*)(bio_st*)> bio_;
   resp::Buffer input_;
+  bool refused_certificate_ = false;
 };
 
 }  // namespace footfall::remote

@@ -2,12 +2,11 @@
 //
 //   byte 0  the size of the pieces in which the file arrives, less one
 //   byte 1  the fields, the date format and the zones
-//   rest    a file, which is also tried as a URI and as a server's reply
+//   rest    a file, which is also tried as a URI
 #include "base/check.h"
 #include "fuzz/target.h"
 #include "hll/redis_bytes.h"
 #include "import/endpoint.h"
-#include "import/reply.h"
 #include "import/report.h"
 #include "import/scanner.h"
 
@@ -65,8 +64,6 @@ void CheckImport(std::string_view input) {
 
   importer::Endpoint endpoint;
   if (endpoint.SetUri(ExactCopy(input).view()).ok()) FOOTFALL_CHECK(endpoint.port != 0);
-  io::StringSource reply(input);
-  importer::ReadReply(reply).IgnoreError();
 }
 
 // A header, one stored block, and its checksum and length.
@@ -93,10 +90,9 @@ Target ImportTarget() {
            Choices({2, 1}) + R"({"date":"Sat, 7 Nov 2026","time":"9:05 PM","user":7,"extra1":""})",
            Choices({3, 6}) + "Title\nDate;IP;note\n03/04/2026 10:00;\"10.0.0.1\";\"a\n\"\"\"\n",
            plain + "day\tip\n2026年11月7日\ta\n20261107T100000Z\tb\n25.11.2026\tc\n",
-           plain + "rediss://ann:p%40ss@[::1]:7000/3", plain + "*3\r\n$2\r\nab\r\n:1\r\n$-1\r\n"},
+           plain + "rediss://ann:p%40ss@[::1]:7000/3"},
       .dictionary = {"#Fields:", "\xef\xbb\xbf", "\xc2\xa0", "\r\n", "\"\"", "null", "1.2E+17",
-                     "UTC", "GMT+8", "9999-12-31", "1970-01-01", "23:59:60", "1794045600250",
-                     "-MOVED "},
+                     "UTC", "GMT+8", "9999-12-31", "1970-01-01", "23:59:60", "1794045600250"},
       .max_input_bytes = 2048,
   };
 }

@@ -24,6 +24,7 @@ Target AofTarget();
 Target ConfigTarget();
 Target ImportTarget();
 Target RdbTarget();
+Target ReplyTarget();
 Target RespTarget();
 Target SketchTarget();
 

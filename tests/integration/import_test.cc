@@ -198,7 +198,8 @@ TEST_F(ImportTest, ChecksTheServersCertificate) {
                   status);
   };
   EXPECT_THAT(over_tls("--sni uv.example", 1), HasSubstr("self-signed"));
-  EXPECT_THAT(over_tls("--cacert " + certificate, 1), HasSubstr("not trusted for 127.0.0.1"));
+  EXPECT_THAT(over_tls("--cacert " + certificate, 1), ContainsRegex("not trusted for 127.0.0.1 .*; see --cacert and --sni"));
+  EXPECT_THAT(over_tls("--cacert " + File("absent"), 1), ContainsRegex("cannot use --cacert .*: No such file"));
   over_tls("--sni uv.example --cacert " + certificate, 0);
   EXPECT_EQ(Run("DBSIZE"), Integer(2));
 }

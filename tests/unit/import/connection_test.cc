@@ -5,12 +5,10 @@
 
 #include "import/endpoint.h"
 #include "import/progress.h"
-#include "import/reply.h"
 
 namespace footfall::importer {
 namespace {
 
-using testing::ElementsAre;
 using testing::HasSubstr;
 
 TEST(EndpointTest, TakesEachPartOfAUri) {
@@ -35,26 +33,6 @@ TEST(EndpointTest, RefusesABadUriWithoutShowingThePassword) {
     EXPECT_THAT(message, HasSubstr("-u has a bad")) << uri;
     EXPECT_THAT(message, testing::Not(HasSubstr("sesame")));
   }
-}
-
-TEST(ReplyTest, ReadsOneReplyAtATime) {
-  io::StringSource source("*4\r\n$4\r\na\r\nb\r\n$-1\r\n:35\r\n$0\r\n\r\n-LATE \x1b[2J\r\n+OK\r\n");
-  EXPECT_THAT(ReadReply(source)->elements, ElementsAre("a\r\nb", "", "35", ""));
-  const Reply error = ReadReply(source).value();
-  EXPECT_TRUE(error.is_error);
-  EXPECT_EQ(error.text, "LATE ?[2J");
-  EXPECT_EQ(ReadReply(source)->text, "OK");
-}
-
-TEST(ReplyTest, RefusesWhatIsNotAReply) {
-  const auto error = [](const std::string& bytes) {
-    io::StringSource source(bytes);
-    return std::string(Message(ReadReply(source).status()));
-  };
-  EXPECT_THAT(error("HTTP/1.1 400 Bad Request\r\n"), HasSubstr("not a reply"));
-  EXPECT_THAT(error("*1\r\n*1\r\n:1\r\n"), HasSubstr("not a reply"));
-  EXPECT_THAT(error("$5\r\nab"), HasSubstr("closed"));
-  EXPECT_THAT(error("$999999999\r\n" + std::string(70'000, 'x')), HasSubstr("over 64 KiB"));
 }
 
 TEST(ProgressTest, DrawsABarAndErasesIt) {

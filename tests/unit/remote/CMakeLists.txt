@@ -1,0 +1,1 @@
+footfall_test(remote SOURCES call_test.cc channel_test.cc LINK footfall::remote)
