@@ -77,7 +77,7 @@ constexpr ValueFlag kReadingFlags[] = {
      [](Options& o, Text v) { return Store(o.scan.fields.time, SplitFields(v)); }},
     {"--date-format", "FORMAT", "How dates are spelled, such as '%d/%m/%Y'.",
      [](Options& o, Text v) { return importer::CheckDateFormat(o.scan.date_format = v); }},
-    {"--input-time-zone", "ZONE", "Of times with no offset. Default: the series'; UTC in W3C.",
+    {"--input-time-zone", "ZONE", "Of times with no offset. Default: the file's, or the series'.",
      [](Options& o, Text v) { return Store(o.scan.input_zone, calendar::Zone::Load(v)); }},
     {"--time-zone", "ZONE", "The series' zone, for --dry-run. Default: UTC.",
      [](Options& o, Text v) { return Store(o.zone, calendar::Zone::Load(v)); }},
@@ -159,6 +159,8 @@ absl::Status CompleteOptions(Options& options) {
   if (!server.tls && !tls_settings.empty()) {
     return Error("--cacert, --cert, --key and --sni need --tls");
   }
+  if (!server.key_file.empty() && server.certificate_file.empty())
+    return Error("--key needs --cert");
   const char* password = std::getenv("REDISCLI_AUTH");  // NOLINT(concurrency-mt-unsafe): no threads
   if (server.password.empty() && password != nullptr) server.password = password;
   return absl::OkStatus();

@@ -32,9 +32,23 @@ std::optional<in6_addr> ParseIpv6(std::string_view text) {
 std::string_view FirstHost(std::string_view list) {
   std::string_view text = Trim(TakeUntil(list, ','));
   if (Take(text, '[')) return TakeUntil(text, ']');
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string_view::npos || !IsNumber(text.substr(colon + 1))) return text;
+  const std::string_view host = text.substr(0, colon);
+  if (host.find(':') == std::string_view::npos) return host;
+  // HAProxy and CloudFront put a port after IPv6 without brackets.
+  return !ParseIpv6(text) && ParseIpv6(host) ? host : text;
+}
+
+// A host's name, without its port, or a hash.
+bool AppendClientName(std::string& out, std::string_view text) {
   std::string_view port = text;
   const std::string_view host = TakeUntil(port, ':');
-  return IsNumber(port) ? host : text;
+  const bool has_dot = text.find('.') != std::string_view::npos;
+  const bool has_port = has_dot && IsNumber(port);
+  out += has_port ? host : text;
+  // Dots and a colon are otherwise a prefix, such as the name of the file that grep read.
+  return IsClientName(text) && (!has_dot || has_port || port.empty());
 }
 
 }  // namespace
@@ -57,10 +71,7 @@ bool AppendAddress(std::string& out, std::string_view text) {
     return true;
   }
   const std::optional<in6_addr> address = ParseIpv6(first);
-  if (!address) {
-    out += text;
-    return IsClientName(text);
-  }
+  if (!address) return AppendClientName(out, text);
   constexpr int kMappedOffset = 12;
   char spelled[INET6_ADDRSTRLEN];
   out += IN6_IS_ADDR_V4MAPPED(&*address)

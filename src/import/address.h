@@ -16,8 +16,8 @@ bool StartsWithAddress(std::string_view text);
 bool IsClientName(std::string_view text);
 
 // Appends the first address of a list such as X-Forwarded-For, without its port. IPv6 is spelled
-// as inet_ntop does, and as IPv4 if it is mapped from that. Other text is appended as it is.
-// False if that is not even a client's name.
+// as inet_ntop does, and as IPv4 if it is mapped from that. Other text is appended as it is, but
+// for a port. False if that is not even a client's name.
 bool AppendAddress(std::string& out, std::string_view text);
 
 }  // namespace footfall::importer

@@ -12,7 +12,8 @@ absl::StatusOr<remote::Reply> Client::Call(const remote::Words& command) {
   constexpr int kMaxRedirections = 5;
   for (int redirections = 0; redirections <= kMaxRedirections; ++redirections) {
     const absl::Status connected = channel_ ? absl::OkStatus() : Connect();
-    absl::StatusOr<remote::Reply> reply = connected.ok() ? remote::Call(*channel_, command) : connected;
+    absl::StatusOr<remote::Reply> reply =
+        connected.ok() ? remote::Call(*channel_, command) : connected;
     if (!reply.ok()) {
       Disconnect();
       return Annotate(reply.status(), endpoint_.Name());

@@ -16,7 +16,9 @@ namespace {
 constexpr std::string_view kLogFields[] = {
     "vhost",  "ip",     "user",   "time",   "request", "status", "bytes",  "referer", "user-agent",
     "extra1", "extra2", "extra3", "extra4", "extra5",  "extra6", "extra7", "extra8",  "extra9"};
-constexpr std::size_t kLeadingFields = 4;
+constexpr std::size_t kRequest = 4;
+constexpr std::size_t kReferer = 7;
+constexpr std::size_t kUserAgent = 8;
 
 // nginx's packaged configuration logs X-Forwarded-For as the first extra field.
 constexpr std::string_view kForwardedFor = "x-forwarded-for";
@@ -60,8 +62,8 @@ bool FindClient(const std::string_view all, LogLine& line) {
     line.user = Trim(all.substr(words.size()));
     TakeLogValue(line.user);
     TakeLogValue(line.user);
-  } else if (!StartsWithAddress(
-                 line.ip)) {  // The client's name, or a virtual host after the client.
+  } else if (!StartsWithAddress(line.ip)) {
+    // It is the client's name, or a virtual host after the client.
     if (!IsClientName(line.ip)) return false;
     const std::string_view address = TakeLastMatch(words, IsAddress);
     if (!address.empty()) line.ip = address;
@@ -90,7 +92,10 @@ std::optional<LogLine> SplitLogLine(std::string_view text) {
 
 class CommonLogParser final : public Parser {
  public:
-  explicit CommonLogParser(Columns columns) : columns_(std::move(columns)) {}
+  CommonLogParser(Columns columns, bool reads_forwarded_for)
+      : columns_(std::move(columns)),
+        reads_user_agent_(columns_.InVisitor(kUserAgent)),
+        reads_forwarded_for_(reads_forwarded_for) {}
 
   absl::StatusOr<Parsed> Parse(std::string_view text, Record& record) override {
     text = Trim(text);
@@ -102,10 +107,12 @@ class CommonLogParser final : public Parser {
     row_[1] = line->ip;
     row_[2] = line->user;
     row_[3] = line->time;
-    std::size_t size = kLeadingFields;
+    std::size_t size = kRequest;
     for (std::string_view rest = Trim(line->rest);
          size <= columns_.last_index() && !rest.empty();) {
-      row_[size++] = TakeLogValue(rest);
+      const bool is_quoted = rest.starts_with('"');
+      row_[size] = TakeLogValue(rest);
+      FOOTFALL_RETURN_IF_ERROR(CheckPlace(size++, is_quoted));
     }
     FOOTFALL_RETURN_IF_ERROR(columns_.Fill(std::span(row_).first(size), record));
     return Parsed::kRecord;
@@ -115,7 +122,24 @@ class CommonLogParser final : public Parser {
   FieldNames field_names() const override { return columns_.names(); }
 
  private:
+  // Fields are known only by their places, so in a custom format a name may be another field's.
+  absl::Status CheckPlace(std::size_t index, bool is_quoted) const {
+    const std::string_view value = row_[index];
+    if (reads_user_agent_ && !is_quoted &&
+        (index == kRequest || index == kReferer || index == kUserAgent)) {
+      return Error("{} is where the combined format has its quoted {}", Quoted(value),
+                   kLogFields[index]);
+    }
+    if (reads_forwarded_for_ && index == kFirstExtra && !value.empty() && value != "-" &&
+        !StartsWithAddress(value)) {
+      return Error("{} follows the user agent, and is not an address", Quoted(value));
+    }
+    return absl::OkStatus();
+  }
+
   Columns columns_;
+  bool reads_user_agent_;
+  bool reads_forwarded_for_;
   std::array<std::string_view, std::size(kLogFields)> row_;
 };
 
@@ -128,7 +152,8 @@ absl::StatusOr<std::unique_ptr<Parser>> MakeCommonLogParser(const FieldNames& na
   }
   absl::StatusOr<Columns> columns = Columns::Find(header, names);
   if (!columns.ok()) return columns.status();
-  return std::make_unique<CommonLogParser>(*std::move(columns));
+  return std::make_unique<CommonLogParser>(*std::move(columns),
+                                           header[kFirstExtra] == kForwardedFor);
 }
 
 bool IsCommonLogLine(std::string_view line) {

@@ -40,6 +40,7 @@ class CsvParser final : public Parser {
 
   std::string_view format_name() const override { return delimiter_ == '\t' ? "TSV" : "CSV"; }
   FieldNames field_names() const override { return columns_ ? columns_->names() : names_; }
+  bool writes_utc() const override { return columns_ && columns_->in_utc(); }
 
  private:
   // A row may start with "#" too: an id can, and so can a spreadsheet's "#N/A".

@@ -13,6 +13,7 @@ absl::StatusOr<calendar::Day> DayFinder::Find(std::string_view text) {
   if (!calendar::Days{calendar::kFirstDay, calendar::kLastDay}.Contains(day)) {
     return Error("{} is outside the years 1970 to 9999", Quoted(text));
   }
+  assumed_zone_ |= time->second_of_day && !time->offset_seconds;
   latest_day_ = day;
   latest_text_ = text;
   seconds_at_ = text.size() - time->bytes_from_seconds;

@@ -24,12 +24,17 @@ class DayFinder {
 
   absl::StatusOr<calendar::Day> Find(std::string_view text);
 
+  const calendar::Zone& written_in() const { return written_in_; }
+  // Whether any time had no offset, and was taken to be in that zone.
+  bool assumed_zone() const { return assumed_zone_; }
+
  private:
   bool IsInLatestMinute(std::string_view text) const;
 
   std::string date_format_;
   calendar::Zone zone_;
   calendar::Zone written_in_;
+  bool assumed_zone_ = false;
 
   std::optional<calendar::Day> latest_day_;
   std::string latest_text_;

@@ -1,6 +1,7 @@
 #include "import/fields.h"
 
 #include <algorithm>
+#include <array>
 
 #include "import/address.h"
 #include "import/words.h"
@@ -89,6 +90,17 @@ bool NamesAnAddress(std::string_view name) {
          std::ranges::any_of(kEndings, [&](auto ending) { return plain.ends_with(ending); });
 }
 
+bool NamesImplyUtc(std::span<const std::string_view> header, std::string_view time) {
+  // A W3C log keeps its names and its zone when it is delivered as JSON or exported as a table.
+  if (!IndexesOf(header, "c-ip").empty()) return true;
+  const std::string plain = Plain(time);
+  return std::ranges::any_of(std::array{"utc", "gmt"}, [&](std::string_view zone) {
+    const std::size_t at = plain.find(zone);
+    // With digits, it is another zone, such as UTC+8.
+    return (at == 0 || plain.ends_with(zone)) && std::ranges::none_of(plain.substr(at), IsDigit);
+  });
+}
+
 std::string ListNames(std::span<const std::string_view> names) {
   constexpr std::size_t kMaxNames = 40;
   constexpr std::size_t kMaxNameBytes = 40;
@@ -149,6 +161,7 @@ absl::StatusOr<Columns> Columns::Find(std::span<const std::string_view> header,
   FOOTFALL_RETURN_IF_ERROR(find("--visitor", names.visitor, UsualAddressNames(), columns.visitor_));
   FOOTFALL_RETURN_IF_ERROR(find("--time", names.time, UsualTimeNames(), columns.time_));
   FOOTFALL_RETURN_IF_ERROR(repeated);
+  columns.in_utc_ = NamesImplyUtc(header, columns.time_.back().name);
   return columns;
 }
 
@@ -162,6 +175,10 @@ absl::Status Columns::Fill(std::span<const std::string_view> row, Record& record
 bool Columns::IsHeader(std::span<const std::string_view> row) const {
   const Column& time = time_.front();
   return time.index < row.size() && EqualsIgnoringCase(Trim(row[time.index]), time.name);
+}
+
+bool Columns::InVisitor(std::size_t index) const {
+  return std::ranges::count(visitor_, index, &Column::index) > 0;
 }
 
 FieldNames Columns::names() const {

@@ -24,6 +24,9 @@ std::span<const std::string_view> UsualTimeNames();
 // Whether a field of this name holds client addresses.
 bool NamesAnAddress(std::string_view name);
 
+// Whether a time without an offset is in UTC, going by the names of all the fields and of its own.
+bool NamesImplyUtc(std::span<const std::string_view> header, std::string_view time);
+
 // A few untrusted names, for a message.
 std::string ListNames(std::span<const std::string_view> names);
 
@@ -63,6 +66,8 @@ class Columns {
   // Whether the row has the name of the time's column where a time should be.
   bool IsHeader(std::span<const std::string_view> row) const;
 
+  bool InVisitor(std::size_t index) const;
+  bool in_utc() const { return in_utc_; }
   std::size_t last_index() const { return last_.index; }
   FieldNames names() const;
 
@@ -76,6 +81,7 @@ class Columns {
   std::vector<Column> visitor_;
   std::vector<Column> time_;
   Column last_;
+  bool in_utc_ = false;
 };
 
 }  // namespace footfall::importer

@@ -104,7 +104,13 @@ class JsonParser final : public Parser {
     return names;
   }
 
+  bool writes_utc() const override { return NamesImplyUtc(FirstPaths(), time_.back().found_path); }
+
  private:
+  std::vector<std::string_view> FirstPaths() const {
+    return {first_paths_.begin(), first_paths_.end()};
+  }
+
   // Empty if the line lacks the field. The text lasts until the next call.
   absl::StatusOr<std::string_view> Read(dom::object object, JsonField& field) {
     for (const std::string& path : field.paths) {
@@ -145,10 +151,9 @@ class JsonParser final : public Parser {
                           std::string_view usual) const {
     for (const JsonField& field : fields) {
       if (!field.found_path.empty()) continue;
-      return Error(
-          "no line has {}; choose {} from fields such as {}",
-          field.paths.size() == 1 ? Quoted(field.paths.front()) : std::string(usual), flag,
-          ListNames(std::vector<std::string_view>(first_paths_.begin(), first_paths_.end())));
+      return Error("no line has {}; choose {} from fields such as {}",
+                   field.paths.size() == 1 ? Quoted(field.paths.front()) : std::string(usual), flag,
+                   ListNames(FirstPaths()));
     }
     return absl::OkStatus();
   }

@@ -34,7 +34,7 @@ class Parser {
   virtual std::string_view format_name() const = 0;
   // The fields that it has been reading.
   virtual FieldNames field_names() const = 0;
-  // Whether the format says that times without an offset are in UTC.
+  // Whether the file says that times without an offset are in UTC. Known after the first record.
   virtual bool writes_utc() const { return false; }
 };
 

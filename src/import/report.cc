@@ -21,8 +21,10 @@ std::string TableRow(std::string_view label, std::int64_t visits,
 std::string DescribeScan(const Account& account, const calendar::Zone& zone) {
   std::string text;
   for (const std::string& layout : account.layouts) text += fmt::format("Format: {}\n", layout);
-  text += fmt::format("Time zone: {}\nLines: {} counted, {} without a visitor, {} unreadable\n",
+  text += fmt::format("Time zone: {}\nLines: {} counted, {} without a visitor, {} unreadable",
                       zone.name(), account.visits, account.without_visitor, account.unreadable);
+  if (account.above_header > 0) text += fmt::format(", {} above a header", account.above_header);
+  text += '\n';
   for (const std::string& line : account.first_unreadable) text += fmt::format("  {}\n", line);
   return text;
 }

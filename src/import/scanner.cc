@@ -49,13 +49,7 @@ std::string Joined(const std::vector<std::string>& names) {
 class Scanner::File {
  public:
   File(Scanner& scanner, std::string_view name, Parser& parser)
-      : scanner_(scanner),
-        account_(scanner.account_),
-        name_(name),
-        parser_(parser),
-        days_(scanner.options_.date_format, scanner.zone_,
-              scanner.options_.input_zone.value_or(parser.writes_utc() ? calendar::Zone()
-                                                                       : scanner.zone_)) {}
+      : scanner_(scanner), account_(scanner.account_), name_(name), parser_(parser) {}
 
   absl::Status Read(const Line& line) {
     if (record_lines_++ == 0) record_start_ = line.number;
@@ -70,10 +64,11 @@ class Scanner::File {
   absl::Status Finish() {
     if (record_lines_ > 0) FOOTFALL_RETURN_IF_ERROR(EndRecord(Error("a quote is never closed")));
     FOOTFALL_RETURN_IF_ERROR(Annotate(parser_.Finish(), name_));
-    if (!has_visits_) return absl::OkStatus();
+    if (!has_visits_ || !days_) return absl::OkStatus();
     const FieldNames names = parser_.field_names();
     std::string layout = fmt::format("{}, with visitor {} and time {}", parser_.format_name(),
                                      Joined(names.visitor), Joined(names.time));
+    if (days_->assumed_zone()) layout += ", taken to be in " + days_->written_in().name();
     if (std::ranges::count(account_.layouts, layout) == 0) {
       account_.layouts.push_back(std::move(layout));
     }
@@ -81,6 +76,11 @@ class Scanner::File {
   }
 
  private:
+  calendar::Zone WrittenIn() const {
+    return scanner_.options_.input_zone.value_or(parser_.writes_utc() ? calendar::Zone()
+                                                                      : scanner_.zone_);
+  }
+
   absl::Status Count() {
     if (!record_.has_visitor()) {
       ++account_.without_visitor;
@@ -89,7 +89,8 @@ class Scanner::File {
     if (!record_.visitor_fault().empty()) {
       return Error("the visitor {} {}", Quoted(record_.visitor()), record_.visitor_fault());
     }
-    const absl::StatusOr<calendar::Day> day = days_.Find(record_.time());
+    if (!days_) days_.emplace(scanner_.options_.date_format, scanner_.zone_, WrittenIn());
+    const absl::StatusOr<calendar::Day> day = days_->Find(record_.time());
     if (!day.ok()) return day.status();
     FOOTFALL_RETURN_IF_ERROR(scanner_.tally_.Add(*day, record_.visitor()));
     ++account_.visits;
@@ -117,7 +118,7 @@ class Scanner::File {
   Account& account_;
   std::string_view name_;
   Parser& parser_;
-  DayFinder days_;
+  std::optional<DayFinder> days_;  // Made at the first record, when its zone is known.
   bool has_visits_ = false;
 
   Record record_;
@@ -139,6 +140,9 @@ absl::Status Scanner::Scan(std::string_view name, std::unique_ptr<io::Source> by
     return Annotate(too_long ? TooLong() : detected.status(), name);
   }
 
+  const auto titles = std::span(head.texts).first(detected->title_lines);
+  account_.above_header +=
+      std::ranges::count_if(titles, [](std::string_view line) { return !Trim(line).empty(); });
   File file(*this, name, *detected->parser);
   for (std::size_t i = detected->title_lines; i < head.lines.size(); ++i) {
     head.lines[i].text = head.texts[i];

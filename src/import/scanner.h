@@ -25,11 +25,12 @@ struct ScanOptions {
   std::optional<calendar::Zone> input_zone;  // Of times without an offset.
 };
 
-// Blank lines, comments, titles and headers are in none of the counts.
+// Blank lines, comments and headers are in none of the counts.
 struct Account {
   std::int64_t visits = 0;
   std::int64_t without_visitor = 0;
   std::int64_t unreadable = 0;
+  std::int64_t above_header = 0;              // Taken for titles, and not among lines().
   std::vector<std::string> first_unreadable;  // Each is "FILE:LINE: reason".
   std::vector<std::string> layouts;           // Each format and choice of fields, once.
 

@@ -23,7 +23,8 @@ Target ChooseTarget(std::span<char* const> arguments) {
   const std::map<std::string, Target (*)()> by_flag = {
       {"--target=aof", AofTarget},       {"--target=config", ConfigTarget},
       {"--target=import", ImportTarget}, {"--target=rdb", RdbTarget},
-      {"--target=reply", ReplyTarget}, {"--target=resp", RespTarget},     {"--target=sketch", SketchTarget},
+      {"--target=reply", ReplyTarget},   {"--target=resp", RespTarget},
+      {"--target=sketch", SketchTarget},
   };
   for (const char* argument : arguments) {
     if (const auto found = by_flag.find(argument); found != by_flag.end()) return found->second();

@@ -83,14 +83,15 @@ Target ImportTarget() {
   const std::string plain = Choices({6, 0});
   return {
       .check = CheckImport,
-      .seeds =
-          {plain + log, Choices({0, 1}) + log, plain + utf16, plain + GzipSeed() + GzipSeed(),
-           plain + "#Fields: date time c-ip x\n2026-11-07 10:00:00 2001:db8::1 \"a b\"\n",
-           plain + R"({"ts":1794045600.5,"request":{"client_ip":["[::ffff:1.2.3.4]:80"]}})",
-           Choices({2, 1}) + R"({"date":"Sat, 7 Nov 2026","time":"9:05 PM","user":7,"extra1":""})",
-           Choices({3, 6}) + "Title\nDate;IP;note\n03/04/2026 10:00;\"10.0.0.1\";\"a\n\"\"\"\n",
-           plain + "day\tip\n2026年11月7日\ta\n20261107T100000Z\tb\n25.11.2026\tc\n",
-           plain + "rediss://ann:p%40ss@[::1]:7000/3"},
+      .seeds = {plain + log, Choices({0, 1}) + log, plain + utf16, plain + GzipSeed() + GzipSeed(),
+                plain + "#Fields: date time c-ip x\n2026-11-07 10:00:00 2001:db8::1 \"a b\"\n",
+                plain + R"({"ts":1794045600.5,"request":{"client_ip":["[::ffff:1.2.3.4]:80"]}})",
+                Choices({2, 1}) +
+                    R"({"date":"Sat, 7 Nov 2026","time":"9:05 PM","user":7,"extra1":""})",
+                Choices({3, 6}) +
+                    "Title\nDate;IP;note\n03/04/2026 10:00;\"10.0.0.1\";\"a\n\"\"\"\n",
+                plain + "day\tip\n2026年11月7日\ta\n20261107T100000Z\tb\n25.11.2026\tc\n",
+                plain + "rediss://ann:p%40ss@[::1]:7000/3"},
       .dictionary = {"#Fields:", "\xef\xbb\xbf", "\xc2\xa0", "\r\n", "\"\"", "null", "1.2E+17",
                      "UTC", "GMT+8", "9999-12-31", "1970-01-01", "23:59:60", "1794045600250"},
       .max_input_bytes = 2048,

@@ -132,6 +132,7 @@ TEST_F(ImportTest, RefusesBadFlags) {
   EXPECT_THAT(Import("", 1), HasSubstr("give --series"));
   EXPECT_THAT(Import("--series uv -h ''", 1), HasSubstr("-h is empty"));
   EXPECT_THAT(Import("--series uv --cacert ca.crt", 1), HasSubstr("need --tls"));
+  EXPECT_THAT(Import("--series uv --tls --key k", 1), HasSubstr("needs --cert"));
   EXPECT_THAT(Import("--dry-run --max-unreadable 101", 1), HasSubstr("not a percentage"));
   EXPECT_THAT(Import("--help"), HasSubstr("a merge cannot be undone"));
 }
@@ -198,8 +199,10 @@ TEST_F(ImportTest, ChecksTheServersCertificate) {
                   status);
   };
   EXPECT_THAT(over_tls("--sni uv.example", 1), HasSubstr("self-signed"));
-  EXPECT_THAT(over_tls("--cacert " + certificate, 1), ContainsRegex("not trusted for 127.0.0.1 .*; see --cacert and --sni"));
-  EXPECT_THAT(over_tls("--cacert " + File("absent"), 1), ContainsRegex("cannot use --cacert .*: No such file"));
+  EXPECT_THAT(over_tls("--cacert " + certificate, 1),
+              ContainsRegex("not trusted for 127.0.0.1 .*; see --cacert and --sni"));
+  EXPECT_THAT(over_tls("--cacert " + File("absent"), 1),
+              ContainsRegex("cannot use --cacert .*: No such file"));
   over_tls("--sni uv.example --cacert " + certificate, 0);
   EXPECT_EQ(Run("DBSIZE"), Integer(2));
 }

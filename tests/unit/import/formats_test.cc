@@ -46,6 +46,30 @@ TEST(CommonLogTest, NamesItsFields) {
               ElementsAre(R"(log:1: the line ends before "extra3")"));
 }
 
+TEST(CommonLogTest, TakesNoPortOrPrefixForPartOfTheClient) {
+  EXPECT_EQ(Visitors(LogLine("2001:db8::1:51234") + LogLine("2001:db8::1:7") +
+                     LogLine("::ffff:10.0.0.1:80") + LogLine("pc7.example:51234 - -") +
+                     LogLine("sha1:12 - -")),
+            OnTheSeventh({"2001:db8::1", "2001:db8::1:7", "10.0.0.1", "pc7.example", "sha1:12"}));
+  for (const std::string client : {"a.log:10.0.0.1", "7:10.0.0.1", "a.log:2001:db8::1"}) {
+    EXPECT_THAT(Scan(LogLine(client + " - -")).account.first_unreadable,
+                ElementsAre("log:1: the visitor \"" + client + "\" is not an address"));
+  }
+}
+
+TEST(CommonLogTest, RefusesAFieldThatIsNotInItsPlace) {
+  const std::string timed = LogLine("10.0.0.1 - -", R"( 0.25 "/from" "Bot" u7)");
+  EXPECT_THAT(Scan(timed, By({"ip", "User Agent"})).account.first_unreadable,
+              ElementsAre(R"(log:1: "0.25" is where the combined format has its quoted referer)"));
+  EXPECT_EQ(Visitors(timed, By({"extra1"})), OnTheSeventh({"Bot"}));
+
+  const std::string log =
+      LogLine("10.0.0.1 - -", R"( "-" "Bot" 412)") + LogLine("10.0.0.1 - -", R"( "-" "Bot" "-")");
+  const Account account = Scan(log, By({"x-forwarded-for"})).account;
+  EXPECT_THAT(account.first_unreadable, ElementsAre(StartsWith(R"(log:1: "412" follows)")));
+  EXPECT_EQ(account.without_visitor, 1);
+}
+
 TEST(CommonLogTest, CountsALineWithAnUnclosedQuote) {
   EXPECT_EQ(Visitors(LogLine("10.0.0.1 - -", R"( "-" "Bot)"), By({"user-agent"})),
             OnTheSeventh({"Bot"}));
@@ -145,6 +169,28 @@ TEST(CsvTest, ReadsTimesWithoutAnOffsetInTheGivenZone) {
   EXPECT_TRUE(Visitors(table, {}, "Asia/Shanghai").contains("2026-11-06"));
   EXPECT_EQ(Visitors(table, {.input_zone = calendar::Zone()}, "Asia/Shanghai"),
             OnTheSeventh({"10.0.0.1"}));
+}
+
+TEST(ZoneTest, IsUtcWhereTheNamesSaySo) {
+  for (const char* file : {R"({"date":"2026-11-06","time":"16:00:00","c-ip":"a"})",
+                           "date,time,c_ip\n2026-11-06,16:00:00,a\n"}) {
+    EXPECT_EQ(Visitors(file, {}, "Asia/Shanghai"), OnTheSeventh({"a"})) << file;
+  }
+  const auto layout = [](const std::string& name, const std::string& time = "2026-11-06 16:00") {
+    const std::string table = "ip," + name + "\na," + time;
+    return Scan(table, {.fields = {.time = {name}}}, "Asia/Shanghai").account.layouts.at(0);
+  };
+  for (const char* name : {"Time (UTC)", "utc_time", "date_gmt"}) {
+    EXPECT_THAT(layout(name), testing::EndsWith("taken to be in UTC"));
+  }
+  for (const char* name : {"time", "Time (UTC+8)", "UTC+8 time", "outcome_at"}) {
+    EXPECT_THAT(layout(name), testing::EndsWith("taken to be in Asia/Shanghai"));
+  }
+  EXPECT_EQ(layout("ts", "2026-11-06T16:00Z"), R"(CSV, with visitor "ip" and time "ts")");
+}
+
+TEST(CsvTest, CountsTheLinesAboveTheHeader) {
+  EXPECT_EQ(Scan("Visits\n\n2026-11-07,a\ndate,ip\n2026-11-07,b\n").account.above_header, 2);
 }
 
 TEST(CsvTest, StopsAtAnAmbiguousDate) {

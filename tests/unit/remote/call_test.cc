@@ -23,7 +23,8 @@ std::string Repeated(std::string_view text, int times) {
 TEST(ReplyTest, ReadsOneReplyAtATime) {
   Channel channel(std::chrono::seconds(0));
   channel.input().Append(
-      "*5\r\n$4\r\na\r\nb\r\n:35\r\n$0\r\n\r\n$-1\r\n*1\r\n+in\r\n-LATE \x1b[2J\r\n\n\n+OK\r\nrest");
+      "*5\r\n$4\r\na\r\nb\r\n:35\r\n$0\r\n\r\n$-1\r\n*1\r\n+in\r\n-LATE "
+      "\x1b[2J\r\n\n\n+OK\r\nrest");
   const Reply array = ReadReply(channel).value();
   ASSERT_EQ(array.elements.size(), 5);
   EXPECT_EQ(array.Field("a\r\nb"), "35");
