@@ -70,17 +70,20 @@ absl::Status SentinelWatcher::Watch(remote::Channel& channel) {
   return absl::OkStatus();
 }
 
-// The epoch is read first, so the address is at least as new. The address has its own question,
-// since the Sentinel that leads a failover gives the new one there long before it does elsewhere.
+// The address has its own question, since the Sentinel that leads a failover gives the new one
+// there long before it does elsewhere. The epoch is read before and after it, so the two match.
 absl::Status SentinelWatcher::AskAbout(remote::Channel& channel, std::size_t group_index) {
   const Group& group = topology_.map().groups()[group_index];
   std::vector<remote::Reply> replies;
-  for (const std::string_view question : {"MASTER", "GET-MASTER-ADDR-BY-NAME", "REPLICAS"}) {
+  for (const std::string_view question :
+       {"MASTER", "GET-MASTER-ADDR-BY-NAME", "REPLICAS", "MASTER"}) {
     absl::StatusOr<remote::Reply> reply = Call(channel, {"SENTINEL", question, group.name});
     if (!reply.ok()) return reply.status();
     if (reply->is_error) return Error("{}", reply->text);
     replies.push_back(*std::move(reply));
   }
+  const std::string_view epoch = replies[0].Field("config-epoch");
+  if (epoch != replies[3].Field("config-epoch")) return AskAbout(channel, group_index);
   const std::vector<remote::Reply>& address = replies[1].elements;
   if (address.size() != 2) return Error("it gives no primary");
   const std::optional<std::size_t> primary = NodeAt(group, address[0].text, address[1].text);
@@ -89,7 +92,7 @@ absl::Status SentinelWatcher::AskAbout(remote::Channel& channel, std::size_t gro
                  Quoted(address[0].text + ':' + address[1].text));
   }
 
-  GroupView view{*primary, ParseInteger(replies[0].Field("config-epoch")).value_or(0)};
+  GroupView view{*primary, ParseInteger(epoch).value_or(0)};
   NoteIfDown(replies[0], group, view);
   for (const remote::Reply& replica : replies[2].elements) NoteIfDown(replica, group, view);
   topology_.NoteAnswer(index_, group_index, view);
