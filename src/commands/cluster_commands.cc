@@ -157,9 +157,9 @@ bool IsSlot(std::int64_t number) { return number >= 0 && number < keyspace::kSlo
 
 void LockShardOfSlot(Request& request, Worker& /*worker*/) {
   const std::int64_t slot = ParseInteger(request.args[2]).value_or(-1);
-  if (IsSlot(slot))
-    request.shards =
-        keyspace::OnlyShard(keyspace::PlaceInSlot(static_cast<std::uint16_t>(slot)).shard);
+  if (!IsSlot(slot)) return;
+  request.shards =
+      keyspace::OnlyShard(keyspace::PlaceInSlot(static_cast<std::uint16_t>(slot)).shard);
 }
 
 void ClusterCountKeysInSlot(Call& call, const Topology& /*topology*/) {

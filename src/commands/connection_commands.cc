@@ -34,8 +34,9 @@ void Ping(Call& call) {
 void Echo(Call& call) { call.reply().Bulk(call.arg(1)); }
 
 void Select(Call& call) {
+  if (ParseInteger(call.arg(1)).value_or(0) != 0 && RefuseInCluster(call, "SELECT")) return;
   const std::optional<int> database = ReadDatabase(call, call.arg(1));
-  if (!database || (*database != 0 && RefuseInCluster(call, "SELECT"))) return;
+  if (!database) return;
   call.session().database = *database;
   call.reply().Ok();
 }

@@ -32,6 +32,11 @@ std::optional<std::string> Redirection(const Services& services, const clients::
 std::optional<std::string_view> RefusalOfWriteByRole(const Worker& worker) {
   replication::Replication& replication = worker.services.replication;
   if (replication.role().is_replica()) return kReadOnlyReplica;
+  // A primary that Sentinel has replaced is about to become one.
+  const cluster::Topology* topology = worker.services.cluster;
+  if (topology != nullptr && &topology->PrimaryOf(topology->seat().group) != &topology->self()) {
+    return kReadOnlyReplica;
+  }
   const int needed = worker.settings->min_replicas_to_write;
   if (needed > 0 && worker.settings->min_replicas_max_lag > 0 &&
       replication.feed().replicas_in_touch() < needed) {

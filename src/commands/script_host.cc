@@ -52,14 +52,14 @@ std::optional<std::string> ScriptHost::Refusal(const Request& request) {
   if (command.Is(kWrite | kPublishes) && (script_.no_writes || eval_.command().Is(kReadOnly))) {
     return "ERR Write commands are not allowed from read-only scripts.";
   }
-  if (eval_.settings().checks_slots() && !StaysInOneSlot(request)) {
-    return "ERR Script attempted to access keys that do not hash to the same slot";
-  }
-  if (!request.keys.empty() &&
+  if (!request.keys.empty() && !request.SpansSlots() &&
       Redirection(eval_.services(), eval_.session(), request.keys[0].slot(), /*writes=*/false)) {
     return "ERR Script attempted to access a non local key in a cluster node";
   }
   if (const auto error = RefusalOfStaleRead(eval_.worker(), command)) return std::string{*error};
+  if (eval_.settings().checks_slots() && !StaysInOneSlot(request)) {
+    return "ERR Script attempted to access keys that do not hash to the same slot";
+  }
   // The script's source was taken to prove that this cannot happen.
   if ((request.shards & ~eval_.held_shards()) != 0) {
     return "ERR Script attempted to access a key that is not in KEYS";
@@ -83,8 +83,10 @@ std::optional<std::string> ScriptHost::RefusalOfWrite(const Command& command) {
 bool ScriptHost::StaysInOneSlot(const Request& request) {
   if (request.keys.empty()) return true;
   if (!slot_) slot_ = request.keys[0].slot();
-  return !request.SpansSlots() &&
-         (script_.allow_cross_slot_keys || request.keys[0].slot() == slot_);
+  // Redis Cluster lets a script without a shebang use any slot of the node.
+  const bool may_cross = script_.allow_cross_slot_keys ||
+                         (!script_.has_shebang && eval_.services().cluster != nullptr);
+  return !request.SpansSlots() && (may_cross || request.keys[0].slot() == slot_);
 }
 
 std::optional<bool> ScriptHost::MayCall(resp::Arguments args) {
