@@ -2,9 +2,10 @@
 footfall_test(clients
   SOURCES
     exporter_test.cc
+    failover_test.cc
     library_test.cc
     login.cc
     redis_tools_test.cc
     stackexchange_test.cc
     terminal.cc
-  LINK test_harness)
+  LINK test_deployments)

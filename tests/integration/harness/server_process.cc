@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <stdexcept>
 #include <thread>
 
@@ -12,6 +13,14 @@ namespace {
 
 bool HasPrinted(const ChildProcess& child, std::string_view text) {
   return child.Output().find(text) != std::string::npos;
+}
+
+// Redis is one program, which looks at its own name to know what to be.
+std::filesystem::path LinkToRedis(const std::filesystem::path& directory) {
+  const char* chosen = secure_getenv("FOOTFALL_REDIS_SERVER");
+  std::filesystem::path link = directory / "redis-server";
+  std::filesystem::create_symlink(FindProgram(chosen ? chosen : "redis-check-rdb"), link);
+  return link;
 }
 
 }  // namespace
@@ -104,12 +113,14 @@ FootfallProcess::FootfallProcess() : ServerProcess(" is ready on ") {
 }
 
 RedisProcess::RedisProcess() : ServerProcess("Ready to accept connections") {
-  // Redis is one program, which looks at its own name to know what to be.
-  const char* chosen = secure_getenv("FOOTFALL_REDIS_SERVER");
-  const std::filesystem::path link = directory() / "redis-server";
-  std::filesystem::create_symlink(FindProgram(chosen ? chosen : "redis-check-rdb"), link);
   // Redis acts on SIGTERM at its next tick, so quick ticks make for quick tests.
-  command_ = {link, "--bind", "127.0.0.1", "--hz", "100"};
+  command_ = {LinkToRedis(directory()), "--bind", "127.0.0.1", "--hz", "100"};
+}
+
+SentinelProcess::SentinelProcess() : ServerProcess("Sentinel ID is") {
+  const std::filesystem::path state = directory() / "sentinel.conf";
+  std::ofstream(state).close();
+  command_ = {LinkToRedis(directory()), state, "--sentinel", "--bind", "127.0.0.1"};
 }
 
 }  // namespace footfall::test

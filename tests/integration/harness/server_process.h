@@ -77,4 +77,10 @@ class RedisProcess : public ServerProcess {
   RedisProcess();
 };
 
+// The same program as a Sentinel, which at first watches nothing.
+class SentinelProcess : public ServerProcess {
+ public:
+  SentinelProcess();
+};
+
 }  // namespace footfall::test
