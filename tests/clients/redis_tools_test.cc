@@ -96,9 +96,10 @@ TEST_F(RedisToolsTest, TheGuidesShellExampleSendsADayToAnotherRegion) {
   FootfallProcess other;
   other.Start({"--series", "uv* time-zone Asia/Shanghai keep-days 35 keep-months 13"});
   const std::string script = R"sh(eval "$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$0")")sh";
+  const std::string guide = FOOTFALL_SOURCE_DIR "/docs/guide.md";
   ChildProcess shell({"env", "EU=redis://127.0.0.1:" + std::to_string(server_.port()),
                       "US=redis://127.0.0.1:" + std::to_string(other.port()), "sh", "-ec", script,
-                      FOOTFALL_SOURCE_DIR "/docs/guide.md"});
+                      guide});
   EXPECT_EQ(shell.Wait(), 0);
   EXPECT_EQ(shell.Output(), "OK\nOK\nOK\n3\n");
 }
