@@ -58,11 +58,15 @@ bool LooksLikeHttp(std::string_view name) {
 }  // namespace
 
 void Dispatcher::Open(Session& session) {
+  Admit(session);
+  session.memory.emplace(worker_.services.statistics.client_buffers);
+  worker_.services.clients.Add(session);
+}
+
+void Dispatcher::Admit(Session& session) {
   BeginBatch();
   session.connected_ms = session.active_ms = now_ns() / 1'000'000;
-  session.memory.emplace(worker_.services.statistics.client_buffers);
   BecomeDefaultUser(session, worker_.services.users);
-  worker_.services.clients.Add(session);
   if (settings().protected_mode && !session.user->has_password() && !session.peer.is_local) {
     ++statistics().rejected_connections;
     Reject(worker_, nullptr, session.reply, kProtectedMode);
@@ -77,6 +81,12 @@ void Dispatcher::Close(Session& session) {
   worker_.services.monitors.Remove(session);
   worker_.services.replication.feed().Forget(session);
   worker_.services.clients.Remove(session);
+}
+
+std::optional<std::string> Dispatcher::Ailment() {
+  if (auto error = DiskRefusal(worker_)) return error;
+  const auto stale = RefusalOfStaleRead(worker_, *worker_.services.table.Find("ping"));
+  return stale ? std::optional(std::string{*stale}) : std::nullopt;
 }
 
 void Dispatcher::BeginBatch() {

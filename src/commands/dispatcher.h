@@ -21,6 +21,9 @@ class Dispatcher {
   // See Worker for `serve_others`.
   Dispatcher(const Services& services, int thread_index, std::function<void()> serve_others)
       : worker_(services, services.statistics.thread(thread_index), std::move(serve_others)) {}
+  // For a thread that is no event loop. Its commands are not in the statistics.
+  Dispatcher(const Services& services, ThreadCounters& counters)
+      : worker_(services, counters, [] {}) {}
 
   // Good until the next Execute or BeginBatch.
   const config::Settings& settings() const { return *worker_.settings; }
@@ -32,6 +35,11 @@ class Dispatcher {
   // Around a session's life. Open may turn the client away, with a reply.
   void Open(clients::Session& session);
   void Close(clients::Session& session);
+  // The same as Open, for a session that is not listed among the clients, and needs no Close.
+  void Admit(clients::Session& session);
+
+  // The error that PING would give a client that has logged in, if any.
+  std::optional<std::string> Ailment();
 
   // Call before each run of requests that arrived together. Their time is the clock's latest
   // reading: this one, or that of a later command which was timed or had to wait for a lock.

@@ -1,8 +1,10 @@
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "commands/arguments.h"
 #include "commands/families.h"
@@ -181,6 +183,36 @@ void UvInfo(Call& call) {
   reply.Field("today").Bulk(Label(policy.zone.DayAt(call.now_ms())));
 }
 
+std::optional<std::uint64_t> ParseSeriesCursor(std::string_view text) {
+  const std::int64_t cursor = ParseInteger(text).value_or(-1);
+  if (cursor < 0 || std::cmp_greater_equal(cursor, keyspace::Database::kEndCursor)) return {};
+  return cursor;
+}
+
+void LockShardAtCursor(Request& request, Worker& /*worker*/) {
+  const std::uint64_t cursor = ParseSeriesCursor(request.args[1]).value_or(0);
+  request.shards = keyspace::OnlyShard(keyspace::Database::ShardAt(cursor));
+}
+
+void UvSeries(Call& call) {
+  const std::optional<std::uint64_t> cursor = ParseSeriesCursor(call.arg(1));
+  if (!cursor) return call.reply().Error("ERR invalid cursor");
+  std::size_t keys_per_call = 256;
+  std::set<std::string_view> names;
+  const std::uint64_t next =
+      call.database().ScanShard(*cursor, keys_per_call, [&](const keyspace::Entry& entry) {
+        if (entry.value().encoding() == hll::Encoding::kNone) return;
+        const auto split = calendar::SplitKeyName(entry.name());
+        if (split && split->prefix.size() <= series::kMaxNameBytes &&
+            call.session().user->MayAccess(entry.name(), acl::Access::kRead)) {
+          names.insert(split->prefix);
+        }
+      });
+  call.reply().Array(2);
+  call.reply().Bulk(std::to_string(next));
+  call.reply().Strings(names);
+}
+
 constexpr Flags kReadsSeries = kReadOnly | kNamesSeries;
 constexpr KeySpec kAllButLast = {1, -2, 1, acl::Access::kRead};
 constexpr KeySpec kAllButLastTwo = {1, -3, 1, acl::Access::kRead};
@@ -211,6 +243,11 @@ constexpr Command kSeriesReadCommands[] = {
      .flags = kReadsSeries | kFast, .keys = kInspectsKey, .acl = acl::kHyperLogLog,
      .handler = UvInfo,
      .summary = "Gives a series' policy, and today's date in its time zone."},
+    {.name = "uv.series", .syntax = "cursor", .arity = 2,
+     .flags = kReadOnly | kAllShards, .acl = acl::kHyperLogLog, .prepare = LockShardAtCursor,
+     .handler = UvSeries,
+     .summary = "Lists series a few at a time, as SCAN lists keys. A series may be listed more than "
+                "once."},
 };
 // clang-format on
 

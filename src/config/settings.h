@@ -105,6 +105,9 @@ struct Settings {
   int timeout = 0;  // Seconds. 0: never.
   OutputLimits client_output_buffer_limit;
 
+  int http_port = 0;  // 0: no HTTP.
+  std::vector<std::string> http_hosts;
+
   int tls_port = 0;  // 0: no TLS.
   std::string tls_cert_file;
   std::string tls_key_file;

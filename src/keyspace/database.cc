@@ -7,19 +7,27 @@
 namespace footfall::keyspace {
 
 // A cursor is the shard times Table::kEnd, plus the position in that shard's table.
+std::uint64_t Database::ScanShard(std::uint64_t cursor, std::size_t& count,
+                                  absl::FunctionRef<void(const Entry&)> visit) {
+  const Table& table = partition(ShardAt(cursor)).table();
+  const std::uint64_t shard_start = cursor - cursor % Table::kEnd;
+  Table::Position position = cursor % Table::kEnd;
+  while (count > 0 && position < Table::kEnd) {
+    position = table.VisitBucket(position, [&](const Entry& entry) {
+      if (count > 0) --count;
+      if (!entry.IsExpired(context_.expiry_ms)) visit(entry);
+    });
+  }
+  return (shard_start + position) % kEndCursor;
+}
+
 std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
                              absl::FunctionRef<void(std::string_view)> visit) {
-  constexpr std::uint64_t kEndCursor = kShardCount * Table::kEnd;
-  for (std::size_t seen = 0; seen < count && cursor < kEndCursor;) {
-    const Table& table = partition(static_cast<int>(cursor / Table::kEnd)).table();
-    const Table::Position position = cursor % Table::kEnd;
-    const Table::Position next = table.VisitBucket(position, [&](const Entry& entry) {
-      ++seen;
-      if (!entry.IsExpired(context_.expiry_ms)) visit(entry.name());
-    });
-    cursor += next - position;
-  }
-  return cursor < kEndCursor ? cursor : 0;
+  if (cursor >= kEndCursor) return 0;
+  do {
+    cursor = ScanShard(cursor, count, [&](const Entry& entry) { visit(entry.name()); });
+  } while (cursor != 0 && count > 0);
+  return cursor;
 }
 
 std::optional<std::string_view> Database::RandomName() {

@@ -42,6 +42,13 @@ class Database {
   }
   std::vector<std::string_view> NamesInSlot(int slot, std::size_t most);
 
+  // Scan's step within one shard, which is all that it needs. `cursor` must be below kEndCursor.
+  // It takes the keys that it passes from `count`.
+  static constexpr std::uint64_t kEndCursor = kShardCount * Table::kEnd;
+  static int ShardAt(std::uint64_t cursor) { return static_cast<int>(cursor / Table::kEnd); }
+  std::uint64_t ScanShard(std::uint64_t cursor, std::size_t& count,
+                          absl::FunctionRef<void(const Entry&)> visit);
+
   // The rest need every shard.
 
   // Visits the live keys among about `count` from `cursor` on, and returns the cursor to go on

@@ -133,4 +133,13 @@ absl::StatusOr<Listeners> OpenListeners(asio::io_context& io, const config::Sett
   return listeners;
 }
 
+absl::StatusOr<Listeners> OpenHttpListeners(asio::io_context& io,
+                                            const config::Settings& settings) {
+  if (settings.http_port == 0) return Listeners();
+  auto listeners = OpenListeners(
+      io, {.bind = settings.bind, .port = settings.http_port, .tcp_backlog = settings.tcp_backlog});
+  if (!listeners.ok()) return Annotate(listeners.status(), "http-port");
+  return listeners;
+}
+
 }  // namespace footfall::net

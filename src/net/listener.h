@@ -45,4 +45,7 @@ using Listeners = std::vector<std::unique_ptr<Listener>>;
 // Listens wherever the settings say, which must be somewhere.
 absl::StatusOr<Listeners> OpenListeners(asio::io_context& io, const config::Settings& settings);
 
+// The same addresses at http-port, or none if that is 0.
+absl::StatusOr<Listeners> OpenHttpListeners(asio::io_context& io, const config::Settings& settings);
+
 }  // namespace footfall::net

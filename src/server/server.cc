@@ -8,6 +8,7 @@
 #include <list>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <asio/post.hpp>
 #include <asio/signal_set.hpp>
@@ -23,6 +24,8 @@
 #include "commands/shared_state.h"
 #include "follow/follower.h"
 #include "hll/simd.h"
+#include "http/daemon.h"
+#include "http/site.h"
 #include "io/data_directory.h"
 #include "io/posix_file_system.h"
 #include "net/network.h"
@@ -53,6 +56,7 @@ class Server {
     // The event loops use the storage while they run, and it posts replies to them until it has
     // gone.
     if (network_) network_->Stop();
+    http_.clear();
     sentinels_.clear();
     follower_.reset();
     housekeeper_.reset();
@@ -72,6 +76,9 @@ class Server {
     // Listening comes before loading, so that a busy port is reported at once.
     absl::StatusOr<net::Listeners> listeners = net::OpenListeners(control_, settings_);
     if (!listeners.ok()) return listeners.status();
+    const absl::StatusOr<net::Listeners> http_listeners =
+        net::OpenHttpListeners(control_, settings_);
+    if (!http_listeners.ok()) return http_listeners.status();
     auto directory_lock = io::OpenDataDirectory(files_, settings_.dir);
     if (!directory_lock.ok()) return directory_lock.status();
     directory_lock_ = *std::move(directory_lock);
@@ -85,6 +92,11 @@ class Server {
     // A primary that was replaced while it was down must not take a single write.
     for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
 
+    services_->identity = {RandomId(), clock_.NowMillis()};
+    services_->shut_down = [this](ShutdownRequest request) {
+      asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
+    };
+    FOOTFALL_RETURN_IF_ERROR(StartHttp(*http_listeners));
     WatchSignals();
     Announce(*listeners);
     Start(*std::move(listeners), *std::move(tls));
@@ -121,12 +133,22 @@ class Server {
     return std::async(std::launch::async, load).get();
   }
 
+  absl::Status StartHttp(const net::Listeners& listeners) {
+    for (const auto& listener : listeners) {
+      std::error_code error;
+      const int socket = listener->acceptor().release(error);
+      if (error) return SystemError(error.value(), listener->name());
+      auto daemon =
+          http::Daemon::Start(socket, std::bind_front(http::Serve, std::cref(*services_)));
+      if (!daemon.ok()) return daemon.status();
+      http_.push_back(*std::move(daemon));
+      spdlog::info("The dashboard is at http://{}/", listener->name());
+    }
+    return absl::OkStatus();
+  }
+
   void Start(net::Listeners listeners, net::TlsContext tls) {
     live_settings_.set_applier(std::bind_front(&Server::Apply, this));
-    services_->identity = {RandomId(), clock_.NowMillis()};
-    services_->shut_down = [this](ShutdownRequest request) {
-      asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
-    };
     network_.emplace(std::move(listeners), std::move(tls), *services_);
     follower_.emplace(*services_, [this] { return OutgoingTls(); });
     housekeeper_.emplace(*services_, *network_, [this] {
@@ -243,6 +265,7 @@ class Server {
   std::optional<commands::Services> services_;
   std::list<cluster::SentinelWatcher> sentinels_;
   std::optional<follow::Follower> follower_;
+  std::vector<std::unique_ptr<http::Daemon>> http_;
   std::optional<Housekeeper> housekeeper_;
   std::optional<net::Network> network_;
 };

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "unit/series/fixture.h"
 
 namespace footfall::test {
@@ -140,6 +142,25 @@ TEST_F(SeriesTest, ABadReadSaysWhy) {
                            "UV.TREND uv 7d DAY", "UV.OVERLAP uv today uv 7d"}) {
     EXPECT_THAT(ErrorOf(line), StartsWith(R"(WRONGTYPE Key "uv:20261106")"));
   }
+}
+
+TEST_F(SeriesTest, AScanOfSeriesFindsEveryOneThatTheUserMayRead) {
+  std::set<std::string> expected;
+  for (int page = 0; page < 600; ++page) {
+    expected.insert(fmt::format("uv:{{one}}:{}", page));
+    Run(fmt::format("UV.ADD uv:{{one}}:{} * ann", page));
+  }
+  Run("UV.ADD hidden * ann");
+  Run("ACL SETUSER default resetkeys ~?v:*");
+  std::set<std::string> found;
+  std::string cursor = "0";
+  do {
+    const Reply step = Run("UV.SERIES " + cursor);
+    cursor = step.elements.at(0).text;
+    for (const std::string& name : step.elements.at(1).strings()) found.insert(name);
+  } while (cursor != "0");
+  EXPECT_EQ(found, expected);
+  EXPECT_EQ(ErrorOf("UV.SERIES 137438953472"), "ERR invalid cursor");
 }
 
 TEST_F(SeriesTest, InfoGivesThePolicyInForce) {

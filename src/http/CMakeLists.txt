@@ -1,0 +1,24 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+find_file(FOOTFALL_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
+
+# Compiles the page's files in, as the rows of a table in assets.cc.
+file(GLOB assets CONFIGURE_DEPENDS page/*)
+list(APPEND assets ${FOOTFALL_CHART_JS})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+set(rows "")
+foreach(asset IN LISTS assets)
+  cmake_path(GET asset FILENAME name)
+  file(READ ${asset} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+  string(APPEND rows "{\"${name}\", \"${bytes}\"sv},\n")
+endforeach()
+file(CONFIGURE OUTPUT assets.inc CONTENT "@rows@" @ONLY)
+
+footfall_library(http
+  SOURCES assets.cc daemon.cc guard.cc guest.cc message.cc metrics.cc series_api.cc series_list.cc
+          server_api.cc site.cc
+  PUBLIC footfall::commands
+  PRIVATE absl::flat_hash_set absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd)
+target_include_directories(footfall_http SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

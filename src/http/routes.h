@@ -1,0 +1,28 @@
+// What each path answers; docs/dashboard.md has the formats. A failure's message is an error reply.
+#pragma once
+
+#include "base/status.h"
+#include "http/guest.h"
+#include "http/message.h"
+
+namespace footfall::http {
+
+using Outcome = absl::StatusOr<Response>;
+
+Outcome ListSeries(Guest& guest, const Request& request);
+
+Outcome GetPolicy(Guest& guest, const Request& request);
+Outcome GetReport(Guest& guest, const Request& request);
+Outcome GetTrend(Guest& guest, const Request& request);
+Outcome GetTrendAsCsv(Guest& guest, const Request& request);
+Outcome GetOverlap(Guest& guest, const Request& request);
+
+Outcome GetServer(Guest& guest, const Request& request);
+Outcome GetSlots(Guest& guest, const Request& request);
+
+Outcome GetMetrics(Guest& guest, const Request& request);
+
+// INFO as an object. Whole numbers are numbers, and "a=1,b=2" is an object.
+absl::StatusOr<Json> ReadInfo(Guest& guest);
+
+}  // namespace footfall::http

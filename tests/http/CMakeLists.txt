@@ -1,0 +1,3 @@
+footfall_test(http CONCURRENT
+  SOURCES api_test.cc guard_test.cc
+  LINK absl::strings test_harness)

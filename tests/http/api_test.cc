@@ -1,0 +1,120 @@
+#include "http/fixture.h"
+
+namespace footfall::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+TEST_F(HttpTest, ThePageAndItsFilesComeFromTheProgram) {
+  Start();
+  const Page page = Get("/?series=uv");
+  EXPECT_THAT(page.headers, AllOf(HasSubstr("text/html"), HasSubstr("default-src 'self'")));
+  EXPECT_EQ(page.body, ReadFile(FOOTFALL_SOURCE_DIR "/src/http/page/index.html"));
+  EXPECT_THAT(Get("/chart.min.js").headers, AllOf(HasSubstr("200 OK"), HasSubstr("javascript")));
+  for (const char* target : {"/none", "/../etc/passwd", "/api", "*"}) {
+    EXPECT_EQ(Get(target).status, 404) << target;
+  }
+}
+
+TEST_F(HttpTest, ThePortIsOffByDefaultAndABusyOneStopsTheStart) {
+  const std::string busy = std::to_string(server_.port());
+  EXPECT_THAT(server_.FailToStart({"--http-port", busy}), HasSubstr("http-port: cannot listen"));
+  server_.Start();
+  EXPECT_THAT(server_.process().Output(), Not(HasSubstr("dashboard")));
+}
+
+TEST_F(HttpTest, TheListHasEachSeriesOfSketchesOnceAndInOrder) {
+  Start();
+  std::vector<Words> writes = {{"INCR", "pv:a:20261107"}, {"PFADD", "no-date", "ann"}};
+  for (int page = 100; page < 220; ++page) {
+    for (const char* end : {"20261106", "2026-11-07", "month:202610"}) {
+      writes.push_back({"PFADD", fmt::format("uv:{{Page{}}}:{}", page, end), "ann"});
+    }
+  }
+  server_.Connect().Pipeline(writes);
+  EXPECT_THAT(Get("/api/series").body,
+              StartsWith(R"({"total":120,"page":1,"pages":3,"series":[{"name":"uv:{Page100}",)"
+                         R"("id":"uv:%7BPage100%7D","today":null},{"name":"uv:{Page101}")"));
+  EXPECT_THAT(Get("/api/series?page=3").body,
+              AllOf(HasSubstr(R"([{"name":"uv:{Page200}")"), HasSubstr("Page219")));
+  EXPECT_THAT(Get("/api/series?search=PAGE21").body, StartsWith(R"({"total":10,)"));
+  EXPECT_THAT(Get("/api/series?page=4").body, EndsWith("\"series\":[]}\n"));
+  EXPECT_EQ(Get("/api/series?page=0").status, 400);
+  EXPECT_THAT(Get("/api/series?db=1").body, StartsWith(R"({"total":0,)"));
+}
+
+TEST_F(HttpTest, CountsAreThoseOfTheCommands) {
+  Start("--series 'uv* count-views yes'");
+  Run("UV.ADD uv 2026-11-06 ann bob ann");
+  Run("UV.ADD uv 2026-11-08 bob");
+  const std::string query = "?series=uv&period=2026-11-06..2026-11-07";
+  EXPECT_THAT(Get("/api/report" + query).body,
+              StartsWith(R"({"visitors":2,"low":2,"high":2,"views":3,"first-day":"2026-11-06",)"));
+  EXPECT_EQ(Get("/api/trend" + query).body,
+            R"([{"label":"2026-11-06","visitors":2,"low":2,"high":2,"views":3,"status":"ok"},)"
+            R"({"label":"2026-11-07","visitors":null,"low":null,"high":null,"views":null,)"
+            R"("status":"missing"}])"
+            "\n");
+  EXPECT_EQ(Get("/api/trend.csv" + query).body,
+            "series,label,visitors,low,high,views,status\r\n\"uv\",2026-11-06,2,2,2,3,ok\r\n"
+            "\"uv\",2026-11-07,,,,,missing\r\n");
+  EXPECT_THAT(Get("/api/overlap" + query + "&period-b=20261108").body, StartsWith(R"({"both":1,)"));
+  EXPECT_THAT(Get("/api/policy?series=uv").body, StartsWith(R"({"match":"uv*",)"));
+}
+
+TEST_F(HttpTest, AnErrorHasItsStatusAndTheCommandsWords) {
+  Start("--series 'short keep-days 1'");
+  Run("SET text:20261107 x");
+  const Page bad = Get("/api/trend?series=uv&period=soon");
+  EXPECT_EQ(bad.status, 400);
+  EXPECT_THAT(bad.body, StartsWith(R"({"error":"ERR invalid period \"soon\")"));
+  EXPECT_EQ(Get("/api/report").status, 400);
+  EXPECT_EQ(Get("/api/report?series=text&period=20261107").status, 409);
+  EXPECT_EQ(Get("/api/overlap?series=short&period=7d&period-b=7d").status, 410);
+}
+
+TEST_F(HttpTest, AnyNameStaysText) {
+  Start();
+  Run(R"(UV.ADD "=1+\"a\\\n\xff" 2026-11-07 ann)");
+  Run(R"(UV.ADD "=1+\"a\\\n\xff" * ann)");
+  const std::string id = "%3D1%2B%22a%5C%0A%FF";
+  EXPECT_THAT(Get("/api/series").body, HasSubstr(R"("name":"=1+\"a\\\n�","id":")" + id));
+  EXPECT_THAT(Get("/api/trend.csv?period=20261107&series=" + id).body,
+              HasSubstr("\r\n\"'=1+\"\"a\\\n�\",2026-11-07,1,"));
+  EXPECT_THAT(Get("/metrics?series=" + id).body,
+              HasSubstr(R"(footfall_visitors{series="=1+\"a\\\n�",period=)"));
+}
+
+TEST_F(HttpTest, TheServersFiguresLeaveOutTheDashboardsOwnCommands) {
+  Start();
+  server_.Connect().Pipeline({{"PFADD", "{a}:1", "x"}, {"PFADD", "{a}:2", "x"}, {"INCR", "b"}});
+  EXPECT_THAT(
+      Get("/api/slots").body,
+      ContainsRegex(R"(^\[\{"slot":15495,"keys":2,"example":"\{a\}:[12]"\},\{"slot":3300,)"));
+  EXPECT_THAT(
+      Get("/api/server").body,
+      AllOf(HasSubstr(R"("sketches":2,)"), HasSubstr(R"("role":"master")"),
+            HasSubstr(R"("db0":{"keys":3,)"), HasSubstr(R"("total_commands_processed":3,)")));
+  EXPECT_THAT(Get("/metrics").body,
+              AllOf(HasSubstr("\nfootfall_sketches 2\n"), HasSubstr("\nfootfall_primary 1\n"),
+                    HasSubstr("\nfootfall_keys{db=\"0\"} 3\n"),
+                    HasSubstr("\nfootfall_commands_total{command=\"pfadd\"} 2\n")));
+}
+
+TEST_F(HttpTest, TheHealthCheckFailsWhenPingWould) {
+  const ReservedPort nowhere;
+  Start(fmt::format("--replicaof 127.0.0.1 {}", nowhere.number()));
+  EXPECT_EQ(Get("/healthz").body, "ok\n");
+  Run("CONFIG SET replica-serve-stale-data no");
+  const Page page = Get("/healthz");
+  EXPECT_EQ(page.status, 503);
+  EXPECT_EQ(page.body, "MASTERDOWN\n");
+}
+
+}  // namespace
+}  // namespace footfall::test
