@@ -17,6 +17,8 @@ class Journal {
   // It does not become true while any shard lock is held, so a record never lacks its start.
   bool enabled() const { return stream_.enabled(); }
 
+  bool empty() const { return command_count_ == 0; }
+
   void Add(int database, std::span<const std::string_view> command) {
     if (enabled()) Begin(database).Strings(command);
   }

@@ -27,7 +27,7 @@ absl::Status Main(std::span<const char* const> argv) {
   const absl::StatusOr<config::Invocation> invocation = config::ParseCommandLine(argv, Version());
   if (!invocation.ok()) return invocation.status();
   if (invocation->settings) {
-    return server::Run(*invocation->settings, invocation->config_file, invocation->warnings);
+    return server::Run(*invocation->settings, *invocation);
   }
   std::cout << invocation->text;
   return absl::OkStatus();

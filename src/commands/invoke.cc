@@ -113,6 +113,9 @@ void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::st
 
 std::optional<std::string> WriteRefusal(const Worker& worker) {
   if (const auto error = RefusalOfWriteByRole(worker)) return std::string{*error};
+  if (worker.services.storage.rewriter().is_behind_data()) {
+    return "LOADING Footfall is writing its log afresh after a full sync";
+  }
   return DiskRefusal(worker);
 }
 

@@ -17,6 +17,9 @@ bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choi
   return std::ranges::any_of(choices, [&](auto each) { return EqualsIgnoringCase(word, each); });
 }
 
+// Redis's commands that Footfall translates, and does not offer to clients.
+bool IsOnlyReplayed(std::string_view name) { return IsOneOf(name, {"msetex", "delex"}); }
+
 // Redis logs a PFCOUNT that refreshed the cached count.
 bool BelongsInLog(const Command& command) {
   return (command.Is(kWrite) && !command.Is(kNamesSeries)) ||
@@ -48,7 +51,7 @@ void Replayer::BeginBatch() {
 }
 
 absl::StatusOr<keyspace::ShardSet> Replayer::ShardsOf(resp::Arguments args) const {
-  if (EqualsIgnoringCase(args[0], "msetex")) return keyspace::kAllShards;
+  if (IsOnlyReplayed(args[0])) return keyspace::kAllShards;
   const absl::StatusOr<const Command*> command = Resolve(args);
   if (!command.ok()) return command.status();
   return Request(**command, args, session_, worker_.services.keyspace).shards;
@@ -60,7 +63,7 @@ bool Replayer::MayLeaveOut(const absl::Status& failure) const {
 }
 
 bool Replayer::Knows(const CommandTable& table, std::string_view name) {
-  return table.Find(name) != nullptr || EqualsIgnoringCase(name, "msetex");
+  return table.Find(name) != nullptr || IsOnlyReplayed(name);
 }
 
 absl::Status Replayer::Translate(resp::Arguments args, bool is_locked) {
@@ -70,7 +73,25 @@ absl::Status Replayer::Translate(resp::Arguments args, bool is_locked) {
     return RunHandler(words, is_locked);
   }
   if (args.size() > 3 && EqualsIgnoringCase(args[0], "msetex")) return RunMSetEx(args, is_locked);
-  return RunHandler(args, is_locked);
+  if (args.size() > 1 && EqualsIgnoringCase(args[0], "delex")) {
+    return RunHandler({{"DEL", args[1]}}, is_locked);
+  }
+  absl::Status status = RunHandler(args, is_locked);
+  if (MayLeaveOut(status)) RemoveOverwritten(args, is_locked);
+  return status;
+}
+
+// A key of another type has taken the place of any string under that name.
+void Replayer::RemoveOverwritten(resp::Arguments args, bool is_locked) {
+  const std::size_t target = IsOneOf(args[0], {"rename", "copy"}) ? 2 : 1;
+  if (args.size() <= target || !IsOneOf(args[0], {"rename", "copy", "restore"})) return;
+  const int own_database = session_.database;
+  for (std::size_t i = 3; target == 2 && i + 1 < args.size(); ++i) {
+    if (EqualsIgnoringCase(args[i], "db"))
+      RunHandler({{"SELECT", args[i + 1]}}, is_locked).IgnoreError();
+  }
+  RunHandler({{"DEL", args[target]}}, is_locked).IgnoreError();
+  session_.database = own_database;
 }
 
 // MSETEX count key value [key value ...] [option ...]
@@ -99,6 +120,10 @@ absl::StatusOr<const Command*> Replayer::Resolve(resp::Arguments args) const {
   if (!BelongsInLog(command)) {
     return Error("{} cannot be replayed; have Redis run BGREWRITEAOF first", Quoted(args[0]));
   }
+  if (command.name == "select" && ParseInteger(args[1]) >= worker_.settings->databases) {
+    return Error("SELECT {} needs more than the {} of the setting databases", args[1],
+                 worker_.settings->databases);
+  }
   // A payload starts with its type, and 0 is a string.
   if (command.name == "restore" && !args[3].starts_with('\0')) {
     return absl::UnimplementedError(
@@ -118,6 +143,11 @@ absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
   Call call(request, session_, worker_);
   session_.reply.Clear();
   command.handler(call);
+  // These are only logged when they succeed, so their source was of another type.
+  if (worker_.settings->skip_unsupported_types && IsOneOf(command.name, {"copy", "move"}) &&
+      session_.reply.buffer().view() == ":0\r\n") {
+    return absl::NotFoundError(fmt::format("{} found no key {}", Quoted(args[0]), Quoted(args[1])));
+  }
   // Redis may have counted a damaged sketch that Footfall refuses to.
   if (!session_.reply.has_error_code() || command.Is(kReadOnly)) return absl::OkStatus();
 

@@ -41,6 +41,7 @@ class Replayer {
 
  private:
   absl::Status Translate(resp::Arguments args, bool is_locked);
+  void RemoveOverwritten(resp::Arguments args, bool is_locked);
   absl::Status RunMSetEx(resp::Arguments args, bool is_locked);
   absl::StatusOr<const Command*> Resolve(resp::Arguments args) const;
   absl::Status RunHandler(resp::Arguments args, bool is_locked);

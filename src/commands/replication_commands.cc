@@ -80,7 +80,9 @@ void ReplConf(Call& call) {
 void AttachReplica(Call& call, const std::optional<replication::Mark>& psync) {
   if (call.session().is_replica()) return;
   replication::Replication& replication = call.services().replication;
-  if (replication.role().is_replica() && !replication.role().is_link_up()) {
+  // A former primary must still be able to hand its last writes to a replica whose link was cut.
+  const bool resumes = psync && replication.feed().CanContinue(*psync);
+  if (replication.role().is_replica() && !replication.role().is_link_up() && !resumes) {
     return call.reply().Error("NOMASTERLINK Can't SYNC while not connected with my master");
   }
   if (replication.feed().Attach(call.session(), psync)) replication.snapshots().CheckNeed();
@@ -118,6 +120,7 @@ void Wait(Call& call) {
   if (*timeout_ms > INT64_MAX - call.now_ms())
     return call.reply().Error("ERR timeout is out of range");
 
+  if (!call.worker().journal.empty()) return call.reply().Integer(0);  // They go out after EXEC.
   const auto deadline_ms =
       *timeout_ms == 0 ? std::nullopt : std::optional(call.now_ms() + *timeout_ms);
   const bool may_wait = call.origin() == Origin::kClient && !call.session().is_replica();

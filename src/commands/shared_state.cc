@@ -5,14 +5,14 @@
 namespace footfall::commands {
 
 SharedState::SharedState(const config::Settings& settings, io::FileSystem& files,
-                         const std::filesystem::path& config_file)
+                         const config::ConfigFile::Origin& config_file)
     : config_file_(files, config_file, settings),
       scripts_([this](std::string_view name) { return table_.KeyArgumentsOf(name); }),
       statistics_(settings.threads, table_.all().size()) {}
 
 absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(
     const config::Settings& settings, io::FileSystem& files,
-    const std::filesystem::path& config_file) {
+    const config::ConfigFile::Origin& config_file) {
   std::unique_ptr<SharedState> state(new SharedState(settings, files, config_file));
   auto topology = cluster::Topology::Create(settings);
   if (!topology.ok()) return topology.status();

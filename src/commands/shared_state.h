@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 
@@ -28,7 +27,7 @@ class SharedState {
   // Fails if the settings' users or slot map cannot be used. `settings.threads` must not be 0.
   static absl::StatusOr<std::unique_ptr<SharedState>> Create(
       const config::Settings& settings, io::FileSystem& files,
-      const std::filesystem::path& config_file = {});
+      const config::ConfigFile::Origin& config_file = {});
 
   scripting::Cache& scripts() { return scripts_; }
   cluster::Topology* topology() { return topology_.get(); }
@@ -39,7 +38,7 @@ class SharedState {
 
  private:
   SharedState(const config::Settings& settings, io::FileSystem& files,
-              const std::filesystem::path& config_file);
+              const config::ConfigFile::Origin& config_file);
 
   const CommandTable table_;
   config::ConfigFile config_file_;

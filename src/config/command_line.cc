@@ -172,6 +172,7 @@ absl::StatusOr<Invocation> ToInvocation(const CLI::App& app,
   const bool file_binds = draft.WasGiven("bind");
   FOOTFALL_RETURN_IF_ERROR(ApplyFlags(app, foreign, draft));
   FOOTFALL_RETURN_IF_ERROR(draft.Verdict());
+  invocation.role_is_flag = draft.WasGiven("replicaof");
 
   if (!draft.ignored().empty()) {
     invocation.warnings.push_back(fmt::format("Ignoring directives that mean nothing here: {}",

@@ -16,6 +16,7 @@ struct Invocation {
   std::optional<Settings> settings;   // Empty if only text was asked for: --help or --version.
   std::string text;                   // What to print then. It ends in a newline.
   std::filesystem::path config_file;  // As it was given. Empty if there is none.
+  bool role_is_flag = false;          // --replicaof, which CONFIG REWRITE cannot undo.
   std::vector<std::string> warnings;  // For the log, one line each.
 };
 

@@ -273,11 +273,12 @@ std::string TomlValueOf(const Setting& setting, const Settings& settings) {
 
 absl::StatusOr<std::string> WithTomlSetting(std::string text, const Setting& setting,
                                             const Settings& settings) {
-  if (!text.ends_with('\n')) text += '\n';
+  if (!text.empty() && !text.ends_with('\n')) text += '\n';
   const absl::StatusOr<Value> root = ParseToml(text, "");
   if (!root.ok()) return root.status();
 
-  std::size_t end_of_settings = 0;  // A new one has to come before any table.
+  // A new one has to come before any table.
+  std::size_t end_of_settings = root->size() == 0 ? text.size() : 0;
   for (const auto& [name, value] : root->as_table()) {
     if (AsSection(value) != nullptr) continue;
     const auto [offset, length] = ExtentOf(value, text);

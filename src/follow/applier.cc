@@ -131,7 +131,7 @@ absl::Status Applier::Apply(std::span<const resp::Arguments> commands) {
   for (const resp::Arguments args : commands) {
     const absl::StatusOr<keyspace::ShardSet> needed = replayer_.ShardsOf(args);
     if (!needed.ok() && !replayer_.MayLeaveOut(needed.status())) return Skip(args, needed.status());
-    shards |= needed.value_or(0);
+    shards |= needed.value_or(keyspace::kAllShards);
   }
 
   const ShardLock lock(services_.keyspace, shards != 0 ? shards : kAnyShard);

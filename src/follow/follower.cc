@@ -68,6 +68,11 @@ absl::Status Follower::Follow(remote::Channel& primary, Term term) {
     role_.UpdateLink(term, [](Link& link) { link.state = Link::State::kSyncing; });
     FOOTFALL_RETURN_IF_ERROR(applier.TakeSnapshot(agreement->mark));
     commands::WarnOfForeignKeys(services_);
+    // It is not fit to be promoted before then. Newlines keep the link alive.
+    while (services_.storage.rewriter().is_behind_data() && dialer_.Sleep(kFirstAckPeriod)) {
+      FOOTFALL_RETURN_IF_ERROR(primary.Write("\n"));
+    }
+    FOOTFALL_RETURN_IF_ERROR(CheckLog());
   } else {
     FOOTFALL_RETURN_IF_ERROR(applier.Continue(agreement->mark));
   }
@@ -109,8 +114,9 @@ absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term t
 
 // Changes that the log cannot take would pile up in memory.
 absl::Status Follower::CheckLog() const {
-  if (!services_.storage.log().failing()) return absl::OkStatus();
-  return absl::UnavailableError("this server's log cannot be written");
+  storage::Storage& storage = services_.storage;
+  if (!storage.log().failing() && !storage.rewriter().is_behind_data()) return absl::OkStatus();
+  return absl::UnavailableError("this server's log is not being written");
 }
 
 void Follower::NoteFailure(const replication::Role::Status& role, const absl::Status& why) {

@@ -25,7 +25,9 @@ absl::Status Introduce(remote::Channel& primary, const config::Settings& setting
   if (const std::string& host = settings.replica_announce_ip; !host.empty()) {
     FOOTFALL_RETURN_IF_ERROR(Call(primary, {"REPLCONF", "ip-address", host}).status());
   }
-  return Call(primary, {"REPLCONF", "capa", "eof", "capa", "psync2"}).status();
+  FOOTFALL_RETURN_IF_ERROR(Call(primary, {"REPLCONF", "capa", "eof", "capa", "psync2"}).status());
+  // Valkey otherwise writes an old format, and fails on any key that does not fit that.
+  return Call(primary, {"REPLCONF", "version", "9.0.0"}).status();
 }
 
 bool IsHistoryId(std::string_view text) {
@@ -50,6 +52,11 @@ absl::StatusOr<Agreement> ShakeHands(remote::Channel& primary, const config::Set
   }
   const std::int64_t offset = words.size() == 3 ? ParseInteger(words[2]).value_or(-1) : -1;
   if (has_id && words[0] == "FULLRESYNC" && offset >= 0 && offset < INT64_MAX / 2) {
+    // In a handover it is this server's own replica, and has yet to get the last writes.
+    if (own && own->id == words[1] && offset < own->offset) {
+      return absl::UnavailableError(
+          "it is behind this server, whose last writes a sync would lose");
+    }
     return Agreement{true, {words[1], offset}};
   }
   return absl::UnavailableError("PSYNC was answered with " + Quoted(reply->text));

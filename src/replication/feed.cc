@@ -128,8 +128,14 @@ void Feed::Extend(std::string_view bytes) {
   history_.KeepFrom(oldest);
 }
 
+bool Feed::CanContinue(const Mark& from) const {
+  const std::lock_guard lock(mutex_);
+  return history_.CanContinue(from.id, from.offset);
+}
+
 bool Feed::Attach(clients::Session& session, const std::optional<Mark>& psync) {
   const std::lock_guard lock(mutex_);
+  if (replicas_.empty()) pinged_ms_ = clock_.NowMillis();
   Replica& replica =
       replicas_.try_emplace(session.peer.id, session, psync.has_value(), clock_.NowMillis())
           .first->second;

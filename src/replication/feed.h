@@ -77,6 +77,7 @@ class Feed final : public changes::Tap {
 
   // These need the session's thread.
 
+  bool CanContinue(const Mark& from) const;
   // After PSYNC with that id and offset, or after SYNC. True if it needs a snapshot.
   bool Attach(clients::Session& session, const std::optional<Mark>& psync);
   void Acknowledge(const clients::Session& session, Offset offset);
@@ -95,7 +96,7 @@ class Feed final : public changes::Tap {
   // Waits for the slowest. False if none is left.
   bool AddToSnapshot(std::string_view bytes);
   void EndSnapshot();
-  // Disconnects those who are getting it.
+  // Disconnects those who are getting one, or waiting for one.
   void CancelSnapshot();
 
  private:

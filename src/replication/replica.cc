@@ -32,7 +32,8 @@ Replica::Replica(const clients::Session& session, bool sent_psync, std::int64_t 
 
 ReplicaStatus Replica::status(std::int64_t now_ms) const {
   constexpr std::string_view kNames[] = {"wait_bgsave", "send_bulk", "send_bulk", "online"};
-  return {address_, kNames[static_cast<int>(state_)], acknowledged_, lag_seconds(now_ms)};
+  return {address_, kNames[static_cast<int>(state_)], std::max<Offset>(acknowledged_, 0),
+          lag_seconds(now_ms)};
 }
 
 std::optional<Offset> Replica::needed() const {

@@ -84,7 +84,7 @@ class Replica {
   std::string end_mark_;  // Of its snapshot.
   std::string gathered_;  // The snapshot, if its length has to come first.
   Offset next_ = 0;
-  Offset acknowledged_ = 0;
+  Offset acknowledged_ = -1;
 
   std::int64_t attached_ms_;
   std::int64_t heard_ms_;  // Its last ACK, or before the stream, its last sign of life.

@@ -64,9 +64,8 @@ class Server {
     storage_.reset();
   }
 
-  absl::Status Run(const std::filesystem::path& config_file) {
-    auto shared_state = commands::SharedState::Create(
-        settings_, files_, config_file.empty() ? "" : absolute(config_file));
+  absl::Status Run(const config::ConfigFile::Origin& config_file) {
+    auto shared_state = commands::SharedState::Create(settings_, files_, config_file);
     if (!shared_state.ok()) return shared_state.status();
     shared_state_ = *std::move(shared_state);
     absl::StatusOr<net::TlsContext> tls = net::TlsContext();
@@ -283,13 +282,13 @@ absl::Status FitToMachine(config::Settings& settings) {
 
 }  // namespace
 
-absl::Status Run(config::Settings settings, const std::filesystem::path& config_file,
-                 std::span<const std::string> warnings) {
+absl::Status Run(config::Settings settings, const config::Invocation& invocation) {
   IgnoreFatalSignals();
   FOOTFALL_RETURN_IF_ERROR(StartLogging(settings));
-  for (const std::string& warning : warnings) spdlog::warn("{}", warning);
+  for (const std::string& warning : invocation.warnings) spdlog::warn("{}", warning);
   FOOTFALL_RETURN_IF_ERROR(FitToMachine(settings));
-  return Server(settings).Run(config_file);
+  const std::filesystem::path& file = invocation.config_file;
+  return Server(settings).Run({file.empty() ? file : absolute(file), invocation.role_is_flag});
 }
 
 }  // namespace footfall::server

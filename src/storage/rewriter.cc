@@ -67,7 +67,10 @@ void Rewriter::FollowSettings(Done done) {
 }
 
 bool Rewriter::WithLogOff(absl::FunctionRef<void()> action) {
-  suspended_ = true;
+  {
+    const std::lock_guard lock(mutex_);
+    suspended_ = is_behind_data_ = true;
+  }
   const auto is_off = std::make_shared<std::atomic<bool>>(false);
   FollowSettings([is_off](const absl::Status&) { *is_off = true; });
   for (; !*is_off; std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
@@ -76,11 +79,17 @@ bool Rewriter::WithLogOff(absl::FunctionRef<void()> action) {
   }
   action();
   suspended_ = false;
-  FollowSettings([](const absl::Status&) {});
+  FollowSettings([this](const absl::Status&) { NoteIfCaughtUp(); });
   return true;
 }
 
+void Rewriter::NoteIfCaughtUp() {
+  const std::lock_guard lock(mutex_);
+  if (!suspended_ && (writer_.on() || !settings_.Get()->appendonly)) is_behind_data_ = false;
+}
+
 void Rewriter::CheckNeed() {
+  NoteIfCaughtUp();
   const auto settings = settings_.Get();
   if (!WantsLog()) return;
   const bool urgent = !writer_.on() || writer_.broken();

@@ -57,6 +57,8 @@ class Rewriter {
   // Calls `action` with the log off, and then starts the log afresh if it is wanted. False if the
   // rewriter has been stopped instead. No shard lock may be held.
   bool WithLogOff(absl::FunctionRef<void()> action);
+  // Whether the log on disk is still the one from before that, so that a crash would undo it all.
+  bool is_behind_data() const { return is_behind_data_.load(std::memory_order_relaxed); }
 
   // Schedules a rewrite if the log has grown enough, is broken, or has failed to start.
   void CheckNeed();
@@ -69,6 +71,7 @@ class Rewriter {
 
  private:
   bool WantsLog() const { return settings_.Get()->appendonly && !suspended_; }
+  void NoteIfCaughtUp();
   void Run();
   absl::Status Rewrite(bool log_wanted);
   std::unique_ptr<Image> AwaitImage(bool log_wanted);
@@ -87,6 +90,7 @@ class Rewriter {
   const config::LiveSettings& settings_;
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> suspended_ = false;
+  std::atomic<bool> is_behind_data_ = false;
 
   mutable std::mutex mutex_;
   std::condition_variable work_arrived_;

@@ -32,8 +32,9 @@ class CannedPrimary {
     WaitFor(listener_, POLLIN);
     const Descriptor link(
         Checked(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept"));
-    const std::string all = fmt::format("+PONG\r\n+OK\r\n+OK\r\n\n+FULLRESYNC {} 100\r\n\n{}",
-                                        std::string(40, 'a'), bytes);
+    const std::string all =
+        fmt::format("+PONG\r\n+OK\r\n+OK\r\n-ERR no version\r\n\n+FULLRESYNC {} 100\r\n\n{}",
+                    std::string(40, 'a'), bytes);
     ASSERT_EQ(write(link.get(), all.data(), all.size()), all.size());
     shutdown(link.get(), SHUT_WR);
     char ignored[256];
@@ -139,6 +140,31 @@ TEST_F(LinkFaultsTest, ACommandThatWeLackHaltsTheLinkBeforeItsTransaction) {
   EXPECT_EQ(Keys(), Words{"pv"});
   EXPECT_EQ(InfoOf(replica_, "master_commands_skipped"), "3");
   EXPECT_EQ(client.Info("sync_full"), "1");
+}
+
+TEST_F(LinkFaultsTest, AStringThatAnotherTypeReplacesGoesEvenIfThatIsSkipped) {
+  replica_.Start({"--skip-unsupported-types", "yes"});
+  StartForSyncs(redis_);
+  FollowAndAwait(replica_, redis_);
+  Client client = redis_.Connect();
+  for (const char* line : {"MSET a 1 b 1 c 1 d 1", "COPY d d DB 2", "HSET h f v",
+                           "COPY h a REPLACE", "COPY h d DB 2 REPLACE", "RENAME h b"}) {
+    client.Run(line);
+  }
+  client.Call({"RESTORE", "c", "0", client.Run("DUMP b").text, "REPLACE"});
+  AwaitInStep(replica_, redis_);
+  EXPECT_EQ(Keys(), Words{"d"});
+  EXPECT_EQ(InfoOf(replica_, "db2"), "");
+}
+
+TEST_F(LinkFaultsTest, NewerCommandsAreTranslatedAndADatabaseThatWeLackHaltsAtOnce) {
+  const std::string snapshot = StartAndMakeSnapshot();
+  CannedPrimary primary;
+  Follow(replica_, primary.port());
+  primary.Serve(fmt::format("${}\r\n{}DELEX new\r\nMULTI\r\nINCR a\r\nSELECT 16\r\nEXEC\r\n",
+                            snapshot.size(), snapshot));
+  AwaitHalt("the setting databases");
+  EXPECT_EQ(Keys(), Words{});
 }
 
 TEST_F(LinkFaultsTest, AReplicaThatDoesNotReadItsSnapshotHoldsUpNoShutdown) {

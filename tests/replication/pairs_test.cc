@@ -86,22 +86,32 @@ TEST_P(PairTest, ConvergesUnderWritesAndResumesACutLink) {
   EXPECT_EQ(InfoOf(primary_, "sync_full"), "1");
 }
 
-TEST_P(PairTest, TheTwoSwapRolesWithoutAFullSync) {
+TEST_P(PairTest, TheTwoSwapRolesAndLoseNothing) {
   FollowAndAwait(replica_, primary_);
   EveryWrite(2).Run(primary_);
 
-  // The old primary goes first, so that it takes no more writes while the other catches up.
+  // As the manual says, and with a replica that lags.
+  const bool lags = GetParam() != Pair::kWeFollowRedis;  // Redis would take the older data.
   const ReservedPort nowhere;
-  Follow(primary_, nowhere.number());
+  AwaitInStep(replica_, primary_);
+  replica_.process().Signal(SIGSTOP);
+  for (int i = 0; lags && i < 16; ++i) {
+    primary_.Connect().Call(
+        {"SET", "large", std::string(std::size_t{1} << 20, static_cast<char>(i))});
+  }
+  primary_.Connect().Run("SET last 1");
+  Follow(primary_, lags ? replica_.port() : nowhere.number());
+  replica_.process().Signal(SIGCONT);
   const std::string last = InfoOf(primary_, "master_repl_offset");
   WaitUntil("the replica has the last write",
             [&] { return std::stoll(InfoOf(replica_, "master_repl_offset")) >= std::stoll(last); });
   EXPECT_EQ(replica_.Connect().Run("REPLICAOF NO ONE"), Ok());
-  Follow(primary_, replica_.port());
+  if (!lags) Follow(primary_, replica_.port());
+  EXPECT_EQ(replica_.Connect().Run("GET last"), Bulk("1"));
 
   EveryWrite(3).Run(replica_);
   ExpectConverged(primary_, replica_);
-  EXPECT_EQ(InfoOf(replica_, "sync_full"), "0");
+  EXPECT_NE(InfoOf(replica_, "sync_partial_ok"), "0");
 }
 
 TEST_P(PairTest, ASlowReplicaIsDroppedAtItsLimitAndRecovers) {
@@ -119,6 +129,7 @@ TEST_P(PairTest, ASlowReplicaIsDroppedAtItsLimitAndRecovers) {
     return client.Info("connected_slaves") == "0";
   });
   replica_.process().Signal(SIGCONT);
+  EXPECT_THAT(primary_.process().Output(), testing::ContainsRegex("output.buffer.limit"));
   client.Run("INCR first");
   ExpectConverged(replica_, primary_);
   EXPECT_GE(std::stoi(client.Info("sync_full")) + std::stoi(client.Info("sync_partial_ok")), 2);

@@ -111,7 +111,7 @@ TEST_F(RolesTest, AReplicasLogHoldsTheSyncedDataAndNoneOfTheOld) {
   FollowAndAwait(replica_, redis_);
   redis_.Connect().Run("PFADD uv visitor-bob");
   AwaitInStep(replica_, redis_);
-  AwaitInfo(replica_, "aof_rewrites", "2");
+  EXPECT_EQ(InfoOf(replica_, "aof_last_write_status"), "ok");
   replica_.Connect().Run("REPLICAOF NO ONE");
   replica_.Connect().Run("PFADD uv visitor-cy");
 

@@ -19,8 +19,9 @@ class ConfigFileTest : public testing::Test {
     path_ = directory_.path() / name;
     WriteFile(path_, text);
     flags.insert(flags.begin(), {"footfall", path_.c_str()});
-    now_ = ParseCommandLine(flags, "").value().settings.value_or(Settings());
-    file_.emplace(files_, path_, now_);
+    const Invocation invocation = ParseCommandLine(flags, "").value();
+    now_ = invocation.settings.value_or(Settings());
+    file_.emplace(files_, ConfigFile::Origin{path_, invocation.role_is_flag}, now_);
   }
 
   void Set(std::string_view name, std::string_view value) {
@@ -99,7 +100,7 @@ TEST_F(ConfigFileTest, ALinkAndItsFilesPermissionsStay) {
   StartFrom("link.toml", "");
   permissions(path_, perms::owner_all | perms::group_read);
   Set("timeout", "2");
-  EXPECT_EQ(Rewritten(), "timeout = 2\n\n");
+  EXPECT_EQ(Rewritten(), "timeout = 2\n");
   EXPECT_TRUE(is_symlink(path_));
   EXPECT_EQ(status(path_).permissions(), perms::owner_all | perms::group_read);
 }
@@ -110,6 +111,16 @@ TEST_F(ConfigFileTest, AFileThatIsBeingEditedIsLeftAlone) {
   Set("timeout", "2");
   EXPECT_THAT(Message(file_.value().Rewrite(now_)), testing::HasSubstr("f.toml:1: invalid TOML"));
   EXPECT_EQ(ReadFile(path_), "timeout = ");
+}
+
+TEST_F(ConfigFileTest, WhatARestartWouldUndoIsAnErrorAndTheRestIsStored) {
+  StartFrom("f.toml", "# Ours.\n", {"--replicaof", "db", "1"});
+  Set("masterauth", "\xff");
+  Set("timeout", "2");
+  EXPECT_THAT(Message(file_.value().Rewrite(now_)), testing::StartsWith("masterauth cannot be"));
+  EXPECT_EQ(ReadFile(path_), "# Ours.\ntimeout = 2\nreplicaof = \"db 1\"\n");
+  Set("replicaof", "no one");
+  EXPECT_THAT(Message(file_.value().Rewrite(now_)), testing::HasSubstr("the flag --replicaof"));
 }
 
 TEST_F(ConfigFileTest, TheSharedFileOfAClusterGetsNoRole) {

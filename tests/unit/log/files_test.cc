@@ -317,5 +317,26 @@ TEST_F(LogFilesTest, ACommandThatFailsOrDoesNotBelongStopsTheStart) {
   }
 }
 
+using ReplacedDataTest = LogTest;
+
+TEST_F(ReplacedDataTest, NoWriteIsTakenUntilTheLogHasTheNewData) {
+  Start();
+  std::atomic<bool> stalled = true;
+  disk_->set_hook([&](const SimulatedFileSystem::Step& step) {
+    if (step.path.native().ends_with("base.rdb.tmp")) stalled.wait(true);
+    return absl::OkStatus();
+  });
+  storage::Rewriter& rewriter = server_->services().storage.rewriter();
+  ASSERT_TRUE(rewriter.WithLogOff([] {}));
+  EXPECT_THAT(Run("SET k v").text, testing::StartsWith("LOADING"));
+
+  stalled = false;
+  stalled.notify_all();
+  while (rewriter.is_behind_data()) std::this_thread::yield();
+  EXPECT_EQ(Run("SET k v"), Ok());
+  Start();
+  EXPECT_EQ(Run("GET k"), Bulk("v"));
+}
+
 }  // namespace
 }  // namespace footfall::test

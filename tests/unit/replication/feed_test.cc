@@ -71,13 +71,16 @@ TEST_F(FeedTest, AFullSyncWaitsForMoreReplicasAndKeepsThemAlive) {
 
   Pass(1s);
   while (Info("slave0").find("online") == std::string::npos) std::this_thread::yield();
+  client().Execute(Split("WAIT 1 1"));
+  Pass(1ms);
+  EXPECT_EQ(client().Receive(), std::vector{Integer(0)});  // It has not said that it has the data.
   Run("INCR pv");
   const std::string bytes = Drain(replica);
   const std::size_t dollar = bytes.find('$');
   const std::size_t start = bytes.find("REDIS0009");
   EXPECT_THAT(bytes, StartsWith("\n+FULLRESYNC " + Info("master_replid") + " 0\r\n$"));
   EXPECT_THAT(bytes.substr(start + std::stoul(bytes.substr(dollar + 1))),
-              StartsWith("*2\r\n$6\r\nSELECT"));
+              StartsWith("*3\r\n$8\r\nREPLCONF"));
 }
 
 TEST_F(FeedTest, InfoAndRoleListAReplica) {
@@ -133,7 +136,7 @@ TEST_F(FeedTest, WaitCoversAWriteThatChangedNothing) {
 
 TEST_F(FeedTest, WaitEndsAtItsTimeoutOrAChangeOfRoleAndNeverBlocksAScript) {
   AttachReplica();
-  Run("INCR pv");
+  EXPECT_EQ(Run("EVAL \"redis.call('incr', 'pv') return redis.call('wait', 1, 0)\" 0"), Integer(0));
   EXPECT_EQ(Run("EVAL \"return redis.call('wait', 1, 0)\" 0"), Integer(0));
   client().Execute(Split("WAIT 1 500"));
   Pass(500ms);
