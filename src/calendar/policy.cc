@@ -18,11 +18,11 @@ bool Policy::Keeps(Day day, Unit unit, Day today) const {
 }
 
 const Policy& PolicyFor(std::string_view series, std::span<const Policy> policies) {
-  static const Policy kDefault;
+  static const Policy no_policy;
   for (const Policy& policy : policies) {
     if (GlobMatches(policy.match, series)) return policy;
   }
-  return kDefault;
+  return no_policy;
 }
 
 }  // namespace footfall::calendar

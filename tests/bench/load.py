@@ -166,4 +166,4 @@ def latency(program):
 
 
 BENCHMARKS = {"commands": commands, "log": log, "threads": threads, "latency": latency}
-FOR_FOOTFALL_ONLY = {"threads"}
+FOR_FOOTFALL_ONLY = {"threads", "dashboard"}

@@ -1,7 +1,9 @@
-"""Saving, loading and expiry. Each benchmark gives figures by name, and less is better."""
+"""Saving, loading, expiry and listing. Each gives figures by name, and less is better."""
 
 import random
+import socket
 import time
+import urllib.request
 
 import traffic
 from server import Server
@@ -82,6 +84,25 @@ def expiry(program):
                 "memory kept 1 s later, MiB": (server.resident_bytes() - empty) / MIB}
 
 
+def dashboard(program):
+    """Listing 1,000,000 series of one key each, beside a client's PFADD"""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        http_port = probe.getsockname()[1]
+    figures = {}
+    with Server(program, "--http-port", str(http_port)) as server:
+        server.client.pipeline(["PFADD", traffic.key(60 * n), "ann"] for n in range(1_000_000))
+        for path in ("", "series", "slots"):
+            with traffic.beside(traffic.time_replies, server.port, "PFADD", "k", "ann") as writes:
+                started = time.perf_counter()
+                if path:
+                    urllib.request.urlopen(f"http://127.0.0.1:{http_port}/api/{path}").read()
+                    figures[f"{path}, s"] = time.perf_counter() - started
+                else:
+                    time.sleep(0.5)
+            figures[f"{path or 'idle'}: worst PFADD, ms"] = max(writes) * 1e3
+    return figures
+
+
 def memory(program):
     """Resident bytes for each key of about 22 bytes with a deadline, as filled and as loaded"""
     figures = {}
@@ -124,4 +145,5 @@ def scale(program):
     return figures
 
 
-BENCHMARKS = {"memory": memory, "save": save, "expiry": expiry, "scale": scale}
+BENCHMARKS = {"memory": memory, "save": save, "expiry": expiry, "scale": scale,
+              "dashboard": dashboard}

@@ -1,6 +1,7 @@
 # The tests that use what `download` fetches belong to the `clients` test preset alone.
 footfall_test(clients
   SOURCES
+    dashboard_test.cc
     exporter_test.cc
     failover_test.cc
     library_test.cc

@@ -14,7 +14,7 @@ namespace footfall::test {
 namespace {
 
 constexpr const char* kExporter =
-    FOOTFALL_SOURCE_DIR "/build/exporter/usr/bin/prometheus-redis-exporter";
+    FOOTFALL_SOURCE_DIR "/build/unpacked/usr/bin/prometheus-redis-exporter";
 
 class ExporterTest : public testing::Test {
  protected:

@@ -1,7 +1,10 @@
 // The address bar holds the view, and the API takes the same parameters. They stay percent-encoded
 // here, because a series' name need not be UTF-8.
 
-const pairs = location.search.slice(1).split('&').map((pair) => pair.split('='));
+const pairs = location.search
+  .slice(1)
+  .split('&')
+  .map((pair) => pair.split('='));
 
 /** @param {string} name @returns {string | undefined} Its value, still encoded. */
 export function encodedParameter(name) {
@@ -21,8 +24,10 @@ export function parameter(name) {
  */
 export function address(path, values = {}) {
   const query = Object.entries({...values, db: parameter('db')})
-      .filter(([, value]) => value !== undefined)
-      .map(([key, value]) => `${key}=${key === 'series' ? value : encodeURIComponent(String(value))}`);
+    .filter(([, value]) => value !== undefined)
+    .map(
+      ([key, value]) => `${key}=${key === 'series' ? value : encodeURIComponent(String(value))}`,
+    );
   return query.length > 0 ? `${path}?${query.join('&')}` : path;
 }
 

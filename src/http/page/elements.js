@@ -23,7 +23,7 @@ export function element(tag, attributes = {}, ...children) {
 export const wrap = (tag, ...children) => element(tag, {}, ...children);
 
 /** @param {number | null} number @returns {string} */
-export const grouped = (number) => number === null ? '–' : number.toLocaleString();
+export const grouped = (number) => (number === null ? '–' : number.toLocaleString());
 
 /** @param {number} number @param {string} noun @returns {string} */
 export const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? '' : 's'}`;
@@ -47,15 +47,20 @@ export function tile(title, figure, ...notes) {
  */
 export function table(columns, rows) {
   const titles = columns.map(([title, classes]) => element(`th${classes}`, {scope: 'col'}, title));
-  const cells = (/** @type {Child[]} */ row) => row.map((cell, i) => wrap(`td${columns[i][1]}`, cell));
-  return wrap('table', wrap('thead', wrap('tr', ...titles)),
-      wrap('tbody', ...rows.map((row) => wrap('tr', ...cells(row)))));
+  const cells = (/** @type {Child[]} */ row) =>
+    row.map((cell, i) => wrap(`td${columns[i][1]}`, cell));
+  return wrap(
+    'table',
+    wrap('thead', wrap('tr', ...titles)),
+    wrap('tbody', ...rows.map((row) => wrap('tr', ...cells(row)))),
+  );
 }
 
 /** @param {Record<string, string | undefined>} values @returns {HTMLElement[]} */
 export function hiddenInputs(values) {
-  return Object.entries(values).filter(([, value]) => value !== undefined)
-      .map(([name, value]) => element('input', {type: 'hidden', name, value}));
+  return Object.entries(values)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => element('input', {type: 'hidden', name, value}));
 }
 
 /**
@@ -69,7 +74,9 @@ export function live(tag, seconds, make) {
   const holder = element(tag, {'aria-busy': 'true'});
   const renew = async () => {
     if (!document.hidden || holder.ariaBusy) {
-      const children = await make().catch((error) => [element('p.warn', {role: 'alert'}, error.message)]);
+      const children = await make().catch((error) => [
+        element('p.warn', {role: 'alert'}, error.message),
+      ]);
       replaceKeepingFocus(holder, wrap('div', ...children).childNodes);
       holder.ariaBusy = null;
     }
@@ -84,5 +91,7 @@ function replaceKeepingFocus(holder, children) {
   const links = () => [...holder.querySelectorAll('a')];
   const focused = links().find((link) => link === document.activeElement);
   holder.replaceChildren(...children);
-  links().find((link) => link.href === focused?.href)?.focus({preventScroll: true});
+  links()
+    .find((link) => link.href === focused?.href)
+    ?.focus({preventScroll: true});
 }

@@ -7,10 +7,19 @@ import {serverPage} from './server_page.js';
 const series = parameter('series');
 const showsServer = parameter('view') === 'server';
 
-document.title = `${showsServer ? 'Server' : series ?? 'Series'} · Footfall`;
-document.querySelector('nav')?.append(
-    element('a', {'href': address('./'), 'aria-current': showsServer ? undefined : 'page'}, 'Series'),
-    element('a', {'href': address('./', {view: 'server'}), 'aria-current': showsServer ? 'page' : undefined},
-        'Server'));
-document.querySelector('main')?.append(
-    ...(showsServer ? serverPage() : series === undefined ? listPage() : seriesPage(series)));
+document.title = `${showsServer ? 'Server' : (series ?? 'Series')} · Footfall`;
+document
+  .querySelector('nav')
+  ?.append(
+    element('a', {href: address('./'), 'aria-current': showsServer ? undefined : 'page'}, 'Series'),
+    element(
+      'a',
+      {href: address('./', {view: 'server'}), 'aria-current': showsServer ? 'page' : undefined},
+      'Server',
+    ),
+  );
+document
+  .querySelector('main')
+  ?.append(
+    ...(showsServer ? serverPage() : series === undefined ? listPage() : seriesPage(series)),
+  );

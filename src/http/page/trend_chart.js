@@ -11,7 +11,11 @@ import {element, grouped, wrap} from './elements.js';
  */
 
 export const REASONS = {
-  ok: '', partial: 'Some days expired', missing: 'No data', expired: 'Expired', future: 'Still to come',
+  ok: '',
+  partial: 'Some days expired',
+  missing: 'No data',
+  expired: 'Expired',
+  future: 'Still to come',
 };
 
 const Chart = /** @type {any} */ (globalThis).Chart;
@@ -28,7 +32,8 @@ function gapsIn(steps) {
   const gaps = [];
   for (const [index, {status}] of steps.entries()) {
     if (status === 'ok' || status === 'future') continue;
-    if (steps[index - 1]?.status !== status) gaps.push({reason: REASONS[status], first: index, last: index});
+    if (steps[index - 1]?.status !== status)
+      gaps.push({reason: REASONS[status], first: index, last: index});
     gaps[gaps.length - 1].last = index;
   }
   return gaps;
@@ -39,8 +44,11 @@ export function describeGaps(steps) {
   const MOST_RUNS = 6;
   const gaps = gapsIn(steps);
   return [...new Set(gaps.map((gap) => gap.reason))].map((reason) => {
-    const runs = gaps.filter((gap) => gap.reason === reason).map(({first, last}) =>
-      first === last ? steps[first].label : `${steps[first].label} to ${steps[last].label}`);
+    const runs = gaps
+      .filter((gap) => gap.reason === reason)
+      .map(({first, last}) =>
+        first === last ? steps[first].label : `${steps[first].label} to ${steps[last].label}`,
+      );
     const more = runs.length > MOST_RUNS ? `, and ${runs.length - MOST_RUNS} more` : '';
     return `${reason}: ${runs.slice(0, MOST_RUNS).join(', ')}${more}`;
   });
@@ -58,55 +66,112 @@ function drawGaps({ctx, chartArea: area}, steps) {
     ctx.fillStyle = colour('gap');
     ctx.fillRect(left, area.top, width, area.height);
     ctx.fillStyle = colour('warn');
-    if (ctx.measureText(reason).width + 8 < width) ctx.fillText(reason, left + width / 2, area.top + 16);
+    if (ctx.measureText(reason).width + 8 < width)
+      ctx.fillText(reason, left + width / 2, area.top + 16);
   }
   ctx.restore();
 }
 
 /** @param {Step[]} steps @returns {object[]} */
 function datasetsOf(steps) {
-  const of = (/** @type {'visitors' | 'low' | 'high' | 'views'} */ key) => steps.map((step) => step[key]);
-  const bound = {type: 'line', borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, backgroundColor: colour('band')};
+  const of = (/** @type {'visitors' | 'low' | 'high' | 'views'} */ key) =>
+    steps.map((step) => step[key]);
+  const bound = {
+    type: 'line',
+    borderWidth: 0,
+    pointRadius: 0,
+    pointHoverRadius: 0,
+    backgroundColor: colour('band'),
+  };
   // A point between two gaps has no line to show it.
-  const isAlone = (/** @type {number} */ i) => [i - 1, i + 1].every((j) => (steps[j]?.visitors ?? null) === null);
+  const isAlone = (/** @type {number} */ i) =>
+    [i - 1, i + 1].every((j) => (steps[j]?.visitors ?? null) === null);
   return [
-    {type: 'line', label: 'Visitors', data: of('visitors'), borderColor: colour('accent'), borderWidth: 1.5,
-      backgroundColor: colour('accent'), pointRadius: steps.map((_, i) => steps.length <= 62 || isAlone(i) ? 2.5 : 0)},
+    {
+      type: 'line',
+      label: 'Visitors',
+      data: of('visitors'),
+      borderColor: colour('accent'),
+      borderWidth: 1.5,
+      backgroundColor: colour('accent'),
+      pointRadius: steps.map((_, i) => (steps.length <= 62 || isAlone(i) ? 2.5 : 0)),
+    },
     {...bound, label: '', data: of('low')},
     {...bound, label: '95% bounds', data: of('high'), fill: '-1'},
-    {type: 'bar', label: 'Views', data: of('views'), yAxisID: 'views', backgroundColor: colour('views'),
-      borderRadius: 2, maxBarThickness: 48},
+    {
+      type: 'bar',
+      label: 'Views',
+      data: of('views'),
+      yAxisID: 'views',
+      backgroundColor: colour('views'),
+      borderRadius: 2,
+      maxBarThickness: 48,
+    },
   ];
 }
 
 /** @param {Step[]} steps @returns {object} */
 function optionsFor(steps) {
   const mostViews = Math.max(0, ...steps.map((step) => step.views ?? 0));
-  const ticks = {color: colour('muted'), precision: 0, format: {notation: 'compact', maximumFractionDigits: 1}};
-  const title = (/** @type {string} */ text) => ({display: innerWidth > 700, text, color: colour('muted')});
-  const describe = (/** @type {Step} */ step) => [
-    step.visitors !== null && `${grouped(step.visitors)} visitors (${grouped(step.low)} to ${grouped(step.high)})`,
-    step.views !== null && `${grouped(step.views)} views`,
-    REASONS[step.status],
-  ].filter(Boolean);
-  const isListed = (/** @type {{text: string}} */ {text}) => text !== '' && (text !== 'Views' || mostViews > 0);
+  const ticks = {
+    color: colour('muted'),
+    precision: 0,
+    format: {notation: 'compact', maximumFractionDigits: 1},
+  };
+  const title = (/** @type {string} */ text) => ({
+    display: innerWidth > 700,
+    text,
+    color: colour('muted'),
+  });
+  const describe = (/** @type {Step} */ step) =>
+    [
+      step.visitors !== null &&
+        `${grouped(step.visitors)} visitors (${grouped(step.low)} to ${grouped(step.high)})`,
+      step.views !== null && `${grouped(step.views)} views`,
+      REASONS[step.status],
+    ].filter(Boolean);
+  const isListed = (/** @type {{text: string}} */ {text}) =>
+    text !== '' && (text !== 'Views' || mostViews > 0);
   return {
     animation: false,
     maintainAspectRatio: false,
     interaction: {mode: 'index', intersect: false},
     scales: {
-      x: {offset: true, grid: {display: false}, ticks: {color: colour('muted'), maxRotation: 0, autoSkipPadding: 24}},
-      y: {beginAtZero: true, grace: '8%', ticks, title: title('Visitors'), grid: {color: colour('line'), drawBorder: false}},
+      x: {
+        offset: true,
+        grid: {display: false},
+        ticks: {color: colour('muted'), maxRotation: 0, autoSkipPadding: 24},
+      },
+      y: {
+        beginAtZero: true,
+        grace: '8%',
+        ticks,
+        title: title('Visitors'),
+        grid: {color: colour('line'), drawBorder: false},
+      },
       // The bars stay in the lower half, clear of the line.
-      views: {display: mostViews > 0, position: 'right', beginAtZero: true, suggestedMax: 2 * mostViews,
-        ticks, title: title('Views'), grid: {display: false, drawBorder: false}},
+      views: {
+        display: mostViews > 0,
+        position: 'right',
+        beginAtZero: true,
+        suggestedMax: 2 * mostViews,
+        ticks,
+        title: title('Views'),
+        grid: {display: false, drawBorder: false},
+      },
     },
     plugins: {
-      legend: {position: 'bottom', onClick: null, labels: {color: colour('muted'), boxWidth: 12, filter: isListed}},
+      legend: {
+        position: 'bottom',
+        onClick: null,
+        labels: {color: colour('muted'), boxWidth: 12, filter: isListed},
+      },
       tooltip: {
         displayColors: false,
         filter: (/** @type {{datasetIndex: number}} */ item) => item.datasetIndex === 0,
-        callbacks: {label: (/** @type {{dataIndex: number}} */ item) => describe(steps[item.dataIndex])},
+        callbacks: {
+          label: (/** @type {{dataIndex: number}} */ item) => describe(steps[item.dataIndex]),
+        },
       },
     },
   };
@@ -117,20 +182,32 @@ export class TrendChart {
   #steps = [];
   /** @type {any} */
   #chart;
-  #canvas = element('canvas', {'role': 'img', 'aria-label': 'Visitors over time. A table of them follows.'});
+  #canvas = element('canvas', {
+    role: 'img',
+    'aria-label': 'Visitors over time. A table of them follows.',
+  });
   holder = wrap('div.chart', this.#canvas);
 
   constructor() {
     this.holder.hidden = true;
-    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => this.show(this.#steps));
+    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () =>
+      this.show(this.#steps),
+    );
   }
 
   /** @param {Step[]} steps */
   show(steps) {
     this.#steps = steps;
     this.holder.hidden = steps.length === 0;
-    const gaps = {id: 'gaps', beforeDatasetsDraw: (/** @type {any} */ chart) => drawGaps(chart, this.#steps)};
-    this.#chart ??= new Chart(this.#canvas, {type: 'line', options: optionsFor(steps), plugins: [gaps]});
+    const gaps = {
+      id: 'gaps',
+      beforeDatasetsDraw: (/** @type {any} */ chart) => drawGaps(chart, this.#steps),
+    };
+    this.#chart ??= new Chart(this.#canvas, {
+      type: 'line',
+      options: optionsFor(steps),
+      plugins: [gaps],
+    });
     this.#chart.data = {labels: steps.map((step) => step.label), datasets: datasetsOf(steps)};
     this.#chart.options = optionsFor(steps);
     this.#chart.update();

@@ -1,3 +1,8 @@
 import js from '@eslint/js';
 
-export default [js.configs.recommended, {rules: {'eqeqeq': 'error', 'prefer-const': 'error'}}];
+export default [
+  js.configs.recommended,
+  {rules: {'eqeqeq': 'error', 'prefer-const': 'error'}},
+  // tsc knows the browser's names, and checks them.
+  {files: ['src/http/page/*.js'], rules: {'no-undef': 'off'}},
+];
