@@ -85,6 +85,7 @@ void Dispatcher::Close(Session& session) {
 
 std::optional<std::string> Dispatcher::Ailment() {
   if (auto error = DiskRefusal(worker_)) return error;
+  if (worker_.services.busy_scripts.any()) return std::string{kBusy};
   const auto stale = RefusalOfStaleRead(worker_, *worker_.services.table.Find("ping"));
   return stale ? std::optional(std::string{*stale}) : std::nullopt;
 }

@@ -21,7 +21,7 @@ std::size_t CountQueries(const Request& request) {
 
 absl::StatusOr<series::Query> ParseQuery(const Request& request, std::size_t index,
                                          series::Policies policies, std::int64_t now_ms) {
-  const std::size_t name_count = request.keys.size() / CountQueries(request);
+  const std::size_t name_count = CountQueries(request) > 1 ? 1 : request.keys.size();
   const resp::Arguments words = request.args.subspan(1 + index * (name_count + 1));
   return series::Query::Parse(words.first(name_count), words[name_count], policies, now_ms);
 }

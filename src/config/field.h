@@ -35,7 +35,7 @@ struct Field {
   std::function<bool(std::string_view text, Settings&)> parse;
   std::function<std::string(const Settings&)> print;
   // If there is one, it says why `parse` failed, better than `expected` can.
-  std::function<absl::Status(std::string_view text, Settings)> explain;
+  std::function<absl::Status(std::string_view text, const Settings&)> explain;
 
   bool is_secret = false;  // The value must not appear in an error or a log.
   bool is_fixed = false;   // Only the default is accepted.

@@ -58,6 +58,7 @@ std::string PrintGroups(const std::vector<ClusterGroup>& groups) {
   std::vector<std::string> lines;
   for (const ClusterGroup& group : groups) {
     std::vector<std::string> ranges;
+    ranges.reserve(group.slots.size());
     for (const auto [first, last] : group.slots)
       ranges.push_back(fmt::format("{}-{}", first, last));
     lines.push_back(
@@ -118,8 +119,11 @@ Field GroupLines(std::vector<ClusterGroup> Settings::*member) {
       .parse = [=](std::string_view text,
                    Settings& settings) { return AddGroupLine(text, settings.*member).ok(); },
       .print = [=](const Settings& settings) { return PrintGroups(settings.*member); },
-      .explain = [=](std::string_view text,
-                     Settings settings) { return AddGroupLine(text, settings.*member); },
+      .explain =
+          [=](std::string_view text, const Settings& settings) {
+            auto groups = settings.*member;
+            return AddGroupLine(text, groups);
+          },
   };
 }
 

@@ -170,8 +170,11 @@ Field PolicyLines(std::vector<Policy> Settings::*member) {
             std::ranges::transform(settings.*member, std::back_inserter(lines), LineOf);
             return fmt::format("{}", fmt::join(lines, "\n"));
           },
-      .explain = [=](std::string_view text,
-                     Settings settings) { return AddPolicyLine(text, settings.*member); },
+      .explain =
+          [=](std::string_view text, const Settings& settings) {
+            auto policies = settings.*member;
+            return AddPolicyLine(text, policies);
+          },
   };
 }
 

@@ -258,7 +258,7 @@ std::pair<std::size_t, std::size_t> ExtentOf(const Value& value, std::string_vie
 }
 
 std::string TomlValueOf(const Setting& setting, const Settings& settings) {
-  const std::string text = setting.Print(settings);
+  std::string text = setting.Print(settings);
   if (setting.field.shape == Shape::kSwitch) return text == "yes" ? "true" : "false";
   if (setting.field.shape == Shape::kNumber) return text;
   std::string quoted = "\"";

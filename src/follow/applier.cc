@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "keyspace/shard_lock.h"
+#include "rdb/decoder.h"
 #include "storage/storage.h"
 
 namespace footfall::follow {

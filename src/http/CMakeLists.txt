@@ -17,8 +17,9 @@ endforeach()
 file(CONFIGURE OUTPUT assets.inc CONTENT "@rows@" @ONLY)
 
 footfall_library(http
-  SOURCES assets.cc daemon.cc guard.cc guest.cc message.cc metrics.cc series_api.cc series_list.cc
-          server_api.cc site.cc
+  SOURCES assets.cc daemon.cc guard.cc guest.cc info.cc json.cc message.cc metrics.cc series_api.cc
+          series_list.cc server_api.cc site.cc
   PUBLIC footfall::commands
-  PRIVATE absl::flat_hash_set absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd)
+  PRIVATE absl::flat_hash_set absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd
+          spdlog::spdlog)
 target_include_directories(footfall_http SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

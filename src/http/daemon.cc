@@ -3,13 +3,17 @@
 #include <microhttpd.h>
 #include <netdb.h>
 
+#include <exception>
 #include <string>
 #include <string_view>
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.h"
 
 namespace footfall::http {
 namespace {
 
-constexpr unsigned kMaxConnections = 64;
 constexpr unsigned kIdleSeconds = 10;
 constexpr std::size_t kMaxRequestBytes = std::size_t{32} << 10;
 
@@ -55,7 +59,7 @@ MHD_Result Send(MHD_Connection* connection, Response response) {
 }
 
 // Answering the first call for a request leaves any body unread, and closes the connection.
-MHD_Result Answer(void* handler, MHD_Connection* connection, const char* path, const char* method,
+MHD_Result Answer(void* daemon, MHD_Connection* connection, const char* path, const char* method,
                   const char* /*version*/, const char* /*body*/, std::size_t* /*body_size*/,
                   void** /*state*/) {
   const std::string_view verb = method;
@@ -64,7 +68,7 @@ MHD_Result Answer(void* handler, MHD_Connection* connection, const char* path, c
                              .body = "This port only reads.\n",
                              .headers = {{"Allow", "GET, HEAD"}}});
   }
-  return Send(connection, (*static_cast<Daemon::Handler*>(handler))(ReadRequest(connection, path)));
+  return Send(connection, static_cast<Daemon*>(daemon)->Handle(ReadRequest(connection, path)));
 }
 
 }  // namespace
@@ -75,7 +79,7 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(int socket, Handler handle
   constexpr unsigned kFlags =
       MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
   // clang-format off
-  self->daemon_ = MHD_start_daemon(kFlags, 0, nullptr, nullptr, Answer, &self->handler_,
+  self->daemon_ = MHD_start_daemon(kFlags, 0, nullptr, nullptr, Answer, self.get(),
                                    MHD_OPTION_LISTEN_SOCKET, socket,
                                    MHD_OPTION_CONNECTION_LIMIT, kMaxConnections,
                                    MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
@@ -86,7 +90,18 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(int socket, Handler handle
   return self;
 }
 
+Response Daemon::Handle(Request request) const {
+  request.cancelled = &stopping_;
+  try {
+    return handler_(request);
+  } catch (const std::exception& failure) {
+    spdlog::error("Cannot answer {}: {}", Quoted(request.path), failure.what());
+    return {.status = MHD_HTTP_INTERNAL_SERVER_ERROR, .body = "See the server's log.\n"};
+  }
+}
+
 Daemon::~Daemon() {
+  stopping_ = true;
   if (daemon_ != nullptr) MHD_stop_daemon(daemon_);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <utility>
@@ -10,6 +11,8 @@
 struct MHD_Daemon;
 
 namespace footfall::http {
+
+inline constexpr unsigned kMaxConnections = 64;  // For each daemon.
 
 // Serves HTTP on one listening socket, with libmicrohttpd. Each connection has a thread, so a long
 // listing delays neither a health check nor any Redis client.
@@ -22,13 +25,17 @@ class Daemon {
 
   Daemon(const Daemon&) = delete;
   Daemon& operator=(const Daemon&) = delete;
-  // Waits for the handlers that are running.
+  // Cancels the requests that are running, and waits for them.
   ~Daemon();
+
+  // For libmicrohttpd's threads, through which no exception may pass.
+  Response Handle(Request request) const;
 
  private:
   explicit Daemon(Handler handler) : handler_(std::move(handler)) {}
 
   Handler handler_;
+  std::atomic<bool> stopping_ = false;
   MHD_Daemon* daemon_ = nullptr;
 };
 

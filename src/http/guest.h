@@ -1,6 +1,6 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <atomic>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,11 +9,10 @@
 #include "base/status.h"
 #include "clients/session.h"
 #include "commands/dispatcher.h"
+#include "http/json.h"
 #include "http/message.h"
 
 namespace footfall::http {
-
-using Json = nlohmann::ordered_json;
 
 // The Redis client that one HTTP request stands for. Its commands pass every check that a
 // connection's do. A failure's message is an error reply, with its code.
@@ -24,7 +23,6 @@ class Guest {
   // Fails if protected mode turns it away.
   absl::Status Admit();
 
-  // Maps become objects. Strings keep their bytes, which need not be UTF-8.
   absl::StatusOr<Json> Call(const std::vector<std::string_view>& command);
 
   bool is_logged_in() const { return session_.authenticated; }
@@ -38,10 +36,7 @@ class Guest {
   commands::ThreadCounters counters_;
   commands::Dispatcher dispatcher_;
   clients::Session session_;
+  const std::atomic<bool>* cancelled_;
 };
-
-// Bytes that are not UTF-8 become U+FFFD.
-Response JsonResponse(const Json& value, int status = 200);
-std::string AsUtf8(std::string_view bytes);
 
 }  // namespace footfall::http

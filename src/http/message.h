@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <optional>
 #include <string>
@@ -21,6 +22,7 @@ struct Request {
   std::optional<std::string> authorization;
   std::string peer_address;
   bool is_local = true;
+  const std::atomic<bool>* cancelled = nullptr;
 };
 
 struct Response {

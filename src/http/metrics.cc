@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "http/info.h"
 #include "http/routes.h"
 
 namespace footfall::http {
@@ -125,10 +126,13 @@ Outcome GetMetrics(Guest& guest, const Request& request) {
     if (!given.insert(AsUtf8(series)).second) continue;
     for (const std::string_view period : {"today", "yesterday", "this-week", "this-month"}) {
       const absl::StatusOr<Json> count = guest.Call({"UV.COUNT", series, period});
-      if (!count.ok() && !Message(count.status()).starts_with("EXPIRED")) return count.status();
+      // Only a fault in the request is worth losing the other metrics for.
+      const std::string_view error = Message(count.status());
+      if (error.starts_with("ERR") || error.starts_with("NOPERM")) return count.status();
       if (!count.ok() || count->is_null()) continue;
       out.Add(kVisitorsMetric, count->get<double>(),
-              LabelPair("series", series) + ',' + LabelPair("period", period));
+              fmt::format("{},{},{}", LabelPair("db", request.Parameter("db", "0")),
+                          LabelPair("series", series), LabelPair("period", period)));
     }
   }
   return Response{.type = "text/plain; version=0.0.4; charset=utf-8", .body = out.text()};

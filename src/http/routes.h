@@ -22,7 +22,4 @@ Outcome GetSlots(Guest& guest, const Request& request);
 
 Outcome GetMetrics(Guest& guest, const Request& request);
 
-// INFO as an object. Whole numbers are numbers, and "a=1,b=2" is an object.
-absl::StatusOr<Json> ReadInfo(Guest& guest);
-
 }  // namespace footfall::http

@@ -1,8 +1,11 @@
+#include <algorithm>
 #include <string>
 #include <vector>
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include "calendar/period.h"
 #include "hll/bounds.h"
 #include "http/routes.h"
 
@@ -24,30 +27,51 @@ Outcome AsResponse(const absl::StatusOr<Json>& reply) {
   return JsonResponse(*reply);
 }
 
+// For a period that UV.TREND has taken.
+absl::StatusOr<calendar::Days> DaysOfPeriod(Guest& guest, const Request& request) {
+  const absl::StatusOr<Json> policy = guest.Call({"UV.INFO", request.Parameter("series")});
+  if (!policy.ok()) return policy.status();
+  const auto today =
+      calendar::ParseLabel((*policy)["today"].get<std::string>(), calendar::Unit::kDay);
+  return calendar::ParsePeriod(request.Parameter("period", "30d"), today.value_or(calendar::Day()));
+}
+
+Json DescribeStep(const Json& step, calendar::Days period) {
+  // A label is a period too: that of the whole day, week or month.
+  const calendar::Days whole =
+      calendar::ParsePeriod(step[0].get<std::string>(), period.first).value_or(period);
+  const Json& visitors = step[1];
+  const hll::Bounds bounds = hll::BoundsOf(visitors.is_null() ? 0 : visitors.get<std::uint64_t>());
+  return {{"label", step[0]},
+          {"first-day", calendar::Label(std::max(whole.first, period.first))},
+          {"last-day", calendar::Label(std::min(whole.last, period.last))},
+          {"clipped", !period.Contains(whole)},
+          {"visitors", visitors},
+          {"low", visitors.is_null() ? visitors : Json(bounds.low)},
+          {"high", visitors.is_null() ? visitors : Json(bounds.high)},
+          {"views", step[2]},
+          {"status", step[3]}};
+}
+
 absl::StatusOr<Json> ReadTrend(Guest& guest, const Request& request) {
   absl::StatusOr<Json> steps =
       AskAboutSeries(guest, request, "UV.TREND",
                      {request.Parameter("period", "30d"), request.Parameter("step", "day")});
-  if (!steps.ok()) return steps;
-  for (Json& step : *steps) {
-    const Json visitors = step[1];
-    const hll::Bounds bounds =
-        hll::BoundsOf(visitors.is_null() ? 0 : visitors.get<std::uint64_t>());
-    step = {{"label", step[0]},
-            {"visitors", visitors},
-            {"low", visitors.is_null() ? visitors : Json(bounds.low)},
-            {"high", visitors.is_null() ? visitors : Json(bounds.high)},
-            {"views", step[2]},
-            {"status", step[3]}};
-  }
+  const auto period = steps.ok() ? DaysOfPeriod(guest, request) : steps.status();
+  if (!period.ok()) return period.status();
+  for (Json& step : *steps) step = DescribeStep(step, *period);
   return steps;
 }
 
-// A spreadsheet would run a cell that starts like a formula, even in quotes.
-std::string CsvText(std::string_view bytes) {
-  std::string cell = bytes.find_first_of("=+-@\t\r\n ") == 0 ? "\"'" : "\"";
-  for (const char c : AsUtf8(bytes)) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+// The series is in no cell, where a spreadsheet might run it as a formula.
+std::string CsvFileName(std::string_view series) {
+  constexpr std::size_t kMaxBytes = 64;
+  std::string name = "visitors-";
+  for (const char c : series.substr(0, kMaxBytes)) {
+    if (absl::ascii_isalnum(c) || !name.ends_with('-')) name += absl::ascii_isalnum(c) ? c : '-';
+  }
+  if (name.ends_with('-')) name.pop_back();
+  return name + ".csv";
 }
 
 }  // namespace
@@ -62,25 +86,25 @@ Outcome GetReport(Guest& guest, const Request& request) {
 }
 
 Outcome GetTrend(Guest& guest, const Request& request) {
-  return AsResponse(ReadTrend(guest, request));
+  const absl::StatusOr<Json> steps = ReadTrend(guest, request);
+  if (!steps.ok()) return steps.status();
+  return JsonResponse({{"steps", *steps}});
 }
 
 Outcome GetTrendAsCsv(Guest& guest, const Request& request) {
   const absl::StatusOr<Json> steps = ReadTrend(guest, request);
   if (!steps.ok()) return steps.status();
-  const std::string series =
-      CsvText(fmt::format("{}", fmt::join(request.Parameters("series"), " ")));
   Response response{.type = "text/csv; charset=utf-8",
-                    .body = "series,label,visitors,low,high,views,status\r\n",
-                    .headers = {{"Content-Disposition", R"(attachment; filename="visitors.csv")"}}};
+                    .body = "label,first-day,last-day,clipped,visitors,low,high,views,status\r\n"};
+  response.headers["Content-Disposition"] =
+      fmt::format(R"(attachment; filename="{}")", CsvFileName(request.Parameter("series")));
   for (const Json& step : *steps) {
-    response.body += series;
+    std::vector<std::string> cells;
     for (const Json& cell : step) {
-      response.body += ',';
-      if (!cell.is_null())
-        response.body += cell.is_string() ? cell.get<std::string>() : cell.dump();
+      cells.push_back(cell.is_string() ? cell.get<std::string>()
+                                       : (cell.is_null() ? "" : cell.dump()));
     }
-    response.body += "\r\n";
+    response.body += fmt::format("{}\r\n", fmt::join(cells, ","));
   }
   return response;
 }

@@ -1,37 +1,15 @@
 #include <algorithm>
 #include <functional>
 #include <span>
-#include <sstream>
 #include <string>
 #include <vector>
 
-#include "base/numbers.h"
+#include "http/info.h"
 #include "http/routes.h"
 #include "keyspace/slot.h"
 
 namespace footfall::http {
 namespace {
-
-Json NumberOrText(const std::string& text) {
-  const std::optional<std::int64_t> number = ParseInteger(text);
-  return number ? Json(*number) : Json(text);
-}
-
-bool HasParts(std::string_view name) {
-  const bool is_numbered = name.back() >= '0' && name.back() <= '9';
-  return name.starts_with("cmdstat_") || name.starts_with("errorstat_") ||
-         (is_numbered && (name.starts_with("db") || name.starts_with("slave")));
-}
-
-Json ReadParts(const std::string& text) {
-  Json parts = Json::object();
-  std::istringstream pairs(text);
-  for (std::string name, value;
-       std::getline(pairs, name, '=') && std::getline(pairs, value, ',');) {
-    parts[name] = NumberOrText(value);
-  }
-  return parts;
-}
 
 struct SlotUse {
   int slot = 0;
@@ -40,20 +18,6 @@ struct SlotUse {
 };
 
 }  // namespace
-
-absl::StatusOr<Json> ReadInfo(Guest& guest) {
-  absl::StatusOr<Json> info = guest.Call({"INFO", "everything"});
-  if (!info.ok()) return info;
-  std::istringstream lines(info->get<std::string>());
-  *info = Json::object();
-  for (std::string line; std::getline(lines >> std::ws, line, '\r');) {
-    const std::size_t colon = line.find(':');
-    if (colon == 0 || colon == std::string::npos) continue;
-    const std::string name = line.substr(0, colon);
-    (*info)[name] = (HasParts(name) ? ReadParts : NumberOrText)(line.substr(colon + 1));
-  }
-  return info;
-}
 
 Outcome GetServer(Guest& guest, const Request& /*request*/) {
   const absl::StatusOr<Json> info = ReadInfo(guest);
@@ -83,7 +47,7 @@ Outcome GetSlots(Guest& guest, const Request& /*request*/) {
     if (use.keys > 0)
       rows.push_back({{"slot", use.slot}, {"keys", use.keys}, {"example", use.example}});
   }
-  return JsonResponse(rows);
+  return JsonResponse({{"slots", rows}});
 }
 
 }  // namespace footfall::http

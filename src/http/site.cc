@@ -23,11 +23,13 @@ constexpr std::pair<std::string_view, int> kStatusOfCode[] = {
     {"MOVED", 421},    {"BUSY", 503},      {"MASTERDOWN", 503},
 };
 
-Response Refusal(std::string_view error) {
+Response Refusal(std::string_view error, const Request& request) {
   int status = 400;
   for (const auto& [code, known] : kStatusOfCode) {
     if (error.substr(0, error.find(' ')) == code) status = known;
   }
+  // Another user may have the right, and a browser asks for a login only on 401.
+  if (error.starts_with("NOPERM") && !request.authorization) status = 401;
   Response response = JsonResponse({{"error", error}}, status);
   if (status == 401)
     response.headers["WWW-Authenticate"] = R"(Basic realm="Footfall", charset="UTF-8")";
@@ -60,7 +62,8 @@ Outcome Route(Guest& guest, const Request& request) {
 Response Serve(const commands::Services& services, const Request& request) {
   const auto guest = std::make_unique<Guest>(services, request);
   Outcome outcome = Route(*guest, request);
-  Response response = outcome.ok() ? *std::move(outcome) : Refusal(Message(outcome.status()));
+  Response response =
+      outcome.ok() ? *std::move(outcome) : Refusal(Message(outcome.status()), request);
   response.headers.insert({
       {"Content-Security-Policy", "default-src 'self'; base-uri 'none'; frame-ancestors 'none'"},
       {"X-Content-Type-Options", "nosniff"},

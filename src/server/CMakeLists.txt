@@ -1,5 +1,5 @@
 footfall_library(server
-  SOURCES allocator.cc housekeeper.cc logging.cc process.cc server.cc
+  SOURCES allocator.cc housekeeper.cc logging.cc process.cc server.cc shutdown.cc
   PUBLIC footfall::commands
   PRIVATE footfall::follow footfall::http footfall::net footfall::storage spdlog::spdlog)
 

@@ -7,6 +7,8 @@
 #include <csignal>
 #include <cstdint>
 
+#include "http/daemon.h"
+
 namespace footfall::server {
 
 int UsableCpuCount() {
@@ -14,9 +16,12 @@ int UsableCpuCount() {
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 }
 
-int MakeRoomForClients(int wanted, int thread_count) {
+int MakeRoomForClients(const config::Settings& settings) {
+  const int wanted = settings.maxclients;
   // Clients must never take the descriptors that saving needs. Asio uses three for each thread.
-  const rlim_t reserved = 32 + 3 * static_cast<rlim_t>(thread_count);
+  rlim_t reserved =
+      32 + 3 * static_cast<rlim_t>(settings.threads) + 2 * settings.cluster_sentinels.size();
+  if (settings.http_port != 0) reserved += settings.bind.size() * (http::kMaxConnections + 2);
   rlimit limit{};
   if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return wanted;
   const rlimit raised{std::clamp(wanted + reserved, limit.rlim_cur, limit.rlim_max),

@@ -1,13 +1,15 @@
 // What the server asks of the operating system.
 #pragma once
 
+#include "config/settings.h"
+
 namespace footfall::server {
 
 // The CPUs that this process may run on.
 int UsableCpuCount();
 
-// Raises the limit on open files, and returns how many of `wanted` clients then fit.
-int MakeRoomForClients(int wanted, int thread_count);
+// Raises the limit on open files, and returns how many of `maxclients` then fit.
+int MakeRoomForClients(const config::Settings& settings);
 
 // Turns a closed pipe and a file-size limit from fatal signals into failed writes, and keeps a
 // closed terminal from ending the server without a save.

@@ -1,7 +1,6 @@
 #include "server/server.h"
 
 #include <algorithm>
-#include <chrono>
 #include <csignal>
 #include <functional>
 #include <future>
@@ -12,7 +11,6 @@
 
 #include <asio/post.hpp>
 #include <asio/signal_set.hpp>
-#include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
 #include "base/random.h"
@@ -35,6 +33,7 @@
 #include "server/housekeeper.h"
 #include "server/logging.h"
 #include "server/process.h"
+#include "server/shutdown.h"
 #include "storage/storage.h"
 
 namespace footfall::server {
@@ -93,7 +92,7 @@ class Server {
 
     services_->identity = {RandomId(), clock_.NowMillis()};
     services_->shut_down = [this](ShutdownRequest request) {
-      asio::post(control_, [this, request = std::move(request)] { ShutDown(request); });
+      asio::post(control_, [this, request = std::move(request)] { shutdown_->Attempt(request); });
     };
     FOOTFALL_RETURN_IF_ERROR(StartHttp(*http_listeners));
     WatchSignals();
@@ -149,6 +148,7 @@ class Server {
   void Start(net::Listeners listeners, net::TlsContext tls) {
     live_settings_.set_applier(std::bind_front(&Server::Apply, this));
     network_.emplace(std::move(listeners), std::move(tls), *services_);
+    shutdown_.emplace(control_, *services_, *network_);
     follower_.emplace(*services_, [this] { return OutgoingTls(); });
     housekeeper_.emplace(*services_, *network_, [this] {
       ReturnFreeMemory();
@@ -160,7 +160,7 @@ class Server {
   // For CONFIG SET, on its client's thread.
   absl::Status Apply(const config::Settings& settings, const config::Names& assigned) {
     if (assigned.contains("maxclients")) {
-      const int room = MakeRoomForClients(settings.maxclients, settings.threads);
+      const int room = MakeRoomForClients(settings);
       if (room < settings.maxclients) {
         return Error("the limit on open files (ulimit -n) leaves room for {} clients", room);
       }
@@ -192,60 +192,8 @@ class Server {
   void WatchSignals() {
     if (!signals_) signals_.emplace(control_, SIGINT, SIGTERM);
     signals_->async_wait([this](std::error_code, int) {
-      ShutDown({});
+      shutdown_->Attempt({});
       WatchSignals();
-    });
-  }
-
-  // Clients are held back from before the last save, so it has every write that was acknowledged.
-  void ShutDown(const ShutdownRequest& request) {
-    network_->PauseFor([&] {
-      replication_->feed().CancelSnapshot();  // It cannot go on, and would hold up a save.
-      // A busy script holds locks that a save needs.
-      const bool busy = services_->busy_scripts.any();
-      const bool saved = !WantsSave(request) || (!busy && storage_->SaveInstead().ok());
-      const bool safe = saved && LogIsSafeToLeave(request);
-      if (!safe && !request.force) {
-        busy ? PostponeShutdown(request) : RefuseShutdown(request);
-        return false;
-      }
-      spdlog::info("Stopping");
-      storage_->Stop();  // First, so that no half of an abandoned script is ever saved.
-      services_->clients.KillIf([](const clients::Peer&, const clients::Profile&) { return true; });
-      services_->busy_scripts.Abandon();
-      control_.stop();
-      return true;
-    });
-  }
-
-  // A write that has failed was never acknowledged, but those of a sync that has failed were.
-  bool LogIsSafeToLeave(const ShutdownRequest& request) {
-    return request.save == ShutdownRequest::Save::kNever || storage_->log().Flush().ok() ||
-           !storage_->log().broken();
-  }
-
-  bool WantsSave(const ShutdownRequest& request) {
-    using Save = ShutdownRequest::Save;
-    if (request.save != Save::kIfConfigured) return request.save == Save::kAlways;
-    // A log that is still being started holds nothing.
-    const auto settings = live_settings_.Get();
-    return !settings->save.empty() || (settings->appendonly && !storage_->log().on());
-  }
-
-  static void RefuseShutdown(const ShutdownRequest& request) {
-    spdlog::error("Not stopping, as that would lose data. SHUTDOWN NOSAVE stops anyway");
-    if (request.on_refused) request.on_refused();
-  }
-
-  void PostponeShutdown(const ShutdownRequest& request) {
-    spdlog::warn("Stopping once the busy script has ended. SHUTDOWN NOSAVE stops now");
-    ShutDownAfterScripts(request);
-  }
-
-  void ShutDownAfterScripts(const ShutdownRequest& request) {
-    auto timer = std::make_shared<asio::steady_timer>(control_, std::chrono::milliseconds(50));
-    timer->async_wait([this, timer, request](std::error_code) {
-      services_->busy_scripts.any() ? ShutDownAfterScripts(request) : ShutDown(request);
     });
   }
 
@@ -267,11 +215,12 @@ class Server {
   std::vector<std::unique_ptr<http::Daemon>> http_;
   std::optional<Housekeeper> housekeeper_;
   std::optional<net::Network> network_;
+  std::optional<Shutdown> shutdown_;
 };
 
 absl::Status FitToMachine(config::Settings& settings) {
   if (settings.threads == 0) settings.threads = UsableCpuCount();
-  const int room = MakeRoomForClients(settings.maxclients, settings.threads);
+  const int room = MakeRoomForClients(settings);
   if (room == 0) return Error("the limit on open files (ulimit -n) leaves no room for clients");
   if (room < settings.maxclients) {
     spdlog::warn("maxclients is lowered to {} by the limit on open files (ulimit -n)", room);

@@ -55,14 +55,14 @@ TEST_F(HttpTest, CountsAreThoseOfTheCommands) {
   const std::string query = "?series=uv&period=2026-11-06..2026-11-07";
   EXPECT_THAT(Get("/api/report" + query).body,
               StartsWith(R"({"visitors":2,"low":2,"high":2,"views":3,"first-day":"2026-11-06",)"));
-  EXPECT_EQ(Get("/api/trend" + query).body,
-            R"([{"label":"2026-11-06","visitors":2,"low":2,"high":2,"views":3,"status":"ok"},)"
-            R"({"label":"2026-11-07","visitors":null,"low":null,"high":null,"views":null,)"
-            R"("status":"missing"}])"
+  EXPECT_EQ(Get("/api/trend" + query + "&step=week").body,
+            R"({"steps":[{"label":"2026-W45","first-day":"2026-11-06","last-day":"2026-11-07",)"
+            R"("clipped":true,"visitors":2,"low":2,"high":2,"views":3,"status":"ok"}]})"
             "\n");
   EXPECT_EQ(Get("/api/trend.csv" + query).body,
-            "series,label,visitors,low,high,views,status\r\n\"uv\",2026-11-06,2,2,2,3,ok\r\n"
-            "\"uv\",2026-11-07,,,,,missing\r\n");
+            "label,first-day,last-day,clipped,visitors,low,high,views,status\r\n"
+            "2026-11-06,2026-11-06,2026-11-06,false,2,2,2,3,ok\r\n"
+            "2026-11-07,2026-11-07,2026-11-07,false,,,,,missing\r\n");
   EXPECT_THAT(Get("/api/overlap" + query + "&period-b=20261108").body, StartsWith(R"({"both":1,)"));
   EXPECT_THAT(Get("/api/policy?series=uv").body, StartsWith(R"({"match":"uv*",)"));
 }
@@ -75,19 +75,19 @@ TEST_F(HttpTest, AnErrorHasItsStatusAndTheCommandsWords) {
   EXPECT_THAT(bad.body, StartsWith(R"({"error":"ERR invalid period \"soon\")"));
   EXPECT_EQ(Get("/api/report").status, 400);
   EXPECT_EQ(Get("/api/report?series=text&period=20261107").status, 409);
+  EXPECT_EQ(Get("/metrics?series=short").status, 200);
   EXPECT_EQ(Get("/api/overlap?series=short&period=7d&period-b=7d").status, 410);
 }
 
 TEST_F(HttpTest, AnyNameStaysText) {
   Start();
-  Run(R"(UV.ADD "=1+\"a\\\n\xff" 2026-11-07 ann)");
   Run(R"(UV.ADD "=1+\"a\\\n\xff" * ann)");
   const std::string id = "%3D1%2B%22a%5C%0A%FF";
   EXPECT_THAT(Get("/api/series").body, HasSubstr(R"("name":"=1+\"a\\\n�","id":")" + id));
-  EXPECT_THAT(Get("/api/trend.csv?period=20261107&series=" + id).body,
-              HasSubstr("\r\n\"'=1+\"\"a\\\n�\",2026-11-07,1,"));
+  EXPECT_THAT(Get("/api/trend.csv?series=" + id).headers,
+              HasSubstr(R"(filename="visitors-1-a.csv")"));
   EXPECT_THAT(Get("/metrics?series=" + id).body,
-              HasSubstr(R"(footfall_visitors{series="=1+\"a\\\n�",period=)"));
+              HasSubstr(R"(footfall_visitors{db="0",series="=1+\"a\\\n�",period=)"));
 }
 
 TEST_F(HttpTest, TheServersFiguresLeaveOutTheDashboardsOwnCommands) {
@@ -95,7 +95,8 @@ TEST_F(HttpTest, TheServersFiguresLeaveOutTheDashboardsOwnCommands) {
   server_.Connect().Pipeline({{"PFADD", "{a}:1", "x"}, {"PFADD", "{a}:2", "x"}, {"INCR", "b"}});
   EXPECT_THAT(
       Get("/api/slots").body,
-      ContainsRegex(R"(^\[\{"slot":15495,"keys":2,"example":"\{a\}:[12]"\},\{"slot":3300,)"));
+      ContainsRegex(
+          R"(^\{"slots":\[\{"slot":15495,"keys":2,"example":"\{a\}:[12]"\},\{"slot":3300,)"));
   EXPECT_THAT(
       Get("/api/server").body,
       AllOf(HasSubstr(R"("sketches":2,)"), HasSubstr(R"("role":"master")"),
@@ -104,6 +105,13 @@ TEST_F(HttpTest, TheServersFiguresLeaveOutTheDashboardsOwnCommands) {
               AllOf(HasSubstr("\nfootfall_sketches 2\n"), HasSubstr("\nfootfall_primary 1\n"),
                     HasSubstr("\nfootfall_keys{db=\"0\"} 3\n"),
                     HasSubstr("\nfootfall_commands_total{command=\"pfadd\"} 2\n")));
+}
+
+TEST_F(HttpTest, AClustersReplicaAnswersForItsGroup) {
+  const ReservedPort primary;
+  Start(fmt::format("--cluster-enabled yes --cluster-group a 0-16383 127.0.0.1:{} 127.0.0.1:{}",
+                    primary.number(), server_.port()));
+  EXPECT_EQ(Get("/api/report?series=uv:%7Bhome%7D").status, 200);
 }
 
 TEST_F(HttpTest, TheHealthCheckFailsWhenPingWould) {

@@ -43,6 +43,11 @@ TEST_F(HttpTest, AUsersCommandsAndKeyPatternsApply) {
   }
 }
 
+TEST_F(HttpTest, ADefaultUserWithoutTheRightsLeadsToALogin) {
+  Start("--user 'default on nopass ~* -@all +pfadd'");
+  EXPECT_EQ(Get("/api/series").status, 401);
+}
+
 TEST_F(HttpTest, AForeignNameCannotReadAServerWithNoPassword) {
   Start("--http-hosts uv.internal");
   for (const char* path : kGuardedPaths) {

@@ -4,7 +4,7 @@
 const pairs = location.search
   .slice(1)
   .split('&')
-  .map((pair) => pair.split('='));
+  .map((pair) => pair.split(/=(.*)/));
 
 /** @param {string} name @returns {string | undefined} Its value, still encoded. */
 export function encodedParameter(name) {

@@ -13,7 +13,7 @@ async function welcome() {
   );
   const cli = port === 6379 ? 'redis-cli' : `redis-cli -p ${port}`;
   return [
-    wrap('h2', 'No visits yet'),
+    wrap('h2', 'No visits to show yet'),
     wrap('p', 'Send the first one: a series, a time (* is now), and an id for the visitor.'),
     wrap('pre', `${cli} UV.ADD 'uv:{home}' '*' ann`),
     wrap('p', 'Or count past days from an access log:'),
@@ -71,7 +71,7 @@ export function listPage() {
   );
   return [
     wrap('div.row', wrap('h1', 'Series'), form),
-    live('section.card.stack', 15, async () => {
+    live('section.card.stack', 30, async () => {
       const list = await ask('series', {search, page: parameter('page')});
       if (list.total > 0) return [seriesTable(list.series), pager(list)];
       return search ? [wrap('p', `No series has “${search}” in its name.`)] : welcome();

@@ -1,6 +1,6 @@
 import {address, ask, encodedParameter, parameter} from './api.js';
 import {bar, counted, element, grouped, live, table, tile, wrap} from './elements.js';
-import {describeGaps, REASONS, TrendChart} from './trend_chart.js';
+import {describeGaps, notesOn, TrendChart} from './trend_chart.js';
 
 /** @typedef {import('./trend_chart.js').Step} Step */
 
@@ -112,7 +112,7 @@ function stepTable(steps) {
       grouped(each.visitors),
       each.visitors === null ? '–' : `${grouped(each.low)} to ${grouped(each.high)}`,
       grouped(each.views),
-      REASONS[each.status],
+      notesOn(each).join(', '),
     ]),
   );
 }
@@ -132,7 +132,7 @@ function trendCard() {
   const chart = new TrendChart();
   const rows = element('div.scroll', {tabindex: '0'});
   const notes = live('div.small', 15, async () => {
-    const steps = await ask('trend', {series, period, step});
+    const {steps} = await ask('trend', {series, period, step});
     chart.show(steps);
     rows.replaceChildren(stepTable(steps));
     return describeGaps(steps).map((gap) => wrap('p.warn', gap));

@@ -113,8 +113,8 @@ function replication(info) {
 
 /** @returns {Promise<HTMLElement[]>} */
 async function slotTable() {
-  /** @type {{slot: number, keys: number, example: string}[]} */
-  const slots = await ask('slots');
+  /** @type {{slots: {slot: number, keys: number, example: string}[]}} */
+  const {slots} = await ask('slots');
   if (slots.length === 0) return [wrap('p.muted', 'No keys yet')];
   return [
     table(

@@ -3,6 +3,9 @@ import {element, grouped, wrap} from './elements.js';
 /**
  * @typedef {object} Step
  * @property {string} label
+ * @property {string} first-day
+ * @property {string} last-day
+ * @property {boolean} clipped
  * @property {number | null} visitors
  * @property {number | null} low
  * @property {number | null} high
@@ -10,7 +13,7 @@ import {element, grouped, wrap} from './elements.js';
  * @property {'ok' | 'partial' | 'missing' | 'expired' | 'future'} status
  */
 
-export const REASONS = {
+const REASONS = {
   ok: '',
   partial: 'Some days expired',
   missing: 'No data',
@@ -30,13 +33,21 @@ const colour = (name) => getComputedStyle(document.documentElement).getPropertyV
  */
 function gapsIn(steps) {
   const gaps = [];
-  for (const [index, {status}] of steps.entries()) {
+  for (const [index, {status, clipped}] of steps.entries()) {
+    if (status === 'ok' && clipped)
+      gaps.push({reason: 'Partly outside the period', first: index, last: index});
     if (status === 'ok' || status === 'future') continue;
     if (steps[index - 1]?.status !== status)
       gaps.push({reason: REASONS[status], first: index, last: index});
     gaps[gaps.length - 1].last = index;
   }
   return gaps;
+}
+
+/** @param {Step} step @returns {string[]} */
+export function notesOn(step) {
+  const clipping = step.clipped ? `Only ${step['first-day']} to ${step['last-day']}` : '';
+  return [REASONS[step.status], clipping].filter(Boolean);
 }
 
 /** @param {Step[]} steps @returns {string[]} A sentence for each reason. */
@@ -128,7 +139,7 @@ function optionsFor(steps) {
       step.visitors !== null &&
         `${grouped(step.visitors)} visitors (${grouped(step.low)} to ${grouped(step.high)})`,
       step.views !== null && `${grouped(step.views)} views`,
-      REASONS[step.status],
+      ...notesOn(step),
     ].filter(Boolean);
   const isListed = (/** @type {{text: string}} */ {text}) =>
     text !== '' && (text !== 'Views' || mostViews > 0);

@@ -136,7 +136,11 @@ class DashboardTest(unittest.TestCase):
         self.assertEqual(len(self.texts("tbody tr")), 2)
         link = self.browser.find_element(By.LINK_TEXT, "CSV").get_attribute("href")
         csv = self.evaluate(f"fetch('{link}').then(response => response.text())")
-        self.assertRegex(csv.splitlines()[2], rf'^"uv:\{{home\}}",{day(0)[:7]},\d+,')
+        self.assertRegex(csv.splitlines()[2], rf"^{day(0)[:7]},{day(0)[:7]}-01,{day(0)},\w+,\d+,")
+
+    def test_a_week_that_the_period_cuts_is_marked(self):
+        self.visit(HOME + "&period=today&step=week")
+        self.assertRegex(self.texts("div.small .warn")[0], r"^Partly outside the period: \d+-W")
 
     def test_a_bad_period_shows_the_servers_advice(self):
         self.visit(HOME + "&period=soon")

@@ -1,0 +1,65 @@
+#include "server/shutdown.h"
+
+#include <chrono>
+#include <memory>
+
+#include <asio/steady_timer.hpp>
+#include <spdlog/spdlog.h>
+
+#include "clients/registry.h"
+#include "commands/busy_scripts.h"
+#include "replication/replication.h"
+#include "storage/storage.h"
+
+namespace footfall::server {
+
+using commands::ShutdownRequest;
+
+// Clients are held back from before the last save, so it has every write that was acknowledged.
+void Shutdown::Attempt(const ShutdownRequest& request) {
+  network_.PauseFor([&] {
+    services_.replication.feed().CancelSnapshot();  // It cannot go on, and would hold up a save.
+    // A busy script holds locks that a save needs.
+    const bool busy = services_.busy_scripts.any();
+    const bool saved = !WantsSave(request) || (!busy && services_.storage.SaveInstead().ok());
+    if ((saved && LogIsSafeToLeave(request)) || request.force) {
+      spdlog::info("Stopping");
+      services_.storage.Stop();  // First, so that no half of an abandoned script is ever saved.
+      services_.clients.KillIf([](const clients::Peer&, const clients::Profile&) { return true; });
+      services_.busy_scripts.Abandon();
+      control_.stop();
+      return true;
+    }
+    if (busy) {
+      spdlog::warn("Stopping once the busy script has ended. SHUTDOWN NOSAVE stops now");
+      AttemptAfterScripts(request);
+    } else {
+      spdlog::error("Not stopping, as that would lose data. SHUTDOWN NOSAVE stops anyway");
+      if (request.on_refused) request.on_refused();
+    }
+    return false;
+  });
+}
+
+bool Shutdown::WantsSave(const ShutdownRequest& request) const {
+  using Save = ShutdownRequest::Save;
+  if (request.save != Save::kIfConfigured) return request.save == Save::kAlways;
+  // A log that is still being started holds nothing.
+  const auto settings = services_.settings.Get();
+  return !settings->save.empty() || (settings->appendonly && !services_.storage.log().on());
+}
+
+// A write that has failed was never acknowledged, but those of a sync that has failed were.
+bool Shutdown::LogIsSafeToLeave(const ShutdownRequest& request) const {
+  storage::LogWriter& log = services_.storage.log();
+  return request.save == ShutdownRequest::Save::kNever || log.Flush().ok() || !log.broken();
+}
+
+void Shutdown::AttemptAfterScripts(const ShutdownRequest& request) {
+  auto timer = std::make_shared<asio::steady_timer>(control_, std::chrono::milliseconds(50));
+  timer->async_wait([this, timer, request](std::error_code) {
+    services_.busy_scripts.any() ? AttemptAfterScripts(request) : Attempt(request);
+  });
+}
+
+}  // namespace footfall::server
