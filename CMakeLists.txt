@@ -44,6 +44,11 @@ endfunction()
 
 add_subdirectory(src)
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(config/install.cmake)
+  include(config/debian/package.cmake)
+endif()
+
 if(FOOTFALL_TESTS)
   enable_testing()
   add_subdirectory(tests)
