@@ -138,8 +138,7 @@ std::vector<std::string> ConfigSeeds() {
       "save = [900, 1, '60 5']\nuser = [\"ann on\", '''bob''']\ndir = \"\"\"\\u00e9\"\"\"\n",
       "[[series]]\nmatch = 'uv*'\ntime-zone = 'Asia/Shanghai'\nkeep-days = 35\nall-time = true\n",
       "series uv* keep-days 7 keep-weeks 2 count-views yes\nseries * day-format %Y-%m-%d\n",
-      "[cluster]\nsentinels = ['s:1']\n[[cluster.group]]\nname = 'a'\nslots = '0-9,12'\nnodes = "
-      "['[::1]:2']\n",
+      "[[cluster.group]]\nname = 'a'\nslots = '0-9,12'\nnodes = ['[::1]:2']\n",
       "timeout = 1.5e3\n[server]\nat = 2024-02-29T12:00:00Z\n[[a.b]]\nc = {d = [], e = 0x1F}\n",
   };
   for (const Setting& setting : AllSettings()) {

@@ -81,7 +81,8 @@ TEST_F(LinkFaultsTest, AFullSyncThatFailsLeavesTheOldDataAndIsTriedAgain) {
 
   for (const std::string& bytes :
        {with_length + snapshot.substr(0, snapshot.size() - 4), with_length + damaged,
-        "$EOF:" + mark + "\r\n" + snapshot + std::string(40, 'c'), "$5\r\n" + snapshot}) {
+        fmt::format("$EOF:{}\r\n{}{}", mark, snapshot, std::string(40, 'c')),
+        "$5\r\n" + snapshot}) {
     primary.Serve(bytes);
     EXPECT_EQ(Keys(), Words{"old"});
   }

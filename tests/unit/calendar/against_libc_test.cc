@@ -32,6 +32,10 @@ std::string Local(std::time_t time, const char* format = "%F") {
   return {text, std::strftime(text, sizeof text, format, &fields)};
 }
 
+std::int64_t Below(std::mt19937_64& random, std::int64_t limit) {
+  return static_cast<std::int64_t>(random() % limit);
+}
+
 std::string Text(const Days& days) { return Label(days.first) + ".." + Label(days.last); }
 
 std::string PeriodText(const std::string& period, Day today) {
@@ -74,10 +78,10 @@ TEST(CalendarAgainstLibcTest, PeriodsHaveTheRightDaysWhateverTodayIs) {
   std::mt19937_64 random(6);
   for (int round = 0; round < 300 && !HasFailure(); ++round) {
     // Half of them are near a new year.
-    const Day today = Day(1981 + random() % 150) + random() % (round % 2 == 0 ? 365 : 14) - 7;
+    const Day today = Day(1981 + Below(random, 150)) + Below(random, round % 2 == 0 ? 365 : 14) - 7;
     const std::time_t noon = (today - kFirstDay) * kDay + 12 * kHour;
     const std::time_t last_month = noon - std::stoi(Local(noon, "%d")) * kDay;
-    const std::time_t count = 1 + static_cast<std::time_t>(random() % kMaxPeriodDays);
+    const std::time_t count = 1 + Below(random, kMaxPeriodDays);
     const std::string window = std::to_string(count) + "d";
     const std::map<std::string, std::string> expected = {
         {"today", DaysNamedLike(noon, "%F")},
@@ -138,8 +142,8 @@ TEST(CalendarAgainstLibcTest, EverySpellingOfAnInstantFallsOnItsLocalDay) {
     for (int round = 0; round < 200 && !HasFailure(); ++round) {
       // Within an hour of the day's start, as told in another zone.
       const Zone elsewhere = UseZone(kOddZones[random() % std::size(kOddZones)]);
-      const std::time_t time = Zone::Load(name)->StartOf(Day(2016) + random() % 4000) / 1000 +
-                               static_cast<std::time_t>(random() % (2 * kHour)) - kHour;
+      const std::time_t time = Zone::Load(name)->StartOf(Day(2016) + Below(random, 4000)) / 1000 +
+                               Below(random, 2 * kHour) - kHour;
       const std::string foreign = Local(time, "%FT%T%z").insert(22, ":");
       const Zone zone = UseZone(name);
       for (const std::string& text :

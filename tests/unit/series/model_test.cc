@@ -32,6 +32,8 @@ class SeriesModelTest : public SeriesTest {
     return client_->RunWords(command);
   }
 
+  int Below(int limit) { return static_cast<int>(random_() % limit); }
+
   std::mt19937_64 random_{6};
 };
 
@@ -88,7 +90,7 @@ TEST_F(SeriesModelTest, ACountIsPfcountOfThePeriodsDaysOrIsRefused) {
   Day today(2026, 11, 7);
   for (int round = 0; round < 150 / kThinning && !HasFailure(); ++round) {
     // Late events too, and enough of them for dense sketches.
-    const Day day = today - (random_() % 2 == 0 ? 0 : random_() % 45);
+    const Day day = today - (Below(2) == 0 ? 0 : Below(45));
     Words command = WithVisitors({"UV.ADD", "uv", Label(day)}, round % 8 == 0 ? 3000 : 30);
     views[day] += std::ssize(command) - 3;
     ASSERT_EQ(client_->RunWords(command), Ok());
@@ -97,16 +99,16 @@ TEST_F(SeriesModelTest, ACountIsPfcountOfThePeriodsDaysOrIsRefused) {
     command[1] = "copy-" + Label(day);
     client_->RunWords(command);
 
-    const int step = static_cast<int>(random_() % 3);
+    const int step = Below(3);
     today += step;
     clock_.Advance(step * 24h);
     if (random_() % 4 == 0) server_->ExpireKeys();
 
     for (int queries = 0; queries < 8; ++queries) {
       const auto some_unit = [&] { return static_cast<Unit>(random_() % 3); };
-      const Day start = today - random_() % (queries % 2 == 0 ? 10 : 100);
+      const Day start = today - Below(queries % 2 == 0 ? 10 : 100);
       const calendar::Days days{Around(start, some_unit()).first,
-                                Around(start + random_() % 40, some_unit()).last};
+                                Around(start + Below(40), some_unit()).last};
       const std::string query = fmt::format("uv {}..{}", Label(days.first), Label(days.last));
       const Reply count = Run("UV.COUNT " + query);
       ++replies_by_type[count.type];
@@ -155,7 +157,7 @@ TEST_F(SeriesModelTest, AnyMixOfCommandsAndDeadlinesReplaysToTheSameData) {
   const auto fill = [&](std::string word) -> std::string {
     if (word.size() > 1 || word == "1") return word;
     if (word == "K") word = "DdRr"[random_() % 4];
-    const Day day = today - random_() % 10;
+    const Day day = today - Below(10);
     if (word == "T") return Label(day);
     if (word == "V" || word == "S") return word == "S" ? sketch : std::to_string(random_());
     const std::string ends[] = {"all", "month:" + Label(day, Unit::kMonth, {}),
