@@ -38,12 +38,12 @@ class FeedTest : public CommandTest {
     TestClient& replica = Connect();
     replica.Run("REPLCONF listening-port 7001 capa eof capa psync2");
     replica.Send({"PSYNC", "?", "-1"});
-    while (Info("slave" + std::to_string(replicas_)).find("online") == std::string::npos) {
+    while (Info("slave0").find("online") == std::string::npos) {
       services().replication.Tick();
       Acknowledge(replica);
       std::this_thread::yield();
     }
-    ++replicas_;
+    Drain(replica);  // The snapshot may have ended just after the last look.
     return replica;
   }
 
@@ -56,8 +56,6 @@ class FeedTest : public CommandTest {
     replica.Receive();
     return replica.closed();
   }
-
-  int replicas_ = 0;
 };
 
 TEST_F(FeedTest, AFullSyncWaitsForMoreReplicasAndKeepsThemAlive) {
