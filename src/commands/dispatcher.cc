@@ -170,8 +170,9 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
     if (auto moved = Redirection(worker_.services, session, slot, command.Is(kWrite))) return moved;
   }
   if (auto error = RefusalForResources(request)) return error;
-  if (const auto error = RefusalOfStaleRead(worker_, command)) {
-    if (!command.Is(kRunsScript)) return std::string{*error};  // A script's flags have a say.
+  // A script's flags have a say, so it is judged later.
+  if (!settings().replica_serve_stale_data && !command.Is(kRunsScript)) [[unlikely]] {
+    if (const auto error = RefusalOfStaleRead(worker_, command)) return std::string{*error};
   }
   // In RESP2 a subscriber could not tell other replies from messages.
   if (session.subscription_count() > 0 && session.reply.protocol() == resp::Protocol::kResp2 &&

@@ -111,7 +111,8 @@ void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::st
   if (command != nullptr) worker.counters.commands[command->id].rejected.Add();
 }
 
-std::optional<std::string> WriteRefusal(const Worker& worker) {
+// Every write asks, and the calls would cost more than the checks.
+[[gnu::flatten]] std::optional<std::string> WriteRefusal(const Worker& worker) {
   if (const auto error = RefusalOfWriteByRole(worker)) return std::string{*error};
   if (worker.services.storage.rewriter().is_behind_data()) {
     return "LOADING Footfall is writing its log afresh after a full sync";

@@ -21,11 +21,11 @@ std::uint16_t ShardOfUntagged(std::string_view prefix) {
 
 }  // namespace
 
-Place PlaceOfKey(std::string_view name) {
-  if (const std::string_view tag = HashTagOf(name); !tag.empty()) {
-    return PlaceInSlot(SlotOfBytes(tag));
-  }
-  Place place = PlaceInSlot(SlotOfBytes(name));
+// Every key of every request comes here, so the calls are worth saving.
+[[gnu::flatten]] Place PlaceOfKey(std::string_view name) {
+  const std::string_view tag = HashTagOf(name);
+  Place place = PlaceInSlot(SlotOfBytes(tag.empty() ? name : tag));
+  if (!tag.empty()) return place;
   if (const auto split = calendar::SplitKeyName(name)) place.shard = ShardOfUntagged(split->prefix);
   return place;
 }
