@@ -2,11 +2,8 @@
 
 #include <string>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-
 #include "cli/check.h"
+#include "cli/flags.h"
 
 namespace footfall::cli {
 
@@ -22,13 +19,8 @@ absl::Status RunCheckCommand(std::span<const char* const> argv, io::FileSystem& 
       ->option_text(" ");
   app.add_flag("--repair", repair,
                "Cut a log back to its last good record, keeping copies of what changes.");
-  try {
-    app.parse(static_cast<int>(argv.size()), argv.data());
-  } catch (const CLI::CallForHelp&) {
-    out << app.help();
-    return absl::OkStatus();
-  } catch (const CLI::ParseError& error) {
-    return Error("{}; expected footfall check PATH [--repair]", error.what());
+  if (auto outcome = ParseFlags(app, argv, out, "expected footfall check PATH [--repair]")) {
+    return *outcome;
   }
   return Check(files, path, repair, out);
 }

@@ -8,11 +8,8 @@
 #include <string>
 #include <vector>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
-
 #include "base/numbers.h"
+#include "cli/flags.h"
 #include "import/import.h"
 #include "import/timestamp.h"
 #include "import/words.h"
@@ -176,13 +173,8 @@ absl::Status RunImportCommand(std::span<const char* const> argv, std::ostream& o
       "Only sketches are sent: visitor ids stay on this machine.",
       "footfall import");
   DeclareFlags(app, options);
-  try {
-    app.parse(static_cast<int>(argv.size()), argv.data());
-  } catch (const CLI::CallForHelp&) {
-    out << app.help();
-    return absl::OkStatus();
-  } catch (const CLI::ParseError& error) {
-    return Error("{}; see footfall import --help", error.what());
+  if (auto outcome = ParseFlags(app, argv, out, "see footfall import --help")) {
+    return *outcome;
   }
   FOOTFALL_RETURN_IF_ERROR(ApplyFlags(app, kReadingFlags, options));
   FOOTFALL_RETURN_IF_ERROR(ApplyFlags(app, kConnectionFlags, options));
