@@ -70,6 +70,25 @@ Field UserLines(std::vector<std::string> Settings::*member);
 template <typename T>
 Field Choice(T Settings::*member, const std::vector<std::string_view>& names);
 
+// Each line adds to a list. `add` changes nothing if it fails, and its error is the one shown.
+template <typename Item>
+Field Lines(std::vector<Item> Settings::*member, std::string_view expected,
+            absl::Status (*add)(std::string_view line, std::vector<Item>&),
+            std::string (*print)(const std::vector<Item>&)) {
+  return {
+      .shape = Shape::kLines,
+      .expected = std::string(expected),
+      .parse = [=](std::string_view text,
+                   Settings& settings) { return add(text, settings.*member).ok(); },
+      .print = [=](const Settings& settings) { return print(settings.*member); },
+      .explain =
+          [=](std::string_view text, const Settings& settings) {
+            std::vector<Item> items = settings.*member;
+            return add(text, items);
+          },
+  };
+}
+
 Field Secret(Field field);
 
 // Refuses every value but the default. `reason` completes "expected DEFAULT, as ...".

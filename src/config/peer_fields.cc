@@ -113,18 +113,7 @@ Field ServerList(std::vector<Address> Settings::*member) {
 }
 
 Field GroupLines(std::vector<ClusterGroup> Settings::*member) {
-  return {
-      .shape = Shape::kLines,
-      .expected = "a name, slots and nodes, on one line",
-      .parse = [=](std::string_view text,
-                   Settings& settings) { return AddGroupLine(text, settings.*member).ok(); },
-      .print = [=](const Settings& settings) { return PrintGroups(settings.*member); },
-      .explain =
-          [=](std::string_view text, const Settings& settings) {
-            auto groups = settings.*member;
-            return AddGroupLine(text, groups);
-          },
-  };
+  return Lines(member, "a name, slots and nodes, on one line", AddGroupLine, PrintGroups);
 }
 
 absl::Status AddGroup(std::string_view name, std::string_view slots,

@@ -116,6 +116,12 @@ std::string LineOf(const Policy& policy) {
   return line;
 }
 
+std::string PrintPolicies(const std::vector<Policy>& policies) {
+  std::vector<std::string> lines;
+  std::ranges::transform(policies, std::back_inserter(lines), LineOf);
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
 }  // namespace
 
 absl::Status SetPolicyKey(Policy& policy, std::string_view key, std::string_view value) {
@@ -159,23 +165,8 @@ absl::Status AddPolicy(Policy policy, std::vector<Policy>& policies) {
 }
 
 Field PolicyLines(std::vector<Policy> Settings::*member) {
-  return {
-      .shape = Shape::kLines,
-      .expected = "a glob and a policy's keys and values, on one line",
-      .parse = [=](std::string_view text,
-                   Settings& settings) { return AddPolicyLine(text, settings.*member).ok(); },
-      .print =
-          [=](const Settings& settings) {
-            std::vector<std::string> lines;
-            std::ranges::transform(settings.*member, std::back_inserter(lines), LineOf);
-            return fmt::format("{}", fmt::join(lines, "\n"));
-          },
-      .explain =
-          [=](std::string_view text, const Settings& settings) {
-            auto policies = settings.*member;
-            return AddPolicyLine(text, policies);
-          },
-  };
+  return Lines(member, "a glob and a policy's keys and values, on one line", AddPolicyLine,
+               PrintPolicies);
 }
 
 }  // namespace footfall::config
