@@ -1,7 +1,5 @@
 footfall_test(durability CONCURRENT
   SOURCES
-    ../integration/command_generator.cc
-    ../integration/server_pair.cc
     contents.cc
     crash_client.cc
     crash_test.cc
@@ -12,4 +10,4 @@ footfall_test(durability CONCURRENT
     model.cc
     replay_test.cc
     shared_keys.cc
-  LINK test_harness footfall::api)
+  LINK test_comparison footfall::api)
