@@ -44,7 +44,7 @@ void ReplicationSection(const Call& call, InfoText& info) {
   if (role.primary) AddLinkFields(call, *role.primary, role.link, feed.end, info);
 
   info.Add("connected_slaves", feed.replicas.size());
-  if (call.settings().min_replicas_to_write > 0 && call.settings().min_replicas_max_lag > 0) {
+  if (call.settings().needs_replicas()) {
     info.Add("min_slaves_good_slaves", replication.feed().replicas_in_touch());
   }
   for (int index = 0; const replication::ReplicaStatus& replica : feed.replicas) {

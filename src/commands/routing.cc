@@ -37,9 +37,8 @@ std::optional<std::string_view> RefusalOfWriteByRole(const Worker& worker) {
   if (topology != nullptr && &topology->PrimaryOf(topology->seat().group) != &topology->self()) {
     return kReadOnlyReplica;
   }
-  const int needed = worker.settings->min_replicas_to_write;
-  if (needed > 0 && worker.settings->min_replicas_max_lag > 0 &&
-      replication.feed().replicas_in_touch() < needed) {
+  if (worker.settings->needs_replicas() &&
+      replication.feed().replicas_in_touch() < worker.settings->min_replicas_to_write) {
     return "NOREPLICAS Not enough good replicas to write.";
   }
   return std::nullopt;

@@ -91,6 +91,7 @@ struct ClusterGroup {
 
 struct Settings {
   bool checks_slots() const { return check_slots || cluster_enabled; }
+  bool needs_replicas() const { return min_replicas_to_write > 0 && min_replicas_max_lag > 0; }
 
   // Addresses or host names. "*" is all of IPv4 and "::*" all of IPv6. One that starts with "-" is
   // skipped if it is unavailable. Empty: no TCP.

@@ -58,8 +58,7 @@ absl::Status Applier::TakeSnapshot(replication::Mark mark) {
 
 // It comes as "$LENGTH" and the RDB, or as "$EOF:MARK", the RDB and the mark again.
 absl::StatusOr<int> Applier::StageSnapshot() {
-  absl::StatusOr<std::string> header = primary_.ReadLine();
-  while (header.ok() && header->empty()) header = primary_.ReadLine();
+  const absl::StatusOr<std::string> header = primary_.ReadLine();
   if (!header.ok()) return header.status();
   const std::string end_mark = header->starts_with("$EOF:") ? header->substr(5) : "";
   const auto length = header->starts_with('$') ? ParseInteger(header->substr(1)) : std::nullopt;

@@ -30,6 +30,19 @@ absl::StatusOr<Json> Guest::Call(const std::vector<std::string_view>& command) {
   return TakeReply();
 }
 
+absl::Status Guest::Scan(std::vector<std::string_view> command,
+                         absl::FunctionRef<void(const std::string&)> visit) {
+  std::string cursor{command[1]};
+  do {
+    command[1] = cursor;
+    const absl::StatusOr<Json> step = Call(command);
+    if (!step.ok()) return step.status();
+    cursor = (*step)[0];
+    for (const Json& name : (*step)[1]) visit(name.get_ref<const std::string&>());
+  } while (cursor != "0");
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Json> Guest::TakeReply() {
   std::string_view bytes = session_.reply.buffer().view();
   const bool is_error = bytes.starts_with('-');

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include <absl/functional/function_ref.h>
+
 #include "base/status.h"
 #include "clients/session.h"
 #include "commands/dispatcher.h"
@@ -24,6 +26,9 @@ class Guest {
   absl::Status Admit();
 
   absl::StatusOr<Json> Call(const std::vector<std::string_view>& command);
+  // Repeats a command such as SCAN until its cursor, which follows its name, is 0 again.
+  absl::Status Scan(std::vector<std::string_view> command,
+                    absl::FunctionRef<void(const std::string&)> visit);
 
   bool is_logged_in() const { return session_.authenticated; }
   const acl::User& user() const { return *session_.user; }

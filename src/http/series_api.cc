@@ -12,6 +12,8 @@
 namespace footfall::http {
 namespace {
 
+std::string_view PeriodOf(const Request& request) { return request.Parameter("period", "30d"); }
+
 // The command with every series of the request, and then those words.
 absl::StatusOr<Json> AskAboutSeries(Guest& guest, const Request& request, std::string_view command,
                                     const std::vector<std::string_view>& last_words) {
@@ -33,7 +35,7 @@ absl::StatusOr<calendar::Days> DaysOfPeriod(Guest& guest, const Request& request
   if (!policy.ok()) return policy.status();
   const auto today =
       calendar::ParseLabel((*policy)["today"].get<std::string>(), calendar::Unit::kDay);
-  return calendar::ParsePeriod(request.Parameter("period", "30d"), today.value_or(calendar::Day()));
+  return calendar::ParsePeriod(PeriodOf(request), today.value_or(calendar::Day()));
 }
 
 Json DescribeStep(const Json& step, calendar::Days period) {
@@ -54,9 +56,8 @@ Json DescribeStep(const Json& step, calendar::Days period) {
 }
 
 absl::StatusOr<Json> ReadTrend(Guest& guest, const Request& request) {
-  absl::StatusOr<Json> steps =
-      AskAboutSeries(guest, request, "UV.TREND",
-                     {request.Parameter("period", "30d"), request.Parameter("step", "day")});
+  absl::StatusOr<Json> steps = AskAboutSeries(
+      guest, request, "UV.TREND", {PeriodOf(request), request.Parameter("step", "day")});
   const auto period = steps.ok() ? DaysOfPeriod(guest, request) : steps.status();
   if (!period.ok()) return period.status();
   for (Json& step : *steps) step = DescribeStep(step, *period);
@@ -81,8 +82,7 @@ Outcome GetPolicy(Guest& guest, const Request& request) {
 }
 
 Outcome GetReport(Guest& guest, const Request& request) {
-  return AsResponse(
-      AskAboutSeries(guest, request, "UV.REPORT", {request.Parameter("period", "30d")}));
+  return AsResponse(AskAboutSeries(guest, request, "UV.REPORT", {PeriodOf(request)}));
 }
 
 Outcome GetTrend(Guest& guest, const Request& request) {

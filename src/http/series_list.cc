@@ -47,16 +47,10 @@ Outcome ListSeries(Guest& guest, const Request& request) {
   const std::string search = ToLower(request.Parameter("search"));
 
   FirstNames found{.wanted = static_cast<std::size_t>(page) * kSeriesPerPage};
-  std::string cursor = "0";
-  do {
-    const absl::StatusOr<Json> step = guest.Call({"UV.SERIES", cursor});
-    if (!step.ok()) return step.status();
-    cursor = (*step)[0];
-    for (const Json& each : (*step)[1]) {
-      const auto& name = each.get_ref<const std::string&>();
-      if (search.empty() || ToLower(name).find(search) != std::string::npos) found.Add(name);
-    }
-  } while (cursor != "0");
+  const auto consider = [&](const std::string& name) {
+    if (search.empty() || ToLower(name).find(search) != std::string::npos) found.Add(name);
+  };
+  FOOTFALL_RETURN_IF_ERROR(guest.Scan({"UV.SERIES", "0"}, consider));
 
   Json rows = Json::array();
   for (std::size_t index = 0; const std::string& name : found.names) {

@@ -28,18 +28,12 @@ Outcome GetServer(Guest& guest, const Request& /*request*/) {
 Outcome GetSlots(Guest& guest, const Request& /*request*/) {
   constexpr std::size_t kShownSlots = 10;
   std::vector<SlotUse> slots(keyspace::kSlotCount);
-  std::string cursor = "0";
-  do {
-    const absl::StatusOr<Json> step = guest.Call({"SCAN", cursor, "COUNT", "128"});
-    if (!step.ok()) return step.status();
-    cursor = (*step)[0];
-    for (const Json& each : (*step)[1]) {
-      const auto& key = each.get_ref<const std::string&>();
-      if (!guest.user().MayAccess(key, acl::Access::kRead)) continue;  // SCAN itself lists all.
-      SlotUse& use = slots[keyspace::SlotOf(key)];
-      if (use.keys++ == 0) use = {keyspace::SlotOf(key), 1, key.substr(0, 200)};
-    }
-  } while (cursor != "0");
+  const auto count = [&](const std::string& key) {
+    if (!guest.user().MayAccess(key, acl::Access::kRead)) return;  // SCAN itself lists all.
+    const int slot = keyspace::SlotOf(key);
+    if (slots[slot].keys++ == 0) slots[slot] = {slot, 1, key.substr(0, 200)};
+  };
+  FOOTFALL_RETURN_IF_ERROR(guest.Scan({"SCAN", "0", "COUNT", "128"}, count));
 
   std::ranges::stable_sort(slots, std::greater(), &SlotUse::keys);
   Json rows = Json::array();

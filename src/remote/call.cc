@@ -23,8 +23,7 @@ std::string Printable(std::string text) {
 absl::Status TooLong() { return absl::UnavailableError("the reply is over 1 MiB"); }
 
 absl::StatusOr<Reply> ReadValue(Channel& channel, int depth, std::int64_t& allowance_bytes) {
-  absl::StatusOr<std::string> line = channel.ReadLine();
-  while (line.ok() && line->empty()) line = channel.ReadLine();
+  const absl::StatusOr<std::string> line = channel.ReadLine();
   if (!line.ok()) return line.status();
   const char type = line->front();
   const std::string text = line->substr(1);

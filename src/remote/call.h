@@ -23,7 +23,7 @@ struct Reply {
 
 absl::Status Send(Channel& channel, const Words& command);
 
-// Accepts untrusted bytes, up to 1 MiB. It passes over the blank lines that keep a link alive.
+// Accepts untrusted bytes, up to 1 MiB.
 absl::StatusOr<Reply> ReadReply(Channel& channel);
 
 // An error reply is a reply.

@@ -127,13 +127,16 @@ absl::StatusOr<std::string> Channel::ReadBytes(std::size_t count) {
 }
 
 absl::StatusOr<std::string> Channel::ReadLine() {
-  while (input_.view().substr(0, kLongestLineBytes + 1).find('\n') == std::string_view::npos) {
-    if (input_.size() > kLongestLineBytes) return Unavailable("it sent a line of over 64 KiB");
-    FOOTFALL_RETURN_IF_ERROR(ReceiveMore());
+  std::string line;
+  while (line.empty()) {
+    while (input_.view().substr(0, kLongestLineBytes + 1).find('\n') == std::string_view::npos) {
+      if (input_.size() > kLongestLineBytes) return Unavailable("it sent a line of over 64 KiB");
+      FOOTFALL_RETURN_IF_ERROR(ReceiveMore());
+    }
+    line = input_.view().substr(0, input_.view().find('\n'));
+    input_.Consume(line.size() + 1);
+    if (line.ends_with('\r')) line.pop_back();
   }
-  std::string line{input_.view().substr(0, input_.view().find('\n'))};
-  input_.Consume(line.size() + 1);
-  if (line.ends_with('\r')) line.pop_back();
   return line;
 }
 

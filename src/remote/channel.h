@@ -49,7 +49,7 @@ class Channel final : public io::Source, public io::Sink {
   // These wait for input as needed, and take the other end's close for a failure.
   absl::StatusOr<std::size_t> Read(std::span<char> buffer) override;
   absl::StatusOr<std::string> ReadBytes(std::size_t count);
-  // Without its LF or CRLF.
+  // Without its LF or CRLF. It passes over the blank lines that keep a link alive.
   absl::StatusOr<std::string> ReadLine();
 
  private:

@@ -136,7 +136,6 @@ class RollUp final : public keyspace::Heir {
 
  private:
   std::optional<calendar::SplitName> Split(std::string_view name) const {
-    constexpr std::size_t kMaxSuffixBytes = sizeof ":pv:month:202611";
     if (name.size() > kMaxNameBytes + kMaxSuffixBytes) return std::nullopt;
     // In a cluster, the days of a series without a hash tag are on different nodes.
     if (keyspace_.is_clustered() && keyspace::HashTagOf(name).empty()) return std::nullopt;

@@ -31,9 +31,8 @@ Series::Series(std::string_view name, Policies policies)
     : name_(name), policy_(&calendar::PolicyFor(name, policies)) {}
 
 std::string Series::Prefix(Measure measure) const {
-  constexpr std::size_t kRoomForSuffix = sizeof ":pv:month:202611";
   std::string prefix;
-  prefix.reserve(name_.size() + kRoomForSuffix);
+  prefix.reserve(name_.size() + kMaxSuffixBytes);
   prefix += name_;
   if (measure == Measure::kVisitors) return prefix;
   if (const std::optional<std::size_t> at = FindSegment(name_, "uv")) {

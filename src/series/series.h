@@ -21,6 +21,8 @@ using calendar::Unit;
 
 // The longest name that commands take. It bounds the work of naming a period's keys.
 inline constexpr std::size_t kMaxNameBytes = 1024;
+// Enough for all that a key adds to that name.
+inline constexpr std::size_t kMaxSuffixBytes = sizeof ":pv:month:202611";
 
 using Policies = std::span<const calendar::Policy>;
 
