@@ -115,7 +115,8 @@ void CommandTable::Arrange(std::vector<Command> top_level,
   for (int id = 0; Command & command : commands_) command.id = id++;
 }
 
-Lookup CommandTable::Resolve(resp::Arguments args) const {
+// Every request comes here, and the calls would cost more than the look-up.
+[[gnu::flatten]] Lookup CommandTable::Resolve(resp::Arguments args) const {
   const Command* command = FindTopLevel(args[0]);
   if (command == nullptr) return {Lookup::kUnknownCommand, nullptr};
   if (!command->subcommands.empty() && args.size() > 1) {

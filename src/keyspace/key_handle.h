@@ -13,7 +13,10 @@ namespace footfall::keyspace {
 class KeyHandle {
  public:
   KeyHandle(Partition& partition, const Key& key, const Context& context)
-      : partition_(partition), key_(key), context_(context), entry_(partition.Find(key, context)) {}
+      : partition_(partition),
+        key_(key),
+        context_(context),
+        entry_(partition.Find(key, context_)) {}
 
   std::string_view name() const { return key_.name; }
   bool exists() const { return entry_ != nullptr; }

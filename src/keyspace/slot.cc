@@ -1,6 +1,7 @@
 #include "keyspace/slot.h"
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstring>
 
@@ -50,12 +51,27 @@ inline std::uint64_t LoadAtEnd(const char* bytes, std::size_t size) {
   return (byte(0) | byte(size / 2) | byte(size - 1)) << gap_bits;
 }
 
+// string_view::find, a word at a time: a call to memchr costs more than searching a short name.
+inline std::size_t FindByte(std::string_view bytes, char wanted, std::size_t from) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  for (; from + kWordBytes <= bytes.size(); from += kWordBytes) {
+    const std::uint64_t differences = Load<std::uint64_t>(&bytes[from]) ^ (wanted * kEach);
+    // The lowest bit that this sets is in the first byte that is zero.
+    const std::uint64_t zeros = (differences - kEach) & ~differences & 0x80 * kEach;
+    if (zeros != 0) return from + std::countr_zero(zeros) / 8;
+  }
+  for (; from < bytes.size(); ++from) {
+    if (bytes[from] == wanted) return from;
+  }
+  return std::string_view::npos;
+}
+
 }  // namespace
 
 std::string_view HashTagOf(std::string_view key) {
-  const std::size_t open = key.find('{');
+  const std::size_t open = FindByte(key, '{', 0);
   if (open == std::string_view::npos) return {};
-  const std::size_t close = key.find('}', open + 1);
+  const std::size_t close = FindByte(key, '}', open + 1);
   if (close == std::string_view::npos) return {};
   return key.substr(open + 1, close - open - 1);
 }

@@ -2,6 +2,7 @@
 
 #include <random>
 #include <string>
+#include <string_view>
 
 #include <gtest/gtest.h>
 
@@ -35,6 +36,20 @@ TEST(SlotTest, OnlyTheFirstTagIsHashed) {
   EXPECT_EQ(SlotOf("{foo}{bar}"), SlotOf("foo"));
   EXPECT_EQ(SlotOf("}{foo}"), SlotOf("foo"));
   EXPECT_EQ(SlotOf("x{{foo}}"), SlotOf("{foo"));
+}
+
+TEST(SlotTest, FindsTheTagAtAnyPlaceAmongAnyBytes) {
+  constexpr std::string_view kBytes = "{}z|\xfb\xfd\x80 aaaaaaaaaaaaaaaa";
+  std::mt19937 random(1);
+  for (int round = 0; round < 20'000; ++round) {
+    std::string key(random() % 40, ' ');
+    for (char& byte : key) byte = kBytes[random() % kBytes.size()];
+    const std::size_t open = key.find('{');
+    const std::size_t close = key.find('}', open);
+    ASSERT_EQ(HashTagOf(key),
+              close == std::string::npos ? "" : key.substr(open + 1, close - open - 1))
+        << key;
+  }
 }
 
 TEST(SlotTest, AnEmptyOrUnclosedTagIsNoTag) {
