@@ -4,6 +4,7 @@
 
 #include <absl/container/flat_hash_set.h>
 
+#include "base/keyed_hash.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "http/routes.h"
@@ -17,7 +18,7 @@ constexpr std::int64_t kLastPage = 2000;
 // Keeps the first few distinct names in order, and only hashes of the rest.
 struct FirstNames {
   void Add(const std::string& name) {
-    if (!seen.insert(std::hash<std::string>()(name)).second) return;
+    if (!seen.insert(hash(name)).second) return;
     if (names.size() == wanted && name > *names.rbegin()) return;
     names.insert(name);
     if (names.size() > wanted) names.erase(std::prev(names.end()));
@@ -25,7 +26,8 @@ struct FirstNames {
 
   std::size_t wanted;
   std::set<std::string> names;
-  absl::flat_hash_set<std::size_t> seen;
+  KeyedHash hash;
+  absl::flat_hash_set<std::uint64_t> seen;
 };
 
 Json DescribeSeries(Guest& guest, const std::string& name) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "base/keyed_hash.h"
 #include "base/status.h"
 #include "calendar/day.h"
 #include "hll/sketch.h"
@@ -40,7 +41,7 @@ class Tally {
   bool exact_;
   std::map<calendar::Day, DayCount> days_;
   std::map<calendar::Day, DayCount>::iterator latest_ = days_.end();
-  std::unordered_set<std::string> visitors_;
+  std::unordered_set<std::string, KeyedHash> visitors_;
 };
 
 }  // namespace footfall::importer

@@ -3,4 +3,4 @@ footfall_library(keyspace
           shard_mutex.cc sketch_list.cc slot.cc snapshot.cc table.cc timing_wheel.cc value.cc
           watch.cc watch_list.cc
   PUBLIC footfall::base footfall::changes footfall::hll absl::function_ref absl::inlined_vector
-  PRIVATE footfall::calendar absl::hash)
+  PRIVATE footfall::calendar)

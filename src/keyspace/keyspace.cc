@@ -2,10 +2,6 @@
 
 #include <utility>
 
-#include <absl/hash/hash.h>
-#include <absl/strings/string_view.h>
-
-#include "base/random.h"
 #include "keyspace/shard_lock.h"
 
 namespace footfall::keyspace {
@@ -19,19 +15,10 @@ constexpr int kExpiryStepKeys = 128;
 Keyspace::Keyspace(int database_count, bool is_clustered)
     : database_count_(database_count),
       rules_{.is_clustered = is_clustered},
-      hash_seed_(RandomNumber()) {
-  for (Shard& shard : shards_) shard.partitions.resize(StagingOf(database_count));
-}
-
-std::uint32_t Keyspace::HashOf(std::string_view name) const {
-  // The seed keeps clients from choosing names that collide. Given a std::string_view, Debian's
-  // Abseil would hash it first with std::hash, which has no seed.
-  const std::uint64_t hash = absl::HashOf(hash_seed_, absl::string_view(name.data(), name.size()));
-  return static_cast<std::uint32_t>(hash >> 32);
-}
+      databases_(StagingOf(database_count)) {}
 
 Partition& Keyspace::CreatePartition(int shard, int database) {
-  auto& partition = shards_[shard].partitions[database];
+  auto& partition = databases_[database][shard];
   partition = std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, memory_,
                                           rules_, database);
   return *partition;
@@ -39,8 +26,8 @@ Partition& Keyspace::CreatePartition(int shard, int database) {
 
 Usage Keyspace::UsageOf(int database) const {
   Usage total;
-  for (const Shard& shard : shards_) {
-    if (const auto& partition = shard.partitions[database]) total += partition->usage();
+  for (const auto& partition : databases_[database]) {
+    if (partition != nullptr) total += partition->usage();
   }
   return total;
 }
@@ -62,8 +49,8 @@ void Keyspace::ResetRemovalCounts() {
 
 // Trips the watches on those names in `database` that `holding_database` has a key for.
 void Keyspace::TripWatchesOn(int database, int holding_database) {
-  for (Shard& shard : shards_) {
-    const auto& holder = shard.partitions[holding_database];
+  for (int index = 0; Shard & shard : shards_) {
+    const auto& holder = databases_[holding_database][index++];
     if (holder == nullptr || shard.watches.empty()) continue;
     shard.watches.TripIf(database, [&](std::string_view name) {
       return holder->table().Find(MakeKey(name)) != nullptr;
@@ -74,8 +61,8 @@ void Keyspace::TripWatchesOn(int database, int holding_database) {
 void Keyspace::Flush(int database) {
   TripWatchesOn(database, database);
   const std::lock_guard lock(flushed_mutex_);
-  for (Shard& shard : shards_) {
-    if (auto partition = std::exchange(shard.partitions[database], nullptr)) {
+  for (int index = 0; Shard & shard : shards_) {
+    if (auto partition = std::exchange(databases_[database][index++], nullptr)) {
       shard.counters.changes += partition->table().size();
       flushed_bytes_ += partition->usage().allocated_bytes;
       partition->LeaveMemoryAccount();
@@ -90,10 +77,10 @@ void Keyspace::Swap(int first_database, int second_database) {
   for (const int database : both) {
     for (const int holding_database : both) TripWatchesOn(database, holding_database);
   }
-  for (Shard& shard : shards_) {
-    std::swap(shard.partitions[first_database], shard.partitions[second_database]);
-    for (const int database : both) {
-      if (const auto& partition = shard.partitions[database]) partition->set_database(database);
+  std::swap(databases_[first_database], databases_[second_database]);
+  for (const int database : both) {
+    for (const auto& partition : databases_[database]) {
+      if (partition != nullptr) partition->set_database(database);
     }
   }
   ++shards_[0].counters.changes;
@@ -121,12 +108,12 @@ std::uint64_t Keyspace::CountChanges() {
 bool Keyspace::ExpireSome(std::int64_t now_ms, changes::Journal& journal) {
   if (!active_expiry_) return false;
   bool more = false;
-  for (int index = 0; const Shard& shard : shards_) {
-    const ShardLock lock(*this, OnlyShard(index++));
+  for (int shard = 0; shard < kShardCount; ++shard) {
+    const ShardLock lock(*this, OnlyShard(shard));
     if (follows_primary()) return false;
     int budget = kExpiryStepKeys;
-    for (const auto& partition : std::span(shard.partitions).first(database_count_)) {
-      if (partition != nullptr) partition->ExpireSome(now_ms, budget, journal);
+    for (const Partitions& partitions : std::span(databases_).first(database_count_)) {
+      if (const auto& partition = partitions[shard]) partition->ExpireSome(now_ms, budget, journal);
     }
     more |= budget <= 0;
   }

@@ -16,6 +16,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/keyed_hash.h"
 #include "base/memory_account.h"
 #include "changes/journal.h"
 #include "keyspace/key.h"
@@ -39,7 +40,9 @@ class Keyspace {
   Key MakeKey(std::string_view name) const {
     return MakeKey(name, is_clustered() ? PlaceInSlot(SlotOf(name)) : PlaceOfKey(name));
   }
-  Key MakeKey(std::string_view name, Place place) const { return {name, HashOf(name), place}; }
+  Key MakeKey(std::string_view name, Place place) const {
+    return {name, static_cast<std::uint32_t>(hash_(name)), place};
+  }
 
   // Null if there is none. Set it before any key is looked up.
   Heir* heir() const { return heir_.get(); }
@@ -60,7 +63,7 @@ class Keyspace {
 
   // Needs that shard's lock.
   Partition& partition(int shard, int database) {
-    const std::shared_ptr<Partition>& partition = shards_[shard].partitions[database];
+    const std::shared_ptr<Partition>& partition = databases_[database][shard];
     return partition != nullptr ? *partition : CreatePartition(shard, database);
   }
 
@@ -68,7 +71,7 @@ class Keyspace {
   template <typename Look>
   void Peek(int shard, int database, Look look) {
     if (!shards_[shard].mutex.TryLock()) return;
-    if (const auto& partition = shards_[shard].partitions[database]) look(partition->table());
+    if (const auto& partition = databases_[database][shard]) look(partition->table());
     shards_[shard].mutex.Unlock();
   }
 
@@ -84,8 +87,8 @@ class Keyspace {
   // Calls `visit(Partition&)` on those that have been used.
   template <typename Visit>
   void ForEachPartition(Visit visit) {
-    for (const Shard& shard : shards_) {
-      for (const auto& partition : std::span(shard.partitions).first(database_count_)) {
+    for (const Partitions& partitions : std::span(databases_).first(database_count_)) {
+      for (const auto& partition : partitions) {
         if (partition != nullptr) visit(*partition);
       }
     }
@@ -111,11 +114,11 @@ class Keyspace {
     ShardMutex mutex;
     Counters counters;
     WatchList watches;
-    // By database; null until used. A snapshot shares them, and so outlasts a flush or a swap.
-    std::vector<std::shared_ptr<Partition>> partitions;
   };
+  // Each is under its shard's lock, and null until used. A snapshot shares them, and so outlasts a
+  // flush or a swap.
+  using Partitions = std::array<std::shared_ptr<Partition>, kShardCount>;
 
-  std::uint32_t HashOf(std::string_view name) const;
   Partition& CreatePartition(int shard, int database);
   void TripWatchesOn(int database, int holding_database);
 
@@ -123,7 +126,9 @@ class Keyspace {
   Rules rules_;
   MemoryAccount memory_;
   std::array<Shard, kShardCount> shards_;
-  const std::uint64_t hash_seed_;
+  // By database, then shard, so that one database's pointers take few cache lines.
+  std::vector<Partitions> databases_;
+  const KeyedHash hash_;
   std::atomic<bool> active_expiry_ = true;
   std::unique_ptr<Heir> heir_;
 

@@ -7,7 +7,7 @@ namespace footfall::keyspace {
 Snapshot::Snapshot(Keyspace& keyspace) : keyspace_(keyspace), counters_(keyspace.counters()) {
   for (int database = 0; database < keyspace.database_count(); ++database) {
     for (int shard = 0; shard < kShardCount; ++shard) {
-      const auto& partition = keyspace.shards_[shard].partitions[database];
+      const auto& partition = keyspace.databases_[database][shard];
       if (partition == nullptr) continue;
       partition->BeginSnapshot();
       unfinished_.push_back({shard, database, partition});

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/keyed_hash.h"
 #include "scripting/tokens.h"
 
 namespace footfall::scripting {
@@ -288,8 +289,8 @@ class Prover {
 
   const Syntax& code_;
   const KeyArgumentsOf& key_arguments_of_;
-  std::unordered_set<std::string_view> bound_;
-  std::unordered_set<std::string_view> key_variables_;
+  std::unordered_set<std::string_view, KeyedHash> bound_;
+  std::unordered_set<std::string_view, KeyedHash> key_variables_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/keyed_hash.h"
 #include "scripting/script.h"
 
 namespace footfall::scripting {
@@ -65,7 +66,7 @@ class Cache {
   std::atomic<std::uint64_t> removals_ = 0;
 
   mutable std::mutex mutex_;
-  std::unordered_map<std::string_view, std::shared_ptr<Entry>> by_sha_;
+  std::unordered_map<std::string_view, std::shared_ptr<Entry>, KeyedHash> by_sha_;
   std::vector<Entry*> evictable_;
   std::atomic<std::size_t> source_bytes_ = 0;
   std::size_t evicted_ = 0;

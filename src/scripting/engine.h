@@ -7,6 +7,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/keyed_hash.h"
 #include "base/status.h"
 #include "resp/writer.h"
 #include "scripting/cache.h"
@@ -45,7 +46,7 @@ class Engine {
 
  private:
   using Entry = Cache::Entry;
-  using Index = std::unordered_map<std::string_view, std::shared_ptr<Entry>>;
+  using Index = std::unordered_map<std::string_view, std::shared_ptr<Entry>, KeyedHash>;
 
   const Script* FindIn(const Index& index, std::string_view key);
   absl::StatusOr<std::shared_ptr<Entry>> Compile(std::string_view source, std::string sha);

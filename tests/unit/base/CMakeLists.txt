@@ -1,1 +1,3 @@
-footfall_test(base SOURCES glob_test.cc numbers_test.cc text_test.cc words_test.cc LINK footfall::base)
+footfall_test(base
+  SOURCES glob_test.cc keyed_hash_test.cc numbers_test.cc text_test.cc words_test.cc
+  LINK footfall::base)

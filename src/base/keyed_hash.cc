@@ -1,0 +1,23 @@
+#include "base/keyed_hash.h"
+
+#include <algorithm>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/random.h"
+
+namespace footfall {
+
+KeyedHash::KeyedHash() {
+  static_assert(sizeof secret_ >= XXH3_SECRET_SIZE_MIN);
+  std::ranges::generate(secret_, RandomNumber);
+}
+
+// A seed is not enough: where a hash mixes the input with public constants, as Abseil's does, input
+// that cancels one collides under every seed.
+std::uint64_t KeyedHash::operator()(std::string_view bytes) const {
+  return XXH3_64bits_withSecret(bytes.data(), bytes.size(), secret_.data(), sizeof secret_);
+}
+
+}  // namespace footfall
