@@ -17,7 +17,8 @@ install(FILES config/debian/footfall.service DESTINATION /lib/systemd/system ${d
 
 # These are compiled into the program, so their notices go with it. Debian's slim images keep no
 # document by another name than "copyright".
-foreach(package libasio-dev libcli11-dev libjs-chart.js libtoml11-dev nlohmann-json3-dev)
+foreach(package libasio-dev libcli11-dev libjs-chart.js libtoml11-dev libxxhash-dev
+                nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright
     DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices/${package} ${debian_only})
 endforeach()
