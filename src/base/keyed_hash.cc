@@ -1,17 +1,18 @@
 #include "base/keyed_hash.h"
 
-#include <algorithm>
+#include <unistd.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/random.h"
+#include "base/check.h"
 
 namespace footfall {
 
 KeyedHash::KeyedHash() {
   static_assert(sizeof secret_ >= XXH3_SECRET_SIZE_MIN);
-  std::ranges::generate(secret_, RandomNumber);
+  const int result = getentropy(secret_.data(), sizeof secret_);
+  FOOTFALL_CHECK(result == 0);
 }
 
 // A seed is not enough: where a hash mixes the input with public constants, as Abseil's does, input
