@@ -6,10 +6,12 @@
 #include <exception>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <spdlog/spdlog.h>
 
 #include "base/text.h"
+#include "http/json.h"
 
 namespace footfall::http {
 namespace {
@@ -64,9 +66,9 @@ MHD_Result Answer(void* daemon, MHD_Connection* connection, const char* path, co
                   void** /*state*/) {
   const std::string_view verb = method;
   if (verb != "GET" && verb != "HEAD") {
-    return Send(connection, {.status = MHD_HTTP_METHOD_NOT_ALLOWED,
-                             .body = "This port only reads.\n",
-                             .headers = {{"Allow", "GET, HEAD"}}});
+    Response refusal = ErrorResponse("ERR This port only reads", MHD_HTTP_METHOD_NOT_ALLOWED);
+    refusal.headers["Allow"] = "GET, HEAD";
+    return Send(connection, std::move(refusal));
   }
   return Send(connection, static_cast<Daemon*>(daemon)->Handle(ReadRequest(connection, path)));
 }
@@ -96,7 +98,7 @@ Response Daemon::Handle(Request request) const {
     return handler_(request);
   } catch (const std::exception& failure) {
     spdlog::error("Cannot answer {}: {}", Quoted(request.path), failure.what());
-    return {.status = MHD_HTTP_INTERNAL_SERVER_ERROR, .body = "See the server's log.\n"};
+    return ErrorResponse("ERR See the server's log", MHD_HTTP_INTERNAL_SERVER_ERROR);
   }
 }
 

@@ -43,6 +43,10 @@ Response JsonResponse(const Json& value, int status) {
   return {.status = status, .type = "application/json", .body = Dump(value) + '\n'};
 }
 
+Response ErrorResponse(std::string_view error, int status) {
+  return JsonResponse({{"error", error}}, status);
+}
+
 std::string AsUtf8(std::string_view bytes) { return Json::parse(Dump(bytes)); }
 
 }  // namespace footfall::http

@@ -16,6 +16,7 @@ Json TakeReplyAsJson(std::string_view& bytes);
 
 // Bytes that are not UTF-8 become U+FFFD.
 Response JsonResponse(const Json& value, int status = 200);
+Response ErrorResponse(std::string_view error, int status);
 std::string AsUtf8(std::string_view bytes);
 
 }  // namespace footfall::http

@@ -30,7 +30,7 @@ Response Refusal(std::string_view error, const Request& request) {
   }
   // Another user may have the right, and a browser asks for a login only on 401.
   if (error.starts_with("NOPERM") && !request.authorization) status = 401;
-  Response response = JsonResponse({{"error", error}}, status);
+  Response response = ErrorResponse(error, status);
   if (status == 401)
     response.headers["WWW-Authenticate"] = R"(Basic realm="Footfall", charset="UTF-8")";
   return response;

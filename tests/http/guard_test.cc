@@ -64,10 +64,11 @@ TEST_F(HttpTest, AForeignNameCannotReadAServerWithNoPassword) {
 
 TEST_F(HttpTest, NothingButSmallReadsIsServed) {
   Start();
-  EXPECT_EQ(
-      Exchange("POST /api/series HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n")
-          .status,
-      405);
+  const Page refusal =
+      Exchange("POST /api/series HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999999999\r\n\r\n");
+  EXPECT_EQ(refusal.status, 405);
+  EXPECT_EQ(refusal.body, R"({"error":"ERR This port only reads"})"
+                          "\n");
   EXPECT_NE(Get("/?" + std::string(40'000, 'x')).status, 200);
   const Client idle = Client::OverTcp("127.0.0.1", port_.number());
   EXPECT_EQ(Get("/healthz").status, 200);
