@@ -89,8 +89,10 @@ absl::StatusOr<SortedFlags> PairFlagsWithValues(Words words) {
       continue;
     }
     if (!IsLongFlag(word)) {
-      return Error("unexpected argument {}: expected a file, if any, and then --NAME VALUE",
-                   QuotedUnlessSecret(word));
+      return Error(
+          "unexpected argument {}: expected --NAME VALUE. Only the first argument may be a file, "
+          "check or import",
+          QuotedUnlessSecret(word));
     }
     const std::string_view flag = word.substr(0, word.find_first_of(kValueSeparators));
     const std::string name = ToLower(flag.substr(2));

@@ -87,8 +87,10 @@ absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
 
   for (const aof::FileSummary& file : *summaries) {
     FOOTFALL_RETURN_IF_ERROR(CheckTail(file));
-    spdlog::info("Loaded {} keys and {} commands from {}", file.keys, file.commands,
-                 file.path.string());
+    if (file.keys > 0) spdlog::info("Loaded {} keys from {}", file.keys, file.path.string());
+    if (file.commands > 0) {
+      spdlog::info("Replayed {} commands from {}", file.commands, file.path.string());
+    }
     WarnOfSkippedKeys(file.skipped, file.path);
   }
   for (const auto& [name, count] : skipped_commands_) {

@@ -54,10 +54,11 @@ async function totalTile([title, days]) {
   const missing = report['missing-days'].length;
   if (report.visitors === null) return tile(title, '–', wrap('p.small.muted', 'No data'));
   const margin = report.high - report.visitors;
+  const unit = report.visitors === 1 ? 'visitor' : 'visitors';
   return tile(
     title,
     `${expired > 0 ? '≥ ' : ''}${grouped(report.visitors)}`,
-    wrap('p.small.muted', margin > 0 ? `visitors, ± ${grouped(margin)}` : 'visitors'),
+    wrap('p.small.muted', margin > 0 ? `${unit}, ± ${grouped(margin)}` : unit),
     report.views !== null && wrap('p.small.muted', counted(report.views, 'view')),
     expired > 0 && wrap('p.small.warn', `${counted(expired, 'day')} expired`),
     missing > 0 && wrap('p.small.warn', `${counted(missing, 'day')} without data`),

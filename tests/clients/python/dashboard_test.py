@@ -152,6 +152,7 @@ class DashboardTest(unittest.TestCase):
         self.await_page("series=")
         self.assertEqual(self.texts("h1"), [MARKUP + "\ufffd"])
         self.assertEqual(self.texts(".tiles .figure")[0], "1")
+        self.assertEqual(self.texts(".tiles .small")[0], "visitor")
         self.assertEqual(self.texts("main img"), [])
 
     def test_the_server_page_has_its_figures(self):

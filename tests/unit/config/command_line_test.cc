@@ -181,6 +181,8 @@ TEST(CommandLineTest, AStrayWordIsRefused) {
   EXPECT_THAT(FlagError({"a.conf", "b.conf"}), StartsWith(R"(unexpected argument "b.conf")"));
   EXPECT_THAT(FlagError({"--dir", "my", "data"}), StartsWith(R"(unexpected argument "data")"));
   EXPECT_THAT(FlagError({"-p", "1"}), StartsWith(R"(unexpected argument "-p")"));
+  EXPECT_THAT(FlagError({"--port", "1", "import"}),
+              testing::EndsWith("the first argument may be a file, check or import"));
 }
 
 TEST(CommandLineTest, HelpAndVersionAskOnlyForText) {
