@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures Footfall beside any redis-server programs, taking turns, and prints the medians.
 
-Less is better in every figure. The ratio is the best peer's figure over Footfall's.
+Less is better in every figure. The ratio is the best peer's figure over Footfall's in the same
+turn, which cancels most of a shared machine's drift.
 """
 
 import argparse
@@ -14,14 +15,24 @@ import upkeep
 BENCHMARKS = load.BENCHMARKS | upkeep.BENCHMARKS
 
 
+def figures(benchmark, program):
+    """A benchmark that yields its figures lets the programs take turns at each one."""
+    result = benchmark(program)
+    yield from result.items() if isinstance(result, dict) else result
+
+
 def report(name, programs, runs):
     benchmark = BENCHMARKS[name]
     print(f"\n{name}: {benchmark.__doc__}", flush=True)
-    rounds = [[benchmark(program) for program in programs] for _ in range(runs)]
-    for figure in rounds[0][0]:
-        medians = [statistics.median(run[figure] for run in own) for own in zip(*rounds)]
+    rounds = [list(zip(*(figures(benchmark, program) for program in programs)))
+              for _ in range(runs)]
+    for named_turns in zip(*rounds):
+        figure = named_turns[0][0][0]
+        turns = [[value for _, value in turn] for turn in named_turns]
+        medians = [statistics.median(own) for own in zip(*turns)]
         columns = "".join(f"{value:15,.{0 if value >= 100 else 2}f}" for value in medians)
-        ratio = f"{min(medians[1:]) / medians[0]:9.2f}x" if medians[1:] and medians[0] > 0 else ""
+        ratios = [min(peers) / own for own, *peers in turns if peers and own > 0]
+        ratio = f"{statistics.median(ratios):9.2f}x" if ratios else ""
         print(f"  {figure:38}{columns}{ratio}", flush=True)
 
 

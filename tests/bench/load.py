@@ -127,14 +127,16 @@ def nanoseconds_each(program, workload, *flags, pinned=True):
 
 def commands(program):
     """The server's CPU time for each command in ns, on one core"""
-    return {name: nanoseconds_each(program, workload)[0] for name, workload in WORKLOADS.items()}
+    for name, workload in WORKLOADS.items():
+        yield name, nanoseconds_each(program, workload)[0]
 
 
 def log(program):
     """The same, without the log and with it at everysec"""
-    return {f"{name}: log {on}": nanoseconds_each(program, WORKLOADS[name], "--appendonly", on)[0]
-            for name in ("PFADD, one at a time", "PFADD", "PFADD, EXPIRE NX, INCR")
-            for on in ("no", "yes")}
+    for name in ("PFADD, one at a time", "PFADD", "PFADD, EXPIRE NX, INCR"):
+        for on in ("no", "yes"):
+            cpu, _ = nanoseconds_each(program, WORKLOADS[name], "--appendonly", on)
+            yield f"{name}: log {on}", cpu
 
 
 def threads(program):

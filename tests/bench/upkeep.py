@@ -34,8 +34,14 @@ def add_small_sketches(client, rng, keys):
 
 def expire_together(client, keys):
     """Gives all keys one deadline, and returns it shortly before it comes."""
-    deadline = int(time.time() + 2.5 + keys / 150_000)
-    client.pipeline(["EXPIREAT", traffic.key(number), deadline] for number in range(keys))
+    def expire_all_at(when):
+        client.pipeline(["EXPIREAT", traffic.key(number), when] for number in range(keys))
+
+    # A rehearsal tells how long that takes on this machine.
+    started = time.time()
+    expire_all_at(int(started) + 86400)
+    deadline = int(time.time() + 2 * (time.time() - started) + 2.5)
+    expire_all_at(deadline)
     assert time.time() < deadline - 0.8, "the deadline came before every key had it"
     time.sleep(deadline - 0.8 - time.time())
     return deadline
