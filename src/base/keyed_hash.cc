@@ -3,6 +3,9 @@
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
+#ifndef NDEBUG  // GCC's -Og cannot do the inlining that xxHash would force.
+#define XXH_NO_INLINE_HINTS 1
+#endif
 #include <xxhash.h>
 
 #include "base/check.h"
