@@ -11,20 +11,17 @@
 namespace footfall::commands {
 namespace {
 
-std::nullopt_t RefuseTime(Call& call) {
-  return Refuse(call, fmt::format("ERR invalid expire time in '{}' command", call.command().name));
-}
-
 // Flattened, because GCC returns an optional through memory, with a stall each time.
 [[gnu::flatten]] std::optional<std::int64_t> ReadTimeFrom(std::int64_t least, Call& call,
                                                           std::string_view text,
                                                           TimeFormat format) {
-  const std::optional<std::int64_t> time = ParseInteger(text);
-  if (!time) return Refuse(call, kNotAnInteger);
+  const std::optional<std::int64_t> time = ReadInteger(call, text);
+  if (!time) return std::nullopt;
   std::int64_t deadline_ms = 0;
   if (*time < least || __builtin_mul_overflow(*time, format.unit_ms, &deadline_ms) ||
       __builtin_add_overflow(deadline_ms, format.from_now ? call.now_ms() : 0, &deadline_ms)) {
-    return RefuseTime(call);
+    return Refuse(call,
+                  fmt::format("ERR invalid expire time in '{}' command", call.command().name));
   }
   return deadline_ms;
 }
