@@ -8,4 +8,37 @@ function(footfall_library name)
   target_link_libraries(footfall_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
 
-footfall_add_folders()
+# The architecture, lowest first. A file may include headers of its own folder and of those listed
+# before it. scripts/check-layers reads this list, and refuses any other include.
+add_subdirectory(base)
+add_subdirectory(base/io)
+
+add_subdirectory(sketch/hll)
+add_subdirectory(sketch/library)
+
+add_subdirectory(formats/resp)
+add_subdirectory(formats/rdb)
+add_subdirectory(formats/aof)
+
+add_subdirectory(data/calendar)
+add_subdirectory(data/changes)
+add_subdirectory(data/keyspace)
+add_subdirectory(data/series)
+add_subdirectory(data/persistence)
+
+add_subdirectory(server/config)
+add_subdirectory(server/acl)
+add_subdirectory(server/scripting)
+add_subdirectory(server/sessions)
+add_subdirectory(server/remote)
+add_subdirectory(server/replication)
+add_subdirectory(server/cluster)
+add_subdirectory(server/dispatch)
+add_subdirectory(server/commands)
+add_subdirectory(server/net)
+add_subdirectory(server/http)
+add_subdirectory(server)
+
+add_subdirectory(tools/check)
+add_subdirectory(tools/import)
+add_subdirectory(tools)

@@ -4,11 +4,11 @@
 #include <chrono>
 #include <utility>
 
-#include "commands/memory_limit.h"
-#include "commands/statistics.h"
-#include "net/network.h"
-#include "replication/replication.h"
-#include "storage/storage.h"
+#include "data/persistence/storage.h"
+#include "server/dispatch/memory_limit.h"
+#include "server/dispatch/statistics.h"
+#include "server/net/network.h"
+#include "server/replication/replication.h"
 
 namespace footfall::server {
 namespace {

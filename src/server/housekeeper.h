@@ -7,8 +7,8 @@
 #include <stop_token>
 #include <thread>
 
-#include "changes/journal.h"
-#include "commands/services.h"
+#include "data/changes/journal.h"
+#include "server/dispatch/services.h"
 
 namespace footfall::net {
 class Network;

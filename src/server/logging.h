@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "config/settings.h"
+#include "server/config/settings.h"
 
 namespace footfall::server {
 

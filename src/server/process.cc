@@ -7,7 +7,7 @@
 #include <csignal>
 #include <cstdint>
 
-#include "http/daemon.h"
+#include "server/http/daemon.h"
 
 namespace footfall::server {
 

@@ -1,7 +1,7 @@
 // What the server asks of the operating system.
 #pragma once
 
-#include "config/settings.h"
+#include "server/config/settings.h"
 
 namespace footfall::server {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/status.h"
-#include "config/command_line.h"
-#include "config/settings.h"
+#include "server/config/command_line.h"
+#include "server/config/settings.h"
 
 namespace footfall::server {
 

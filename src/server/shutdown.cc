@@ -6,10 +6,10 @@
 #include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include "clients/registry.h"
-#include "commands/busy_scripts.h"
-#include "replication/replication.h"
-#include "storage/storage.h"
+#include "data/persistence/storage.h"
+#include "server/dispatch/busy_scripts.h"
+#include "server/replication/replication.h"
+#include "server/sessions/registry.h"
 
 namespace footfall::server {
 

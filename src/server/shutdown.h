@@ -2,8 +2,8 @@
 
 #include <asio/io_context.hpp>
 
-#include "commands/services.h"
-#include "net/network.h"
+#include "server/dispatch/services.h"
+#include "server/net/network.h"
 
 namespace footfall::server {
 

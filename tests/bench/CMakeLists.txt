@@ -5,6 +5,6 @@ if(benchmark_FOUND)
   target_link_libraries(kernel_benchmarks PRIVATE footfall::hll benchmark::benchmark)
 endif()
 
-add_executable(accuracy_tables EXCLUDE_FROM_ALL accuracy.cc ../unit/hll/simulation.cc)
+add_executable(accuracy_tables EXCLUDE_FROM_ALL accuracy.cc ../unit/sketch/hll/simulation.cc)
 target_compile_options(accuracy_tables PRIVATE -O3)
 target_link_libraries(accuracy_tables PRIVATE footfall::hll)

@@ -10,8 +10,8 @@
 
 #include <fmt/core.h>
 
-#include "hll/overlap.h"
-#include "unit/hll/simulation.h"
+#include "sketch/hll/overlap.h"
+#include "unit/sketch/hll/simulation.h"
 
 namespace footfall::hll {
 namespace {

@@ -1,5 +1,5 @@
 // The sketch's operations by themselves, with their data in the cache.
-#include "hll/kernels.h"
+#include "sketch/hll/kernels.h"
 
 #include <cstddef>
 #include <random>
@@ -8,9 +8,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include "hll/redis_bytes.h"
-#include "hll/simd.h"
-#include "hll/sketch.h"
+#include "sketch/hll/redis_bytes.h"
+#include "sketch/hll/simd.h"
+#include "sketch/hll/sketch.h"
 
 namespace footfall::hll {
 namespace {

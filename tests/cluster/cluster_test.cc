@@ -1,4 +1,4 @@
-// Real nodes, and redis-cli. The commands are in tests/unit/cluster, and libraries in
+// Real nodes, and redis-cli. The commands are in tests/unit/server/cluster, and libraries in
 // tests/clients.
 #include "cluster/cluster.h"
 

@@ -4,7 +4,7 @@ set(parsers footfall_aof footfall_base footfall_config footfall_hll footfall_imp
 # Every build declares the program, so that clang-tidy sees it.
 add_executable(fuzzer
   aof_target.cc config_target.cc driver.cc import_target.cc rdb_target.cc reply_target.cc
-  resp_target.cc sketch_target.cc ../unit/hll/model.cc)
+  resp_target.cc sketch_target.cc ../unit/sketch/hll/model.cc)
 set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(fuzzer PRIVATE ${parsers} test_support GTest::gmock)
 if(NOT FOOTFALL_FUZZ)

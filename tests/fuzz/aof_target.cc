@@ -12,13 +12,13 @@
 #include <string>
 #include <vector>
 
-#include "aof/reader.h"
 #include "base/check.h"
+#include "formats/aof/reader.h"
+#include "formats/resp/writer.h"
 #include "fuzz/target.h"
-#include "resp/writer.h"
 #include "support/simulated_file_system.h"
-#include "unit/aof/logs.h"
-#include "unit/rdb/files.h"
+#include "unit/formats/aof/logs.h"
+#include "unit/formats/rdb/files.h"
 
 namespace footfall::aof {
 namespace {

@@ -11,10 +11,10 @@
 #include "base/check.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "config/redis_file.h"
-#include "config/text_file.h"
-#include "config/toml_file.h"
 #include "fuzz/target.h"
+#include "server/config/redis_file.h"
+#include "server/config/text_file.h"
+#include "server/config/toml_file.h"
 #include "support/temp_directory.h"
 
 namespace footfall::config {

@@ -5,10 +5,10 @@
 //   rest    a file, which is also tried as a URI
 #include "base/check.h"
 #include "fuzz/target.h"
-#include "hll/redis_bytes.h"
-#include "import/endpoint.h"
-#include "import/report.h"
-#include "import/scanner.h"
+#include "sketch/hll/redis_bytes.h"
+#include "tools/import/endpoint.h"
+#include "tools/import/report.h"
+#include "tools/import/scanner.h"
 
 namespace footfall::fuzz {
 namespace {

@@ -5,10 +5,10 @@
 #include <string>
 
 #include "base/check.h"
+#include "formats/rdb/dump.h"
+#include "formats/rdb/writer.h"
 #include "fuzz/target.h"
-#include "rdb/dump.h"
-#include "rdb/writer.h"
-#include "unit/rdb/files.h"
+#include "unit/formats/rdb/files.h"
 
 namespace footfall::rdb {
 namespace {

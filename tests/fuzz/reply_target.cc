@@ -4,7 +4,7 @@
 
 #include "base/check.h"
 #include "fuzz/target.h"
-#include "remote/call.h"
+#include "server/remote/call.h"
 
 namespace footfall::fuzz {
 namespace {

@@ -11,10 +11,10 @@
 
 #include "base/check.h"
 #include "base/words.h"
+#include "formats/resp/plain_request.h"
+#include "formats/resp/request_parser.h"
+#include "formats/resp/writer.h"
 #include "fuzz/target.h"
-#include "resp/plain_request.h"
-#include "resp/request_parser.h"
-#include "resp/writer.h"
 
 namespace footfall::resp {
 namespace {

@@ -11,8 +11,8 @@
 
 #include "base/check.h"
 #include "fuzz/target.h"
-#include "hll/redis_bytes.h"
-#include "unit/hll/model.h"
+#include "sketch/hll/redis_bytes.h"
+#include "unit/sketch/hll/model.h"
 
 namespace footfall::hll {
 namespace {

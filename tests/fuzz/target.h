@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/stream.h"
+#include "base/io/stream.h"
 
 namespace footfall::fuzz {
 

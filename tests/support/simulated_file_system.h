@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/file_system.h"
+#include "base/io/file_system.h"
 
 namespace footfall::test {
 

@@ -5,9 +5,9 @@
 
 #include <gtest/gtest.h>
 
-#include "commands/replayer.h"
-#include "config/table.h"
-#include "series/roll_up.h"
+#include "data/series/roll_up.h"
+#include "server/config/table.h"
+#include "server/dispatch/replayer.h"
 
 namespace footfall::test {
 namespace {

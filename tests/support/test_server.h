@@ -8,10 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "commands/dispatcher.h"
-#include "commands/shared_state.h"
-#include "replication/replication.h"
-#include "storage/storage.h"
+#include "data/persistence/storage.h"
+#include "server/dispatch/dispatcher.h"
+#include "server/dispatch/shared_state.h"
+#include "server/replication/replication.h"
 #include "support/reply.h"
 
 namespace footfall::test {

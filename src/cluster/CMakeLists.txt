@@ -1,4 +1,0 @@
-footfall_library(cluster
-  SOURCES hosts.cc role_file.cc sentinel_watcher.cc slot_map.cc topology.cc
-  PUBLIC footfall::config footfall::remote
-  PRIVATE footfall::keyspace footfall::scripting spdlog::spdlog)

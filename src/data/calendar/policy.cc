@@ -1,0 +1,28 @@
+#include "data/calendar/policy.h"
+
+#include "base/glob.h"
+
+namespace footfall::calendar {
+
+std::optional<Day> Policy::DayOfExpiry(Day day, Unit unit) const {
+  const std::optional<int> keep = unit == Unit::kDay    ? keep_days
+                                  : unit == Unit::kWeek ? keep_weeks
+                                                        : keep_months;
+  if (!keep) return std::nullopt;
+  return StartAfter(day, unit, *keep + 1);
+}
+
+bool Policy::Keeps(Day day, Unit unit, Day today) const {
+  const std::optional<Day> expiry = DayOfExpiry(day, unit);
+  return expiry ? today < *expiry : unit == Unit::kDay;
+}
+
+const Policy& PolicyFor(std::string_view series, std::span<const Policy> policies) {
+  static const Policy no_policy;
+  for (const Policy& policy : policies) {
+    if (GlobMatches(policy.match, series)) return policy;
+  }
+  return no_policy;
+}
+
+}  // namespace footfall::calendar

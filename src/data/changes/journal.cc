@@ -1,0 +1,40 @@
+#include "data/changes/journal.h"
+
+namespace footfall::changes {
+
+resp::Writer& Journal::Begin(int database) {
+  if (command_count_++ == 0) {
+    first_database_ = database;
+  } else if (database != last_database_) {
+    WriteSelect(commands_, database);
+  }
+  last_database_ = database;
+  return commands_;
+}
+
+void Journal::Announce(std::span<const std::string_view> command, bool at_once) {
+  Tap* tap = stream_.tap();
+  if (tap == nullptr) return;
+  if (!at_once) return announcements_.Strings(command);
+  resp::Writer alone;
+  alone.Strings(command);
+  tap->Announce(alone.buffer().view());
+}
+
+void Journal::SendAnnouncements() {
+  if (Tap* tap = stream_.tap()) tap->Announce(announcements_.buffer().view());
+  announcements_.Clear();
+  announcements_.buffer().Trim();
+}
+
+void Journal::AppendToStream() {
+  stream_.Append({.commands = commands_.buffer().view(),
+                  .needs_transaction = command_count_ > 1,
+                  .first_database = first_database_,
+                  .last_database = last_database_});
+  command_count_ = 0;
+  commands_.Clear();
+  commands_.buffer().Trim();
+}
+
+}  // namespace footfall::changes

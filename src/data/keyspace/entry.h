@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "data/keyspace/access_stamp.h"
+#include "data/keyspace/key.h"
+#include "data/keyspace/value.h"
+
+namespace footfall::keyspace {
+
+// Deadlines are Unix times in milliseconds, and are otherwise never negative.
+inline constexpr std::int64_t kNoDeadline = -1;
+
+// One key in one allocation: these fields, then the name. Only its Partition can change it.
+class Entry {
+ public:
+  struct Deleter {
+    void operator()(Entry* entry) const;
+  };
+  using Owner = std::unique_ptr<Entry, Deleter>;
+
+  static Owner Create(const Key& key, Value value, std::int64_t deadline_ms);
+
+  std::string_view name() const { return {reinterpret_cast<const char*>(this + 1), name_size_}; }
+  const Value& value() const { return value_; }
+  std::int64_t deadline_ms() const { return deadline_ms_; }
+  bool has_deadline() const { return deadline_ms_ != kNoDeadline; }
+
+  // As in Redis, a key is still there during the millisecond of its deadline.
+  bool IsExpired(std::int64_t now_ms) const { return has_deadline() && deadline_ms_ < now_ms; }
+
+  // Not part of the data, so it changes outside the gate.
+  AccessStamp& access_stamp() { return access_stamp_; }
+
+  // This allocation and the value's.
+  std::size_t allocated_bytes() const;
+
+ private:
+  friend class Partition;
+  friend class Table;
+  friend class TimingWheel;
+
+  Entry(const Key& key, Value value, std::int64_t deadline_ms);
+
+  Entry* next_in_bucket_ = nullptr;
+  Entry* next_in_wheel_ = nullptr;
+  Entry** link_in_wheel_ = nullptr;  // The pointer that points here.
+  std::int64_t deadline_ms_;
+  [[no_unique_address]] Value value_;
+  AccessStamp access_stamp_;
+  std::uint32_t snapshot_epoch_ = 0;
+  std::uint32_t hash_;
+  std::uint32_t name_size_;
+};
+
+}  // namespace footfall::keyspace

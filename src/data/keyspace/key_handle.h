@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include "data/keyspace/partition.h"
+
+namespace footfall::keyspace {
+
+// A key that has been looked up, whether it exists or not. It is good while the shard's lock is
+// held and the key is not created or removed through another handle.
+class KeyHandle {
+ public:
+  KeyHandle(Partition& partition, const Key& key, const Context& context)
+      : partition_(partition),
+        key_(key),
+        context_(context),
+        entry_(partition.Find(key, context_)) {}
+
+  std::string_view name() const { return key_.name; }
+  bool exists() const { return entry_ != nullptr; }
+  // kNoDeadline for a missing key too.
+  std::int64_t deadline_ms() const { return exists() ? entry_->deadline_ms() : kNoDeadline; }
+
+  // Creates the key, or replaces its value and its deadline. A deadline in the past removes it.
+  void Set(Value value, std::int64_t deadline_ms) {
+    if (deadline_ms != kNoDeadline && deadline_ms < context_.expiry_ms) {
+      if (exists()) Remove();
+    } else if (exists()) {
+      Modify([&](Value& old) { old = std::move(value); });
+      if (deadline_ms != entry_->deadline_ms()) SetDeadline(deadline_ms);
+    } else {
+      entry_ = &partition_.Insert(key_, std::move(value), deadline_ms);
+      access_stamp() = AccessStamp::New(context_.tracking, context_.now_ms);
+    }
+  }
+  void SetKeepingDeadline(Value value) { Set(std::move(value), deadline_ms()); }
+
+  // Removes the deadline. False if there was none.
+  bool Persist() {
+    if (deadline_ms() == kNoDeadline) return false;
+    SetDeadline(kNoDeadline);
+    return true;
+  }
+
+  // The rest need the key to exist.
+
+  const Value& value() const { return entry_->value(); }
+  std::size_t allocated_bytes() const { return entry_->allocated_bytes(); }
+  AccessStamp& access_stamp() { return entry_->access_stamp(); }
+  void RecordAccess() { access_stamp().RecordAccess(context_.tracking, context_.now_ms); }
+
+  // Calls `change(Value&)`.
+  template <typename Change>
+  void Modify(Change&& change) {
+    partition_.Modify(*entry_, std::forward<Change>(change));
+    RecordChange();
+  }
+
+  // Removes the key unless that time is still to come.
+  void ExpireAt(std::int64_t deadline_ms) {
+    if (deadline_ms > context_.expiry_ms) return SetDeadline(deadline_ms);
+    Remove();
+  }
+
+  Value Remove() { return partition_.Remove(*std::exchange(entry_, nullptr)); }
+  absl::StatusOr<std::uint64_t> RefreshCount() { return Partition::RefreshCount(*entry_); }
+
+ private:
+  friend class Hints;
+
+  void SetDeadline(std::int64_t deadline_ms) {
+    partition_.SetDeadline(*entry_, deadline_ms);
+    RecordChange();
+  }
+  void RecordChange() { access_stamp().RecordChange(context_.tracking, context_.now_ms); }
+
+  Partition& partition_;
+  Key key_;
+  Context context_;
+  Entry* entry_;
+};
+
+}  // namespace footfall::keyspace

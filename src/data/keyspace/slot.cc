@@ -1,0 +1,89 @@
+#include "data/keyspace/slot.h"
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+
+namespace footfall::keyspace {
+namespace {
+
+constexpr std::size_t kWordBytes = 8;
+
+// kCrcOf[i][byte] is the CRC of a word that is zero but for that byte at place i. A CRC is linear,
+// so a word's is the XOR of eight look-ups that do not wait for each other.
+constexpr auto kCrcOf = [] {
+  constexpr unsigned kPolynomial = 0x1021;
+  std::array<std::array<std::uint16_t, 256>, kWordBytes> tables{};
+  for (unsigned byte = 0; byte < 256; ++byte) {
+    unsigned crc = byte << 8;
+    for (std::size_t place = kWordBytes; place-- > 0;) {
+      for (int bit = 0; bit < 8; ++bit) crc = (crc << 1) ^ ((crc & 0x8000) != 0 ? kPolynomial : 0);
+      tables[place][byte] = static_cast<std::uint16_t>(crc);
+    }
+  }
+  return tables;
+}();
+
+inline std::uint16_t CrcOfWord(std::uint64_t word) {
+  std::uint16_t crc = 0;
+#pragma GCC unroll 8
+  for (std::size_t place = 0; place < kWordBytes; ++place) {
+    crc ^= kCrcOf[place][word >> 8 * place & 0xff];
+  }
+  return crc;
+}
+
+template <typename Word>
+std::uint64_t Load(const char* bytes) {
+  Word word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+// One to eight bytes, at the end of a word. Zeros before them do not change this CRC.
+inline std::uint64_t LoadAtEnd(const char* bytes, std::size_t size) {
+  const std::size_t gap_bits = 8 * (kWordBytes - size);
+  if (size >= 4) {
+    return Load<std::uint32_t>(bytes) << gap_bits | Load<std::uint32_t>(bytes + size - 4) << 32;
+  }
+  const auto byte = [&](std::size_t at) { return Load<std::uint8_t>(bytes + at) << 8 * at; };
+  return (byte(0) | byte(size / 2) | byte(size - 1)) << gap_bits;
+}
+
+// string_view::find, a word at a time: a call to memchr costs more than searching a short name.
+inline std::size_t FindByte(std::string_view bytes, char wanted, std::size_t from) {
+  constexpr std::uint64_t kEach = 0x0101010101010101;
+  for (; from + kWordBytes <= bytes.size(); from += kWordBytes) {
+    const std::uint64_t differences = Load<std::uint64_t>(&bytes[from]) ^ (wanted * kEach);
+    // The lowest bit that this sets is in the first byte that is zero.
+    const std::uint64_t zeros = (differences - kEach) & ~differences & 0x80 * kEach;
+    if (zeros != 0) return from + std::countr_zero(zeros) / 8;
+  }
+  for (; from < bytes.size(); ++from) {
+    if (bytes[from] == wanted) return from;
+  }
+  return std::string_view::npos;
+}
+
+}  // namespace
+
+std::string_view HashTagOf(std::string_view key) {
+  const std::size_t open = FindByte(key, '{', 0);
+  if (open == std::string_view::npos) return {};
+  const std::size_t close = FindByte(key, '}', open + 1);
+  if (close == std::string_view::npos) return {};
+  return key.substr(open + 1, close - open - 1);
+}
+
+std::uint16_t SlotOfBytes(std::string_view bytes) {
+  if (bytes.empty()) return 0;
+  const std::size_t head_bytes = (bytes.size() - 1) % kWordBytes + 1;
+  std::uint16_t crc = CrcOfWord(LoadAtEnd(bytes.data(), head_bytes));
+  for (std::size_t at = head_bytes; at < bytes.size(); at += kWordBytes) {
+    crc = CrcOfWord(Load<std::uint64_t>(&bytes[at]) ^ __builtin_bswap16(crc));
+  }
+  return crc % kSlotCount;
+}
+
+}  // namespace footfall::keyspace

@@ -1,0 +1,110 @@
+// A chained hash table indexed by the hash's top bits, so that buckets are in hash order at any
+// size. Two things follow. A resize is a boundary that moves through the hashes a little at a
+// time: those below it are in the new array and the rest in the old one. And a scan's position is
+// just the next hash, which means the same whatever the size has become.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include <absl/functional/function_ref.h>
+
+#include "base/prefetch.h"
+#include "data/keyspace/entry.h"
+#include "data/keyspace/key.h"
+
+namespace footfall::keyspace {
+
+class Table {
+ public:
+  // A hash, or kEnd.
+  using Position = std::uint64_t;
+  static constexpr Position kEnd = Position{1} << 32;
+
+  Table();
+  Table(const Table&) = delete;
+  Table& operator=(const Table&) = delete;
+  ~Table();
+
+  std::size_t size() const { return size_; }
+  std::size_t allocated_bytes() const { return (buckets_.count() + next_.count()) * sizeof(void*); }
+
+  Entry* Find(const Key& key) const {
+    Entry* entry = ArrayFor(key.hash).HeadFor(key.hash);
+    while (entry != nullptr && !Matches(*entry, key)) entry = entry->next_in_bucket_;
+    return entry;
+  }
+
+  // Also moves it to the front of its bucket, so that a popular key is found with one cache miss.
+  Entry* FindAndPromote(const Key& key) {
+    Entry*& head = ArrayFor(key.hash).HeadFor(key.hash);
+    Entry** link = &head;
+    while (*link != nullptr && !Matches(**link, key)) link = &(*link)->next_in_bucket_;
+    Entry* entry = *link;
+    if (entry != nullptr && entry != head) {
+      *link = entry->next_in_bucket_;
+      entry->next_in_bucket_ = std::exchange(head, entry);
+    }
+    return entry;
+  }
+
+  const Entry* FirstInBucket(const Key& key) const { return ArrayFor(key.hash).HeadFor(key.hash); }
+
+  // Where the buckets are, for prefetching.
+  struct Whereabouts {
+    void PrefetchBucket(std::uint32_t hash) const {
+      Prefetch(heads + (Position{hash} >> shift) * sizeof(void*));
+    }
+
+    std::uintptr_t heads = 0;
+    int shift = 32;
+  };
+  Whereabouts whereabouts() const {
+    return {AddressOf(&buckets_.HeadFor(0)), 32 - buckets_.index_bits()};
+  }
+
+  // The entry's name must not be in the table.
+  Entry& Insert(Entry::Owner entry);
+  Entry::Owner Extract(Entry& entry);
+
+  // Visits the entries from `from` to the end of its bucket, and returns the position after them.
+  // Going from 0 to kEnd visits exactly once each entry that was there throughout. `visit` must
+  // not insert, extract or look up any other entry.
+  Position VisitBucket(Position from, absl::FunctionRef<void(Entry&)> visit) const;
+
+  // The table must not be empty.
+  Entry& RandomEntry() const;
+
+ private:
+  class BucketArray {
+   public:
+    BucketArray() = default;
+    explicit BucketArray(int index_bits);
+
+    std::size_t count() const { return heads_ == nullptr ? 0 : kEnd >> shift_; }
+    int index_bits() const { return 32 - shift_; }
+    Position hashes_per_bucket() const { return Position{1} << shift_; }
+    Entry*& HeadFor(Position hash) const { return heads_[hash >> shift_]; }
+
+   private:
+    std::unique_ptr<Entry*[]> heads_;
+    int shift_ = 32;
+  };
+
+  static bool Matches(const Entry& entry, const Key& key) {
+    return entry.hash_ == key.hash && entry.name() == key.name;
+  }
+  const BucketArray& ArrayFor(Position hash) const { return hash < boundary_ ? next_ : buckets_; }
+  void Link(Entry& entry);
+  void ResizeALittle();
+  void AdvanceBoundary();
+
+  BucketArray buckets_;
+  BucketArray next_;  // Empty unless a resize is under way.
+  Position boundary_ = 0;
+  std::size_t size_ = 0;
+};
+
+}  // namespace footfall::keyspace

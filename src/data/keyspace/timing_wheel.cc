@@ -1,0 +1,58 @@
+#include "data/keyspace/timing_wheel.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace footfall::keyspace {
+
+void TimingWheel::Add(Entry& entry) {
+  if (slots_ == nullptr) slots_ = std::make_unique<Slots>();
+  // A slot that has already come up would not do so again for a whole turn.
+  const std::int64_t second = std::max(entry.deadline_ms_ / 1000, next_second_);
+  Entry*& head = (*slots_)[second % kSlotsPerTurn];
+  if (head != nullptr) head->link_in_wheel_ = &entry.next_in_wheel_;
+  entry.next_in_wheel_ = std::exchange(head, &entry);
+  entry.link_in_wheel_ = &head;
+  ++size_;
+}
+
+void TimingWheel::Remove(Entry& entry) {
+  if (turn_ == &entry) turn_ = entry.next_in_wheel_;
+  *entry.link_in_wheel_ = entry.next_in_wheel_;
+  if (entry.next_in_wheel_ != nullptr) entry.next_in_wheel_->link_in_wheel_ = entry.link_in_wheel_;
+  --size_;
+}
+
+Entry* TimingWheel::NextExpired(std::int64_t now_ms, int& budget) {
+  while (budget > 0 && (due_ != nullptr || OpenNextSlot(now_ms / 1000))) {
+    --budget;
+    Entry& entry = *due_;
+    if (entry.IsExpired(now_ms)) return &entry;
+    Remove(entry);
+    Add(entry);
+  }
+  return nullptr;
+}
+
+Entry& TimingWheel::NextInTurn() {
+  while (turn_ == nullptr) {
+    turn_ = next_list_ < kSlotsPerTurn ? (*slots_)[next_list_] : due_;
+    next_list_ = (next_list_ + 1) % (kSlotsPerTurn + 1);
+  }
+  return *std::exchange(turn_, turn_->next_in_wheel_);
+}
+
+// Moves the next slot that has come up and is not empty to `due_`.
+bool TimingWheel::OpenNextSlot(std::int64_t now_second) {
+  if (slots_ == nullptr) return false;
+  // The clock may have jumped either way, and one turn covers any gap.
+  next_second_ = std::clamp(next_second_, now_second - kSlotsPerTurn, now_second);
+  while (due_ == nullptr && next_second_ < now_second) {
+    due_ = std::exchange((*slots_)[next_second_++ % kSlotsPerTurn], nullptr);
+  }
+  if (due_ == nullptr) return false;
+  due_->link_in_wheel_ = &due_;
+  return true;
+}
+
+}  // namespace footfall::keyspace

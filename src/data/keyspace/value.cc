@@ -1,0 +1,81 @@
+#include "data/keyspace/value.h"
+
+#include <malloc.h>
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/numbers.h"
+
+namespace footfall::keyspace {
+
+Value Value::FromBytes(std::string_view bytes) {
+  if (const std::optional<std::int64_t> integer = ParseInteger(bytes)) return Value(*integer);
+  if (std::optional<hll::Sketch> sketch = hll::DecodeExact(bytes)) return Value(*std::move(sketch));
+  return Value(Bytes(bytes.begin(), bytes.end()));
+}
+
+std::size_t Value::size() const {
+  if (const auto* bytes = std::get_if<Bytes>(&form_)) return bytes->size();
+  if (sketch() != nullptr) return hll::EncodedSize(*sketch());
+  return fmt::format_int(std::get<std::int64_t>(form_)).size();
+}
+
+void Value::CopyTo(std::span<char> out) const {
+  if (const auto* bytes = std::get_if<Bytes>(&form_)) {
+    std::ranges::copy(*bytes, out.begin());
+  } else if (sketch() != nullptr) {
+    hll::EncodeTo(*sketch(), out);
+  } else {
+    std::copy_n(fmt::format_int(std::get<std::int64_t>(form_)).data(), out.size(), out.begin());
+  }
+}
+
+std::string_view Value::View(std::string& scratch) const {
+  if (const auto* bytes = std::get_if<Bytes>(&form_)) return {bytes->data(), bytes->size()};
+  scratch.resize(size());
+  CopyTo(scratch);
+  return scratch;
+}
+
+void Value::Write(std::size_t offset, std::string_view bytes) {
+  if (!std::holds_alternative<Bytes>(form_)) {
+    Bytes spelled_out(size());
+    CopyTo(spelled_out);
+    form_ = std::move(spelled_out);
+  }
+  auto& content = std::get<Bytes>(form_);
+  content.resize(std::max(content.size(), offset + bytes.size()));
+  std::ranges::copy(bytes, content.begin() + offset);
+}
+
+std::optional<std::int64_t> Value::ToInteger() const {
+  if (const auto* integer = std::get_if<std::int64_t>(&form_)) return *integer;
+  // APPEND and SETRANGE can leave digits held as bytes.
+  const auto* bytes = std::get_if<Bytes>(&form_);
+  return bytes == nullptr ? std::nullopt : ParseInteger({bytes->data(), bytes->size()});
+}
+
+absl::StatusOr<hll::Sketch> Value::DecodeSketch() const {
+  std::string scratch;
+  return hll::Decode(View(scratch));
+}
+
+absl::StatusOr<std::uint64_t> Value::RefreshCount() {
+  if (sketch() != nullptr) return sketch()->Count();
+  absl::StatusOr<hll::Sketch> decoded = DecodeSketch();
+  if (!decoded.ok()) return decoded.status();
+  const std::uint64_t count = decoded->Count();
+  hll::StoreCachedCount(std::get<Bytes>(form_), count);
+  return count;
+}
+
+std::size_t Value::allocated_bytes() const {
+  if (sketch() != nullptr) return sketch()->allocated_bytes();
+  const auto* bytes = std::get_if<Bytes>(&form_);
+  if (bytes == nullptr || bytes->capacity() <= kInlineBytes) return 0;
+  return malloc_usable_size(const_cast<char*>(bytes->data()));
+}
+
+}  // namespace footfall::keyspace

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include <absl/container/inlined_vector.h>
+
+#include "base/status.h"
+#include "sketch/hll/redis_bytes.h"
+#include "sketch/hll/sketch.h"
+
+namespace footfall::keyspace {
+
+// To clients every value is a string. In memory it is a counter or a sketch whenever that form
+// gives back exactly the same bytes.
+class Value {
+ public:
+  explicit Value(std::int64_t integer) : form_(integer) {}
+  explicit Value(hll::Sketch sketch) : form_(std::move(sketch)) {}
+  static Value FromBytes(std::string_view bytes);
+
+  // The value as a string. `View` fills `scratch` if the bytes have to be produced.
+  std::size_t size() const;
+  void CopyTo(std::span<char> out) const;
+  std::string_view View(std::string& scratch) const;
+
+  // Overwrites from `offset`, padding with zeros if that lies past the end.
+  void Write(std::size_t offset, std::string_view bytes);
+
+  // Empty unless the string spells an integer.
+  std::optional<std::int64_t> ToInteger() const;
+
+  // Null unless the value is held as a sketch. Other bytes may still be one: see DecodeSketch.
+  const hll::Sketch* sketch() const { return std::get_if<hll::Sketch>(&form_); }
+  hll::Sketch* sketch() { return std::get_if<hll::Sketch>(&form_); }
+
+  // What the string's header says, in constant time.
+  hll::Encoding encoding() const {
+    if (sketch() != nullptr) return hll::EncodingOf(*sketch());
+    const auto* bytes = std::get_if<Bytes>(&form_);
+    return bytes == nullptr ? hll::Encoding::kNone
+                            : hll::EncodingOf({bytes->data(), bytes->size()});
+  }
+
+  // Validates the string in full, with hll::Decode's errors.
+  absl::StatusOr<hll::Sketch> DecodeSketch() const;
+
+  // The sketch's count, which is also stored in its header. Nothing else changes.
+  absl::StatusOr<std::uint64_t> RefreshCount();
+
+  std::size_t allocated_bytes() const;
+
+ private:
+  static constexpr std::size_t kInlineBytes = 16;
+  using Bytes = absl::InlinedVector<char, kInlineBytes>;
+
+  explicit Value(Bytes bytes) : form_(std::move(bytes)) {}
+
+  // Lets an Entry use the padding behind the variant's index.
+  [[no_unique_address]] std::variant<std::int64_t, hll::Sketch, Bytes> form_;
+};
+
+}  // namespace footfall::keyspace

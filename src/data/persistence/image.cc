@@ -1,0 +1,85 @@
+#include "data/persistence/image.h"
+
+#include <string>
+
+#include "base/io/replace_file.h"
+#include "base/version.h"
+#include "formats/rdb/writer.h"
+
+namespace footfall::storage {
+namespace {
+
+class CountingSink final : public io::Sink {
+ public:
+  CountingSink(io::Sink& next, std::uint64_t& bytes) : next_(next), bytes_(bytes) {}
+
+  absl::Status Write(std::string_view bytes) override {
+    bytes_ += bytes.size();
+    return next_.Write(bytes);
+  }
+
+ private:
+  io::Sink& next_;
+  std::uint64_t& bytes_;
+};
+
+absl::Status WriteBatch(rdb::Writer& writer, const keyspace::Snapshot::Batch& batch) {
+  std::string scratch;
+  for (const keyspace::SavedKey& key : batch.keys) {
+    rdb::Record record{.database = static_cast<std::uint32_t>(batch.database),
+                       .key = key.name,
+                       .value = key.value.View(scratch)};
+    if (key.deadline_ms != keyspace::kNoDeadline) record.deadline_ms = key.deadline_ms;
+    FOOTFALL_RETURN_IF_ERROR(writer.Write(record));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::unique_ptr<Image> Image::Source::Take(std::int64_t now_ms) {
+  if (busy_.exchange(true)) return nullptr;
+  return std::unique_ptr<Image>(new Image(*this, now_ms));
+}
+
+Image::Image(Source& source, std::int64_t now_ms)
+    : source_(source),
+      taken_ms_(now_ms),
+      keys_(std::in_place, source.keyspace_),
+      scripts_(source.scripts_.Pinned()) {}
+
+Image::~Image() {
+  keys_.reset();
+  source_.busy_ = false;
+}
+
+absl::StatusOr<std::uint64_t> Image::WriteFile(io::FileSystem& files,
+                                               const std::filesystem::path& path, bool compress,
+                                               const std::atomic<bool>& cancelled) {
+  std::uint64_t bytes = 0;
+  FOOTFALL_RETURN_IF_ERROR(io::ReplaceFile(files, path, [&](io::Sink& file) {
+    CountingSink sink(file, bytes);
+    return Write(sink, compress, cancelled);
+  }));
+  return bytes;
+}
+
+absl::Status Image::Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled,
+                          const Fields& fields) {
+  rdb::Writer writer(sink, compress);
+  FOOTFALL_RETURN_IF_ERROR(writer.WriteAux("footfall-ver", Version()));
+  // The reader recognises a file whose newlines were converted by this field.
+  FOOTFALL_RETURN_IF_ERROR(writer.WriteAux("redis-bits", std::to_string(sizeof(void*) * 8)));
+  FOOTFALL_RETURN_IF_ERROR(writer.WriteAux("ctime", std::to_string(taken_ms_ / 1000)));
+  for (const auto& [name, value] : fields) FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(name, value));
+  for (const auto& script : scripts_) {
+    FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(kScriptField, script->source));
+  }
+  while (const auto batch = keys_->Next()) {
+    if (cancelled) return absl::CancelledError("it was cancelled");
+    FOOTFALL_RETURN_IF_ERROR(WriteBatch(writer, *batch));
+  }
+  return writer.Finish();
+}
+
+}  // namespace footfall::storage

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "base/io/file_system.h"
+#include "base/status.h"
+#include "data/keyspace/keyspace.h"
+#include "data/keyspace/snapshot.h"
+#include "server/config/settings.h"
+#include "server/scripting/cache.h"
+
+namespace footfall::storage {
+
+// The name of the RDB fields that hold scripts. Redis and Valkey pass over them.
+inline constexpr std::string_view kScriptField = "lua";
+// That of the field which tells a replica the database that its primary's stream goes on in.
+inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
+
+inline std::filesystem::path SnapshotPath(const config::Settings& settings) {
+  return std::filesystem::path(settings.dir) / settings.dbfilename;
+}
+
+// All that is stored, as it was at one instant: the keys, and the scripts from SCRIPT LOAD. It
+// becomes a snapshot file, the base of the log or a replica's full sync.
+class Image {
+ public:
+  // The keyspace allows one image at a time.
+  class Source {
+   public:
+    // How often one who waits for a turn looks again.
+    static constexpr std::chrono::milliseconds kPollPeriod{10};
+
+    Source(keyspace::Keyspace& keyspace, scripting::Cache& scripts)
+        : keyspace_(keyspace), scripts_(scripts) {}
+
+    keyspace::Keyspace& keyspace() const { return keyspace_; }
+    bool busy() const { return busy_; }
+    // Null if it is busy. Needs every shard lock.
+    std::unique_ptr<Image> Take(std::int64_t now_ms);
+
+   private:
+    friend class Image;
+
+    keyspace::Keyspace& keyspace_;
+    scripting::Cache& scripts_;
+    std::atomic<bool> busy_ = false;
+  };
+
+  // No shard lock may be held for these.
+  ~Image();
+  // Replaces the file atomically and durably, and returns its size. Gives up, with kCancelled, once
+  // `cancelled` is set. Call it only once.
+  absl::StatusOr<std::uint64_t> WriteFile(io::FileSystem& files, const std::filesystem::path& path,
+                                          bool compress, const std::atomic<bool>& cancelled);
+
+  // The same, to anywhere, and with more fields about the file.
+  using Fields = std::vector<std::pair<std::string_view, std::string>>;
+  absl::Status Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled,
+                     const Fields& fields = {});
+
+  const std::vector<std::shared_ptr<const scripting::Script>>& scripts() const { return scripts_; }
+  std::uint64_t changes() const { return keys_->counters().changes; }
+  std::uint64_t commanded_changes() const { return changes() - keys_->counters().unasked_changes; }
+
+ private:
+  Image(Source& source, std::int64_t now_ms);
+
+  Source& source_;
+  std::int64_t taken_ms_;
+  std::optional<keyspace::Snapshot> keys_;
+  std::vector<std::shared_ptr<const scripting::Script>> scripts_;
+};
+
+}  // namespace footfall::storage

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/io/file_system.h"
+#include "base/status.h"
+#include "data/keyspace/keyspace.h"
+#include "formats/aof/manifest.h"
+#include "formats/aof/reader.h"
+#include "formats/rdb/decoder.h"
+#include "server/config/settings.h"
+#include "server/scripting/engine.h"
+
+namespace footfall::storage {
+
+// Repeats a command from the log. kUnimplemented means one that Footfall does not have.
+using Replay = std::function<absl::Status(resp::Arguments)>;
+
+// Fills the keyspace and the script cache from files or a primary, and logs what it loaded and
+// left. After an error they hold a part, and must not be served.
+class Loader : private aof::Visitor {
+ public:
+  Loader(io::FileSystem& files, const config::Settings& settings, keyspace::Keyspace& keyspace,
+         scripting::Cache& scripts, std::int64_t now_ms);
+
+  // No file is no error.
+  absl::Status LoadSnapshot();
+
+  // Reads a primary's snapshot into the keyspace's staging, and leaves `in` after it. Returns the
+  // database that the primary's stream goes on in.
+  absl::StatusOr<int> StageSnapshot(rdb::Decoder& in);
+
+  // The files are left as they are, a torn tail included.
+  absl::StatusOr<std::vector<aof::FileSummary>> LoadLog(const std::filesystem::path& directory,
+                                                        const aof::Manifest& manifest,
+                                                        const Replay& replay);
+
+ private:
+  absl::Status OnRecord(const rdb::Record& record) override;
+  void OnAux(std::string_view name, std::string_view value) override;
+  void OnFileStart() override;
+  absl::Status OnCommand(resp::Arguments args) override;
+
+  bool IsObsolete(const rdb::Record& record) const;
+  absl::Status CheckTail(const aof::FileSummary& file) const;
+
+  io::FileSystem& files_;
+  const config::Settings& settings_;
+  keyspace::Keyspace& keyspace_;
+  scripting::Engine lua_;
+  const keyspace::Context context_;
+  const Replay* replay_ = nullptr;
+  bool is_staging_ = false;
+  std::uint64_t expired_keys_ = 0;
+  std::map<std::string, std::uint64_t> skipped_commands_;
+};
+
+}  // namespace footfall::storage

@@ -1,0 +1,265 @@
+#include "data/persistence/log_writer.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <iterator>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "formats/aof/frame.h"
+
+namespace footfall::storage {
+namespace {
+
+using config::SyncPolicy;
+
+// How soon a failed write is tried again, and changes that no client waits for are written.
+constexpr auto kTick = std::chrono::milliseconds(100);
+constexpr std::int64_t kSyncPeriodMs = 1000;
+constexpr std::int64_t kMostAtRiskMs = 2000;
+constexpr std::size_t kKeptFrameBytes = std::size_t{1} << 20;
+
+// A clock that was set back must not put off a sync.
+bool HasPassed(std::int64_t period_ms, std::optional<std::int64_t> since_ms, const Clock& clock) {
+  return since_ms && std::abs(clock.NowMillis() - *since_ms) >= period_ms;
+}
+
+}  // namespace
+
+LogWriter::LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
+                     const config::LiveSettings& settings)
+    : stream_(stream),
+      directory_(directory),
+      clock_(clock),
+      settings_(settings),
+      thread_(&LogWriter::Run, this) {}
+
+LogWriter::~LogWriter() {
+  Stop();
+  thread_.join();
+}
+
+absl::Status LogWriter::failure() const {
+  const std::lock_guard lock(mutex_);
+  return Unshared(failure_);
+}
+
+bool LogWriter::broken() const {
+  const std::lock_guard lock(mutex_);
+  return broken_;
+}
+
+bool LogWriter::Commit(changes::Position position, SyncPolicy policy) {
+  const auto answerable = [&] {
+    const std::lock_guard lock(mutex_);
+    return !stopped_ && position <= Answerable(policy);
+  };
+  if (answerable()) return true;
+  if (policy == SyncPolicy::kAlways || failing()) return false;
+  WritePending();
+  return answerable();
+}
+
+void LogWriter::Await(changes::Position position, Done done) {
+  const std::lock_guard lock(mutex_);
+  waiters_.push_back({position, std::move(done)});
+  Wake();
+}
+
+absl::Status LogWriter::Flush() {
+  WritePending();
+  Sync();
+  return failure();
+}
+
+void LogWriter::SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes) {
+  const std::scoped_lock lock(sync_mutex_, write_mutex_);
+  const std::lock_guard state_lock(mutex_);
+  if (stopped_) return;
+  file_.swap(file);  // The old one is closed after the locks have gone.
+  file_bytes_ = size_bytes;
+  frame_.clear();
+  written_ = synced_ = stream_.SkipToCut();
+  unsynced_since_ms_.reset();
+  broken_ = false;
+  SetFailure(absl::OkStatus());
+  on_ = true;
+  Wake();
+}
+
+void LogWriter::StayInFile() {
+  on() ? stream_.RemoveCut() : stream_.Disable();
+  const std::lock_guard lock(mutex_);
+  Wake();
+}
+
+void LogWriter::Break(const absl::Status& cause) {
+  std::unique_lock lock(mutex_);
+  broken_ = true;
+  lock.unlock();
+  directory_.MarkForRewrite();
+  lock.lock();
+  SetFailure(cause);
+  Wake();
+}
+
+absl::Status LogWriter::Close() {
+  absl::Status status = CloseFile();
+  const std::lock_guard lock(mutex_);
+  broken_ = false;
+  SetFailure(absl::OkStatus());
+  Wake();
+  return status;
+}
+
+void LogWriter::Stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+    Wake();
+  }
+  if (const absl::Status status = CloseFile(); !status.ok()) {
+    spdlog::error("The end of the log may not be on disk: {}", Message(status));
+  }
+}
+
+absl::Status LogWriter::CloseFile() {
+  absl::Status status = Flush();
+  const std::scoped_lock lock(sync_mutex_, write_mutex_);
+  stream_.Disable();
+  frame_.clear();
+  if (file_ != nullptr) status.Update(std::exchange(file_, nullptr)->Close());
+  const std::lock_guard state_lock(mutex_);
+  on_ = on_ && stopped_;
+  return status;
+}
+
+void LogWriter::Run() {
+  std::unique_lock lock(mutex_);
+  while (!stopped_) {
+    woken_.wait(lock, [&] { return wanted_ || on(); });
+    woken_.wait_for(lock, kTick, [&] { return wanted_; });
+    wanted_ = false;
+    lock.unlock();
+    WritePending();
+    AnswerWaiters();
+    if (SyncIsDue()) {
+      Sync();
+      AnswerWaiters();
+    }
+    lock.lock();
+  }
+}
+
+void LogWriter::WritePending() {
+  const std::lock_guard lock(write_mutex_);
+  if (file_ == nullptr || broken()) return;
+  // A frame that failed goes first, and unchanged: after a power loss, the file may hold any mix of
+  // the two attempts.
+  if (!frame_.empty()) {
+    absl::Status status = file_->Truncate(file_bytes_);
+    if (!status.ok() || !WriteFrame().ok()) return;
+  }
+  frame_.resize(aof::kFrameHeaderBytes);
+  frame_end_ = stream_.Take(frame_);
+  if (frame_.size() == aof::kFrameHeaderBytes) return frame_.clear();
+  std::ranges::copy(aof::FrameHeader(std::string_view{frame_}.substr(aof::kFrameHeaderBytes)),
+                    frame_.begin());
+  WriteFrame().IgnoreError();
+}
+
+// Needs the write mutex. Records the outcome too.
+absl::Status LogWriter::WriteFrame() {
+  absl::Status status = file_->Write(frame_);
+  if (status.ok()) {
+    file_bytes_ += frame_.size();
+    frame_.clear();
+    if (frame_.capacity() > kKeptFrameBytes) frame_.shrink_to_fit();
+  } else {
+    // Gives the room back, and leaves a sound file to anyone who copies it. A retry does it again.
+    file_->Truncate(file_bytes_).IgnoreError();
+  }
+
+  const std::lock_guard lock(mutex_);
+  if (!broken_) SetFailure(status);
+  if (!status.ok()) return status;
+  written_ = frame_end_;
+  if (!unsynced_since_ms_) unsynced_since_ms_ = clock_.NowMillis();
+  return status;
+}
+
+bool LogWriter::SyncIsDue() const {
+  const SyncPolicy policy = settings_.Get()->appendfsync;
+  const std::lock_guard lock(mutex_);
+  if (policy == SyncPolicy::kNever) return false;
+  return HasPassed(policy == SyncPolicy::kAlways ? 0 : kSyncPeriodMs, unsynced_since_ms_, clock_);
+}
+
+void LogWriter::Sync() {
+  const std::lock_guard sync_lock(sync_mutex_);
+  std::unique_lock lock(mutex_);
+  if (file_ == nullptr || broken_ || !unsynced_since_ms_) return;
+  const changes::Position position = written_;
+  syncing_since_ms_ = std::exchange(unsynced_since_ms_, std::nullopt);
+  lock.unlock();
+
+  const absl::Status status = file_->Sync();
+  if (!status.ok()) Break(status);
+
+  lock.lock();
+  syncing_since_ms_.reset();
+  if (status.ok()) synced_ = position;
+}
+
+// Needs the mutex.
+changes::Position LogWriter::Answerable(SyncPolicy policy) const {
+  if (!on()) return UINT64_MAX;
+  if (broken_ || policy == SyncPolicy::kAlways) return synced_;
+  const auto oldest_ms = syncing_since_ms_ ? syncing_since_ms_ : unsynced_since_ms_;
+  const bool overdue =
+      policy == SyncPolicy::kEverySecond && HasPassed(kMostAtRiskMs, oldest_ms, clock_);
+  return overdue ? synced_ : written_;
+}
+
+void LogWriter::AnswerWaiters() {
+  const SyncPolicy policy = settings_.Get()->appendfsync;
+  std::unique_lock lock(mutex_);
+  if (waiters_.empty() || stopped_) return;
+  const changes::Position answerable = Answerable(policy);
+  const absl::Status failure = Unshared(failure_);
+  // A failed write does not spoil those before it, whose sync may be still to come.
+  const changes::Position hopeful = failure.ok() ? UINT64_MAX : broken_ ? 0 : written_;
+  const auto settled = std::ranges::partition(waiters_, [&](const Waiter& waiter) {
+    return waiter.position > answerable && waiter.position <= hopeful;
+  });
+  const std::vector<Waiter> answered(std::make_move_iterator(settled.begin()),
+                                     std::make_move_iterator(settled.end()));
+  waiters_.erase(settled.begin(), settled.end());
+  lock.unlock();
+
+  for (const Waiter& waiter : answered) {
+    waiter.done(waiter.position <= answerable ? absl::OkStatus() : failure);
+  }
+}
+
+// Needs the mutex.
+void LogWriter::SetFailure(const absl::Status& failure) {
+  if (failure.ok() && failure_.ok()) return;
+  if (failure.ok()) {
+    spdlog::warn("Writes are accepted again");
+  } else if (failure_.ok()) {
+    spdlog::error("Writes are refused until the log can be written: {}", Message(failure));
+  }
+  failure_ = Unshared(failure);
+  failing_ = !failure.ok();
+}
+
+// Needs the mutex.
+void LogWriter::Wake() {
+  wanted_ = true;
+  woken_.notify_one();
+}
+
+}  // namespace footfall::storage

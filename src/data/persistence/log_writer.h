@@ -1,0 +1,122 @@
+// Appends the stream of changes to the log's last file, and says when a write may be answered.
+//
+//   appendfsync  A write is answered once it has been
+//   always       synced
+//   everysec     written, unless a write from over two seconds ago still waits for its sync
+//   no           written
+//
+// An event loop makes the write(2) itself, which costs less than a hop to another thread. Syncs are
+// made on the writer's thread. Either serves all the changes so far: that is the group commit.
+//
+// A failed write is tried again until it succeeds. A failed sync cannot be, since the system may
+// have dropped the data; the file is then broken, and only a rewrite from memory replaces it.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/io/file_system.h"
+#include "base/status.h"
+#include "data/changes/stream.h"
+#include "data/persistence/log_directory.h"
+#include "server/config/live_settings.h"
+
+namespace footfall::storage {
+
+// Thread-safe. Only the accessors may be called under a shard lock.
+class LogWriter {
+ public:
+  using Done = std::function<void(const absl::Status&)>;
+
+  LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
+            const config::LiveSettings& settings);
+  ~LogWriter();
+
+  // Whether the log holds the data, so that replies to writes have to wait for it.
+  bool on() const { return on_; }
+  // Whether writes have to be refused.
+  bool failing() const { return failing_.load(std::memory_order_relaxed); }
+  absl::Status failure() const;
+  bool broken() const;
+  std::uint64_t file_bytes() const { return file_bytes_; }
+
+  // True if the changes so far may be answered. If not, `done` is called from some thread once they
+  // may be, or with the log's failure. They are then kept, and written when the disk recovers.
+  bool Commit(changes::Position position, config::SyncPolicy policy);
+  void Await(changes::Position position, Done done);
+
+  // Writes and syncs all that the stream gives.
+  absl::Status Flush();
+
+  // Goes on from the stream's cut in `file`. What came before the cut must be durable elsewhere.
+  void SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes = 0);
+  // Goes on past the cut in the same file, if there is one.
+  void StayInFile();
+  // For a file that the manifest on disk may no longer list.
+  void Break(const absl::Status& cause);
+
+  // Flushes, and turns the log off.
+  absl::Status Close();
+  // The same, but writes that wait, now or later, are never answered.
+  void Stop();
+
+ private:
+  struct Waiter {
+    changes::Position position;
+    Done done;
+  };
+
+  void Run();
+  void WritePending();
+  absl::Status WriteFrame();
+  bool SyncIsDue() const;
+  void Sync();
+  absl::Status CloseFile();
+  changes::Position Answerable(config::SyncPolicy policy) const;
+  void AnswerWaiters();
+  void SetFailure(const absl::Status& failure);
+  void Wake();
+
+  changes::Stream& stream_;
+  const LogDirectory& directory_;
+  const Clock& clock_;
+  const config::LiveSettings& settings_;
+  std::atomic<bool> on_ = false;
+  std::atomic<bool> failing_ = false;
+
+  // The mutexes are taken in this order. Replacing the file needs the first two, so either is
+  // enough to use it, and a write does not wait for a sync.
+  alignas(64) std::mutex sync_mutex_;
+
+  std::mutex write_mutex_;
+  std::unique_ptr<io::WritableFile> file_;
+  std::atomic<std::uint64_t> file_bytes_ = 0;  // Of whole frames.
+  std::string frame_;                          // Not empty after its write has failed.
+  changes::Position frame_end_ = 0;
+
+  mutable std::mutex mutex_;  // Never held during I/O.
+  std::condition_variable woken_;
+  bool wanted_ = false;
+  bool stopped_ = false;
+  bool broken_ = false;
+  absl::Status failure_;  // Only Unshared copies leave the mutex.
+  changes::Position written_ = 0;
+  changes::Position synced_ = 0;
+  // When the first write was made that the sync in progress covers, and the first that it does not.
+  std::optional<std::int64_t> syncing_since_ms_;
+  std::optional<std::int64_t> unsynced_since_ms_;
+  std::vector<Waiter> waiters_;
+
+  std::thread thread_;
+};
+
+}  // namespace footfall::storage

@@ -1,0 +1,71 @@
+#include "data/persistence/storage.h"
+
+#include <future>
+#include <memory>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+namespace footfall::storage {
+
+Storage::Storage(keyspace::Keyspace& keyspace, scripting::Cache& scripts, io::FileSystem& files,
+                 const Clock& clock, const config::LiveSettings& settings)
+    : keyspace_(keyspace), scripts_(scripts), files_(files), clock_(clock), settings_(settings) {}
+
+absl::Status Storage::Load(const Replay& replay) {
+  const auto settings = settings_.Get();
+  FOOTFALL_RETURN_IF_ERROR(LoadFiles(*settings, replay));
+  saver_.MarkSaved();
+  if (!settings->appendonly) directory_.set_current_at(keyspace_.CountChanges());
+  FOOTFALL_RETURN_IF_ERROR(Annotate(StartLog(), "cannot start the log"));
+
+  // The first client finds what expired while the server was down already with its heir.
+  changes::Journal journal(stream_);
+  while (keyspace_.heir() != nullptr && keyspace_.ExpireSome(clock_.NowMillis(), journal)) {
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Storage::LoadFiles(const config::Settings& settings, const Replay& replay) {
+  Loader loader(files_, settings, keyspace_, scripts_, clock_.NowMillis());
+  const absl::StatusOr<std::optional<LogDirectory::Found>> found = directory_.Find();
+  if (!settings.appendonly) {
+    if (found.ok() && found->has_value()) {
+      spdlog::warn("The log in {} is not loaded, as appendonly is off. It may have newer data",
+                   (*found)->directory.string());
+    }
+    return loader.LoadSnapshot();
+  }
+  if (!found.ok()) return found.status();
+  if (!found->has_value()) return loader.LoadSnapshot();
+
+  const LogDirectory::Found& log = **found;
+  const auto files = loader.LoadLog(log.directory, log.manifest, replay);
+  if (!files.ok()) return files.status();
+  absl::StatusOr<LogDirectory::File> last = directory_.Adopt(log, *files);
+  if (!last.ok() || *last == nullptr) return last.status();
+  directory_.RemoveUnlisted(clock_.NowMillis());
+  rewriter_.Resume(*std::move(last), *files);
+  return absl::OkStatus();
+}
+
+absl::Status Storage::StartLog() {
+  auto result = std::make_shared<std::promise<absl::Status>>();
+  std::future<absl::Status> outcome = result->get_future();
+  rewriter_.FollowSettings(
+      [result](const absl::Status& status) { result->set_value(Unshared(status)); });
+  return outcome.get();
+}
+
+absl::Status Storage::SaveInstead() {
+  rewriter_.Cancel();
+  return saver_.SaveInstead();
+}
+
+void Storage::Stop() {
+  saver_.Stop();
+  rewriter_.Stop();
+  writer_.Stop();
+}
+
+}  // namespace footfall::storage

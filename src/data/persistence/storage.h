@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/clock.h"
+#include "base/io/file_system.h"
+#include "base/status.h"
+#include "data/changes/stream.h"
+#include "data/keyspace/keyspace.h"
+#include "data/persistence/image.h"
+#include "data/persistence/loader.h"
+#include "data/persistence/log_directory.h"
+#include "data/persistence/log_writer.h"
+#include "data/persistence/rewriter.h"
+#include "data/persistence/saver.h"
+#include "server/config/live_settings.h"
+#include "server/scripting/cache.h"
+
+namespace footfall::storage {
+
+// Owns the parts that keep the data on disk.
+class Storage {
+ public:
+  Storage(keyspace::Keyspace& keyspace, scripting::Cache& scripts, io::FileSystem& files,
+          const Clock& clock, const config::LiveSettings& settings);
+
+  // Loads the log if appendonly is on and there is one, or else the snapshot. With appendonly on,
+  // it returns once the log holds the data. Call it once, before any command runs.
+  absl::Status Load(const Replay& replay);
+
+  // Saves a snapshot instead of any save or rewrite in progress, and waits for it. No shard lock
+  // may be held.
+  absl::Status SaveInstead();
+
+  // Makes the log durable, and stores nothing from then on.
+  void Stop();
+
+  io::FileSystem& files() { return files_; }
+  Image::Source& images() { return images_; }
+  changes::Stream& changes() { return stream_; }
+  LogWriter& log() { return writer_; }
+  Rewriter& rewriter() { return rewriter_; }
+  Saver& saver() { return saver_; }
+
+ private:
+  absl::Status LoadFiles(const config::Settings& settings, const Replay& replay);
+  absl::Status StartLog();
+
+  keyspace::Keyspace& keyspace_;
+  scripting::Cache& scripts_;
+  io::FileSystem& files_;
+  const Clock& clock_;
+  const config::LiveSettings& settings_;
+
+  changes::Stream stream_;
+  Image::Source images_{keyspace_, scripts_};
+  LogDirectory directory_{files_, settings_};
+  LogWriter writer_{stream_, directory_, clock_, settings_};
+  Rewriter rewriter_{images_, stream_, writer_, directory_, files_, clock_, settings_};
+  Saver saver_{images_, writer_, directory_, files_, clock_, settings_};
+};
+
+}  // namespace footfall::storage

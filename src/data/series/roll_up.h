@@ -1,0 +1,17 @@
+// Days roll up as they expire: a day's sketch is merged into the week, month and all-time keys that
+// its policy still keeps, and its views are added to theirs, in the step that removes it.
+#pragma once
+
+#include <memory>
+
+#include "data/keyspace/heir.h"
+#include "data/keyspace/keyspace.h"
+#include "server/config/live_settings.h"
+
+namespace footfall::series {
+
+// Null if no policy has roll-ups.
+std::unique_ptr<keyspace::Heir> MakeRollUp(keyspace::Keyspace& keyspace,
+                                           const config::LiveSettings& settings);
+
+}  // namespace footfall::series

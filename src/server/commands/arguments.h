@@ -1,0 +1,55 @@
+// Reads the kinds of argument that several families share. A Read function that returns nothing
+// has already replied with the error.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "server/dispatch/call.h"
+
+namespace footfall::commands {
+
+// Clients match on the text of errors, so it is Redis's to the letter.
+inline constexpr std::string_view kSyntaxError = "ERR syntax error";
+inline constexpr std::string_view kNotAnInteger = "ERR value is not an integer or out of range";
+inline constexpr std::string_view kNoSuchDatabase = "ERR DB index is out of range";
+inline constexpr std::string_view kBusy =
+    "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
+
+std::string WrongArity(std::string_view command_name);
+
+// Replies with the error, for a Read function to return.
+inline std::nullopt_t Refuse(Call& call, std::string_view error) {
+  call.reply().Error(error);
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text);
+std::optional<int> ReadDatabase(Call& call, std::string_view text);
+// True, after replying with the error, if `what` would leave database 0 in a cluster.
+bool RefuseInCluster(Call& call, std::string_view what);
+// A name that CLIENT LIST can show as one word. `what` it names is for the error.
+std::optional<std::string_view> ReadLabel(Call& call, std::string_view what, std::string_view text);
+
+// Nothing, SYNC or ASYNC, which all mean the same here.
+bool IsFlushMode(resp::Arguments words);
+
+struct TimeFormat {
+  std::int64_t unit_ms;
+  bool from_now;
+};
+
+inline constexpr TimeFormat kSeconds = {1000, true};
+inline constexpr TimeFormat kMilliseconds = {1, true};
+inline constexpr TimeFormat kUnixSeconds = {1000, false};
+inline constexpr TimeFormat kUnixMilliseconds = {1, false};
+
+// A Unix time in milliseconds, which may have passed or be negative.
+std::optional<std::int64_t> ReadDeadline(Call& call, std::string_view text, TimeFormat format);
+// The same, but the number given must be positive.
+std::optional<std::int64_t> ReadPositiveDeadline(Call& call, std::string_view text,
+                                                 TimeFormat format);
+
+}  // namespace footfall::commands

@@ -1,0 +1,32 @@
+// Each family is one file, which ends with its rows.
+#pragma once
+
+#include "server/dispatch/command.h"
+
+namespace footfall::commands {
+
+Family HllCommands();
+Family SeriesWriteCommands();
+Family SeriesReadCommands();
+Family StringCommands();
+Family CounterCommands();
+Family KeyCommands();
+Family ExpiryCommands();
+Family DumpCommands();
+Family DatabaseCommands();
+Family TransactionCommands();
+Family ScriptCommands();
+Family PubSubCommands();
+Family ConnectionCommands();
+Family ClientCommands();
+Family AclCommands();
+Family PersistenceCommands();
+Family ReplicationCommands();
+Family ClusterCommands();
+Family ServerCommands();
+Family ConfigCommands();
+Family ObjectCommands();
+Family DiagnosticCommands();
+Family CatalogCommands();
+
+}  // namespace footfall::commands

@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "base/text.h"
+#include "data/keyspace/sketch_list.h"
+#include "data/series/series.h"
+#include "server/commands/effects.h"
+#include "server/commands/families.h"
+#include "server/dispatch/call.h"
+#include "sketch/hll/self_test.h"
+#include "sketch/hll/sketch.h"
+#include "sketch/hll/sparse_code.h"
+
+namespace footfall::commands {
+namespace {
+
+using keyspace::KeyHandle;
+using keyspace::Value;
+
+void RefuseSketch(Call& call, const absl::Status& why) {
+  call.reply().Error(absl::IsDataLoss(why)
+                         ? "INVALIDOBJ Corrupted HLL object detected"
+                         : "WRONGTYPE Key is not a valid HyperLogLog string value.");
+}
+
+bool HoldsSketch(const KeyHandle& key) { return key.exists() && key.value().sketch() != nullptr; }
+
+// A new sketch for a missing key, or else what its bytes say. Empty if it has replied with an
+// error.
+std::optional<hll::Sketch> NewOrDecoded(Call& call, const KeyHandle& key) {
+  if (!key.exists()) return hll::Sketch();
+  absl::StatusOr<hll::Sketch> decoded = key.value().DecodeSketch();
+  if (decoded.ok()) return *std::move(decoded);
+  RefuseSketch(call, decoded.status());
+  return std::nullopt;
+}
+
+// False if it has replied with an error.
+bool ReadSketches(Call& call, std::span<const keyspace::Key> keys, keyspace::SketchList& list) {
+  for (const keyspace::Key& name : keys) {
+    const KeyHandle key = call.Open(name);
+    if (!key.exists()) continue;
+    if (const absl::Status status = list.Add(key.value()); !status.ok()) {
+      RefuseSketch(call, status);
+      return false;
+    }
+  }
+  return true;
+}
+
+// For a key that has just been created, and logged. The log already has what policies once said.
+void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
+  if (call.worker().replaying) return;
+  const std::int64_t deadline_ms =
+      series::DeadlineOfNewKey(key.name(), call.settings().series, call.now_ms());
+  if (deadline_ms == keyspace::kNoDeadline) return;
+  key.ExpireAt(deadline_ms);
+  LogDeadline(call, key);
+}
+
+void PfAdd(Call& call) {
+  const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
+  std::span<hll::Register> rising = call.elements();
+  const auto raise = [&](hll::Sketch& sketch) {
+    rising = rising.first(sketch.RaiseAll(rising, sparse_max_bytes));
+  };
+  KeyHandle key = call.OpenFirstKey();
+  const bool is_new = !key.exists();
+
+  if (HoldsSketch(key)) {
+    // Most visits raise nothing, and then need not pass the gate.
+    rising = rising.first(key.value().sketch()->registers().KeepUncovered(rising));
+    if (rising.empty()) return call.reply().Integer(0);
+    key.Modify([&](Value& value) { raise(*value.sketch()); });
+  } else {
+    std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
+    if (!sketch) return;
+    raise(*sketch);
+    if (rising.empty() && !is_new) return call.reply().Integer(0);
+    key.SetKeepingDeadline(Value(*std::move(sketch)));
+  }
+  LogRaised(call, key, rising);
+  if (is_new) GiveDeadlineOfPolicy(call, key);
+  call.reply().Integer(1);
+}
+
+void PfCount(Call& call) {
+  if (call.keys().size() > 1) {
+    keyspace::SketchList list;
+    if (!ReadSketches(call, call.keys(), list)) return;
+    return call.reply().Integer(static_cast<std::int64_t>(hll::CountUnion(list.sketches())));
+  }
+  KeyHandle key = call.OpenFirstKey();
+  if (!key.exists()) return call.reply().Integer(0);
+  const absl::StatusOr<std::uint64_t> count = key.RefreshCount();
+  if (!count.ok()) return RefuseSketch(call, count.status());
+  call.reply().Integer(static_cast<std::int64_t>(*count));
+}
+
+void PfMerge(Call& call) {
+  KeyHandle destination = call.OpenFirstKey();
+  const bool is_new = !destination.exists();
+  std::optional<hll::Sketch> replacement;
+  if (!HoldsSketch(destination)) {
+    replacement = NewOrDecoded(call, destination);
+    if (!replacement) return;
+  }
+  keyspace::SketchList sources;
+  if (!ReadSketches(call, call.keys().subspan(1), sources)) return;
+
+  if (replacement) destination.SetKeepingDeadline(Value(*std::move(replacement)));
+  destination.Modify([&](Value& value) {
+    value.sketch()->Merge(sources.sketches(), call.settings().hll_sparse_max_bytes);
+  });
+  call.LogAsSent();
+  if (is_new) GiveDeadlineOfPolicy(call, destination);
+  call.reply().Ok();
+}
+
+void PfDebug(Call& call) {
+  KeyHandle key = call.OpenFirstKey();
+  if (!key.exists()) return call.reply().Error("ERR The specified key does not exist");
+  const std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
+  if (!sketch) return;
+  hll::Union registers(sketch->registers());
+  const auto make_dense = [&] {
+    if (sketch->dense()) return;
+    key.SetKeepingDeadline(Value(hll::Sketch::Dense(sketch->header(), registers.ranks())));
+    LogValueKeepingDeadline(call, key);
+  };
+
+  const std::string action = ToLower(call.arg(1));
+  if (action == "encoding") {
+    call.reply().Simple(sketch->dense() ? "dense" : "sparse");
+  } else if (action == "decode") {
+    if (sketch->dense()) return call.reply().Error("ERR HLL encoding is not sparse");
+    std::string scratch;
+    call.reply().Bulk(hll::DescribeSparse(key.value().View(scratch).substr(hll::kHeaderSizeBytes)));
+  } else if (action == "todense") {
+    make_dense();
+    call.reply().Integer(sketch->dense() ? 0 : 1);
+  } else if (action == "getreg") {
+    make_dense();
+    call.reply().Array(registers.ranks().size());
+    for (const std::uint8_t rank : registers.ranks()) call.reply().Integer(rank);
+  } else {
+    call.reply().Error(fmt::format("ERR Unknown PFDEBUG subcommand '{}'", call.arg(1)));
+  }
+}
+
+void PfSelfTest(Call& call) {
+  const absl::Status result = hll::SelfTest();
+  result.ok() ? call.reply().Ok()
+              : call.reply().Error(fmt::format("TESTFAILED {}", Message(result)));
+}
+
+constexpr KeySpec kUpdatesFirstReadsRest = {1, -1, 1, acl::Access::kReadWrite, acl::Access::kRead};
+constexpr KeySpec kUpdatesKeyAfterAction = {2, 2, 1, acl::Access::kReadWrite};
+
+// clang-format off
+constexpr Command kHllCommands[] = {
+    {.name = "pfadd", .syntax = "key [element ...]", .arity = -2,
+     .flags = kWrite | kDenyOom | kFast | kHashesElements, .keys = kWritesKey, .handler = PfAdd,
+     .summary = "Adds elements to a sketch. Answers 1 if the sketch changed, which a new visitor "
+                "does not always cause."},
+    {.name = "pfcount", .syntax = "key [key ...]", .arity = -2,
+     .flags = kReadOnly, .keys = kReadsKeys, .handler = PfCount,
+     .summary = "Estimates the number of distinct elements in the union of sketches."},
+    {.name = "pfmerge", .syntax = "destination [source ...]", .arity = -2,
+     .flags = kWrite | kDenyOom, .keys = kUpdatesFirstReadsRest, .handler = PfMerge,
+     .summary = "Merges sketches into the destination, which keeps its own elements and deadline."},
+    {.name = "pfdebug", .syntax = "<ENCODING|DECODE|TODENSE|GETREG> key", .arity = 3,
+     .flags = kWrite | kDenyOom | kAdmin, .keys = kUpdatesKeyAfterAction, .handler = PfDebug,
+     .summary = "Shows a sketch's encoding, sparse runs or registers. TODENSE and GETREG make it "
+                "dense."},
+    {.name = "pfselftest", .arity = 1,
+     .flags = kAdmin, .handler = PfSelfTest,
+     .summary = "Checks the sketch code on this CPU against a plain model."},
+};
+// clang-format on
+
+}  // namespace
+
+Family HllCommands() { return {"Sketches", "hyperloglog", acl::kHyperLogLog, kHllCommands}; }
+
+}  // namespace footfall::commands

@@ -1,0 +1,23 @@
+// A series policy as text: a [[series]] table's keys, or one line of a glob and those keys.
+//
+//   series uv* time-zone Asia/Shanghai keep-days 35 all-time yes
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "data/calendar/policy.h"
+#include "server/config/field.h"
+
+namespace footfall::config {
+
+// A switch is "yes" or "no", or else TOML's "true" or "false".
+absl::Status SetPolicyKey(calendar::Policy& policy, std::string_view key, std::string_view value);
+
+// Fails if the policy is incomplete, or could never apply.
+absl::Status AddPolicy(calendar::Policy policy, std::vector<calendar::Policy>& policies);
+
+Field PolicyLines(std::vector<calendar::Policy> Settings::*member);
+
+}  // namespace footfall::config

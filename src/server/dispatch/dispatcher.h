@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "server/dispatch/lookahead.h"
+#include "server/dispatch/request.h"
+#include "server/dispatch/services.h"
+#include "server/dispatch/worker.h"
+#include "server/sessions/session.h"
+
+namespace footfall::commands {
+
+// Takes a client's request to its handler: finds the command, checks it, and queues it or takes its
+// locks and runs it. Each thread has its own.
+class Dispatcher {
+ public:
+  // See Worker for `serve_others`.
+  Dispatcher(const Services& services, int thread_index, std::function<void()> serve_others)
+      : worker_(services, services.statistics.thread(thread_index), std::move(serve_others)) {}
+  // For a thread that is no event loop. Its commands are not in the statistics.
+  Dispatcher(const Services& services, ThreadCounters& counters)
+      : worker_(services, counters, [] {}) {}
+
+  // Good until the next Execute or BeginBatch.
+  const config::Settings& settings() const { return *worker_.settings; }
+  ThreadCounters& counters() { return worker_.counters; }
+  Statistics& statistics() { return worker_.services.statistics; }
+  std::int64_t now_ns() const { return worker_.now_ns; }
+  std::int64_t ReadClock() { return worker_.ReadClock(); }
+
+  // Around a session's life. Open may turn the client away, with a reply.
+  void Open(clients::Session& session);
+  void Close(clients::Session& session);
+  // The same as Open, for a session that is not listed among the clients, and needs no Close.
+  void Admit(clients::Session& session);
+
+  // The error that PING would give a client that has logged in, if any.
+  std::optional<std::string> Ailment();
+
+  // Call before each run of requests that arrived together. Their time is the clock's latest
+  // reading: this one, or that of a later command which was timed or had to wait for a lock.
+  void BeginBatch();
+
+  // `args` must not be empty.
+  void Execute(clients::Session& session, resp::Arguments args);
+
+  // A quicker way for pipelines: Execute these in order, or as many as is wanted, and then read
+  // again. There are none unless `input` starts with a plain request.
+  std::span<Resolved> ReadAhead(const clients::Session& session, std::string_view input);
+  void Execute(clients::Session& session, Resolved& next);
+
+  // Call after a batch that leaves the session with unconfirmed replies. See confirmation.h.
+  bool ConfirmWrites(clients::Session& session, std::function<void()> done);
+
+ private:
+  bool Dispatch(clients::Session& session, Resolved& next);
+  std::optional<std::string> Refusal(const Request& request);
+  std::optional<std::string> RefusalForResources(const Request& request);
+  void Refuse(clients::Session& session, const Command* command, std::string_view error);
+  bool Run(clients::Session& session, Request& request);
+
+  Worker worker_;
+  Lookahead lookahead_;
+};
+
+}  // namespace footfall::commands

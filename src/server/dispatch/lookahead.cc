@@ -1,0 +1,61 @@
+#include "server/dispatch/lookahead.h"
+
+#include <absl/container/inlined_vector.h>
+
+#include "formats/resp/plain_request.h"
+
+namespace footfall::commands {
+
+void Resolved::Assign(resp::Arguments words, const clients::Session& session,
+                      const Services& services) {
+  args = words;
+  lookup = services.table.Resolve(words);
+  request.reset();
+  if (lookup.outcome != Lookup::kFound) return;
+  request.emplace(*lookup.command, words, session, services.keyspace);
+}
+
+std::span<Resolved> Lookahead::Read(std::string_view input, const clients::Session& session,
+                                    const Worker& worker) {
+  std::size_t count = 0;
+  for (std::size_t used = 0; count < kMaxRequests && used < kEnoughWords; ++count) {
+    const std::span<std::string_view> room = std::span(words_).subspan(used);
+    const resp::PlainRequest plain = resp::ReadPlainRequest(input, room);
+    if (plain.argument_count == 0) break;
+    input.remove_prefix(plain.bytes);
+    used += plain.argument_count;
+
+    Resolved& next = requests_[count];
+    next.Assign(room.first(plain.argument_count), session, worker.services);
+    next.wire_bytes = plain.bytes;
+    if (!next.request) continue;
+    for (const keyspace::Key& key : next.request->keys) worker.hints.PrefetchHintAndBucket(key);
+  }
+
+  const std::span<Resolved> found = std::span(requests_).first(count);
+  PrefetchKeys(found, session.database, worker);
+  return found;
+}
+
+void Lookahead::PrefetchKeys(std::span<const Resolved> requests, int database,
+                             const Worker& worker) {
+  absl::InlinedVector<const keyspace::Key*, kEnoughWords> unknown;
+  for (const Resolved& each : requests) {
+    if (!each.request) continue;
+    for (const keyspace::Key& key : each.request->keys) {
+      if (!worker.hints.PrefetchKey(key, each.request->elements)) unknown.push_back(&key);
+    }
+  }
+
+  if (unknown.size() < 2) return;  // It has no other miss to overlap with.
+  const auto for_each_unknown = [&](auto step) {
+    for (const keyspace::Key* key : unknown) {
+      worker.services.keyspace.Peek(key->shard(), database,
+                                    [&](const keyspace::Table& table) { step(table, *key); });
+    }
+  };
+  for_each_unknown(keyspace::Hints::PrefetchFirstEntry);
+  for_each_unknown(keyspace::Hints::PrefetchValue);
+}
+
+}  // namespace footfall::commands

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/status.h"
+#include "formats/resp/request_parser.h"
+#include "server/dispatch/command.h"
+#include "server/dispatch/services.h"
+#include "server/dispatch/worker.h"
+#include "server/sessions/session.h"
+
+namespace footfall::commands {
+
+// Repeats the commands of a log or a primary, ours or Redis's, with the handlers that clients get.
+// No key expires meanwhile, and no rule, limit on memory or statistic applies.
+class Replayer {
+ public:
+  explicit Replayer(const Services& services);
+
+  // Whether Run knows a command of that name.
+  static bool Knows(const CommandTable& table, std::string_view name);
+
+  // Fails with kUnimplemented for a command that Footfall lacks, and with kNotFound for one that
+  // needs a key which is missing.
+  absl::Status Run(resp::Arguments args) { return Translate(args, /*is_locked=*/false); }
+
+  // The rest is for a replica, whose clients must not see half of a transaction.
+
+  // Catches up with the settings and the clock.
+  void BeginBatch();
+  // It fails as Run does for a command that Footfall lacks.
+  absl::StatusOr<keyspace::ShardSet> ShardsOf(resp::Arguments args) const;
+  absl::Status RunLocked(resp::Arguments args) { return Translate(args, /*is_locked=*/true); }
+  // Passes what has been run to the log. Call it before releasing the locks.
+  void Commit() { worker_.journal.Commit(); }
+  // Whether skip-unsupported-types excuses that failure.
+  bool MayLeaveOut(const absl::Status& failure) const;
+
+  int database() const { return session_.database; }
+  void set_database(int database) { session_.database = database; }
+
+ private:
+  absl::Status Translate(resp::Arguments args, bool is_locked);
+  void RemoveOverwritten(resp::Arguments args, bool is_locked);
+  absl::Status RunMSetEx(resp::Arguments args, bool is_locked);
+  absl::StatusOr<const Command*> Resolve(resp::Arguments args) const;
+  absl::Status RunHandler(resp::Arguments args, bool is_locked);
+
+  ThreadCounters counters_;  // Which nobody reads.
+  Worker worker_;
+  clients::Session session_;
+};
+
+}  // namespace footfall::commands

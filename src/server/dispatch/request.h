@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+
+#include <absl/container/inlined_vector.h>
+
+#include "base/status.h"
+#include "data/keyspace/keyspace.h"
+#include "formats/resp/request_parser.h"
+#include "server/dispatch/command.h"
+#include "server/scripting/script.h"
+#include "server/sessions/session.h"
+#include "sketch/hll/register.h"
+
+namespace footfall::commands {
+
+// A command with the work that can be done before locking.
+struct Request {
+  // The arguments must fit the command's arity. A key that is `known` is not hashed again.
+  Request(const Command& command_in, resp::Arguments args_in, const clients::Session& session_in,
+          const keyspace::Keyspace& keyspace, const keyspace::Key* known = nullptr);
+
+  // What a user must be allowed to do to `keys[index]`.
+  acl::Access AccessTo(std::size_t index) const;
+  bool SpansSlots() const;
+  keyspace::ShardSet ShardsOfKeys() const;
+
+  const Command& command;
+  const resp::Arguments args;
+  const clients::Session& session;
+  absl::InlinedVector<keyspace::Key, 4> keys;  // In the order of their arguments.
+  keyspace::ShardSet shards = 0;               // To lock.
+  // Hashed before the lock is taken, since all visits to a popular page need the same one.
+  absl::InlinedVector<hll::Register, 128> elements;
+
+  // For Command::prepare to fill in.
+  const scripting::Script* script = nullptr;
+  absl::Status script_error;
+};
+
+}  // namespace footfall::commands

@@ -1,0 +1,35 @@
+// Whether this server is the one to run a command, given its role and its place in a cluster.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "server/dispatch/command.h"
+#include "server/dispatch/worker.h"
+#include "server/sessions/session.h"
+
+namespace footfall::commands {
+
+inline constexpr std::string_view kReadOnlyReplica =
+    "READONLY You can't write against a read only replica.";
+// Clients compare the whole error, to tell a server that is not in a cluster.
+inline constexpr std::string_view kNotACluster = "ERR This instance has cluster support disabled";
+
+// MOVED, if another node of the cluster serves that slot.
+std::optional<std::string> Redirection(const Services& services, const clients::Session& session,
+                                       int slot, bool writes);
+
+// The error for a write on a replica, or on a primary that is replaced or has too few replicas.
+std::optional<std::string_view> RefusalOfWriteByRole(const Worker& worker);
+
+// The error for a command that would read stale data, where that is not wanted.
+std::optional<std::string_view> RefusalOfStaleRead(const Worker& worker, const Command& command);
+
+// The keys that no client of the cluster can reach: those of other groups' slots, and of other
+// databases than 0. Counting needs every shard, and warning takes them.
+std::size_t CountForeignKeys(const Services& services);
+void WarnOfForeignKeys(const Services& services);
+
+}  // namespace footfall::commands

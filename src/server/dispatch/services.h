@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "base/clock.h"
+#include "server/config/live_settings.h"
+
+namespace footfall {
+// clang-format off
+namespace acl { class Users; }
+namespace clients { class Broker; class Monitors; class Registry; }
+namespace cluster { class Topology; }
+namespace config { class ConfigFile; }
+namespace keyspace { class Keyspace; }
+namespace replication { class Replication; }
+namespace scripting { class Cache; }
+namespace storage { class Storage; }
+// clang-format on
+}  // namespace footfall
+
+namespace footfall::commands {
+
+class BusyScripts;
+class CommandTable;
+class MemoryLimit;
+class SlowLog;
+class Statistics;
+
+struct ShutdownRequest {
+  enum class Save { kIfConfigured, kAlways, kNever };
+
+  Save save = Save::kIfConfigured;
+  bool force = false;  // Stop even if the save fails.
+  std::function<void()> on_refused;
+};
+
+// Facts about this run of the server.
+struct Identity {
+  std::string run_id;
+  std::int64_t started_ms = 0;
+};
+
+// The parts of the server that commands act on, shared by all threads. A file includes the headers
+// of those that it uses.
+struct Services {
+  config::LiveSettings& settings;
+  const Clock& clock;
+  const CommandTable& table;
+  keyspace::Keyspace& keyspace;
+  storage::Storage& storage;
+  replication::Replication& replication;
+  cluster::Topology* cluster;  // Null outside a cluster.
+  config::ConfigFile& config_file;
+  acl::Users& users;
+  scripting::Cache& scripts;
+  BusyScripts& busy_scripts;
+  clients::Registry& clients;
+  clients::Broker& broker;
+  clients::Monitors& monitors;
+  Statistics& statistics;
+  SlowLog& slow_log;
+  MemoryLimit& memory_limit;
+  Identity identity;
+  // Returns at once.
+  std::function<void(ShutdownRequest)> shut_down;
+};
+
+}  // namespace footfall::commands

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/io/file_system.h"
+#include "base/status.h"
+#include "server/acl/users.h"
+#include "server/cluster/topology.h"
+#include "server/config/config_file.h"
+#include "server/dispatch/busy_scripts.h"
+#include "server/dispatch/command_table.h"
+#include "server/dispatch/memory_limit.h"
+#include "server/dispatch/services.h"
+#include "server/dispatch/slow_log.h"
+#include "server/dispatch/statistics.h"
+#include "server/scripting/cache.h"
+#include "server/sessions/broker.h"
+#include "server/sessions/monitors.h"
+#include "server/sessions/registry.h"
+
+namespace footfall::commands {
+
+// Owns those of the Services that exist only for commands.
+class SharedState {
+ public:
+  // Fails if the settings' users or slot map cannot be used. `settings.threads` must not be 0.
+  static absl::StatusOr<std::unique_ptr<SharedState>> Create(
+      const config::Settings& settings, io::FileSystem& files,
+      const config::ConfigFile::Origin& config_file = {});
+
+  scripting::Cache& scripts() { return scripts_; }
+  cluster::Topology* topology() { return topology_.get(); }
+
+  // The caller fills in `identity` and `shut_down`.
+  Services With(config::LiveSettings& settings, const Clock& clock, keyspace::Keyspace& keyspace,
+                storage::Storage& storage, replication::Replication& replication);
+
+ private:
+  SharedState(const config::Settings& settings, io::FileSystem& files,
+              const config::ConfigFile::Origin& config_file);
+
+  const CommandTable table_;
+  config::ConfigFile config_file_;
+  std::unique_ptr<cluster::Topology> topology_;
+  std::unique_ptr<acl::Users> users_;
+  scripting::Cache scripts_;
+  BusyScripts busy_scripts_;
+  clients::Registry clients_;
+  clients::Broker broker_;
+  clients::Monitors monitors_;
+  Statistics statistics_;
+  SlowLog slow_log_;
+  MemoryLimit memory_limit_;
+};
+
+}  // namespace footfall::commands

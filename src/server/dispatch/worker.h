@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "data/changes/journal.h"
+#include "data/keyspace/hints.h"
+#include "server/config/live_settings.h"
+#include "server/dispatch/services.h"
+#include "server/dispatch/statistics.h"
+#include "server/scripting/engine.h"
+
+namespace footfall::commands {
+
+// What one thread keeps for running commands, so that it shares little with the others.
+struct Worker {
+  Worker(const Services& shared, ThreadCounters& own_counters,
+         std::function<void()> serve_others_in);
+
+  std::int64_t ReadClock() { return now_ns = services.clock.NowNanos(); }
+
+  const Services& services;
+  config::SettingsView settings;  // Renewed before each command.
+  ThreadCounters& counters;
+  scripting::Engine lua;
+  changes::Journal journal;
+  keyspace::Hints hints;
+  // Gives the thread's other clients a turn, from inside a script that is over its time limit.
+  std::function<void()> serve_others;
+  std::int64_t now_ns = 0;  // As last read.
+  bool replaying = false;   // It repeats a log or a primary, and serves no client.
+
+  // About the client's command that holds the locks, with all that it runs.
+  bool out_of_memory = false;  // As it began.
+  bool needs_log = false;      // Its reply has to wait for the log.
+};
+
+}  // namespace footfall::commands

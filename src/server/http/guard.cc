@@ -1,0 +1,56 @@
+#include "server/http/guard.h"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <string>
+
+#include <absl/strings/escaping.h>
+
+#include "base/text.h"
+
+namespace footfall::http {
+namespace {
+
+absl::Status LogIn(Guest& guest, const std::string& authorization) {
+  constexpr std::string_view kScheme = "Basic ";
+  std::string credentials;
+  if (!EqualsIgnoringCase(authorization.substr(0, kScheme.size()), kScheme) ||
+      !absl::Base64Unescape(authorization.substr(kScheme.size()), &credentials) ||
+      credentials.find(':') == std::string::npos) {
+    return Error("NOAUTH Only Basic authentication is offered.");
+  }
+  const std::size_t colon = credentials.find(':');
+  const std::string user = colon == 0 ? "default" : credentials.substr(0, colon);
+  return guest.Call({"AUTH", user, credentials.substr(colon + 1)}).status();
+}
+
+// Any site can point a name of its own at this server, and its scripts may then read the answers.
+// An address cannot be pointed anywhere.
+bool IsOwnHost(std::string_view header, const config::Settings& settings) {
+  const bool is_ipv6 = header.starts_with('[');
+  const std::string host{is_ipv6 ? header.substr(1, header.find(']') - 1)
+                                 : header.substr(0, header.find(':'))};
+  in6_addr address{};
+  if (inet_pton(is_ipv6 ? AF_INET6 : AF_INET, host.c_str(), &address) == 1) return true;
+  const auto is_host = [&](std::string_view name) { return EqualsIgnoringCase(name, host); };
+  return is_host("localhost") || std::ranges::any_of(settings.http_hosts, is_host);
+}
+
+}  // namespace
+
+absl::Status LetIn(Guest& guest, const Request& request) {
+  FOOTFALL_RETURN_IF_ERROR(guest.Admit());
+  if (request.authorization) FOOTFALL_RETURN_IF_ERROR(LogIn(guest, *request.authorization));
+  if (!guest.is_logged_in()) return Error("NOAUTH Log in with a Redis user and its password.");
+  if (!guest.user().has_password() && request.host && !IsOwnHost(*request.host, guest.settings())) {
+    return Error(
+        "DENIED Without a password, this server answers only under localhost, an IP address or a "
+        "name in http-hosts, and not under {}.",
+        Quoted(*request.host));
+  }
+  const std::string_view database = request.Parameter("db", "0");
+  return database == "0" ? absl::OkStatus() : guest.Call({"SELECT", database}).status();
+}
+
+}  // namespace footfall::http

@@ -1,0 +1,55 @@
+#include "server/http/guest.h"
+
+#include <utility>
+
+#include "server/dispatch/command_table.h"
+
+namespace footfall::http {
+
+Guest::Guest(const commands::Services& services, const Request& request)
+    : counters_{.commands = std::vector<commands::CommandCounters>(services.table.all().size())},
+      dispatcher_(services, counters_),
+      session_({.address = request.peer_address + ":http", .is_local = request.is_local},
+               [](const clients::Task&) {}),
+      cancelled_(request.cancelled) {
+  session_.reads_from_replica = true;
+  session_.reply.set_protocol(resp::Protocol::kResp3);
+}
+
+absl::Status Guest::Admit() {
+  dispatcher_.Admit(session_);
+  return session_.reply.buffer().empty() ? absl::OkStatus() : TakeReply().status();
+}
+
+absl::StatusOr<Json> Guest::Call(const std::vector<std::string_view>& command) {
+  if (cancelled_ != nullptr && *cancelled_) return Error("BUSY The server is stopping.");
+  dispatcher_.BeginBatch();
+  dispatcher_.Execute(session_, command);
+  // The dispatcher would close a connection instead.
+  if (session_.reply.buffer().empty()) return Error("NOAUTH The user has been deleted.");
+  return TakeReply();
+}
+
+absl::Status Guest::Scan(std::vector<std::string_view> command,
+                         absl::FunctionRef<void(const std::string&)> visit) {
+  std::string cursor{command[1]};
+  do {
+    command[1] = cursor;
+    const absl::StatusOr<Json> step = Call(command);
+    if (!step.ok()) return step.status();
+    cursor = (*step)[0];
+    for (const Json& name : (*step)[1]) visit(name.get_ref<const std::string&>());
+  } while (cursor != "0");
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Json> Guest::TakeReply() {
+  std::string_view bytes = session_.reply.buffer().view();
+  const bool is_error = bytes.starts_with('-');
+  Json value = TakeReplyAsJson(bytes);
+  session_.reply.Clear();
+  if (is_error) return Error("{}", value.get<std::string>());
+  return absl::StatusOr<Json>(absl::in_place, std::move(value));
+}
+
+}  // namespace footfall::http

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "base/status.h"
+#include "server/dispatch/dispatcher.h"
+#include "server/http/json.h"
+#include "server/http/message.h"
+#include "server/sessions/session.h"
+
+namespace footfall::http {
+
+// The Redis client that one HTTP request stands for. Its commands pass every check that a
+// connection's do. A failure's message is an error reply, with its code.
+class Guest {
+ public:
+  Guest(const commands::Services& services, const Request& request);
+
+  // Fails if protected mode turns it away.
+  absl::Status Admit();
+
+  absl::StatusOr<Json> Call(const std::vector<std::string_view>& command);
+  // Repeats a command such as SCAN until its cursor, which follows its name, is 0 again.
+  absl::Status Scan(std::vector<std::string_view> command,
+                    absl::FunctionRef<void(const std::string&)> visit);
+
+  bool is_logged_in() const { return session_.authenticated; }
+  const acl::User& user() const { return *session_.user; }
+  const config::Settings& settings() const { return dispatcher_.settings(); }
+  std::optional<std::string> Ailment() { return dispatcher_.Ailment(); }
+
+ private:
+  absl::StatusOr<Json> TakeReply();
+
+  commands::ThreadCounters counters_;
+  commands::Dispatcher dispatcher_;
+  clients::Session session_;
+  const std::atomic<bool>* cancelled_;
+};
+
+}  // namespace footfall::http

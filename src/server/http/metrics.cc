@@ -1,0 +1,141 @@
+// Prometheus's text format, from INFO.
+#include <set>
+#include <string>
+#include <utility>
+
+#include "server/http/info.h"
+#include "server/http/routes.h"
+
+namespace footfall::http {
+namespace {
+
+// A name that ends in "_total" is a counter's.
+struct Metric {
+  std::string_view field;
+  std::string_view name;
+  std::string_view help;
+};
+
+// clang-format off
+constexpr Metric kPlainMetrics[] = {
+    {"uptime_in_seconds", "uptime_seconds", "Time since the start."},
+    {"connected_clients", "clients", "Connected clients."},
+    {"total_connections_received", "connections_total", "Connections accepted."},
+    {"rejected_connections", "rejected_connections_total", "Connections turned away."},
+    {"total_net_input_bytes", "received_bytes_total", "Bytes read from clients."},
+    {"total_net_output_bytes", "sent_bytes_total", "Bytes written to clients."},
+    {"used_memory", "memory_used_bytes", "Memory for keys, scripts and buffers."},
+    {"used_memory_rss", "memory_resident_bytes", "Memory that the process holds."},
+    {"maxmemory", "memory_limit_bytes", "The setting maxmemory, or 0."},
+    {"sketches", "sketches", "Keys that hold a sketch."},
+    {"dense_sketches", "dense_sketches", "Sketches in the dense encoding."},
+    {"sketches_without_ttl", "sketches_without_ttl", "Sketches that never expire."},
+    {"late_events", "late_events_total", "Writes refused with LATE."},
+    {"future_events", "future_events_total", "Writes refused with FUTURE."},
+    {"expired_keys", "expired_keys_total", "Keys removed at their deadline."},
+    {"evicted_keys", "evicted_keys_total", "Keys removed for maxmemory."},
+    {"rdb_changes_since_last_save", "unsaved_changes", "Changes since the last snapshot."},
+    {"rdb_last_save_time", "last_save_timestamp_seconds", "When the last snapshot was saved."},
+    {"rdb_last_bgsave_status", "save_ok", "Whether the last background save succeeded."},
+    {"aof_enabled", "log_enabled", "Whether the append-only log is on."},
+    {"aof_last_write_status", "log_ok", "Whether the log can be written."},
+    {"aof_current_size", "log_bytes", "Size of the log."},
+    {"role", "primary", "Whether this server is a primary."},
+    {"connected_slaves", "replicas", "Connected replicas."},
+    {"master_link_status", "primary_link_up", "On a replica, whether its link is up."},
+    {"master_repl_offset", "replication_offset_bytes", "Place in the replication stream."},
+};
+// clang-format on
+
+// Those of the fields that start with `field`, labelled with the rest of that name.
+struct LabelledMetric {
+  Metric metric;
+  std::string_view label;
+  std::string_view part;
+  double scale = 1;
+};
+
+constexpr LabelledMetric kLabelledMetrics[] = {
+    {{"db", "keys", "Keys."}, "db", "keys"},
+    {{"cmdstat_", "commands_total", "Commands run."}, "command", "calls"},
+    {{"cmdstat_", "command_seconds_total", "Time spent in commands."}, "command", "usec", 1e-6},
+    {{"errorstat_", "errors_total", "Error replies."}, "code", "count"},
+};
+
+constexpr Metric kVisitorsMetric = {"", "visitors", "Distinct visitors of a series."};
+
+std::string LabelPair(std::string_view name, std::string_view bytes) {
+  std::string text = fmt::format("{}=\"", name);
+  for (const char c : AsUtf8(bytes)) {
+    if (c == '\\' || c == '"' || c == '\n') text += '\\';
+    text += c == '\n' ? 'n' : c;
+  }
+  return text + '"';
+}
+
+class Exposition {
+ public:
+  // A metric's samples must come one after another.
+  void Add(const Metric& metric, double value, const std::string& labels = "") {
+    if (std::exchange(last_name_, metric.name) != metric.name) {
+      text_ += fmt::format("# HELP footfall_{0} {1}\n# TYPE footfall_{0} {2}\n", metric.name,
+                           metric.help, metric.name.ends_with("_total") ? "counter" : "gauge");
+    }
+    text_ += fmt::format("footfall_{}{} {}\n", metric.name,
+                         labels.empty() ? "" : '{' + labels + '}', value);
+  }
+
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string text_;
+  std::string_view last_name_;
+};
+
+void AddInfo(const Json& info, Exposition& out) {
+  out.Add({"", "build_info", "The version, as a label."}, 1,
+          LabelPair("version", info.value("footfall_version", "")));
+  for (const Metric& metric : kPlainMetrics) {
+    const auto value = info.find(metric.field);
+    if (value == info.end()) continue;
+    const bool is_good = *value == "ok" || *value == "up" || *value == "master";
+    out.Add(metric, value->is_number() ? value->get<double>() : static_cast<double>(is_good));
+  }
+  for (const auto& [metric, label, part, scale] : kLabelledMetrics) {
+    for (const auto& field : info.items()) {
+      if (!field.key().starts_with(metric.field) || !field.value().contains(part)) continue;
+      const Json& value = field.value()[part];
+      if (!value.is_number()) continue;
+      out.Add(metric, scale * value.get<double>(),
+              LabelPair(label, field.key().substr(metric.field.size())));
+    }
+  }
+}
+
+}  // namespace
+
+Outcome GetMetrics(Guest& guest, const Request& request) {
+  const absl::StatusOr<Json> info = ReadInfo(guest);
+  if (!info.ok()) return info.status();
+  Exposition out;
+  AddInfo(*info, out);
+
+  // Only the series that are asked for, as there may be millions.
+  std::set<std::string> given;
+  for (const std::string_view series : request.Parameters("series")) {
+    if (!given.insert(AsUtf8(series)).second) continue;
+    for (const std::string_view period : {"today", "yesterday", "this-week", "this-month"}) {
+      const absl::StatusOr<Json> count = guest.Call({"UV.COUNT", series, period});
+      // Only a fault in the request is worth losing the other metrics for.
+      const std::string_view error = Message(count.status());
+      if (error.starts_with("ERR") || error.starts_with("NOPERM")) return count.status();
+      if (!count.ok() || count->is_null()) continue;
+      out.Add(kVisitorsMetric, count->get<double>(),
+              fmt::format("{},{},{}", LabelPair("db", request.Parameter("db", "0")),
+                          LabelPair("series", series), LabelPair("period", period)));
+    }
+  }
+  return Response{.type = "text/plain; version=0.0.4; charset=utf-8", .body = out.text()};
+}
+
+}  // namespace footfall::http

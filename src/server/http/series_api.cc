@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include "data/calendar/period.h"
+#include "server/http/routes.h"
+#include "sketch/hll/bounds.h"
+
+namespace footfall::http {
+namespace {
+
+std::string_view PeriodOf(const Request& request) { return request.Parameter("period", "30d"); }
+
+// The command with every series of the request, and then those words.
+absl::StatusOr<Json> AskAboutSeries(Guest& guest, const Request& request, std::string_view command,
+                                    const std::vector<std::string_view>& last_words) {
+  std::vector<std::string_view> words = request.Parameters("series");
+  if (words.empty()) return Error("ERR the parameter series is missing");
+  words.insert(words.begin(), command);
+  words.insert(words.end(), last_words.begin(), last_words.end());
+  return guest.Call(words);
+}
+
+Outcome AsResponse(const absl::StatusOr<Json>& reply) {
+  if (!reply.ok()) return reply.status();
+  return JsonResponse(*reply);
+}
+
+// For a period that UV.TREND has taken.
+absl::StatusOr<calendar::Days> DaysOfPeriod(Guest& guest, const Request& request) {
+  const absl::StatusOr<Json> policy = guest.Call({"UV.INFO", request.Parameter("series")});
+  if (!policy.ok()) return policy.status();
+  const auto today =
+      calendar::ParseLabel((*policy)["today"].get<std::string>(), calendar::Unit::kDay);
+  return calendar::ParsePeriod(PeriodOf(request), today.value_or(calendar::Day()));
+}
+
+Json DescribeStep(const Json& step, calendar::Days period) {
+  // A label is a period too: that of the whole day, week or month.
+  const calendar::Days whole =
+      calendar::ParsePeriod(step[0].get<std::string>(), period.first).value_or(period);
+  const Json& visitors = step[1];
+  const hll::Bounds bounds = hll::BoundsOf(visitors.is_null() ? 0 : visitors.get<std::uint64_t>());
+  return {{"label", step[0]},
+          {"first-day", calendar::Label(std::max(whole.first, period.first))},
+          {"last-day", calendar::Label(std::min(whole.last, period.last))},
+          {"clipped", !period.Contains(whole)},
+          {"visitors", visitors},
+          {"low", visitors.is_null() ? visitors : Json(bounds.low)},
+          {"high", visitors.is_null() ? visitors : Json(bounds.high)},
+          {"views", step[2]},
+          {"status", step[3]}};
+}
+
+absl::StatusOr<Json> ReadTrend(Guest& guest, const Request& request) {
+  absl::StatusOr<Json> steps = AskAboutSeries(
+      guest, request, "UV.TREND", {PeriodOf(request), request.Parameter("step", "day")});
+  const auto period = steps.ok() ? DaysOfPeriod(guest, request) : steps.status();
+  if (!period.ok()) return period.status();
+  for (Json& step : *steps) step = DescribeStep(step, *period);
+  return steps;
+}
+
+// The series is in no cell, where a spreadsheet might run it as a formula.
+std::string CsvFileName(std::string_view series) {
+  constexpr std::size_t kMaxBytes = 64;
+  std::string name = "visitors-";
+  for (const char c : series.substr(0, kMaxBytes)) {
+    if (absl::ascii_isalnum(c) || !name.ends_with('-')) name += absl::ascii_isalnum(c) ? c : '-';
+  }
+  if (name.ends_with('-')) name.pop_back();
+  return name + ".csv";
+}
+
+}  // namespace
+
+Outcome GetPolicy(Guest& guest, const Request& request) {
+  return AsResponse(AskAboutSeries(guest, request, "UV.INFO", {}));
+}
+
+Outcome GetReport(Guest& guest, const Request& request) {
+  return AsResponse(AskAboutSeries(guest, request, "UV.REPORT", {PeriodOf(request)}));
+}
+
+Outcome GetTrend(Guest& guest, const Request& request) {
+  const absl::StatusOr<Json> steps = ReadTrend(guest, request);
+  if (!steps.ok()) return steps.status();
+  return JsonResponse({{"steps", *steps}});
+}
+
+Outcome GetTrendAsCsv(Guest& guest, const Request& request) {
+  const absl::StatusOr<Json> steps = ReadTrend(guest, request);
+  if (!steps.ok()) return steps.status();
+  Response response{.type = "text/csv; charset=utf-8",
+                    .body = "label,first-day,last-day,clipped,visitors,low,high,views,status\r\n"};
+  response.headers["Content-Disposition"] =
+      fmt::format(R"(attachment; filename="{}")", CsvFileName(request.Parameter("series")));
+  for (const Json& step : *steps) {
+    std::vector<std::string> cells;
+    for (const Json& cell : step) {
+      cells.push_back(cell.is_string() ? cell.get<std::string>()
+                                       : (cell.is_null() ? "" : cell.dump()));
+    }
+    response.body += fmt::format("{}\r\n", fmt::join(cells, ","));
+  }
+  return response;
+}
+
+Outcome GetOverlap(Guest& guest, const Request& request) {
+  const std::string_view other = request.Parameter("series-b", request.Parameter("series"));
+  return AsResponse(
+      AskAboutSeries(guest, request, "UV.OVERLAP",
+                     {request.Parameter("period"), other, request.Parameter("period-b")}));
+}
+
+}  // namespace footfall::http

@@ -1,0 +1,47 @@
+#include <algorithm>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/keyspace/slot.h"
+#include "server/http/info.h"
+#include "server/http/routes.h"
+
+namespace footfall::http {
+namespace {
+
+struct SlotUse {
+  int slot = 0;
+  std::size_t keys = 0;
+  std::string example;
+};
+
+}  // namespace
+
+Outcome GetServer(Guest& guest, const Request& /*request*/) {
+  const absl::StatusOr<Json> info = ReadInfo(guest);
+  if (!info.ok()) return info.status();
+  return JsonResponse(*info);
+}
+
+Outcome GetSlots(Guest& guest, const Request& /*request*/) {
+  constexpr std::size_t kShownSlots = 10;
+  std::vector<SlotUse> slots(keyspace::kSlotCount);
+  const auto count = [&](const std::string& key) {
+    if (!guest.user().MayAccess(key, acl::Access::kRead)) return;  // SCAN itself lists all.
+    const int slot = keyspace::SlotOf(key);
+    if (slots[slot].keys++ == 0) slots[slot] = {slot, 1, key.substr(0, 200)};
+  };
+  FOOTFALL_RETURN_IF_ERROR(guest.Scan({"SCAN", "0", "COUNT", "128"}, count));
+
+  std::ranges::stable_sort(slots, std::greater(), &SlotUse::keys);
+  Json rows = Json::array();
+  for (const SlotUse& use : std::span(slots).first(kShownSlots)) {
+    if (use.keys > 0)
+      rows.push_back({{"slot", use.slot}, {"keys", use.keys}, {"example", use.example}});
+  }
+  return JsonResponse({{"slots", rows}});
+}
+
+}  // namespace footfall::http

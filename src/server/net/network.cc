@@ -1,0 +1,172 @@
+#include "server/net/network.h"
+
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <future>
+#include <latch>
+#include <utility>
+
+#include <asio/post.hpp>
+#include <asio/steady_timer.hpp>
+#include <spdlog/spdlog.h>
+
+#include "server/dispatch/statistics.h"
+#include "server/net/address.h"
+#include "server/net/event_loop.h"
+
+namespace footfall::net {
+namespace {
+
+constexpr auto kAcceptRetryDelay = std::chrono::milliseconds(250);
+
+// A TLS client is not told, as that would take a handshake.
+void SayFull(int socket, const Listener& listener) {
+  constexpr std::string_view kFull = "-ERR max number of clients reached\r\n";
+  if (!listener.is_tls()) send(socket, kFull.data(), kFull.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+// These only tune the connection, so it is served even if they fail.
+void TuneTcp(Socket& socket, int keepalive_seconds) {
+  const auto set = [&](int level, int option, int value) {
+    setsockopt(socket.native_handle(), level, option, &value, sizeof value);
+  };
+  set(IPPROTO_TCP, TCP_NODELAY, 1);
+  if (keepalive_seconds == 0) return;
+  constexpr int kProbes = 3;
+  constexpr int kLongestSecondsInLinux = 32767;
+  const int seconds = std::min(keepalive_seconds, kLongestSecondsInLinux);
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, seconds);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, std::max(seconds / kProbes, 1));
+  set(IPPROTO_TCP, TCP_KEEPCNT, kProbes);
+}
+
+}  // namespace
+
+Network::Network(Listeners listeners, TlsContext tls, const commands::Services& services)
+    : services_(services), listeners_(std::move(listeners)), tls_(std::move(tls)) {
+  for (int index = 0; index < services.statistics.thread_count(); ++index) {
+    loops_.push_back(std::make_unique<EventLoop>(services, index));
+  }
+  HoldSpareDescriptor();
+  for (const auto& listener : listeners_) Accept(*listener);
+}
+
+// The loops post to each other, so all must have ended before any is destroyed.
+Network::~Network() { Stop(); }
+
+void Network::ReplaceTlsContext(TlsContext tls) {
+  const std::lock_guard lock(tls_mutex_);
+  tls_ = std::move(tls);
+}
+
+TlsContext Network::CurrentTlsContext() {
+  const std::lock_guard lock(tls_mutex_);
+  return tls_;
+}
+
+void Network::Stop() {
+  for (const auto& loop : loops_) loop->Stop();
+}
+
+void Network::PostToEachLoop(const std::function<void()>& task) {
+  for (const auto& loop : loops_) asio::post(loop->io(), task);
+}
+
+void Network::CloseClientsIdleSince(std::int64_t time_ms) {
+  for (const auto& loop : loops_) loop->CloseClientsIdleSince(time_ms);
+}
+
+void Network::PauseFor(absl::FunctionRef<bool()> action) {
+  const auto paused = std::make_shared<std::latch>(loops_.size());
+  std::promise<void> resume;
+  const std::shared_future<void> resumed = resume.get_future();
+  for (const auto& loop : loops_) {
+    asio::post(loop->io(), [&own = *loop, paused, resumed] {
+      own.SendReplies();
+      paused->count_down();
+      resumed.wait();
+    });
+  }
+  paused->wait();
+  if (action()) {
+    for (const auto& loop : loops_) loop->io().stop();
+  }
+  resume.set_value();
+}
+
+void Network::Accept(Listener& listener) {
+  listener.acceptor().async_accept([this, &listener](std::error_code error, auto socket) {
+    if (error) return AcceptLater(listener, error);
+    accept_failure_logged_ = false;
+    Admit(std::move(socket), listener);
+    Accept(listener);
+  });
+}
+
+// Out of file descriptors, accepting again at once would spin.
+void Network::AcceptLater(Listener& listener, std::error_code cause) {
+  if (!std::exchange(accept_failure_logged_, true)) {
+    spdlog::warn("Cannot accept a client on {}: {}", listener.name(), cause.message());
+  }
+  if (cause.value() == EMFILE || cause.value() == ENFILE) RefuseWaitingClients(listener);
+  auto timer =
+      std::make_shared<asio::steady_timer>(listener.acceptor().get_executor(), kAcceptRetryDelay);
+  timer->async_wait([this, &listener, timer](std::error_code) { Accept(listener); });
+}
+
+// They would otherwise wait without a word for as long as the shortage lasts.
+void Network::RefuseWaitingClients(Listener& listener) {
+  spare_descriptor_.reset();
+  for (int left = services_.settings.Get()->tcp_backlog; left >= 0; --left) {
+    const int socket = accept4(listener.acceptor().native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
+    if (socket < 0) break;
+    ++services_.statistics.rejected_connections;
+    SayFull(socket, listener);
+    close(socket);
+  }
+  HoldSpareDescriptor();
+}
+
+void Network::HoldSpareDescriptor() { spare_descriptor_.reset(std::fopen("/dev/null", "re")); }
+
+void Network::Admit(Socket socket, const Listener& listener) {
+  const auto settings = services_.settings.Get();
+  commands::Statistics& statistics = services_.statistics;
+  std::error_code error;
+  if (std::cmp_greater_equal(statistics.connected_clients.load(), settings->maxclients)) {
+    ++statistics.rejected_connections;
+    return SayFull(socket.native_handle(), listener);
+  }
+  if (listener.is_tcp()) TuneTcp(socket, settings->tcp_keepalive);
+
+  EventLoop& loop = **std::ranges::min_element(loops_, {}, &EventLoop::client_count);
+  const Protocol::endpoint remote = socket.remote_endpoint(error);
+  if (error) return;  // It has already gone.
+  const Protocol::endpoint local = socket.local_endpoint(error);
+  Socket moved(loop.io());
+  if (!error) moved.assign(local.protocol(), socket.native_handle(), error);
+  if (!error) socket.release(error);
+  if (!error) moved.non_blocking(true, error);
+  if (error) return spdlog::warn("Cannot serve a client: {}", error.message());
+  ++statistics.accepted_connections;
+
+  clients::Peer peer{.id = ++last_client_id_, .descriptor = moved.native_handle()};
+  if (listener.is_tcp()) {
+    peer.address = NameOf(remote);
+    peer.local_address = NameOf(local);
+    peer.is_local = IsLoopback(remote);
+  } else {
+    peer.address = peer.local_address = listener.name() + ":0";
+    peer.is_unix = true;
+  }
+  loop.Adopt(std::move(moved), std::move(peer), listener.is_tls() ? CurrentTlsContext() : nullptr);
+}
+
+}  // namespace footfall::net

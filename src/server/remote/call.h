@@ -1,0 +1,35 @@
+// Commands to another server, and its replies, in RESP2.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/status.h"
+#include "server/remote/channel.h"
+
+namespace footfall::remote {
+
+using Words = std::vector<std::string_view>;
+
+struct Reply {
+  // The text after `name` in an array of names and values. Empty if there is none.
+  std::string_view Field(std::string_view name) const;
+
+  bool is_error = false;
+  std::string text;  // Empty for nil. That of an error is safe to print.
+  std::vector<Reply> elements;
+};
+
+absl::Status Send(Channel& channel, const Words& command);
+
+// Accepts untrusted bytes, up to 1 MiB.
+absl::StatusOr<Reply> ReadReply(Channel& channel);
+
+// An error reply is a reply.
+absl::StatusOr<Reply> Call(Channel& channel, const Words& command);
+
+// Sends AUTH if there is a user or a password. A refusal is kUnavailable, like any failure here.
+absl::Status LogIn(Channel& channel, std::string_view user, std::string_view password);
+
+}  // namespace footfall::remote

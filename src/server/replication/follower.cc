@@ -1,0 +1,137 @@
+#include "server/replication/follower.h"
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "server/dispatch/routing.h"
+#include "server/remote/call.h"
+#include "server/replication/applier.h"
+#include "server/replication/handshake.h"
+
+namespace footfall::follow {
+namespace {
+
+using replication::Link;
+using std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+// Redis starts its stream on an ACK, but misses one that comes before it has seen its child exit.
+constexpr auto kFirstAckPeriod = 50ms;
+constexpr auto kAckPeriod = 1000ms;
+constexpr auto kFirstRetryDelay = 50ms;
+constexpr auto kLongestRetryDelay = 1000ms;
+
+}  // namespace
+
+Follower::Follower(const commands::Services& services, remote::TlsSource tls)
+    : services_(services), role_(services.replication.role()), dialer_(std::move(tls)) {
+  role_.set_interrupt([this] { dialer_.Interrupt(); });
+  thread_ = std::thread(&Follower::Run, this);
+}
+
+Follower::~Follower() {
+  role_.set_interrupt(nullptr);
+  dialer_.Stop();
+  thread_.join();
+}
+
+void Follower::Run() {
+  std::chrono::milliseconds delay = kFirstRetryDelay;
+  while (dialer_.Resume()) {
+    const replication::Role::Status role = role_.status();
+    if (!role.primary || role.link.state == Link::State::kHalted) {
+      dialer_.Sleep(1h);
+      continue;
+    }
+    const absl::Status why =
+        dialer_.Dial(role.primary->host, role.primary->port,
+                     std::chrono::seconds(services_.settings.Get()->repl_timeout),
+                     [&](remote::Channel& primary) { return Follow(primary, role.term); });
+    if (role_.is_link_up()) delay = kFirstRetryDelay;
+    NoteFailure(role, why);
+    delay = dialer_.Sleep(delay) ? std::min(2 * delay, kLongestRetryDelay) : kFirstRetryDelay;
+  }
+}
+
+absl::Status Follower::Follow(remote::Channel& primary, Term term) {
+  FOOTFALL_RETURN_IF_ERROR(CheckLog());
+  const auto agreement =
+      ShakeHands(primary, *services_.settings.Get(), services_.replication.feed().mark());
+  if (!agreement.ok()) return agreement.status();
+
+  Applier applier(services_, term, primary);
+  if (agreement->needs_snapshot) {
+    role_.UpdateLink(term, [](Link& link) { link.state = Link::State::kSyncing; });
+    FOOTFALL_RETURN_IF_ERROR(applier.TakeSnapshot(agreement->mark));
+    commands::WarnOfForeignKeys(services_);
+    // It is not fit to be promoted before then. Newlines keep the link alive.
+    while (services_.storage.rewriter().is_behind_data() && dialer_.Sleep(kFirstAckPeriod)) {
+      FOOTFALL_RETURN_IF_ERROR(primary.Write("\n"));
+    }
+    FOOTFALL_RETURN_IF_ERROR(CheckLog());
+  } else {
+    FOOTFALL_RETURN_IF_ERROR(applier.Continue(agreement->mark));
+  }
+  spdlog::info("In step with the primary after a {} sync",
+               agreement->needs_snapshot ? "full" : "partial");
+  role_.UpdateLink(term, [&](Link& link) {
+    link = {.state = Link::State::kUp,
+            .heard_ms = services_.clock.NowMillis(),
+            .skipped_commands = link.skipped_commands};
+  });
+  return Stream(primary, applier, term);
+}
+
+absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term term) {
+  steady_clock::time_point heard = steady_clock::now();
+  steady_clock::time_point next_ack = heard;
+  std::chrono::milliseconds ack_period = kFirstAckPeriod;
+  while (true) {
+    FOOTFALL_RETURN_IF_ERROR(CheckLog());
+    FOOTFALL_RETURN_IF_ERROR(applier.ApplyInput());
+    if (applier.TakeAckRequest() || steady_clock::now() >= next_ack) {
+      FOOTFALL_RETURN_IF_ERROR(
+          Send(primary, {"REPLCONF", "ACK", std::to_string(applier.offset())}));
+      next_ack = steady_clock::now() + ack_period;
+      ack_period = std::min(2 * ack_period, kAckPeriod);
+    }
+
+    const absl::StatusOr<bool> received = primary.Receive(
+        std::chrono::ceil<std::chrono::milliseconds>(next_ack - steady_clock::now()));
+    if (!received.ok()) return received.status();
+    if (*received) {
+      heard = steady_clock::now();
+      role_.UpdateLink(term, [&](Link& link) { link.heard_ms = services_.clock.NowMillis(); });
+    } else if (steady_clock::now() - heard > services_.settings.Get()->repl_timeout * 1s) {
+      return absl::UnavailableError("it has been silent for longer than repl-timeout");
+    }
+  }
+}
+
+// Changes that the log cannot take would pile up in memory.
+absl::Status Follower::CheckLog() const {
+  storage::Storage& storage = services_.storage;
+  if (!storage.log().failing() && !storage.rewriter().is_behind_data()) return absl::OkStatus();
+  return absl::UnavailableError("this server's log is not being written");
+}
+
+void Follower::NoteFailure(const replication::Role::Status& role, const absl::Status& why) {
+  const bool halts = !absl::IsUnavailable(why) && !absl::IsDataLoss(why);
+  role_.UpdateLink(role.term, [&](Link& link) {
+    if (halts) {
+      spdlog::error("Stopped following {}, until REPLICAOF is given again: {}",
+                    role.primary->ToString(), Message(why));
+    } else if (link.error != Message(why)) {
+      spdlog::warn("The link to {} is down: {}", role.primary->ToString(), Message(why));
+    }
+    if (link.state == Link::State::kUp) link.down_since_ms = services_.clock.NowMillis();
+    link.state = halts ? Link::State::kHalted : Link::State::kConnecting;
+    link.error = Message(why);
+  });
+}
+
+}  // namespace footfall::follow

@@ -1,0 +1,39 @@
+#include "server/replication/role.h"
+
+#include <utility>
+
+namespace footfall::replication {
+
+Role::Status Role::status() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
+}
+
+void Role::Assign(std::optional<config::Address> primary) {
+  const std::lock_guard lock(mutex_);
+  is_replica_ = primary.has_value();
+  is_link_up_ = false;
+  status_ = {std::move(primary), ++term_};
+  if (interrupt_) interrupt_();
+}
+
+bool Role::CutLink() {
+  const std::lock_guard lock(mutex_);
+  if (!is_link_up_ || !interrupt_) return false;
+  interrupt_();
+  return true;
+}
+
+void Role::set_interrupt(std::function<void()> interrupt) {
+  const std::lock_guard lock(mutex_);
+  interrupt_ = std::move(interrupt);
+}
+
+void Role::UpdateLink(Term term, const std::function<void(Link&)>& change) {
+  const std::lock_guard lock(mutex_);
+  if (term != term_) return;
+  change(status_.link);
+  is_link_up_ = status_.link.state == Link::State::kUp;
+}
+
+}  // namespace footfall::replication

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/memory_account.h"
+#include "data/keyspace/watch.h"
+#include "formats/resp/writer.h"
+#include "server/acl/user.h"
+#include "server/sessions/profile.h"
+
+namespace footfall::clients {
+
+struct Session;
+
+using Task = std::function<void(Session&)>;
+// Runs a task on a session's thread, between its commands, unless the client has gone. It may be
+// called from any thread, and may outlive the session. Tasks run in the order of posting.
+using Mailbox = std::function<void(Task)>;
+
+// The commands queued since MULTI.
+struct Transaction {
+  std::vector<std::vector<std::string>> commands;
+  std::size_t bytes = 0;
+  keyspace::ShardSet shards = 0;
+  std::optional<int> slot;  // Of the first key.
+  bool spans_slots = false;
+  bool writes = false;
+  bool adds_data = false;
+  bool doomed = false;  // A command was refused, so none will run.
+};
+
+// What a would-be replica has said with REPLCONF.
+struct ReplicaOptions {
+  std::string host;
+  int port = 0;
+  bool takes_end_mark = false;  // capa eof
+  bool takes_new_id = false;    // capa psync2
+  bool only_snapshot = false;   // rdb-only
+};
+
+// What the server knows of one client. Only the thread that serves the client touches it, except
+// where noted.
+struct Session {
+  enum class State {
+    kReady,
+    kWaiting,  // For a reply that will come by `post`. Later requests wait behind it.
+    kClosing,  // Once the replies so far have been sent.
+  };
+  enum class Replies { kOn, kOff, kSkipNext, kSkipThis };
+  // A part of the reply buffer.
+  struct Extent {
+    std::size_t begin;
+    std::size_t end;
+  };
+  using Names = std::set<std::string, std::less<>>;
+
+  Session(Peer peer_in, Mailbox post_in) : peer(std::move(peer_in)), post(std::move(post_in)) {}
+
+  std::size_t subscription_count() const { return channels.size() + patterns.size(); }
+  // What earlier requests have left here. It counts towards client-query-buffer-limit.
+  std::size_t held_bytes() const {
+    return (transaction ? transaction->bytes : 0) + watch.bytes() + subscription_bytes;
+  }
+  // For a command that could add far more than the limit. The connection gives the error.
+  bool CloseIfHoldingOver(std::size_t limit_bytes) {
+    const bool over = held_bytes() > limit_bytes;
+    if (over) state = State::kClosing;
+    return over;
+  }
+  bool muted() const { return replies != Replies::kOn || is_replica(); }
+  bool is_replica() const { return refill != nullptr; }
+
+  // Any thread may read these two.
+  const Peer peer;
+  const Mailbox post;
+  // Any thread may set this. No further command runs, and replies not yet sent are dropped.
+  std::atomic<bool> killed = false;
+
+  State state = State::kReady;
+  bool may_wait_for_ever = false;  // So a task also looks whether the client has left.
+  resp::Writer reply;
+  Replies replies = Replies::kOn;
+  // Replies to writes that the log may not have yet. While there are any, nothing may be sent.
+  std::vector<Extent> unconfirmed;
+  int database = 0;
+
+  std::shared_ptr<const acl::User> user;
+  std::uint64_t users_version = 0;  // Of acl::Users, when `user` was looked up.
+  bool logged_in = false;           // By a password, or by coming while none was needed.
+  bool authenticated = false;       // Logged in, or no password is needed at present.
+
+  std::optional<Transaction> transaction;
+  keyspace::Watch watch;
+  Names channels;
+  Names patterns;
+  std::size_t subscription_bytes = 0;
+  // Messages that the running command sent to this client. They follow its reply.
+  std::vector<Task> own_messages;
+  bool monitoring = false;
+
+  bool reads_from_replica = false;  // READONLY, in a cluster.
+  ReplicaOptions replica_options;
+  // A replica gets no replies. This adds its stream to the buffer instead, and is true if there is
+  // more.
+  std::function<bool(Session&)> refill;
+
+  std::string name;
+  std::string library_name;
+  std::string library_version;
+  std::string_view last_command = "NULL";
+  std::int64_t connected_ms = 0;
+  std::int64_t active_ms = 0;
+  std::size_t input_bytes = 0;  // Received, and not yet run.
+  std::size_t input_room_bytes = 0;
+  std::optional<MemoryAccount::Share> memory;
+
+  PublishedProfile published;
+};
+
+}  // namespace footfall::clients

@@ -1,0 +1,48 @@
+// The loops over all 16,384 registers, each run with the best vector instructions of this CPU.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sketch/hll/estimator.h"
+#include "sketch/hll/register.h"
+
+namespace footfall::hll {
+
+// Four bits a register, each an offset from a base rank. Byte i has register i in its low half and
+// register i + 8192 in its high half, so that unpacking needs no shuffle.
+using Nibbles = std::array<std::uint8_t, kRegisterCount / 2>;
+inline constexpr std::uint8_t kMaxNibble = 15;
+
+struct NibbleSource {
+  const Nibbles* nibbles;
+  std::uint8_t base;
+};
+
+// The size of Redis's dense form: register i is the six bits from bit 6i, least significant first.
+inline constexpr std::size_t kSixBitSizeBytes = kRegisterCount * 6 / 8;
+
+struct Survey {
+  Tally tally;
+  std::uint8_t lowest = 0;      // The lowest rank,
+  std::uint32_t at_lowest = 0;  // and how many registers have it.
+};
+
+Survey SurveyRanks(const Ranks& ranks);
+
+// The registers whose rank is `threshold` or more, by index.
+std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold);
+
+// Raises each rank to the highest base + nibble that any source has for it.
+void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks);
+
+// Stores each rank's offset from `base`, capped at kMaxNibble. No rank may be below `base`.
+void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles);
+
+void PackSixBits(const Ranks& ranks, std::span<char, kSixBitSizeBytes> bytes);
+void UnpackSixBits(std::span<const char, kSixBitSizeBytes> bytes, Ranks& ranks);
+
+}  // namespace footfall::hll

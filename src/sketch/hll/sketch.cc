@@ -1,0 +1,96 @@
+#include "sketch/hll/sketch.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "base/check.h"
+#include "sketch/hll/kernels.h"
+
+namespace footfall::hll {
+
+Sketch::Sketch(const Header& header, Registers registers, std::size_t sparse_size)
+    : registers_(std::move(registers)), unused_(header.unused), cached_count_(header.cached_count) {
+  state_.sparse_size = sparse_size & kSparseSizeMask;
+}
+
+Sketch Sketch::Dense(const Header& header, const Ranks& ranks) {
+  return {header, Registers(ranks), kDense};
+}
+
+Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted) {
+  return {header, Registers(sorted), SparseSize(sorted)};
+}
+
+void Sketch::Swap(Sketch& other) noexcept {
+  registers_.Swap(other.registers_);
+  std::swap(unused_, other.unused_);
+  std::swap(state_, other.state_);
+  std::swap(cached_count_, other.cached_count_);
+}
+
+bool Sketch::Raise(Register r, std::size_t sparse_max_bytes) {
+  FOOTFALL_CHECK(r.index < kRegisterCount && r.rank <= kMaxRank);
+  const Slot slot = registers_.Find(r.index);
+  if (r.rank <= slot.rank) return false;
+
+  const std::uint16_t sparse_size = dense() ? kDense : SparseSizeAfter(slot, r, sparse_max_bytes);
+  registers_.Set(slot, r);
+  state_.sparse_size = sparse_size & kSparseSizeMask;
+  cached_count_ |= kStaleBit;
+  return true;
+}
+
+std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_max_bytes) const {
+  if (r.rank > kMaxSparseRank) return kDense;
+  const SparseGrowth growth = MeasureGrowth(registers_, slot, r);
+  if (growth.Passes(kHeaderSizeBytes + sparse_size_bytes(), sparse_max_bytes)) return kDense;
+  return static_cast<std::uint16_t>(sparse_size_bytes() + growth.joined);
+}
+
+std::size_t Sketch::RaiseAll(std::span<Register> registers, std::size_t sparse_max_bytes) {
+  std::size_t risen = 0;
+  for (const Register r : registers) {
+    if (Raise(r, sparse_max_bytes)) registers[risen++] = r;
+  }
+  return risen;
+}
+
+void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_max_bytes) {
+  Union all(registers_);
+  for (const Sketch* source : sources) all.Add(source->registers_);
+
+  if (dense() || std::ranges::any_of(sources, &Sketch::dense)) {
+    *this = Dense(header(), all.ranks());
+  } else {
+    MergeSparse(all.ranks(), sparse_max_bytes);
+  }
+  cached_count_ |= kStaleBit;
+}
+
+// Redis raises the registers one by one in ascending order, and turns dense if any step passes the
+// limit, though later steps might have shortened the string again. The steps are replayed only when
+// the sizes before and after do not settle it.
+void Sketch::MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes) {
+  const std::vector<Register> merged = ListAtLeast(ranks, 1);
+  const std::size_t merged_size = SparseSize(merged);
+
+  // At each step the code is a start of the merged code and an end of the present one.
+  const std::size_t size_bound = merged_size + sparse_size_bytes() + SparseGrowth::kMaxCut;
+  const bool may_outgrow = kHeaderSizeBytes + size_bound > sparse_max_bytes;
+  const bool must_outgrow =
+      merged_size > sparse_size_bytes() && kHeaderSizeBytes + merged_size > sparse_max_bytes;
+  const bool outgrows =
+      must_outgrow ||
+      (may_outgrow && OutgrowsOnTheWay(Union(registers_).ranks(), ranks,
+                                       kHeaderSizeBytes + sparse_size_bytes(), sparse_max_bytes));
+  *this = Sketch(header(), Registers(merged), outgrows ? kDense : merged_size);
+}
+
+std::uint64_t CountUnion(std::span<const Sketch* const> sketches) {
+  Union all;
+  for (const Sketch* sketch : sketches) all.Add(sketch->registers());
+  return all.Estimate();
+}
+
+}  // namespace footfall::hll

@@ -1,0 +1,103 @@
+#include "tools/check/census.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "server/dispatch/command_table.h"
+#include "server/dispatch/replayer.h"
+#include "sketch/hll/redis_bytes.h"
+
+namespace footfall::cli {
+namespace {
+
+constexpr std::size_t kMaxNames = 200;
+constexpr std::size_t kMaxNameBytes = 32;
+
+// Safe for a terminal, and in quotes only if it has to be.
+std::string Printable(std::string_view name) {
+  std::string quoted = Quoted(name, kMaxNameBytes);
+  return !name.empty() && quoted == fmt::format("\"{}\"", name) ? std::string(name) : quoted;
+}
+
+// "PFADD 7, SET 2", with the commonest first.
+std::string Tally(const std::map<std::string, std::uint64_t>& counts) {
+  using Count = std::pair<std::string, std::uint64_t>;
+  std::vector<Count> sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), &Count::second);
+  std::string text;
+  for (const auto& [name, count] : sorted) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", Printable(name), count);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string Counted(std::uint64_t count, std::string_view noun) {
+  const std::string_view plural = noun.ends_with("ch") ? "es" : "s";
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
+}
+
+void Census::AddAux(std::string_view name, std::string_view value) {
+  if (name == "lua") ++scripts_;
+  if (name == "footfall-ver") writer_ = "Footfall " + Printable(value);
+  if (name == "valkey-ver") writer_ = "Valkey " + Printable(value);
+  if (name == "redis-ver" && writer_.empty()) writer_ = "Redis " + Printable(value);
+}
+
+void Census::AddRecord(const rdb::Record& record) {
+  if (record.deadline_ms) ++deadlines_;
+  const absl::Status status = hll::Decode(record.value).status();
+  if (absl::IsInvalidArgument(status)) return;  // An ordinary string.
+  ++sketches_;
+  if (!status.ok() && ++damaged_sketches_ == 1) {
+    first_damaged_sketch_ = fmt::format("{} in database {}", Quoted(record.key), record.database);
+  }
+}
+
+void Census::AddCommand(std::string_view name) {
+  ++commands_;
+  const std::string key = ToUpper(name.substr(0, kMaxNameBytes + 1));
+  const bool has_room = commands_by_name_.size() < kMaxNames || commands_by_name_.contains(key);
+  ++commands_by_name_[has_room ? key : "others"];
+}
+
+std::vector<std::string> Census::DescribeRdb(const rdb::Summary& summary) const {
+  std::vector<std::string> lines = {
+      fmt::format("RDB version {}{}{}", summary.version, writer_.empty() ? "" : ", from ", writer_),
+      fmt::format("{} ({}, {} with a deadline) and {}", Counted(summary.keys, "key"),
+                  Counted(sketches_, "sketch"), deadlines_, Counted(scripts_, "script"))};
+  if (damaged_sketches_ > 0) {
+    lines.push_back(fmt::format("{}, such as {}, which will load but cannot be counted",
+                                Counted(damaged_sketches_, "damaged sketch"),
+                                first_damaged_sketch_));
+  }
+  if (!summary.skipped.empty()) {
+    lines.push_back(
+        fmt::format("Other types, which a start refuses without "
+                    "skip-unsupported-types: {}",
+                    Tally(summary.skipped)));
+  }
+  return lines;
+}
+
+std::string Census::DescribeCommands() const {
+  return fmt::format("{}: {}", Counted(commands_, "command"), Tally(commands_by_name_));
+}
+
+std::string Census::DescribeForeignCommands() const {
+  const commands::CommandTable table;
+  std::string names;
+  for (const auto& [name, count] : commands_by_name_) {
+    if (name == "others" || commands::Replayer::Knows(table, name)) continue;
+    names += (names.empty() ? "" : ", ") + Printable(name);
+  }
+  if (names.empty()) return names;
+  return fmt::format("Footfall lacks {}, and loads this only with skip-unsupported-types", names);
+}
+
+}  // namespace footfall::cli

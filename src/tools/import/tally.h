@@ -1,0 +1,47 @@
+// The visitors of each day.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include "base/keyed_hash.h"
+#include "base/status.h"
+#include "data/calendar/day.h"
+#include "sketch/hll/sketch.h"
+
+namespace footfall::importer {
+
+// Without a limit, a column of numbers taken for times would make a sketch for each line.
+inline constexpr std::size_t kMaxDays = 10'000;
+
+class Tally {
+ public:
+  struct DayCount {
+    std::int64_t visits = 0;
+    hll::Sketch sketch;
+    std::unordered_set<const std::string*> exact;
+  };
+
+  // `exact` also keeps each visitor, so that memory grows with their number.
+  explicit Tally(bool exact) : exact_(exact) {}
+  Tally(const Tally&) = delete;
+  Tally& operator=(const Tally&) = delete;
+
+  absl::Status Add(calendar::Day day, std::string_view visitor);
+
+  const std::map<calendar::Day, DayCount>& days() const { return days_; }
+  bool exact() const { return exact_; }
+  std::size_t exact_visitors() const { return visitors_.size(); }
+
+ private:
+  bool exact_;
+  std::map<calendar::Day, DayCount> days_;
+  std::map<calendar::Day, DayCount>::iterator latest_ = days_.end();
+  std::unordered_set<std::string, KeyedHash> visitors_;
+};
+
+}  // namespace footfall::importer

@@ -1,0 +1,59 @@
+#include "unit/data/persistence/aof/fixture.h"
+
+#include <thread>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "data/keyspace/database.h"
+
+namespace footfall::test {
+
+Contents ContentsOf(TestServer& server) {
+  keyspace::Keyspace& keyspace = server.services().keyspace;
+  const keyspace::ShardLock lock(keyspace, keyspace::kAllShards);
+  Contents contents;
+  for (int index = 0; index < keyspace.database_count(); ++index) {
+    if (keyspace.UsageOf(index).keys == 0) continue;
+    keyspace::Database database(keyspace, index, {server.services().clock.NowMillis()});
+    database.Scan(0, SIZE_MAX, [&](std::string_view name) {
+      const keyspace::KeyHandle key = database.Open(keyspace.MakeKey(name));
+      std::string scratch;
+      std::string bytes(key.value().View(scratch));
+      if (bytes.starts_with("HYLL") && bytes.size() >= 16) bytes.erase(8, 8);
+      contents[fmt::format("{} {}", index, name)] = fmt::format("{} {}", key.deadline_ms(), bytes);
+    });
+  }
+  for (const auto& script : server.services().scripts.Pinned()) contents[script->sha] = "script";
+  return contents;
+}
+
+void AwaitRewrite(TestServer& server) {
+  while (true) {
+    const storage::RewriteStatus status = server.services().storage.rewriter().status();
+    if (!status.scheduled && !status.rewriting) return;
+    std::this_thread::yield();
+  }
+}
+
+LogTest::LogTest() {
+  spdlog::set_level(spdlog::level::off);
+  disk_->Put("d/other", "");
+}
+
+absl::Status LogTest::TryToStart() {
+  std::unique_ptr<SimulatedFileSystem> left = disk_->AfterCrash();
+  server_.reset();
+  disk_ = std::move(left);
+  server_.emplace(settings_, *disk_, clock_);
+  absl::Status status = server_->Load();
+  client_ = &server_->Connect();
+  return status;
+}
+
+void LogTest::Rewrite() {
+  EXPECT_EQ(Run("BGREWRITEAOF"), Simple("Background append only file rewriting started"));
+  AwaitRewrite(*server_);
+}
+
+}  // namespace footfall::test

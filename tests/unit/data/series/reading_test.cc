@@ -1,0 +1,179 @@
+#include <set>
+
+#include "unit/data/series/fixture.h"
+
+namespace footfall::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+TEST_F(SeriesTest, ACountReadsBothSpellingsAndTheRollUpsWhollyInside) {
+  for (const char* line :
+       {"PFADD app:20261102 ann", "PFADD app:2026-11-02 bob", "PFADD app:week:2026W45 cy",
+        "PFADD app:month:202611 dee", "PFADD app:all eve"}) {
+    Run(line);
+  }
+  EXPECT_EQ(Ask("UV.COUNT app 2026-11-02..2026-11-07"), "2");
+  EXPECT_EQ(Ask("UV.COUNT app this-week"), "3");
+  EXPECT_EQ(Ask("UV.COUNT app 2026-11-01..2026-11-29"), "3");
+  EXPECT_EQ(Ask("UV.COUNT app app 2026"), "4");
+}
+
+TEST_F(SeriesTest, NoKeyIsNilAndAnEmptySketchIsZero) {
+  Run("PFADD app:20261106");
+  EXPECT_EQ(Ask("UV.COUNT app yesterday"), "0");
+  for (const char* line :
+       {"UV.COUNT app today", "UV.SKETCH app today", "UV.OVERLAP app today app yesterday"}) {
+    EXPECT_EQ(Run(line), Null()) << line;
+  }
+  EXPECT_EQ(Ask("UV.REPORT app today"),
+            R"({"visitors":null,"low":null,"high":null,"views":null,"first-day":"2026-11-07",)"
+            R"("last-day":"2026-11-07","time-zone":"UTC","missing-days":["2026-11-07"],)"
+            R"("expired-days":[]})");
+}
+
+TEST_F(SeriesTest, ASketchHasPfmergesBytes) {
+  Run("UV.ADD uv:a 20261106 ann bob");
+  Run("UV.ADD uv:b 20261107 bob cy");
+  Run("PFMERGE sparse uv:a:20261106 uv:b:20261107");
+  EXPECT_EQ(Run("UV.SKETCH uv:a uv:b 7d"), Run("GET sparse"));
+  Run("PFDEBUG TODENSE uv:a:20261106");
+  Run("PFMERGE dense uv:a:20261106 uv:b:20261107");
+  EXPECT_EQ(Run("UV.SKETCH uv:a uv:b 7d"), Run("GET dense"));
+}
+
+TEST_F(SeriesTest, ExpiredDaysAreNamedEvenIfAStrayKeyExists) {
+  Run("PFADD uv:20261024 ann");
+  Run("UV.ADD uv * bob");
+  for (const char* line : {"UV.COUNT uv 16d", "UV.SKETCH uv 16d", "UV.OVERLAP uv 1d uv 16d"}) {
+    EXPECT_EQ(ErrorOf(line),
+              "EXPIRED These days are no longer kept: 2026-10-23..2026-10-25. UV.REPORT counts the "
+              "rest");
+  }
+  EXPECT_THAT(ErrorOf("UV.COUNT uv 2026-10-18..2026-10-26"),
+              HasSubstr(": 2026-10-18, 2026-10-26."));
+  EXPECT_EQ(Ask("UV.REPORT uv 16d", "visitors"), "2");
+  EXPECT_EQ(Ask("UV.REPORT uv 16d", "expired-days"), R"(["2026-10-23","2026-10-24","2026-10-25"])");
+  EXPECT_EQ(Ask("UV.COUNT uv 13d"), "1");
+  EXPECT_THAT(ErrorOf("UV.COUNT uv 2026-W40"), StartsWith("EXPIRED"));
+  EXPECT_EQ(Ask("UV.COUNT uv 2026-08..today"), "2");
+}
+
+TEST_F(SeriesTest, ADayIsMissingOnlyIfItIsKeptAndHasCome) {
+  Run("UV.ADD short:a 20261105 ann");
+  Run("UV.ADD short:b 20261107 ann");
+  EXPECT_EQ(Ask("UV.REPORT short:a this-week", "missing-days"), R"(["2026-11-06","2026-11-07"])");
+  EXPECT_EQ(Ask("UV.REPORT short:a short:b this-week", "missing-days"), R"(["2026-11-06"])");
+  EXPECT_EQ(Ask("UV.REPORT short:a short:b short:a this-week", "views"), "2");
+}
+
+TEST_F(SeriesTest, AllTimeIsItsKeyAndTheDaysStillThere) {
+  for (const char* line : {"UV.ADD uv 2020-01-01 ann", "UV.ADD uv * ann bob",
+                           "UV.ADD uv 2026-11-08 cy", "PFADD uv:20250101 dee"}) {
+    Run(line);
+  }
+  EXPECT_EQ(Ask("UV.COUNT uv ALL"), "4");
+  EXPECT_EQ(Ask("UV.REPORT uv all", "views"), "4");
+  EXPECT_EQ(Ask("UV.REPORT uv all", "first-day"), "null");
+  EXPECT_EQ(Ask("UV.REPORT uv all", "last-day"), R"("2026-11-07")");
+  EXPECT_THAT(ErrorOf("UV.COUNT short all"), HasSubstr("needs all-time"));
+  EXPECT_THAT(ErrorOf("UV.TREND uv all MONTH"), HasSubstr("has no steps"));
+}
+
+TEST_F(SeriesTest, ViewsCountOnceOrNotAtAll) {
+  SetTime("2026-11-20 10:00");
+  for (const char* day : {"2026-10-25", "2026-10-31", "2026-11-01", "2026-11-02", "2026-11-20"}) {
+    Run(fmt::format("UV.ADD uv {} ann", day));
+  }
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-10..2026-11", "views"), "5");
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-W44..2026-11", "views"), "4");
+  // 1 November is only in the week that also has October's last days.
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-10..2026-W45", "views"), "null");
+  EXPECT_EQ(Ask("UV.COUNT uv 2026-10..2026-W45"), "1");
+
+  Run("SET pv:20261119 many");
+  EXPECT_EQ(Ask("UV.REPORT uv 2d", "views"), "null");
+  Run("UV.ADD app * ann");
+  EXPECT_EQ(Ask("UV.REPORT app today", "views"), "null");
+}
+
+TEST_F(SeriesTest, ViewsIncludeADayThatAnApplicationsTtlRolledUpEarly) {
+  UsePolicies({"uv* keep-days 90 keep-weeks 13 keep-months 13 count-views yes"});
+  SetTime("2026-12-25 10:00");
+  Restart();
+  Run("UV.ADD uv 2026-11-10 ann");
+  Run("UV.ADD uv 2026-11-30 bob cy dee");
+  Run("PEXPIRE uv:20261130 1");
+  clock_.Advance(1s);
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-11-01..2026-12-01", "views"), "4");
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-10-26..2026-11-30", "visitors"), "4");
+  EXPECT_EQ(Ask("UV.REPORT uv 2026-10-26..2026-11-30", "views"), "4");
+}
+
+TEST_F(SeriesTest, ATrendGivesEachStepItsStatus) {
+  Run("UV.ADD short 20261105 ann bob");
+  Run("UV.ADD short 20261107 ann");
+  Run("PFADD short:20261104 stray");
+  EXPECT_EQ(Ask("UV.TREND short 2026-11-04..2026-11-08 day"),
+            R"([["2026-11-04",null,null,"expired"],["2026-11-05",2,2,"ok"],)"
+            R"(["2026-11-06",null,null,"missing"],["2026-11-07",1,1,"ok"],)"
+            R"(["2026-11-08",null,null,"future"]])");
+  EXPECT_EQ(Ask("UV.TREND short 2026-11-01..2026-11-09 WEEK"),
+            R"([["2026-W44",null,null,"expired"],["2026-W45",3,3,"partial"],)"
+            R"(["2026-W46",null,null,"future"]])");
+  EXPECT_EQ(Ask("UV.TREND short 2026-11-06..2026-12-01 MONTH"),
+            R"([["2026-11",1,1,"ok"],["2026-12",null,null,"future"]])");
+}
+
+TEST_F(SeriesTest, ABadReadSaysWhy) {
+  EXPECT_THAT(ErrorOf("UV.COUNT uv 7days"), StartsWith(R"(ERR invalid period "7days"; expected)"));
+  EXPECT_EQ(ErrorOf("UV.TREND uv 7d HOUR"),
+            R"(ERR invalid step "HOUR"; expected DAY, WEEK or MONTH)");
+  EXPECT_EQ(ErrorOf("UV.COUNT uv app today"),
+            R"(ERR series must share a time zone, but "app" is in UTC and "uv" in Asia/Shanghai)");
+  EXPECT_THAT(ErrorOf("UV.COUNT app 2026-11-01 2026-11-07"), HasSubstr("a range is one word"));
+  std::string many = "UV.COUNT";
+  for (int i = 0; i < 28; ++i) many += fmt::format(" app:{}", i);
+  EXPECT_THAT(ErrorOf(many + " 3660d"), HasSubstr("over the limit of 100000"));
+
+  Run("SET uv:20261106 text");
+  for (const char* line : {"UV.COUNT uv 7d", "UV.SKETCH uv 7d", "UV.REPORT uv 7d",
+                           "UV.TREND uv 7d DAY", "UV.OVERLAP uv today uv 7d"}) {
+    EXPECT_THAT(ErrorOf(line), StartsWith(R"(WRONGTYPE Key "uv:20261106")"));
+  }
+}
+
+TEST_F(SeriesTest, AScanOfSeriesFindsEveryOneThatTheUserMayRead) {
+  std::set<std::string> expected;
+  for (int page = 0; page < 600; ++page) {
+    expected.insert(fmt::format("uv:{{one}}:{}", page));
+    Run(fmt::format("UV.ADD uv:{{one}}:{} * ann", page));
+  }
+  Run("UV.ADD hidden * ann");
+  Run("ACL SETUSER default resetkeys ~?v:*");
+  std::set<std::string> found;
+  std::string cursor = "0";
+  do {
+    const Reply step = Run("UV.SERIES " + cursor);
+    cursor = step.elements.at(0).text;
+    for (const std::string& name : step.elements.at(1).strings()) found.insert(name);
+  } while (cursor != "0");
+  EXPECT_EQ(found, expected);
+  EXPECT_EQ(ErrorOf("UV.SERIES 137438953472"), "ERR invalid cursor");
+}
+
+TEST_F(SeriesTest, InfoGivesThePolicyInForce) {
+  SetTime("2026-11-07 07:00");
+  EXPECT_EQ(Ask("UV.INFO uv:{home}"),
+            R"({"match":"uv*","time-zone":"Asia/Shanghai","day-format":"%Y%m%d","keep-days":7,)"
+            R"("keep-weeks":4,"keep-months":3,"all-time":1,"count-views":1,"today":"2026-11-07"})");
+  Run("HELLO 2");
+  EXPECT_EQ(Ask("UV.INFO app"),
+            R"(["match",null,"time-zone","UTC","day-format","%Y%m%d","keep-days",null,)"
+            R"("keep-weeks",null,"keep-months",null,"all-time",0,"count-views",0,)"
+            R"("today","2026-11-06"])");
+}
+
+}  // namespace
+}  // namespace footfall::test

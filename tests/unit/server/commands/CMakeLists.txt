@@ -1,0 +1,24 @@
+footfall_test(commands
+  SOURCES
+    acl_test.cc
+    catalog_test.cc
+    client_test.cc
+    config_test.cc
+    connection_test.cc
+    database_test.cc
+    diagnostic_test.cc
+    ../dispatch/dispatcher_test.cc
+    dump_test.cc
+    expiry_test.cc
+    fixture.cc
+    hll_test.cc
+    info_test.cc
+    key_test.cc
+    maxmemory_test.cc
+    pubsub_test.cc
+    reference_test.cc
+    script_test.cc
+    server_test.cc
+    string_test.cc
+    transaction_test.cc
+  LINK test_server)
