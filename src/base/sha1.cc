@@ -4,7 +4,7 @@
 
 #include "base/check.h"
 
-namespace footfall::scripting {
+namespace footfall {
 
 std::string Sha1Hex(std::string_view bytes) {
   unsigned char digest[SHA_DIGEST_LENGTH];
@@ -18,4 +18,4 @@ std::string Sha1Hex(std::string_view bytes) {
   return hex;
 }
 
-}  // namespace footfall::scripting
+}  // namespace footfall

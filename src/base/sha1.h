@@ -4,11 +4,11 @@
 #include <string>
 #include <string_view>
 
-namespace footfall::scripting {
+namespace footfall {
 
 inline constexpr std::size_t kSha1HexSize = 40;
 
 // In lower case.
 std::string Sha1Hex(std::string_view bytes);
 
-}  // namespace footfall::scripting
+}  // namespace footfall

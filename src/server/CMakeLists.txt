@@ -1,7 +1,7 @@
 footfall_library(server
   SOURCES allocator.cc housekeeper.cc logging.cc process.cc server.cc shutdown.cc
   PUBLIC footfall::commands
-  PRIVATE footfall::http footfall::net footfall::storage spdlog::spdlog)
+  PRIVATE footfall::http footfall::net footfall::persistence spdlog::spdlog)
 
 # Linking mimalloc replaces malloc and new. A sanitizer brings its own.
 if(NOT FOOTFALL_SANITIZE)

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <utility>
 
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/dispatch/memory_limit.h"
 #include "server/dispatch/statistics.h"
 #include "server/net/network.h"
@@ -20,12 +20,12 @@ constexpr std::size_t kBytesWorthReturning = std::size_t{2} << 20;
 
 }  // namespace
 
-Housekeeper::Housekeeper(const commands::Services& services, net::Network& network,
+Housekeeper::Housekeeper(const dispatch::Services& services, net::Network& network,
                          std::function<void()> on_memory_freed)
     : services_(services),
       network_(network),
       on_memory_freed_(std::move(on_memory_freed)),
-      journal_(services.storage.changes()),
+      journal_(services.persistence.changes()),
       thread_([this](const std::stop_token& stop) { Run(stop); }) {}
 
 void Housekeeper::Run(const std::stop_token& stop) {
@@ -34,8 +34,8 @@ void Housekeeper::Run(const std::stop_token& stop) {
     const auto next_round = std::chrono::steady_clock::now() + kRoundPeriod;
     services_.statistics.Sample(services_.clock.NowMillis());
     CloseIdleClients();
-    services_.storage.rewriter().CheckNeed();
-    services_.storage.saver().CheckSavePoints();
+    services_.persistence.rewriter().CheckNeed();
+    services_.persistence.saver().CheckSavePoints();
     services_.replication.Tick();
     FreeMemory();
     while (RemoveSomeKeys()) {
@@ -51,7 +51,7 @@ bool Housekeeper::RemoveSomeKeys() {
   if (services_.keyspace.ExpireSome(services_.clock.NowMillis(), journal_)) return true;
   const auto outcome =
       services_.memory_limit.MakeRoom(services_, *services_.settings.Get(), journal_);
-  if (outcome != commands::MemoryLimit::Outcome::kEvicting) return false;
+  if (outcome != dispatch::MemoryLimit::Outcome::kEvicting) return false;
   std::this_thread::sleep_for(kPauseBetweenEvictions);
   return true;
 }

@@ -21,7 +21,7 @@ namespace footfall::server {
 class Housekeeper {
  public:
   // `on_memory_freed` is called when the keyspace has shrunk by several megabytes.
-  Housekeeper(const commands::Services& services, net::Network& network,
+  Housekeeper(const dispatch::Services& services, net::Network& network,
               std::function<void()> on_memory_freed);
 
  private:
@@ -30,7 +30,7 @@ class Housekeeper {
   void FreeMemory();
   void CloseIdleClients();
 
-  const commands::Services& services_;
+  const dispatch::Services& services_;
   net::Network& network_;
   const std::function<void()> on_memory_freed_;
   changes::Journal journal_;

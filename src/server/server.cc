@@ -17,11 +17,13 @@
 #include "base/io/posix_file_system.h"
 #include "base/random.h"
 #include "base/version.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "data/series/roll_up.h"
 #include "server/allocator.h"
 #include "server/cluster/role_file.h"
 #include "server/cluster/sentinel_watcher.h"
+#include "server/commands/families.h"
+#include "server/config/data_options.h"
 #include "server/dispatch/replayer.h"
 #include "server/dispatch/routing.h"
 #include "server/dispatch/shared_state.h"
@@ -39,7 +41,7 @@
 namespace footfall::server {
 namespace {
 
-using commands::ShutdownRequest;
+using dispatch::ShutdownRequest;
 
 // Owns the parts and wires them together. The calling thread accepts clients and shuts down.
 class Server {
@@ -48,11 +50,12 @@ class Server {
       : settings_(settings),
         live_settings_(settings),
         keyspace_(settings.databases, settings.cluster_enabled) {
-    keyspace_.set_heir(series::MakeRollUp(keyspace_, live_settings_));
+    config::KeepRulesCurrent(keyspace_, live_settings_);
+    keyspace_.set_expiry_hook(series::MakeRollUp(keyspace_, settings.series));
   }
 
   ~Server() {
-    // The event loops use the storage while they run, and it posts replies to them until it has
+    // The event loops use the persistence while they run, and it posts replies to them until it has
     // gone.
     if (network_) network_->Stop();
     http_.clear();
@@ -60,11 +63,12 @@ class Server {
     follower_.reset();
     housekeeper_.reset();
     replication_.reset();
-    storage_.reset();
+    persistence_.reset();
   }
 
   absl::Status Run(const config::ConfigFile::Origin& config_file) {
-    auto shared_state = commands::SharedState::Create(settings_, files_, config_file);
+    auto shared_state =
+        dispatch::SharedState::Create(commands::AllFamilies(), settings_, files_, config_file);
     if (!shared_state.ok()) return shared_state.status();
     shared_state_ = *std::move(shared_state);
     absl::StatusOr<net::TlsContext> tls = net::TlsContext();
@@ -80,13 +84,14 @@ class Server {
     auto directory_lock = io::OpenDataDirectory(files_, settings_.dir);
     if (!directory_lock.ok()) return directory_lock.status();
     directory_lock_ = *std::move(directory_lock);
-    storage_.emplace(keyspace_, shared_state_->scripts(), files_, clock_, live_settings_);
-    replication_.emplace(keyspace_, *storage_, clock_, live_settings_);
+    persistence_.emplace(keyspace_, shared_state_->script_store(), files_, clock_,
+                         config::CurrentPersistenceOptions(live_settings_));
+    replication_.emplace(keyspace_, *persistence_, clock_, live_settings_);
     services_.emplace(
-        shared_state_->With(live_settings_, clock_, keyspace_, *storage_, *replication_));
+        shared_state_->With(live_settings_, clock_, keyspace_, *persistence_, *replication_));
     if (services_->cluster != nullptr) FOOTFALL_RETURN_IF_ERROR(JoinCluster(*services_->cluster));
     FOOTFALL_RETURN_IF_ERROR(Load());
-    commands::WarnOfForeignKeys(*services_);
+    dispatch::WarnOfForeignKeys(*services_);
     // A primary that was replaced while it was down must not take a single write.
     for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
 
@@ -125,8 +130,8 @@ class Server {
   // allocated, whereas this thread would keep that memory to itself after the keys had gone.
   absl::Status Load() {
     const auto load = [&] {
-      commands::Replayer replayer(*services_);
-      return storage_->Load(std::bind_front(&commands::Replayer::Run, &replayer));
+      dispatch::Replayer replayer(*services_);
+      return persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer));
     };
     return std::async(std::launch::async, load).get();
   }
@@ -149,12 +154,22 @@ class Server {
     live_settings_.set_applier(std::bind_front(&Server::Apply, this));
     network_.emplace(std::move(listeners), std::move(tls), *services_);
     shutdown_.emplace(control_, *services_, *network_);
-    follower_.emplace(*services_, [this] { return OutgoingTls(); });
+    follower_.emplace(AsLocalServer(), [this] { return OutgoingTls(); });
     housekeeper_.emplace(*services_, *network_, [this] {
       ReturnFreeMemory();
       asio::post(control_, ReturnFreeMemory);
       network_->PostToEachLoop(ReturnFreeMemory);
     });
+  }
+
+  replication::LocalServer AsLocalServer() {
+    return {.settings = live_settings_,
+            .clock = clock_,
+            .keyspace = keyspace_,
+            .persistence = *persistence_,
+            .replication = *replication_,
+            .new_replayer = [this] { return std::make_unique<dispatch::Replayer>(*services_); },
+            .after_full_sync = [this] { dispatch::WarnOfForeignKeys(*services_); }};
   }
 
   // For CONFIG SET, on its client's thread.
@@ -204,14 +219,14 @@ class Server {
   keyspace::Keyspace keyspace_;
   asio::io_context control_{1};
 
-  std::unique_ptr<commands::SharedState> shared_state_;
+  std::unique_ptr<dispatch::SharedState> shared_state_;
   std::unique_ptr<io::DirectoryLock> directory_lock_;
   std::optional<asio::signal_set> signals_;
-  std::optional<storage::Storage> storage_;
+  std::optional<persistence::Persistence> persistence_;
   std::optional<replication::Replication> replication_;
-  std::optional<commands::Services> services_;
+  std::optional<dispatch::Services> services_;
   std::list<cluster::SentinelWatcher> sentinels_;
-  std::optional<follow::Follower> follower_;
+  std::optional<replication::Follower> follower_;
   std::vector<std::unique_ptr<http::Daemon>> http_;
   std::optional<Housekeeper> housekeeper_;
   std::optional<net::Network> network_;

@@ -6,14 +6,14 @@
 #include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/dispatch/busy_scripts.h"
 #include "server/replication/replication.h"
 #include "server/sessions/registry.h"
 
 namespace footfall::server {
 
-using commands::ShutdownRequest;
+using dispatch::ShutdownRequest;
 
 // Clients are held back from before the last save, so it has every write that was acknowledged.
 void Shutdown::Attempt(const ShutdownRequest& request) {
@@ -21,11 +21,12 @@ void Shutdown::Attempt(const ShutdownRequest& request) {
     services_.replication.feed().CancelSnapshot();  // It cannot go on, and would hold up a save.
     // A busy script holds locks that a save needs.
     const bool busy = services_.busy_scripts.any();
-    const bool saved = !WantsSave(request) || (!busy && services_.storage.SaveInstead().ok());
+    const bool saved = !WantsSave(request) || (!busy && services_.persistence.SaveInstead().ok());
     if ((saved && LogIsSafeToLeave(request)) || request.force) {
       spdlog::info("Stopping");
-      services_.storage.Stop();  // First, so that no half of an abandoned script is ever saved.
-      services_.clients.KillIf([](const clients::Peer&, const clients::Profile&) { return true; });
+      services_.persistence.Stop();  // First, so that no half of an abandoned script is ever saved.
+      services_.clients.KillIf(
+          [](const sessions::Peer&, const sessions::Profile&) { return true; });
       services_.busy_scripts.Abandon();
       control_.stop();
       return true;
@@ -46,12 +47,12 @@ bool Shutdown::WantsSave(const ShutdownRequest& request) const {
   if (request.save != Save::kIfConfigured) return request.save == Save::kAlways;
   // A log that is still being started holds nothing.
   const auto settings = services_.settings.Get();
-  return !settings->save.empty() || (settings->appendonly && !services_.storage.log().on());
+  return !settings->save.empty() || (settings->appendonly && !services_.persistence.log().on());
 }
 
 // A write that has failed was never acknowledged, but those of a sync that has failed were.
 bool Shutdown::LogIsSafeToLeave(const ShutdownRequest& request) const {
-  storage::LogWriter& log = services_.storage.log();
+  persistence::LogWriter& log = services_.persistence.log();
   return request.save == ShutdownRequest::Save::kNever || log.Flush().ok() || !log.broken();
 }
 

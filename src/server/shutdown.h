@@ -10,19 +10,19 @@ namespace footfall::server {
 // Stops the server, unless that would lose data. It runs on the thread of `control`.
 class Shutdown {
  public:
-  Shutdown(asio::io_context& control, const commands::Services& services, net::Network& network)
+  Shutdown(asio::io_context& control, const dispatch::Services& services, net::Network& network)
       : control_(control), services_(services), network_(network) {}
 
   // If it succeeds, `control` stops.
-  void Attempt(const commands::ShutdownRequest& request);
+  void Attempt(const dispatch::ShutdownRequest& request);
 
  private:
-  bool WantsSave(const commands::ShutdownRequest& request) const;
-  bool LogIsSafeToLeave(const commands::ShutdownRequest& request) const;
-  void AttemptAfterScripts(const commands::ShutdownRequest& request);
+  bool WantsSave(const dispatch::ShutdownRequest& request) const;
+  bool LogIsSafeToLeave(const dispatch::ShutdownRequest& request) const;
+  void AttemptAfterScripts(const dispatch::ShutdownRequest& request);
 
   asio::io_context& control_;
-  const commands::Services& services_;
+  const dispatch::Services& services_;
   net::Network& network_;
 };
 

@@ -6,6 +6,8 @@
 #include <gtest/gtest.h>
 
 #include "data/series/roll_up.h"
+#include "server/commands/families.h"
+#include "server/config/data_options.h"
 #include "server/config/table.h"
 #include "server/dispatch/replayer.h"
 
@@ -19,8 +21,8 @@ config::Settings WithOneThread(config::Settings settings) {
 
 }  // namespace
 
-TestClient::TestClient(commands::Dispatcher& dispatcher, clients::Peer peer)
-    : dispatcher_(dispatcher), session_(std::move(peer), [this](clients::Task task) {
+TestClient::TestClient(dispatch::Dispatcher& dispatcher, sessions::Peer peer)
+    : dispatcher_(dispatcher), session_(std::move(peer), [this](sessions::Task task) {
         const std::lock_guard lock(mutex_);
         posted_.push_back(std::move(task));
       }) {
@@ -47,10 +49,10 @@ void TestClient::Execute(const Words& words) {
 std::vector<Reply> TestClient::Receive() {
   if (!session_.unconfirmed.empty()) dispatcher_.ConfirmWrites(session_, [] {});
   const auto waiting = [&] {
-    return session_.state == clients::Session::State::kWaiting || !session_.unconfirmed.empty();
+    return session_.state == sessions::Session::State::kWaiting || !session_.unconfirmed.empty();
   };
   for (RunPostedTasks(); waiting(); RunPostedTasks()) std::this_thread::yield();
-  clients::Publish(session_);
+  sessions::Publish(session_);
 
   resp::Buffer& output = session_.reply.buffer();
   std::string_view bytes = output.view();
@@ -63,34 +65,37 @@ std::vector<Reply> TestClient::Receive() {
 
 void TestClient::RunPostedTasks() {
   std::unique_lock lock(mutex_);
-  const std::deque<clients::Task> tasks = std::exchange(posted_, {});
+  const std::deque<sessions::Task> tasks = std::exchange(posted_, {});
   lock.unlock();
-  for (const clients::Task& task : tasks) task(session_);
+  for (const sessions::Task& task : tasks) task(session_);
 }
 
 TestServer::TestServer(config::Settings settings, io::FileSystem& files, const Clock& clock,
                        std::function<void()> serve_others)
     : settings_(WithOneThread(std::move(settings))),
-      shared_state_(commands::SharedState::Create(*settings_.Get(), files).value()),
-      storage_(keyspace_, shared_state_->scripts(), files, clock, settings_),
-      replication_(keyspace_, storage_, clock, settings_),
-      services_(shared_state_->With(settings_, clock, keyspace_, storage_, replication_)),
+      shared_state_(
+          dispatch::SharedState::Create(commands::AllFamilies(), *settings_.Get(), files).value()),
+      persistence_(keyspace_, shared_state_->script_store(), files, clock,
+                   config::CurrentPersistenceOptions(settings_)),
+      replication_(keyspace_, persistence_, clock, settings_),
+      services_(shared_state_->With(settings_, clock, keyspace_, persistence_, replication_)),
       dispatcher_(services_, 0, std::move(serve_others)) {
-  keyspace_.set_heir(series::MakeRollUp(keyspace_, settings_));
+  config::KeepRulesCurrent(keyspace_, settings_);
+  keyspace_.set_expiry_hook(series::MakeRollUp(keyspace_, settings_.Get()->series));
 }
 
 absl::Status TestServer::Load() {
-  commands::Replayer replayer(services_);
-  return storage_.Load(std::bind_front(&commands::Replayer::Run, &replayer));
+  dispatch::Replayer replayer(services_);
+  return persistence_.Load(std::bind_front(&dispatch::Replayer::Run, &replayer));
 }
 
 TestClient& TestServer::Connect(bool is_local) {
   const std::int64_t id = ++last_client_id_;
   return clients_.emplace_back(dispatcher_,
-                               clients::Peer{.id = id,
-                                             .address = fmt::format("127.0.0.1:{}", 50000 + id),
-                                             .local_address = "127.0.0.1:6379",
-                                             .is_local = is_local});
+                               sessions::Peer{.id = id,
+                                              .address = fmt::format("127.0.0.1:{}", 50000 + id),
+                                              .local_address = "127.0.0.1:6379",
+                                              .is_local = is_local});
 }
 
 void TestServer::Disconnect(const TestClient& leaving) {
@@ -105,7 +110,7 @@ void TestServer::Configure(std::string_view name, std::string_view value) {
 }
 
 void TestServer::ExpireKeys() {
-  changes::Journal journal(storage_.changes());
+  changes::Journal journal(persistence_.changes());
   while (keyspace_.ExpireSome(services_.clock.NowMillis(), journal)) {
   }
 }

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/dispatch/dispatcher.h"
 #include "server/dispatch/shared_state.h"
 #include "server/replication/replication.h"
@@ -19,7 +19,7 @@ namespace footfall::test {
 // A client with no socket.
 class TestClient {
  public:
-  TestClient(commands::Dispatcher& dispatcher, clients::Peer peer);
+  TestClient(dispatch::Dispatcher& dispatcher, sessions::Peer peer);
   ~TestClient() { dispatcher_.Close(session_); }
 
   // These expect exactly one reply. A line is in redis-cli's quoting.
@@ -34,18 +34,18 @@ class TestClient {
   // Runs what was posted to the session, and gives the replies that have not been taken.
   std::vector<Reply> Receive();
 
-  clients::Session& session() { return session_; }
+  sessions::Session& session() { return session_; }
   bool closed() const {
-    return session_.killed || session_.state == clients::Session::State::kClosing;
+    return session_.killed || session_.state == sessions::Session::State::kClosing;
   }
 
  private:
   void RunPostedTasks();
 
-  commands::Dispatcher& dispatcher_;
+  dispatch::Dispatcher& dispatcher_;
   std::mutex mutex_;
-  std::deque<clients::Task> posted_;
-  clients::Session session_;
+  std::deque<sessions::Task> posted_;
+  sessions::Session session_;
 };
 
 // A server with one thread for its clients, and no sockets or housekeeper.
@@ -55,7 +55,7 @@ class TestServer {
   TestServer(
       config::Settings settings, io::FileSystem& files, const Clock& clock,
       std::function<void()> serve_others = [] {});
-  ~TestServer() { storage_.Stop(); }
+  ~TestServer() { persistence_.Stop(); }
 
   absl::Status Load();
 
@@ -66,16 +66,16 @@ class TestServer {
   // Removes the keys that have expired, as the housekeeper would.
   void ExpireKeys();
 
-  commands::Services& services() { return services_; }
+  dispatch::Services& services() { return services_; }
 
  private:
   config::LiveSettings settings_;
   keyspace::Keyspace keyspace_{settings_.Get()->databases, settings_.Get()->cluster_enabled};
-  std::unique_ptr<commands::SharedState> shared_state_;
-  storage::Storage storage_;
+  std::unique_ptr<dispatch::SharedState> shared_state_;
+  persistence::Persistence persistence_;
   replication::Replication replication_;
-  commands::Services services_;
-  commands::Dispatcher dispatcher_;
+  dispatch::Services services_;
+  dispatch::Dispatcher dispatcher_;
   std::list<TestClient> clients_;
   std::int64_t last_client_id_ = 0;
 };

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "data/changes/journal.h"
-#include "data/keyspace/access_stamp.h"
 
 namespace footfall::keyspace {
 
@@ -13,7 +12,6 @@ struct Context {
   // Earlier deadlines have passed. In a replay it is 0: a later command may lift the deadline, and
   // the log itself says when a key went.
   std::int64_t expiry_ms = now_ms;
-  Tracking tracking = Tracking::kRecency;
   // Is told of the keys that are found to have expired. May be null.
   changes::Journal* journal = nullptr;
 };

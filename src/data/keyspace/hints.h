@@ -14,8 +14,8 @@
 #include "data/keyspace/entry.h"
 #include "data/keyspace/key.h"
 #include "data/keyspace/key_handle.h"
+#include "sketch/hll/addresses.h"
 #include "sketch/hll/register.h"
-#include "sketch/hll/whereabouts.h"
 
 namespace footfall::keyspace {
 
@@ -23,7 +23,7 @@ class Hints {
  public:
   // Needs the key's shard.
   void Note(const Key& key, const KeyHandle& handle) {
-    tables_[key.shard()] = handle.partition_.table().whereabouts();
+    tables_[key.shard()] = handle.partition_.table().addresses();
     if (handle.exists()) NoteEntry(key, *handle.entry_);
   }
 
@@ -68,18 +68,18 @@ class Hints {
     Hint& hint = hints_[key.hash % kCount];
     const hll::Sketch* sketch = entry.value().sketch();
     hint.entry = AddressOf(&entry);
-    hint.sketch = sketch != nullptr ? sketch->registers().whereabouts() : hll::Whereabouts();
+    hint.sketch = sketch != nullptr ? sketch->registers().addresses() : hll::Addresses();
     hint.hash = key.hash;
   }
 
   struct alignas(32) Hint {
     std::uintptr_t entry = 0;
-    [[no_unique_address]] hll::Whereabouts sketch;
+    [[no_unique_address]] hll::Addresses sketch;
     std::uint32_t hash = 0;
   };
   static_assert(sizeof(Hint) == 32);
 
-  std::array<Table::Whereabouts, kShardCount> tables_;
+  std::array<Table::Addresses, kShardCount> tables_;
   std::vector<Hint> hints_{kCount};
 };
 

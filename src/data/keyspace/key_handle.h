@@ -32,7 +32,7 @@ class KeyHandle {
       if (deadline_ms != entry_->deadline_ms()) SetDeadline(deadline_ms);
     } else {
       entry_ = &partition_.Insert(key_, std::move(value), deadline_ms);
-      access_stamp() = AccessStamp::New(context_.tracking, context_.now_ms);
+      access_stamp() = AccessStamp::New(partition_.tracking(), context_.now_ms);
     }
   }
   void SetKeepingDeadline(Value value) { Set(std::move(value), deadline_ms()); }
@@ -49,7 +49,7 @@ class KeyHandle {
   const Value& value() const { return entry_->value(); }
   std::size_t allocated_bytes() const { return entry_->allocated_bytes(); }
   AccessStamp& access_stamp() { return entry_->access_stamp(); }
-  void RecordAccess() { access_stamp().RecordAccess(context_.tracking, context_.now_ms); }
+  void RecordAccess() { access_stamp().RecordAccess(partition_.tracking(), context_.now_ms); }
 
   // Calls `change(Value&)`.
   template <typename Change>
@@ -74,7 +74,7 @@ class KeyHandle {
     partition_.SetDeadline(*entry_, deadline_ms);
     RecordChange();
   }
-  void RecordChange() { access_stamp().RecordChange(context_.tracking, context_.now_ms); }
+  void RecordChange() { access_stamp().RecordChange(partition_.tracking(), context_.now_ms); }
 
   Partition& partition_;
   Key key_;

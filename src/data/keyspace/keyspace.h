@@ -19,6 +19,7 @@
 #include "base/keyed_hash.h"
 #include "base/memory_account.h"
 #include "data/changes/journal.h"
+#include "data/keyspace/eviction_policy.h"
 #include "data/keyspace/key.h"
 #include "data/keyspace/partition.h"
 #include "data/keyspace/placement.h"
@@ -45,15 +46,21 @@ class Keyspace {
   }
 
   // Null if there is none. Set it before any key is looked up.
-  Heir* heir() const { return heir_.get(); }
-  void set_heir(std::unique_ptr<Heir> heir) {
-    heir_ = std::move(heir);
-    rules_.heir = heir_.get();
+  ExpiryHook* expiry_hook() const { return expiry_hook_.get(); }
+  void set_expiry_hook(std::unique_ptr<ExpiryHook> expiry_hook) {
+    expiry_hook_ = std::move(expiry_hook);
+    rules_.expiry_hook = expiry_hook_.get();
   }
 
   // See Rules. Reading it needs any lock, and setting it all.
   bool follows_primary() const { return rules_.follows_primary; }
   void set_follows_primary(bool follows) { rules_.follows_primary = follows; }
+
+  // See Rules. These need no lock.
+  Tracking tracking() const { return rules_.tracking; }
+  void set_eviction_policy(EvictionPolicy policy) { rules_.tracking = TrackingFor(policy); }
+  std::size_t sparse_max_bytes() const { return rules_.sparse_max_bytes; }
+  void set_sparse_max_bytes(std::size_t bytes) { rules_.sparse_max_bytes = bytes; }
 
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
@@ -130,7 +137,7 @@ class Keyspace {
   std::vector<Partitions> databases_;
   const KeyedHash hash_;
   std::atomic<bool> active_expiry_ = true;
-  std::unique_ptr<Heir> heir_;
+  std::unique_ptr<ExpiryHook> expiry_hook_;
 
   std::mutex flushed_mutex_;
   std::vector<std::shared_ptr<Partition>> flushed_;

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kSnapshotBatchBytes = std::size_t{128} << 10;
 constexpr int kSnapshotBatchBuckets = 256;
 
-// Passing a key to its heir takes about as long as removing this many.
+// Passing a key to the expiry hook takes about as long as removing this many.
 constexpr int kCostOfInheriting = 32;
 
 }  // namespace
@@ -75,12 +75,12 @@ void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
   Account();
 }
 
-Heir::Verdict Partition::Expire(Entry& entry, const Context& context) {
+ExpiryHook::Verdict Partition::Expire(Entry& entry, const Context& context) {
   const std::uint64_t asked_changes = counters_.changes - counters_.unasked_changes;
-  const Heir::Verdict verdict = rules_.heir == nullptr
-                                    ? Heir::Verdict::kUnwanted
-                                    : rules_.heir->Inherit(entry, database_, context);
-  const bool stays = verdict == Heir::Verdict::kCannotInherit;
+  const ExpiryHook::Verdict verdict = rules_.expiry_hook == nullptr
+                                          ? ExpiryHook::Verdict::kUnwanted
+                                          : rules_.expiry_hook->Inherit(entry, database_, context);
+  const bool stays = verdict == ExpiryHook::Verdict::kCannotInherit;
   if (context.journal != nullptr) {
     context.journal->Add(database_, {{stays ? "PERSIST" : "DEL", entry.name()}});
   }
@@ -97,7 +97,7 @@ Heir::Verdict Partition::Expire(Entry& entry, const Context& context) {
 void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal) {
   const Context context{.now_ms = now_ms, .journal = &journal};
   while (Entry* entry = wheel_.NextExpired(now_ms, budget)) {
-    if (Expire(*entry, context) != Heir::Verdict::kUnwanted) budget -= kCostOfInheriting;
+    if (Expire(*entry, context) != ExpiryHook::Verdict::kUnwanted) budget -= kCostOfInheriting;
     journal.Commit();
   }
 }

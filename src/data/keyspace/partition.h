@@ -5,6 +5,7 @@
 // command logs its own changes; the gate logs the removals that no command asked for.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -14,7 +15,7 @@
 #include "base/memory_account.h"
 #include "data/keyspace/context.h"
 #include "data/keyspace/entry.h"
-#include "data/keyspace/heir.h"
+#include "data/keyspace/expiry_hook.h"
 #include "data/keyspace/key.h"
 #include "data/keyspace/slot.h"
 #include "data/keyspace/table.h"
@@ -58,9 +59,11 @@ struct SavedKey {
   std::int64_t deadline_ms;
 };
 
-// What holds for every partition. Changing it needs every lock.
+// What holds for every partition. Changing it needs every lock, but for the atomic members.
 struct Rules {
-  Heir* heir = nullptr;
+  std::atomic<Tracking> tracking = Tracking::kRecency;
+  std::atomic<std::size_t> sparse_max_bytes = 0;  // For the merges that no command asks for.
+  ExpiryHook* expiry_hook = nullptr;
   // A replica hides the keys that have expired, and leaves removing any to its primary.
   bool follows_primary = false;
   bool is_clustered = false;  // Each key is in its slot's shard, and slots are counted.
@@ -82,12 +85,13 @@ class Partition {
   void LeaveMemoryAccount() { memory_.Set(0); }
 
   const Table& table() const { return table_; }
+  Tracking tracking() const { return rules_.tracking.load(std::memory_order_relaxed); }
   Usage usage() const;
   // In a cluster, for a slot of this shard.
   std::size_t CountKeysInSlot(int slot) const { return keys_by_slot_[slot / kShardCount]; }
 
   // Null if the key is missing or has expired, in which case it is removed. That may change others
-  // too: see Heir.
+  // too: see ExpiryHook.
   Entry* Find(const Key& key, const Context& context) {
     Entry* entry = table_.FindAndPromote(key);
     if (entry == nullptr || !entry->IsExpired(context.expiry_ms)) return entry;
@@ -122,8 +126,8 @@ class Partition {
     return entry.value_.RefreshCount();
   }
 
-  // Removes the entry, unless the heir wants it and cannot take it.
-  Heir::Verdict Expire(Entry& entry, const Context& context);
+  // Removes the entry, unless the expiry hook wants it and cannot take it.
+  ExpiryHook::Verdict Expire(Entry& entry, const Context& context);
   // Removes expired keys until none is left or `budget` is spent.
   void ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal);
 

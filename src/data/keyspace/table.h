@@ -53,7 +53,7 @@ class Table {
   const Entry* FirstInBucket(const Key& key) const { return ArrayFor(key.hash).HeadFor(key.hash); }
 
   // Where the buckets are, for prefetching.
-  struct Whereabouts {
+  struct Addresses {
     void PrefetchBucket(std::uint32_t hash) const {
       Prefetch(heads + (Position{hash} >> shift) * sizeof(void*));
     }
@@ -61,7 +61,7 @@ class Table {
     std::uintptr_t heads = 0;
     int shift = 32;
   };
-  Whereabouts whereabouts() const {
+  Addresses addresses() const {
     return {AddressOf(&buckets_.HeadFor(0)), 32 - buckets_.index_bits()};
   }
 

@@ -7,7 +7,7 @@ constexpr std::size_t kNodeBytes = 96;
 
 // That trips its watchers, as does anything that it inherits.
 void RemoveIfExpired(Keyspace& keyspace, int database, const Key& key, const Context& context) {
-  if (Heir* heir = keyspace.heir()) heir->Settle({&key, 1}, database, context);
+  if (ExpiryHook* hook = keyspace.expiry_hook()) hook->ExpireRelated({&key, 1}, database, context);
   keyspace.partition(key.shard(), database).Find(key, context);
 }
 

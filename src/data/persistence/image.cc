@@ -6,7 +6,7 @@
 #include "base/version.h"
 #include "formats/rdb/writer.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
 
 class CountingSink final : public io::Sink {
@@ -46,7 +46,7 @@ Image::Image(Source& source, std::int64_t now_ms)
     : source_(source),
       taken_ms_(now_ms),
       keys_(std::in_place, source.keyspace_),
-      scripts_(source.scripts_.Pinned()) {}
+      scripts_(source.scripts_.list()) {}
 
 Image::~Image() {
   keys_.reset();
@@ -73,7 +73,7 @@ absl::Status Image::Write(io::Sink& sink, bool compress, const std::atomic<bool>
   FOOTFALL_RETURN_IF_ERROR(writer.WriteAux("ctime", std::to_string(taken_ms_ / 1000)));
   for (const auto& [name, value] : fields) FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(name, value));
   for (const auto& script : scripts_) {
-    FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(kScriptField, script->source));
+    FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(kScriptField, *script));
   }
   while (const auto batch = keys_->Next()) {
     if (cancelled) return absl::CancelledError("it was cancelled");
@@ -82,4 +82,4 @@ absl::Status Image::Write(io::Sink& sink, bool compress, const std::atomic<bool>
   return writer.Finish();
 }
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -15,19 +15,14 @@
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
 #include "data/keyspace/snapshot.h"
-#include "server/config/settings.h"
-#include "server/scripting/cache.h"
+#include "data/persistence/options.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
 // The name of the RDB fields that hold scripts. Redis and Valkey pass over them.
 inline constexpr std::string_view kScriptField = "lua";
 // That of the field which tells a replica the database that its primary's stream goes on in.
 inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
-
-inline std::filesystem::path SnapshotPath(const config::Settings& settings) {
-  return std::filesystem::path(settings.dir) / settings.dbfilename;
-}
 
 // All that is stored, as it was at one instant: the keys, and the scripts from SCRIPT LOAD. It
 // becomes a snapshot file, the base of the log or a replica's full sync.
@@ -39,7 +34,7 @@ class Image {
     // How often one who waits for a turn looks again.
     static constexpr std::chrono::milliseconds kPollPeriod{10};
 
-    Source(keyspace::Keyspace& keyspace, scripting::Cache& scripts)
+    Source(keyspace::Keyspace& keyspace, const ScriptStore& scripts)
         : keyspace_(keyspace), scripts_(scripts) {}
 
     keyspace::Keyspace& keyspace() const { return keyspace_; }
@@ -51,7 +46,7 @@ class Image {
     friend class Image;
 
     keyspace::Keyspace& keyspace_;
-    scripting::Cache& scripts_;
+    const ScriptStore& scripts_;
     std::atomic<bool> busy_ = false;
   };
 
@@ -67,7 +62,7 @@ class Image {
   absl::Status Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled,
                      const Fields& fields = {});
 
-  const std::vector<std::shared_ptr<const scripting::Script>>& scripts() const { return scripts_; }
+  const ScriptStore::Sources& scripts() const { return scripts_; }
   std::uint64_t changes() const { return keys_->counters().changes; }
   std::uint64_t commanded_changes() const { return changes() - keys_->counters().unasked_changes; }
 
@@ -77,7 +72,7 @@ class Image {
   Source& source_;
   std::int64_t taken_ms_;
   std::optional<keyspace::Snapshot> keys_;
-  std::vector<std::shared_ptr<const scripting::Script>> scripts_;
+  ScriptStore::Sources scripts_;
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -9,10 +9,9 @@
 #include "base/text.h"
 #include "data/keyspace/database.h"
 #include "data/persistence/image.h"
-#include "data/persistence/tracking.h"
 #include "formats/rdb/reader.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
 
 void WarnOfSkippedKeys(const std::map<std::string, std::uint64_t>& skipped,
@@ -25,20 +24,20 @@ void WarnOfSkippedKeys(const std::map<std::string, std::uint64_t>& skipped,
 
 }  // namespace
 
-Loader::Loader(io::FileSystem& files, const config::Settings& settings,
-               keyspace::Keyspace& keyspace, scripting::Cache& scripts, std::int64_t now_ms)
+Loader::Loader(io::FileSystem& files, Options options, keyspace::Keyspace& keyspace,
+               const ScriptStore& scripts, std::int64_t now_ms)
     : files_(files),
-      settings_(settings),
+      options_(std::move(options)),
       keyspace_(keyspace),
-      lua_(scripts),
-      context_{now_ms, /*expiry_ms=*/0, TrackingFor(settings.maxmemory_policy)} {}
+      scripts_(scripts),
+      context_{now_ms, /*expiry_ms=*/0} {}
 
 absl::Status Loader::LoadSnapshot() {
-  const std::filesystem::path path = SnapshotPath(settings_);
+  const std::filesystem::path path = options_.snapshot_path();
   const auto file = files_.OpenForReading(path);
   if (!file.ok()) return absl::IsNotFound(file.status()) ? absl::OkStatus() : file.status();
 
-  rdb::ReadOptions options{.skip_unsupported_types = settings_.skip_unsupported_types};
+  rdb::ReadOptions options{.skip_unsupported_types = options_.skip_unsupported_types};
   options.on_aux = std::bind_front(&Loader::OnAux, this);
   const auto summary = rdb::Read(**file, options, std::bind_front(&Loader::OnRecord, this));
   if (!summary.ok()) return Annotate(summary.status(), "cannot load " + path.string());
@@ -52,7 +51,7 @@ absl::Status Loader::LoadSnapshot() {
 absl::StatusOr<int> Loader::StageSnapshot(rdb::Decoder& in) {
   is_staging_ = true;
   std::int64_t database = 0;
-  const rdb::ReadOptions options{.skip_unsupported_types = settings_.skip_unsupported_types,
+  const rdb::ReadOptions options{.skip_unsupported_types = options_.skip_unsupported_types,
                                  .on_aux =
                                      [&](std::string_view name, std::string_view value) {
                                        if (name == kStreamDatabaseField)
@@ -75,9 +74,8 @@ absl::StatusOr<int> Loader::StageSnapshot(rdb::Decoder& in) {
 absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
     const std::filesystem::path& directory, const aof::Manifest& manifest, const Replay& replay) {
   replay_ = &replay;
-  auto summaries =
-      aof::ReadLog(files_, directory, manifest,
-                   {.skip_unsupported_types = settings_.skip_unsupported_types}, *this);
+  auto summaries = aof::ReadLog(files_, directory, manifest,
+                                {.skip_unsupported_types = options_.skip_unsupported_types}, *this);
   if (absl::IsDataLoss(summaries.status())) {
     return absl::DataLossError(
         fmt::format("cannot load the log: {}. Restore a backup, or see footfall check --repair",
@@ -105,7 +103,7 @@ absl::Status Loader::CheckTail(const aof::FileSummary& file) const {
   const std::string finding =
       fmt::format("{} ends in {} unfinished or zeroed bytes at offset {}", file.path.string(),
                   file.size_bytes - file.good_bytes, file.good_bytes);
-  if (!settings_.aof_load_truncated) {
+  if (!options_.aof_load_truncated) {
     return absl::DataLossError(fmt::format(
         "{}. To drop it, run footfall check --repair or set aof-load-truncated to yes", finding));
   }
@@ -118,7 +116,7 @@ bool Loader::IsObsolete(const rdb::Record& record) const {
   const std::int64_t deadline_ms = record.deadline_ms.value_or(context_.now_ms);
   if (deadline_ms < 0) return true;
   if (replay_ != nullptr || is_staging_ || deadline_ms >= context_.now_ms) return false;
-  return keyspace_.heir() == nullptr || !keyspace_.heir()->MayWant(record.key);
+  return keyspace_.expiry_hook() == nullptr || !keyspace_.expiry_hook()->MayWant(record.key);
 }
 
 absl::Status Loader::OnRecord(const rdb::Record& record) {
@@ -148,8 +146,8 @@ absl::Status Loader::OnRecord(const rdb::Record& record) {
 // start.
 void Loader::OnAux(std::string_view name, std::string_view value) {
   if (name != kScriptField) return;
-  const auto script = lua_.Load(value, scripting::Engine::Origin::kScriptLoad);
-  if (!script.ok()) spdlog::warn("Left out a script: {}", Message(script.status()));
+  const absl::Status status = scripts_.load(value);
+  if (!status.ok()) spdlog::warn("Left out a script: {}", Message(status));
 }
 
 void Loader::OnFileStart() { (*replay_)({{"SELECT", "0"}}).IgnoreError(); }
@@ -157,7 +155,7 @@ void Loader::OnFileStart() { (*replay_)({{"SELECT", "0"}}).IgnoreError(); }
 absl::Status Loader::OnCommand(resp::Arguments args) {
   absl::Status status = (*replay_)(args);
   if (status.ok()) return status;
-  if (!settings_.skip_unsupported_types) {
+  if (!options_.skip_unsupported_types) {
     if (!absl::IsUnimplemented(status)) return status;
     return absl::UnimplementedError(
         fmt::format("{}; to load the rest and lose what it did, set skip-unsupported-types to yes",
@@ -169,4 +167,4 @@ absl::Status Loader::OnCommand(resp::Arguments args) {
   return absl::OkStatus();
 }
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -10,13 +10,12 @@
 #include "base/io/file_system.h"
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
+#include "data/persistence/options.h"
 #include "formats/aof/manifest.h"
 #include "formats/aof/reader.h"
 #include "formats/rdb/decoder.h"
-#include "server/config/settings.h"
-#include "server/scripting/engine.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
 // Repeats a command from the log. kUnimplemented means one that Footfall does not have.
 using Replay = std::function<absl::Status(resp::Arguments)>;
@@ -25,8 +24,8 @@ using Replay = std::function<absl::Status(resp::Arguments)>;
 // left. After an error they hold a part, and must not be served.
 class Loader : private aof::Visitor {
  public:
-  Loader(io::FileSystem& files, const config::Settings& settings, keyspace::Keyspace& keyspace,
-         scripting::Cache& scripts, std::int64_t now_ms);
+  Loader(io::FileSystem& files, Options options, keyspace::Keyspace& keyspace,
+         const ScriptStore& scripts, std::int64_t now_ms);
 
   // No file is no error.
   absl::Status LoadSnapshot();
@@ -50,9 +49,9 @@ class Loader : private aof::Visitor {
   absl::Status CheckTail(const aof::FileSummary& file) const;
 
   io::FileSystem& files_;
-  const config::Settings& settings_;
+  const Options options_;
   keyspace::Keyspace& keyspace_;
-  scripting::Engine lua_;
+  const ScriptStore& scripts_;
   const keyspace::Context context_;
   const Replay* replay_ = nullptr;
   bool is_staging_ = false;
@@ -60,4 +59,4 @@ class Loader : private aof::Visitor {
   std::map<std::string, std::uint64_t> skipped_commands_;
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

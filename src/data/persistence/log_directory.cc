@@ -9,7 +9,7 @@
 #include "base/io/replace_file.h"
 #include "base/numbers.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
 
 namespace fs = std::filesystem;
@@ -32,11 +32,11 @@ bool IsEmptyFile(io::FileSystem& files, const fs::path& path) {
 
 }  // namespace
 
-LogDirectory::LogDirectory(io::FileSystem& files, const config::LiveSettings& settings)
+LogDirectory::LogDirectory(io::FileSystem& files, const CurrentOptions& options)
     : files_(files),
-      settings_(settings),
-      path_(fs::path(settings.Get()->dir) / settings.Get()->appenddirname),
-      prefix_(settings.Get()->appendfilename) {}
+      options_(options),
+      path_(fs::path(options().dir) / options().appenddirname),
+      prefix_(options().appendfilename) {}
 
 absl::StatusOr<std::optional<LogDirectory::Found>> LogDirectory::Find() {
   const absl::StatusOr<Survey> disk = Look();
@@ -245,7 +245,7 @@ absl::StatusOr<LogDirectory::Survey> LogDirectory::Look() const {
   const absl::StatusOr<Names> inside = Has(*outside, path_) ? files_.List(path_) : Names();
   if (!inside.ok()) return inside.status();
 
-  const bool name_is_taken = prefix_ == path_.filename() || prefix_ == settings_.Get()->dbfilename;
+  const bool name_is_taken = prefix_ == path_.filename() || prefix_ == options_().dbfilename;
   Survey disk{.has_manifest = Has(*inside, manifest_path()),
               .has_outdated_manifest = Has(*inside, outdated_path()),
               .has_marker = Has(*inside, marker_path()),
@@ -256,4 +256,4 @@ absl::StatusOr<LogDirectory::Survey> LogDirectory::Look() const {
   return disk;
 }
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -15,11 +15,11 @@
 
 #include "base/io/file_system.h"
 #include "base/status.h"
+#include "data/persistence/options.h"
 #include "formats/aof/manifest.h"
 #include "formats/aof/reader.h"
-#include "server/config/live_settings.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
 // Not thread-safe: after the start, only whoever holds the Image may use it.
 class LogDirectory {
@@ -33,7 +33,7 @@ class LogDirectory {
     bool needs_rewrite = false;
   };
 
-  LogDirectory(io::FileSystem& files, const config::LiveSettings& settings);
+  LogDirectory(io::FileSystem& files, const CurrentOptions& options);
 
   const std::filesystem::path& path() const { return path_; }
   // The files that lead to the data in memory, if there are any.
@@ -98,7 +98,7 @@ class LogDirectory {
                                                  std::int64_t now_ms) const;
 
   io::FileSystem& files_;
-  const config::LiveSettings& settings_;
+  const CurrentOptions& options_;
   const std::filesystem::path path_;
   const std::string prefix_;
   std::optional<aof::Manifest> manifest_;
@@ -111,4 +111,4 @@ class LogDirectory {
   std::int64_t last_increment_ = 0;
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

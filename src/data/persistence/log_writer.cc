@@ -10,10 +10,8 @@
 
 #include "formats/aof/frame.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
-
-using config::SyncPolicy;
 
 // How soon a failed write is tried again, and changes that no client waits for are written.
 constexpr auto kTick = std::chrono::milliseconds(100);
@@ -29,11 +27,11 @@ bool HasPassed(std::int64_t period_ms, std::optional<std::int64_t> since_ms, con
 }  // namespace
 
 LogWriter::LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
-                     const config::LiveSettings& settings)
+                     const CurrentOptions& options)
     : stream_(stream),
       directory_(directory),
       clock_(clock),
-      settings_(settings),
+      options_(options),
       thread_(&LogWriter::Run, this) {}
 
 LogWriter::~LogWriter() {
@@ -191,7 +189,7 @@ absl::Status LogWriter::WriteFrame() {
 }
 
 bool LogWriter::SyncIsDue() const {
-  const SyncPolicy policy = settings_.Get()->appendfsync;
+  const SyncPolicy policy = options_().appendfsync;
   const std::lock_guard lock(mutex_);
   if (policy == SyncPolicy::kNever) return false;
   return HasPassed(policy == SyncPolicy::kAlways ? 0 : kSyncPeriodMs, unsynced_since_ms_, clock_);
@@ -224,7 +222,7 @@ changes::Position LogWriter::Answerable(SyncPolicy policy) const {
 }
 
 void LogWriter::AnswerWaiters() {
-  const SyncPolicy policy = settings_.Get()->appendfsync;
+  const SyncPolicy policy = options_().appendfsync;
   std::unique_lock lock(mutex_);
   if (waiters_.empty() || stopped_) return;
   const changes::Position answerable = Answerable(policy);
@@ -262,4 +260,4 @@ void LogWriter::Wake() {
   woken_.notify_one();
 }
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -28,9 +28,9 @@
 #include "base/status.h"
 #include "data/changes/stream.h"
 #include "data/persistence/log_directory.h"
-#include "server/config/live_settings.h"
+#include "data/persistence/options.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
 // Thread-safe. Only the accessors may be called under a shard lock.
 class LogWriter {
@@ -38,7 +38,7 @@ class LogWriter {
   using Done = std::function<void(const absl::Status&)>;
 
   LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
-            const config::LiveSettings& settings);
+            const CurrentOptions& options);
   ~LogWriter();
 
   // Whether the log holds the data, so that replies to writes have to wait for it.
@@ -51,7 +51,7 @@ class LogWriter {
 
   // True if the changes so far may be answered. If not, `done` is called from some thread once they
   // may be, or with the log's failure. They are then kept, and written when the disk recovers.
-  bool Commit(changes::Position position, config::SyncPolicy policy);
+  bool Commit(changes::Position position, SyncPolicy policy);
   void Await(changes::Position position, Done done);
 
   // Writes and syncs all that the stream gives.
@@ -81,7 +81,7 @@ class LogWriter {
   bool SyncIsDue() const;
   void Sync();
   absl::Status CloseFile();
-  changes::Position Answerable(config::SyncPolicy policy) const;
+  changes::Position Answerable(SyncPolicy policy) const;
   void AnswerWaiters();
   void SetFailure(const absl::Status& failure);
   void Wake();
@@ -89,7 +89,7 @@ class LogWriter {
   changes::Stream& stream_;
   const LogDirectory& directory_;
   const Clock& clock_;
-  const config::LiveSettings& settings_;
+  const CurrentOptions& options_;
   std::atomic<bool> on_ = false;
   std::atomic<bool> failing_ = false;
 
@@ -119,4 +119,4 @@ class LogWriter {
   std::thread thread_;
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

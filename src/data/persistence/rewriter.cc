@@ -8,7 +8,7 @@
 
 #include "data/keyspace/shard_lock.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
 
 // Each attempt on a working log adds a file to it, so those back off.
@@ -19,14 +19,14 @@ constexpr std::int64_t kLongestRetryDelayMs = 3'600'000;
 
 Rewriter::Rewriter(Image::Source& images, changes::Stream& stream, LogWriter& writer,
                    LogDirectory& directory, io::FileSystem& files, const Clock& clock,
-                   const config::LiveSettings& settings)
+                   const CurrentOptions& options)
     : images_(images),
       stream_(stream),
       writer_(writer),
       directory_(directory),
       files_(files),
       clock_(clock),
-      settings_(settings),
+      options_(options),
       thread_(&Rewriter::Run, this) {}
 
 Rewriter::~Rewriter() {
@@ -85,16 +85,16 @@ bool Rewriter::WithLogOff(absl::FunctionRef<void()> action) {
 
 void Rewriter::NoteIfCaughtUp() {
   const std::lock_guard lock(mutex_);
-  if (!suspended_ && (writer_.on() || !settings_.Get()->appendonly)) is_behind_data_ = false;
+  if (!suspended_ && (writer_.on() || !options_().appendonly)) is_behind_data_ = false;
 }
 
 void Rewriter::CheckNeed() {
   NoteIfCaughtUp();
-  const auto settings = settings_.Get();
+  const Options options = options_();
   if (!WantsLog()) return;
   const bool urgent = !writer_.on() || writer_.broken();
   const std::lock_guard lock(mutex_);
-  if (status_.rewriting || (!urgent && !HasOutgrownBase(*settings))) return;
+  if (status_.rewriting || (!urgent && !HasOutgrownBase(options))) return;
   const std::int64_t delay_ms =
       urgent ? std::min(retry_delay_ms_, kFirstRetryDelayMs) : retry_delay_ms_;
   if (std::abs(clock_.NowMillis() - attempt_ended_ms_) < delay_ms) return;
@@ -103,10 +103,10 @@ void Rewriter::CheckNeed() {
 }
 
 // Needs the mutex.
-bool Rewriter::HasOutgrownBase(const config::Settings& settings) const {
+bool Rewriter::HasOutgrownBase(const Options& options) const {
   const std::uint64_t bytes = status_.total_bytes + writer_.file_bytes();
-  const double factor = 1 + settings.auto_aof_rewrite_percentage / 100.0;
-  return settings.auto_aof_rewrite_percentage > 0 && bytes > settings.auto_aof_rewrite_min_size &&
+  const double factor = 1 + options.auto_aof_rewrite_percentage / 100.0;
+  return options.auto_aof_rewrite_percentage > 0 && bytes > options.auto_aof_rewrite_min_size &&
          static_cast<double>(bytes) >= factor * static_cast<double>(status_.base_bytes);
 }
 
@@ -201,7 +201,7 @@ absl::Status Rewriter::ReplaceFiles(Image& image, bool log_wanted) {
 
   manifest.base = directory_.NewBase();
   const absl::StatusOr<std::uint64_t> base_bytes = image.WriteFile(
-      files_, directory_.path() / manifest.base->name, settings_.Get()->rdbcompression, cancelled_);
+      files_, directory_.path() / manifest.base->name, options_().rdbcompression, cancelled_);
   absl::Status status = base_bytes.status();
   if (status.ok()) {
     const bool needs_increment = log_wanted && manifest.increments.empty();
@@ -272,4 +272,4 @@ void Rewriter::Finish(const absl::Status& result) {
   }
 }
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -19,9 +19,9 @@
 #include "data/persistence/image.h"
 #include "data/persistence/log_directory.h"
 #include "data/persistence/log_writer.h"
-#include "server/config/live_settings.h"
+#include "data/persistence/options.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
 struct RewriteStatus {
   bool scheduled = false;  // It waits for a save to end.
@@ -41,7 +41,7 @@ class Rewriter {
 
   Rewriter(Image::Source& images, changes::Stream& stream, LogWriter& writer,
            LogDirectory& directory, io::FileSystem& files, const Clock& clock,
-           const config::LiveSettings& settings);
+           const CurrentOptions& options);
   ~Rewriter();
 
   // At the start: goes on with a log that has been loaded. `last` is its last file.
@@ -70,7 +70,7 @@ class Rewriter {
   RewriteStatus status() const;
 
  private:
-  bool WantsLog() const { return settings_.Get()->appendonly && !suspended_; }
+  bool WantsLog() const { return options_().appendonly && !suspended_; }
   void NoteIfCaughtUp();
   void Run();
   absl::Status Rewrite(bool log_wanted);
@@ -79,7 +79,7 @@ class Rewriter {
   absl::StatusOr<aof::Part> StartIncrement();
   absl::Status PublishWithIncrement(aof::Manifest manifest);
   void Finish(const absl::Status& result);
-  bool HasOutgrownBase(const config::Settings& settings) const;
+  bool HasOutgrownBase(const Options& options) const;
 
   Image::Source& images_;
   changes::Stream& stream_;
@@ -87,7 +87,7 @@ class Rewriter {
   LogDirectory& directory_;
   io::FileSystem& files_;
   const Clock& clock_;
-  const config::LiveSettings& settings_;
+  const CurrentOptions& options_;
   std::atomic<bool> cancelled_ = false;
   std::atomic<bool> suspended_ = false;
   std::atomic<bool> is_behind_data_ = false;
@@ -104,4 +104,4 @@ class Rewriter {
   std::thread thread_;
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

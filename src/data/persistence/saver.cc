@@ -9,7 +9,7 @@
 
 #include "data/keyspace/shard_lock.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
 
 constexpr std::int64_t kRetryDelayMs = 5000;
@@ -17,13 +17,13 @@ constexpr std::int64_t kRetryDelayMs = 5000;
 }  // namespace
 
 Saver::Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory,
-             io::FileSystem& files, const Clock& clock, const config::LiveSettings& settings)
+             io::FileSystem& files, const Clock& clock, const CurrentOptions& options)
     : images_(images),
       log_(log),
       log_directory_(log_directory),
       files_(files),
       clock_(clock),
-      settings_(settings),
+      options_(options),
       status_{.last_success_ms = clock.NowMillis()},
       thread_(&Saver::Run, this) {}
 
@@ -73,8 +73,8 @@ absl::Status Saver::SaveInstead() {
 }
 
 void Saver::CheckSavePoints() {
-  const auto settings = settings_.Get();
-  if (settings->save.empty()) return;
+  const Options options = options_();
+  if (options.save.empty()) return;
   const SaveStatus last = status();
   if (last.saving || images_.busy()) return;
   const std::int64_t now_ms = clock_.NowMillis();
@@ -83,11 +83,11 @@ void Saver::CheckSavePoints() {
   const auto changes =
       static_cast<std::int64_t>(images_.keyspace().CountChanges() - last.saved_changes);
   const std::int64_t seconds = (now_ms - last.last_success_ms) / 1000;
-  const auto reached = [&](const config::SavePoint& point) {
+  const auto reached = [&](const SavePoint& point) {
     return changes >= point.changes && seconds >= point.seconds;
   };
   // A failure may be refusing writes, and then no save point would ever be reached.
-  if (!failing() && std::ranges::none_of(settings->save, reached)) return;
+  if (!failing() && std::ranges::none_of(options.save, reached)) return;
   const keyspace::ShardLock shards(images_.keyspace(), keyspace::kAllShards);
   StartNow();
 }
@@ -138,10 +138,10 @@ void Saver::Write() {
   const std::int64_t started_ms = status_.attempt_started_ms;
   lock.unlock();
 
-  const auto settings = settings_.Get();
+  const Options options = options_();
   const std::uint64_t changes = image->changes();
   absl::Status result =
-      image->WriteFile(files_, SnapshotPath(*settings), settings->rdbcompression, cancelled_)
+      image->WriteFile(files_, options.snapshot_path(), options.rdbcompression, cancelled_)
           .status();
   if (result.ok() && outdates_log) {
     const absl::Status moved =
@@ -150,7 +150,7 @@ void Saver::Write() {
   }
   image.reset();
   if (result.ok()) {
-    spdlog::info("Saved {} in {} ms", SnapshotPath(*settings).string(),
+    spdlog::info("Saved {} in {} ms", options.snapshot_path().string(),
                  clock_.NowMillis() - started_ms);
   } else if (!absl::IsCancelled(result)) {
     spdlog::error("Saving failed: {}", Message(result));
@@ -180,4 +180,4 @@ std::vector<Saver::Done> Saver::Finish(const absl::Status& result, std::uint64_t
   return waiting;
 }
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

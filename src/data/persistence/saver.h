@@ -16,9 +16,9 @@
 #include "data/persistence/image.h"
 #include "data/persistence/log_directory.h"
 #include "data/persistence/log_writer.h"
-#include "server/config/live_settings.h"
+#include "data/persistence/options.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
 struct SaveStatus {
   bool saving = false;
@@ -36,7 +36,7 @@ class Saver {
   using Done = std::function<void(const absl::Status&)>;
 
   Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory,
-        io::FileSystem& files, const Clock& clock, const config::LiveSettings& settings);
+        io::FileSystem& files, const Clock& clock, const CurrentOptions& options);
   ~Saver();
 
   // What the keyspace holds now counts as saved. No shard lock may be held.
@@ -78,7 +78,7 @@ class Saver {
   LogDirectory& log_directory_;
   io::FileSystem& files_;
   const Clock& clock_;
-  const config::LiveSettings& settings_;
+  const CurrentOptions& options_;
   std::atomic<bool> failing_ = false;
   std::atomic<bool> cancelled_ = false;
 
@@ -95,4 +95,4 @@ class Saver {
   std::thread thread_;
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

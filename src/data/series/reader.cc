@@ -43,9 +43,8 @@ std::vector<Day> Visitors::MissingDays(const Query& query) const {
 absl::StatusOr<Visitors> Reader::ReadVisitors(const Query& query) {
   Visitors visitors{.has_key = std::vector<bool>(query.days.size())};
   const auto add = [&](KeyHandle& key) {
-    absl::Status status = user_.MayAccess(key.name(), acl::Access::kRead)
-                              ? visitors.list.Add(key.value())
-                              : absl::PermissionDeniedError("");
+    absl::Status status =
+        may_read_(key.name()) ? visitors.list.Add(key.value()) : absl::PermissionDeniedError("");
     key.RecordAccess();
     return status.ok() ? status : absl::Status(status.code(), std::string{key.name()});
   };
@@ -77,8 +76,7 @@ std::optional<std::int64_t> Reader::ReadViews(const Query& query) {
     found_any = true;
     key.RecordAccess();
     const std::optional<std::int64_t> views = key.value().ToInteger();
-    return user_.MayAccess(key.name(), acl::Access::kRead) && views &&
-           !__builtin_add_overflow(total, *views, &total);
+    return may_read_(key.name()) && views && !__builtin_add_overflow(total, *views, &total);
   };
 
   const std::vector<Span> enclosed = EnclosedRollUps(query);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -8,7 +9,6 @@
 #include "data/keyspace/database.h"
 #include "data/keyspace/sketch_list.h"
 #include "data/series/query.h"
-#include "server/acl/user.h"
 
 namespace footfall::series {
 
@@ -27,7 +27,11 @@ struct Visitors {
 // Finds the keys that answer a query. It needs the shards of the series.
 class Reader {
  public:
-  Reader(keyspace::Database database, const acl::User& user) : database_(database), user_(user) {}
+  // Whether the user may read the key of that name.
+  using MayRead = std::function<bool(std::string_view)>;
+
+  Reader(keyspace::Database database, MayRead may_read)
+      : database_(database), may_read_(std::move(may_read)) {}
 
   // Fails, with the key's name as the message, if one exists that is no sketch (with
   // Value::DecodeSketch's codes) or that the user may not read (kPermissionDenied).
@@ -38,7 +42,7 @@ class Reader {
 
  private:
   keyspace::Database database_;
-  const acl::User& user_;
+  MayRead may_read_;
 };
 
 }  // namespace footfall::series

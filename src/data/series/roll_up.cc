@@ -9,7 +9,6 @@
 
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
-#include "data/persistence/tracking.h"
 #include "data/series/deposit.h"
 #include "data/series/key_finder.h"
 
@@ -73,10 +72,10 @@ class Handover {
   Spans roll_ups_;
 };
 
-class RollUp final : public keyspace::Heir {
+class RollUp final : public keyspace::ExpiryHook {
  public:
-  RollUp(keyspace::Keyspace& keyspace, const config::LiveSettings& settings)
-      : keyspace_(keyspace), settings_(settings), policies_(settings.Get()->series) {}
+  RollUp(keyspace::Keyspace& keyspace, Policies policies)
+      : keyspace_(keyspace), policies_(policies.begin(), policies.end()) {}
 
   bool MayWant(std::string_view name) const override {
     const auto split = Split(name);
@@ -86,9 +85,7 @@ class RollUp final : public keyspace::Heir {
   Verdict Inherit(const keyspace::Entry& entry, int index, const Context& context) override {
     const auto split = Split(entry.name());
     if (!split || !split->span.is_day()) return Verdict::kUnwanted;
-    const auto settings = settings_.Get();
     Context terms = context;
-    terms.tracking = storage::TrackingFor(settings->maxmemory_policy);
     const Database database(keyspace_, index, terms);
     terms.expiry_ms = 0;
     const Database as_stored(keyspace_, index, terms);
@@ -107,14 +104,15 @@ class RollUp final : public keyspace::Heir {
 
     const absl::Status status =
         views ? handover.PassViews(*views)
-              : handover.PassVisitors(entry.name(), sketch, settings->hll_sparse_max_bytes);
+              : handover.PassVisitors(entry.name(), sketch, keyspace_.sparse_max_bytes());
     if (status.ok()) return Verdict::kInherited;
     spdlog::warn("{} is kept without a deadline, as {} cannot take what it holds",
                  Quoted(entry.name()), Quoted(Message(status)));
     return Verdict::kCannotInherit;
   }
 
-  void Settle(std::span<const keyspace::Key> keys, int index, const Context& context) override {
+  void ExpireRelated(std::span<const keyspace::Key> keys, int index,
+                     const Context& context) override {
     Database database(keyspace_, index, context);
     for (const keyspace::Key& key : keys) {
       const auto split = Split(key.name);
@@ -164,16 +162,14 @@ class RollUp final : public keyspace::Heir {
   }
 
   keyspace::Keyspace& keyspace_;
-  const config::LiveSettings& settings_;
   const std::vector<calendar::Policy> policies_;
 };
 
 }  // namespace
 
-std::unique_ptr<keyspace::Heir> MakeRollUp(keyspace::Keyspace& keyspace,
-                                           const config::LiveSettings& settings) {
-  if (std::ranges::none_of(settings.Get()->series, &calendar::Policy::rolls_up)) return nullptr;
-  return std::make_unique<RollUp>(keyspace, settings);
+std::unique_ptr<keyspace::ExpiryHook> MakeRollUp(keyspace::Keyspace& keyspace, Policies policies) {
+  if (std::ranges::none_of(policies, &calendar::Policy::rolls_up)) return nullptr;
+  return std::make_unique<RollUp>(keyspace, policies);
 }
 
 }  // namespace footfall::series

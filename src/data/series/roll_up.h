@@ -4,14 +4,13 @@
 
 #include <memory>
 
-#include "data/keyspace/heir.h"
+#include "data/keyspace/expiry_hook.h"
 #include "data/keyspace/keyspace.h"
-#include "server/config/live_settings.h"
+#include "data/series/series.h"
 
 namespace footfall::series {
 
 // Null if no policy has roll-ups.
-std::unique_ptr<keyspace::Heir> MakeRollUp(keyspace::Keyspace& keyspace,
-                                           const config::LiveSettings& settings);
+std::unique_ptr<keyspace::ExpiryHook> MakeRollUp(keyspace::Keyspace& keyspace, Policies policies);
 
 }  // namespace footfall::series

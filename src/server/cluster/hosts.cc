@@ -62,19 +62,19 @@ bool IsThisServer(const config::Address& node, const config::Settings& settings)
 
 }  // namespace
 
-absl::StatusOr<Seat> FindOwnSeat(const SlotMap& map, const config::Settings& settings) {
-  std::vector<Seat> seats;
+absl::StatusOr<NodeIndex> FindOwnIndex(const SlotMap& map, const config::Settings& settings) {
+  std::vector<NodeIndex> matches;
   for (std::size_t group = 0; group < map.groups().size(); ++group) {
     const std::vector<Node>& nodes = map.groups()[group].nodes;
     for (std::size_t node = 0; node < nodes.size(); ++node) {
-      if (IsThisServer(nodes[node].address, settings)) seats.push_back({group, node});
+      if (IsThisServer(nodes[node].address, settings)) matches.push_back({group, node});
     }
   }
-  if (seats.size() == 1) return seats.front();
+  if (matches.size() == 1) return matches.front();
   return Error(
       "{} has this server's port and address; check port and bind, or set cluster-announce-ip and "
       "cluster-announce-port",
-      seats.empty() ? "no node" : "more than one node");
+      matches.empty() ? "no node" : "more than one node");
 }
 
 std::optional<std::size_t> FindNode(const Group& group, const config::Address& address) {

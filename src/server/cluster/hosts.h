@@ -10,14 +10,14 @@
 
 namespace footfall::cluster {
 
-// A node, by its indexes.
-struct Seat {
+// Where a node is in the slot map.
+struct NodeIndex {
   std::size_t group;
   std::size_t node;
 };
 
 // The node that has this server's port, and an address that this server listens on.
-absl::StatusOr<Seat> FindOwnSeat(const SlotMap& map, const config::Settings& settings);
+absl::StatusOr<NodeIndex> FindOwnIndex(const SlotMap& map, const config::Settings& settings);
 
 // The index of the node with that address, or with a name for it.
 std::optional<std::size_t> FindNode(const Group& group, const config::Address& address);

@@ -27,7 +27,8 @@ absl::StatusOr<std::optional<config::Address>> FirstPrimary(const Topology& topo
   config::Draft draft;
   std::optional<config::Address>& primary = draft.settings().replicaof;
   primary = settings.replicaof;
-  if (!primary && topology.seat().node > 0) primary = topology.own_group().nodes.front().address;
+  if (!primary && topology.own_index().node > 0)
+    primary = topology.own_group().nodes.front().address;
 
   const std::filesystem::path path = RolePath(settings);
   std::error_code error;

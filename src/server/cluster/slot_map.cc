@@ -57,7 +57,7 @@ absl::StatusOr<SlotMap> SlotMap::Create(std::span<const config::ClusterGroup> gr
   for (const config::ClusterGroup& given : groups) {
     Group& group = map.groups_.emplace_back(Group{.name = given.name});
     for (const config::Address& address : given.nodes) {
-      group.nodes.push_back({scripting::Sha1Hex(address.ToString()), address});
+      group.nodes.push_back({Sha1Hex(address.ToString()), address});
     }
   }
   for (int slot = 0; slot < keyspace::kSlotCount; ++slot) {

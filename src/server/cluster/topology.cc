@@ -15,14 +15,15 @@ absl::StatusOr<std::unique_ptr<Topology>> Topology::Create(const config::Setting
         "tables or cluster-group lines");
   }
   absl::StatusOr<SlotMap> map = SlotMap::Create(settings.cluster_groups);
-  const absl::StatusOr<Seat> seat = map.ok() ? FindOwnSeat(*map, settings) : map.status();
-  if (!seat.ok()) return Annotate(seat.status(), "cannot use the slot map");
-  return std::unique_ptr<Topology>(new Topology(*std::move(map), *seat));
+  const absl::StatusOr<NodeIndex> own_index =
+      map.ok() ? FindOwnIndex(*map, settings) : map.status();
+  if (!own_index.ok()) return Annotate(own_index.status(), "cannot use the slot map");
+  return std::unique_ptr<Topology>(new Topology(*std::move(map), *own_index));
 }
 
-Topology::Topology(SlotMap map, Seat seat)
+Topology::Topology(SlotMap map, NodeIndex own_index)
     : map_(std::move(map)),
-      seat_(seat),
+      own_index_(own_index),
       primaries_(map_.groups().size()),
       knowledge_(map_.groups().size()) {}
 
@@ -30,14 +31,14 @@ GroupView Topology::ViewOf(std::size_t group) const {
   const std::lock_guard lock(mutex_);
   GroupView view = knowledge_[group].best.value_or(GroupView());
   view.primary = primaries_[group];
-  if (group == seat_.group) view.down.erase(seat_.node);
+  if (group == own_index_.group) view.down.erase(own_index_.node);
   return view;
 }
 
 void Topology::NoteOwnRole(const std::optional<config::Address>& primary) {
   const std::vector<Node>& nodes = own_group().nodes;
   const auto found = std::ranges::find(nodes, primary.value_or(self().address), &Node::address);
-  if (found != nodes.end()) primaries_[seat_.group] = found - nodes.begin();
+  if (found != nodes.end()) primaries_[own_index_.group] = found - nodes.begin();
 }
 
 void Topology::NoteAnswer(std::size_t sentinel, std::size_t group, const GroupView& answer) {

@@ -31,9 +31,9 @@ class Topology {
   static absl::StatusOr<std::unique_ptr<Topology>> Create(const config::Settings& settings);
 
   const SlotMap& map() const { return map_; }
-  Seat seat() const { return seat_; }
-  const Group& own_group() const { return map_.groups()[seat_.group]; }
-  const Node& self() const { return own_group().nodes[seat_.node]; }
+  NodeIndex own_index() const { return own_index_; }
+  const Group& own_group() const { return map_.groups()[own_index_.group]; }
+  const Node& self() const { return own_group().nodes[own_index_.node]; }
 
   // Takes no lock.
   const Node& PrimaryOf(std::size_t group) const {
@@ -54,10 +54,10 @@ class Topology {
     std::optional<GroupView> best;
   };
 
-  Topology(SlotMap map, Seat seat);
+  Topology(SlotMap map, NodeIndex own_index);
 
   const SlotMap map_;
-  const Seat seat_;
+  const NodeIndex own_index_;
   std::vector<std::atomic<std::size_t>> primaries_;  // By group.
   mutable std::mutex mutex_;
   std::vector<Knowledge> knowledge_;  // The same.

@@ -10,7 +10,6 @@
 #include "server/acl/users.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/permissions.h"
 

@@ -28,10 +28,6 @@ namespace {
 
 }  // namespace
 
-std::string WrongArity(std::string_view command_name) {
-  return fmt::format("ERR wrong number of arguments for '{}' command", command_name);
-}
-
 std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text) {
   const std::optional<std::int64_t> integer = ParseInteger(text);
   return integer ? integer : Refuse(call, kNotAnInteger);

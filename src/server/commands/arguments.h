@@ -7,7 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "server/dispatch/call.h"
+#include "server/commands/handler.h"
+#include "server/dispatch/errors.h"
 
 namespace footfall::commands {
 
@@ -15,10 +16,6 @@ namespace footfall::commands {
 inline constexpr std::string_view kSyntaxError = "ERR syntax error";
 inline constexpr std::string_view kNotAnInteger = "ERR value is not an integer or out of range";
 inline constexpr std::string_view kNoSuchDatabase = "ERR DB index is out of range";
-inline constexpr std::string_view kBusy =
-    "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE.";
-
-std::string WrongArity(std::string_view command_name);
 
 // Replies with the error, for a Read function to return.
 inline std::nullopt_t Refuse(Call& call, std::string_view error) {

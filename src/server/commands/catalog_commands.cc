@@ -8,7 +8,6 @@
 #include "server/commands/arguments.h"
 #include "server/commands/descriptions.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/command_table.h"
 
 namespace footfall::commands {

@@ -10,15 +10,14 @@
 #include "server/acl/users.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/replication/replication.h"
 #include "server/sessions/registry.h"
 
 namespace footfall::commands {
 namespace {
 
-using clients::Peer;
-using clients::Profile;
+using sessions::Peer;
+using sessions::Profile;
 
 void ClientId(Call& call) { call.reply().Integer(call.session().peer.id); }
 
@@ -61,7 +60,7 @@ void ClientReply(Call& call) {
 }
 
 void ClientInfo(Call& call) {
-  call.reply().Verbatim(clients::Describe(call.session(), call.now_ms()) + "\n");
+  call.reply().Verbatim(sessions::Describe(call.session(), call.now_ms()) + "\n");
 }
 
 // A client must meet every condition that is set.
@@ -135,7 +134,7 @@ std::optional<ClientFilter> ReadListFilter(Call& call) {
 void ClientList(Call& call) {
   const std::optional<ClientFilter> filter = ReadListFilter(call);
   if (!filter) return;
-  clients::Publish(call.session());
+  sessions::Publish(call.session());
   std::string lines;
   call.services().clients.ForEach([&](const Peer& peer, const Profile& profile) {
     if (filter->Matches(peer, profile)) lines += profile.Describe(peer, call.now_ms()) + "\n";

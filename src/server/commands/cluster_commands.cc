@@ -10,7 +10,6 @@
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/info_text.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/routing.h"
 #include "server/replication/replication.h"
 
@@ -57,7 +56,7 @@ void ClusterInfo(Call& call, const Topology& topology) {
   info.Add("cluster_known_nodes", nodes);
   info.Add("cluster_size", topology.map().groups().size());
   info.Add("cluster_current_epoch", epoch);
-  info.Add("cluster_my_epoch", topology.ViewOf(topology.seat().group).epoch);
+  info.Add("cluster_my_epoch", topology.ViewOf(topology.own_index().group).epoch);
   info.Add("cluster_foreign_keys", CountForeignKeys(call.services()));
   call.reply().Verbatim(info.text());
 }

@@ -9,7 +9,7 @@
 
 #include "base/glob.h"
 #include "base/text.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/acl/users.h"
 #include "server/cluster/role_file.h"
 #include "server/commands/arguments.h"
@@ -17,7 +17,6 @@
 #include "server/commands/reply_later.h"
 #include "server/config/config_file.h"
 #include "server/config/table.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/permissions.h"
 #include "server/replication/replication.h"
 
@@ -128,7 +127,7 @@ bool Assigns(resp::Arguments pairs, std::string_view name) {
 
 // OK means that the log holds the data, unless it comes from a transaction, which cannot wait.
 void SwitchLog(Call& call) {
-  storage::Rewriter& rewriter = call.services().storage.rewriter();
+  persistence::Rewriter& rewriter = call.services().persistence.rewriter();
   if (call.origin() != Origin::kClient) {
     rewriter.FollowSettings([](const absl::Status&) {});
     return call.reply().Ok();
@@ -166,7 +165,8 @@ void ConfigRewrite(Call& call) {
   }
   const auto settings = services.settings.Get();
   absl::Status status;
-  if (services.cluster != nullptr) status = cluster::SaveRole(services.storage.files(), *settings);
+  if (services.cluster != nullptr)
+    status = cluster::SaveRole(services.persistence.files(), *settings);
   if (has_file) status.Update(services.config_file.Rewrite(*settings));
   if (status.ok()) return call.reply().Ok();
   // Sentinel does not look at the reply.

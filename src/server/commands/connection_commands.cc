@@ -7,7 +7,6 @@
 #include "base/version.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/permissions.h"
 #include "server/dispatch/transaction.h"
 #include "server/replication/replication.h"

@@ -6,7 +6,6 @@
 #include "server/commands/arguments.h"
 #include "server/commands/effects.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 namespace {

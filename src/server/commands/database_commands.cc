@@ -7,11 +7,10 @@
 #include "base/glob.h"
 #include "base/numbers.h"
 #include "base/text.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 namespace {
@@ -127,8 +126,8 @@ void FlushAll(Call& call) {
   // The snapshot is emptied too, so that a crash does not bring the keys back. The flush stands
   // whether or not that works. A transaction or script cannot wait for it, and with the log on
   // there is no need to.
-  storage::Saver& saver = call.services().storage.saver();
-  if (call.origin() == Origin::kClient && !call.services().storage.log().on()) {
+  persistence::Saver& saver = call.services().persistence.saver();
+  if (call.origin() == Origin::kClient && !call.services().persistence.log().on()) {
     return saver.Restart([reply = ReplyLater(call)](const absl::Status&) { reply(""); });
   }
   saver.Restart([](const absl::Status&) {});

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/resp/writer.h"
-#include "server/dispatch/command.h"
+#include "server/commands/handler.h"
 
 namespace footfall::commands {
 

@@ -7,7 +7,6 @@
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/info_command.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/permissions.h"
 #include "server/dispatch/slow_log.h"
 #include "server/sessions/monitors.h"

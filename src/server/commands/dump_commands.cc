@@ -6,7 +6,6 @@
 #include "server/commands/arguments.h"
 #include "server/commands/effects.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 namespace {
@@ -62,7 +61,7 @@ std::optional<std::int64_t> ReadRestoreDeadline(Call& call, TimeFormat format) {
 void RestoreAccessStamp(const Call& call, const RestoreOptions& options,
                         keyspace::AccessStamp& stamp) {
   using keyspace::AccessStamp;
-  const bool by_recency = call.tracking() != keyspace::Tracking::kFrequency;
+  const bool by_recency = call.services().keyspace.tracking() != keyspace::Tracking::kFrequency;
   if (by_recency && options.idle_seconds) {
     stamp = AccessStamp::OfIdleSeconds(*options.idle_seconds, call.now_ms());
   } else if (!by_recency && options.frequency) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "server/dispatch/call.h"
+#include "server/commands/handler.h"
 #include "sketch/hll/register.h"
 
 namespace footfall::commands {

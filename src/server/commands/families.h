@@ -1,9 +1,14 @@
 // Each family is one file, which ends with its rows.
 #pragma once
 
-#include "server/dispatch/command.h"
+#include <vector>
+
+#include "server/commands/handler.h"
 
 namespace footfall::commands {
+
+// In the order of the reference.
+std::vector<Family> AllFamilies();
 
 Family HllCommands();
 Family SeriesWriteCommands();

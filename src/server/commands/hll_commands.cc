@@ -7,7 +7,6 @@
 #include "data/series/series.h"
 #include "server/commands/effects.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "sketch/hll/self_test.h"
 #include "sketch/hll/sketch.h"
 #include "sketch/hll/sparse_code.h"

@@ -11,7 +11,7 @@
 
 #include "base/text.h"
 #include "base/version.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/acl/users.h"
 #include "server/commands/info_text.h"
 #include "server/commands/replication_info.h"
@@ -55,8 +55,8 @@ void ClientsSection(const Call& call, InfoText& info) {
   std::size_t waiting = 0;
   std::size_t subscribers = 0;
   std::size_t watching = 0;
-  clients::Publish(call.session());
-  call.services().clients.ForEach([&](const clients::Peer&, const clients::Profile& profile) {
+  sessions::Publish(call.session());
+  call.services().clients.ForEach([&](const sessions::Peer&, const sessions::Profile& profile) {
     connected += profile.is_replica ? 0 : 1;
     waiting += profile.waiting ? 1 : 0;
     subscribers += profile.is_subscriber() ? 1 : 0;
@@ -75,7 +75,7 @@ void MemorySection(const Call& call, InfoText& info) {
   for (int thread = 0; thread < services.statistics.thread_count(); ++thread) {
     lua_bytes += services.statistics.thread(thread).lua_bytes;
   }
-  const std::size_t log_bytes = services.storage.changes().allocated_bytes();
+  const std::size_t log_bytes = services.persistence.changes().allocated_bytes();
   const std::size_t client_bytes = services.statistics.client_buffers.bytes();
   const std::size_t backlog_bytes = services.replication.feed().status().allocated_bytes;
   const std::size_t uncounted_bytes = client_bytes + log_bytes + backlog_bytes;
@@ -95,8 +95,8 @@ void MemorySection(const Call& call, InfoText& info) {
 }
 
 void AddLogFields(const Call& call, InfoText& info) {
-  storage::Storage& storage = call.services().storage;
-  const storage::RewriteStatus status = storage.rewriter().status();
+  persistence::Persistence& persistence = call.services().persistence;
+  const persistence::RewriteStatus status = persistence.rewriter().status();
   info.Add("aof_enabled", call.settings().appendonly ? 1 : 0);
   info.Add("aof_rewrite_in_progress", status.rewriting ? 1 : 0);
   info.Add("aof_rewrite_scheduled", status.scheduled ? 1 : 0);
@@ -108,16 +108,16 @@ void AddLogFields(const Call& call, InfoText& info) {
   info.Add("aof_rewrites", status.successes);
   info.Add("aof_rewrites_consecutive_failures", status.failures_in_a_row);
   const bool failed_to_start =
-      call.settings().appendonly && !storage.log().on() && status.failures_in_a_row > 0;
-  info.Add("aof_last_write_status", storage.log().failing() || failed_to_start ? "err" : "ok");
+      call.settings().appendonly && !persistence.log().on() && status.failures_in_a_row > 0;
+  info.Add("aof_last_write_status", persistence.log().failing() || failed_to_start ? "err" : "ok");
   if (!call.settings().appendonly) return;
   info.Add("aof_current_size", status.total_bytes);
   info.Add("aof_base_size", status.base_bytes);
 }
 
 void PersistenceSection(const Call& call, InfoText& info) {
-  const storage::Saver& saver = call.services().storage.saver();
-  const storage::SaveStatus status = saver.status();
+  const persistence::Saver& saver = call.services().persistence.saver();
+  const persistence::SaveStatus status = saver.status();
   info.Add("loading", 0);  // Clients are served only once loading is over.
   info.Add("rdb_changes_since_last_save",
            call.services().keyspace.counters().changes - status.saved_changes);
@@ -149,8 +149,8 @@ void StatsSection(const Call& call, InfoText& info) {
   info.Add("keyspace_hits", statistics.Total(&ThreadCounters::hits));
   info.Add("keyspace_misses", statistics.Total(&ThreadCounters::misses));
   info.Add("evicted_scripts", call.services().scripts.statistics().evicted);
-  info.Add("pubsub_channels", call.services().broker.Count(clients::Topic::kChannel));
-  info.Add("pubsub_patterns", call.services().broker.Count(clients::Topic::kPattern));
+  info.Add("pubsub_channels", call.services().broker.Count(sessions::Topic::kChannel));
+  info.Add("pubsub_patterns", call.services().broker.Count(sessions::Topic::kPattern));
   info.Add("total_error_replies", statistics.error_replies.load());
   info.Add("client_query_buffer_limit_disconnections",
            statistics.input_limit_disconnections.load());

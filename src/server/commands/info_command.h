@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/dispatch/call.h"
+#include "server/commands/handler.h"
 
 namespace footfall::commands {
 

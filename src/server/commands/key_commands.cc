@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 namespace {
@@ -33,6 +32,12 @@ void Exists(Call& call) {
 
 void Type(Call& call) { call.reply().Simple(call.OpenFirstKey().exists() ? "string" : "none"); }
 
+KeyHandle OpenSource(Call& call) {
+  KeyHandle source = call.OpenFirstKey();
+  if (!source.exists()) call.MarkSourceAsMissing();
+  return source;
+}
+
 // The two must be different keys.
 void Transfer(Call& call, KeyHandle& source, KeyHandle destination) {
   const std::int64_t deadline_ms = source.deadline_ms();
@@ -48,14 +53,14 @@ void TransferIfMissing(Call& call, KeyHandle& source, const KeyHandle& destinati
 }
 
 void Rename(Call& call) {
-  KeyHandle source = call.OpenFirstKey();
+  KeyHandle source = OpenSource(call);
   if (!source.exists()) return call.reply().Error(kNoSuchKey);
   if (call.arg(1) != call.arg(2)) Transfer(call, source, call.Open(call.keys()[1]));
   call.reply().Ok();
 }
 
 void RenameNx(Call& call) {
-  KeyHandle source = call.OpenFirstKey();
+  KeyHandle source = OpenSource(call);
   if (!source.exists()) return call.reply().Error(kNoSuchKey);
   TransferIfMissing(call, source, call.Open(call.keys()[1]));
 }
@@ -65,7 +70,7 @@ void Move(Call& call) {
   const std::optional<int> database = ReadDatabase(call, call.arg(2));
   if (!database) return;
   if (*database == call.session().database) return call.reply().Error(kSameKey);
-  KeyHandle source = call.OpenFirstKey();
+  KeyHandle source = OpenSource(call);
   TransferIfMissing(call, source, call.database(*database).Open(call.keys()[0]));
 }
 
@@ -87,7 +92,7 @@ void Copy(Call& call) {
     return call.reply().Error(kSameKey);
   }
 
-  const KeyHandle source = call.OpenFirstKey();
+  const KeyHandle source = OpenSource(call);
   KeyHandle destination = call.database(*database).Open(call.keys()[1]);
   if (!source.exists() || (destination.exists() && !replace)) return call.reply().Integer(0);
   destination.Set(source.value(), source.deadline_ms());

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 namespace {
@@ -30,14 +29,14 @@ void ObjectEncoding(Call& call, KeyHandle& key) {
 void ObjectRefCount(Call& call, KeyHandle& /*key*/) { call.reply().Integer(1); }
 
 void ObjectIdleTime(Call& call, KeyHandle& key) {
-  if (call.tracking() == Tracking::kFrequency) {
+  if (call.services().keyspace.tracking() == Tracking::kFrequency) {
     return call.reply().Error("ERR An LFU maxmemory policy is selected, idle time not tracked.");
   }
   call.reply().Integer(key.access_stamp().IdleSeconds(call.now_ms()));
 }
 
 void ObjectFreq(Call& call, KeyHandle& key) {
-  if (call.tracking() != Tracking::kFrequency) {
+  if (call.services().keyspace.tracking() != Tracking::kFrequency) {
     return call.reply().Error(
         "ERR An LFU maxmemory policy is not selected, access frequency not tracked.");
   }

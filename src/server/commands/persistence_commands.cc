@@ -3,24 +3,23 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 namespace {
 
 constexpr std::string_view kAlreadySaving = "ERR Background save already in progress";
 
-bool SavingInBackground(const storage::Saver& saver) {
-  const storage::SaveStatus status = saver.status();
+bool SavingInBackground(const persistence::Saver& saver) {
+  const persistence::SaveStatus status = saver.status();
   return status.saving && status.in_background;
 }
 
 void Save(Call& call) {
-  storage::Saver& saver = call.services().storage.saver();
+  persistence::Saver& saver = call.services().persistence.saver();
   if (SavingInBackground(saver)) return call.reply().Error(kAlreadySaving);
   saver.Schedule([reply = ReplyLater(call)](const absl::Status& status) {
     reply(status.ok() ? "" : fmt::format("ERR {}", Message(status)));
@@ -32,12 +31,13 @@ void BgSave(Call& call) {
       (call.args().size() == 2 && !EqualsIgnoringCase(call.arg(1), "schedule"))) {
     return call.reply().Error(kSyntaxError);
   }
-  storage::Saver& saver = call.services().storage.saver();
+  persistence::Saver& saver = call.services().persistence.saver();
   // In a transaction, this instant has only half of it.
   const bool at_once = call.origin() == Origin::kClient;
   if (at_once && saver.StartNow()) return call.reply().Simple("Background saving started");
   if (SavingInBackground(saver)) return call.reply().Error(kAlreadySaving);
-  if (at_once && call.args().size() == 1 && call.services().storage.rewriter().status().rewriting) {
+  if (at_once && call.args().size() == 1 &&
+      call.services().persistence.rewriter().status().rewriting) {
     return call.reply().Error(
         "ERR Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE");
   }
@@ -46,15 +46,15 @@ void BgSave(Call& call) {
 }
 
 void LastSave(Call& call) {
-  call.reply().Integer(call.services().storage.saver().status().last_success_ms / 1000);
+  call.reply().Integer(call.services().persistence.saver().status().last_success_ms / 1000);
 }
 
 void BgRewriteAof(Call& call) {
-  storage::Storage& storage = call.services().storage;
-  if (!storage.rewriter().Schedule()) {
+  persistence::Persistence& persistence = call.services().persistence;
+  if (!persistence.rewriter().Schedule()) {
     return call.reply().Error("ERR Background append only file rewriting already in progress");
   }
-  const bool waits = call.origin() != Origin::kClient || storage.saver().status().saving;
+  const bool waits = call.origin() != Origin::kClient || persistence.saver().status().saving;
   call.reply().Simple(waits ? "Background append only file rewriting scheduled"
                             : "Background append only file rewriting started");
 }

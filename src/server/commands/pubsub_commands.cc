@@ -7,13 +7,12 @@
 #include "base/glob.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/sessions/broker.h"
 
 namespace footfall::commands {
 namespace {
 
-using clients::Topic;
+using sessions::Topic;
 
 // Each name gets a reply of its own, which starts with the command's name.
 void Confirm(Call& call, std::optional<std::string> name) {
@@ -45,7 +44,7 @@ void Subscribe(Call& call) {
 template <Topic Kind>
 void Unsubscribe(Call& call) {
   std::vector<std::string> names(call.args().begin() + 1, call.args().end());
-  const Session::Names& current = clients::SubscriptionsOf(call.session(), Kind);
+  const Session::Names& current = sessions::SubscriptionsOf(call.session(), Kind);
   if (names.empty()) names.assign(current.begin(), current.end());
   if (names.empty()) return Confirm(call, std::nullopt);
   for (const std::string& name : names) {

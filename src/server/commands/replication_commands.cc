@@ -7,7 +7,6 @@
 #include "server/cluster/topology.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/replication/replication.h"
 
 namespace footfall::commands {
@@ -40,7 +39,7 @@ void ReplicaOf(Call& call) {
 }
 
 // Sets one option, or returns the error.
-std::string SetReplicaOption(clients::ReplicaOptions& options, std::string_view name,
+std::string SetReplicaOption(replication::ReplicaOptions& options, std::string_view name,
                              std::string_view value) {
   const std::int64_t number = ParseInteger(value).value_or(-1);
   if (name == "listening-port") {
@@ -70,8 +69,8 @@ void ReplConf(Call& call) {
       if (offset) call.services().replication.feed().Acknowledge(call.session(), *offset);
       return;
     }
-    const std::string error =
-        SetReplicaOption(call.session().replica_options, name, call.arg(i + 1));
+    const std::string error = SetReplicaOption(
+        replication::ReplicaSession::Of(call.session()).options(), name, call.arg(i + 1));
     if (!error.empty()) return call.reply().Error(error);
   }
   call.reply().Ok();

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "server/commands/handler.h"
 #include "server/commands/info_text.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 

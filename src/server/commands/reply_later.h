@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "server/dispatch/call.h"
+#include "server/commands/handler.h"
 
 namespace footfall::commands {
 

@@ -2,10 +2,9 @@
 #include <string>
 #include <utility>
 
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/invoke.h"
 #include "server/dispatch/memory_limit.h"
 #include "server/dispatch/routing.h"
@@ -86,7 +85,7 @@ void EvalSha(Call& call) {
 
 // Clients load their scripts before they read, so a failed log does not hold these replies back.
 void AwaitLogUnlessFailing(Call& call) {
-  if (!call.services().storage.log().failing()) call.worker().needs_log = true;
+  if (!call.services().persistence.log().failing()) call.worker().needs_log = true;
 }
 
 // Scripts that come by EVAL alone are not stored: their text may have a visitor's id in it.

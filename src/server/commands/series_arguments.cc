@@ -45,25 +45,6 @@ std::optional<Value> ValueOrRefusal(Call& call, absl::StatusOr<Value> parsed) {
   return *std::move(parsed);
 }
 
-std::optional<std::string> FindForbiddenTarget(const acl::User& user, const Request& request,
-                                               series::Policies policies, std::int64_t now_ms) {
-  const absl::StatusOr<series::Series> series = series::ParseSeries(request.args[1], policies);
-  if (!series.ok()) return std::nullopt;
-  const calendar::Policy& policy = series->policy();
-  const auto time = calendar::ParseEventTime(request.args[2], policy.zone, now_ms);
-  if (!time.ok()) return std::nullopt;
-
-  const bool adds_views = policy.count_views && request.command.Is(kHashesElements);
-  for (const series::Span span : series->TargetsOf(time->day, policy.zone.DayAt(now_ms))) {
-    for (const Measure measure : {Measure::kVisitors, Measure::kViews}) {
-      if (measure == Measure::kViews && !adds_views) continue;
-      std::string name = series->KeyName(measure, span);
-      if (!user.MayAccess(name, acl::Access::kWrite)) return name;
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<std::string> FindForbiddenDay(const acl::User& user, const series::Query& query) {
   for (const series::Series& each : query.series) {
     for (series::Day day = query.days.first; day <= query.days.last; ++day) {
@@ -99,11 +80,31 @@ void RefuseKeyOfSeries(Call& call, const absl::Status& why) {
   }
 }
 
+std::optional<std::string> FindForbiddenTarget(const acl::User& user, const Request& request,
+                                               series::Policies policies, std::int64_t now_ms) {
+  const absl::StatusOr<series::Series> series = series::ParseSeries(request.args[1], policies);
+  if (!series.ok()) return std::nullopt;
+  const calendar::Policy& policy = series->policy();
+  const auto time = calendar::ParseEventTime(request.args[2], policy.zone, now_ms);
+  if (!time.ok()) return std::nullopt;
+
+  const bool adds_views = policy.count_views && request.command.Is(kHashesElements);
+  for (const series::Span span : series->TargetsOf(time->day, policy.zone.DayAt(now_ms))) {
+    for (const Measure measure : {Measure::kVisitors, Measure::kViews}) {
+      if (measure == Measure::kViews && !adds_views) continue;
+      std::string name = series->KeyName(measure, span);
+      if (!user.MayAccess(name, acl::Access::kWrite)) return name;
+    }
+  }
+  return std::nullopt;
+}
+
 // Arguments that are not valid name no key, and are left to the handler.
 std::optional<std::string> FindForbiddenKeyOfSeries(const acl::User& user, const Request& request,
-                                                    series::Policies policies,
-                                                    std::int64_t now_ms) {
+                                                    const Worker& worker) {
   if (user.unrestricted()) return std::nullopt;
+  const series::Policies policies = worker.settings->series;
+  const std::int64_t now_ms = worker.now_ns / 1'000'000;
   if (request.command.Is(kWrite)) return FindForbiddenTarget(user, request, policies, now_ms);
   for (std::size_t index = 0; index < CountQueries(request); ++index) {
     const absl::StatusOr<series::Query> query = ParseQuery(request, index, policies, now_ms);

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "data/series/query.h"
-#include "server/dispatch/call.h"
+#include "server/commands/handler.h"
 
 namespace footfall::commands {
 
@@ -21,9 +21,13 @@ std::optional<series::Query> ReadQuery(Call& call, std::size_t index = 0);
 // Replies to a failure of series::Reader or series::Deposit.
 void RefuseKeyOfSeries(Call& call, const absl::Status& why);
 
+// The first key that a write at that time would change, and that the user may not.
+std::optional<std::string> FindForbiddenTarget(const acl::User& user, const Request& request,
+                                               series::Policies policies, std::int64_t now_ms);
+
 // The first key that the user may not use, among those that a write would change, or the days of a
 // read as their policy spells them. A read checks any other key if it finds it.
 std::optional<std::string> FindForbiddenKeyOfSeries(const acl::User& user, const Request& request,
-                                                    series::Policies policies, std::int64_t now_ms);
+                                                    const Worker& worker);
 
 }  // namespace footfall::commands

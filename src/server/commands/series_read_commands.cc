@@ -28,7 +28,9 @@ series::Reader ReaderFor(Call& call) {
   keyspace::Context context = call.context();
   // A replica still counts a day that has expired, since its primary has yet to roll it up.
   if (keyspace.follows_primary()) context.expiry_ms = 0;
-  return {{keyspace, call.session().database, context}, *call.session().user};
+  const acl::User& user = *call.session().user;
+  return {{keyspace, call.session().database, context},
+          [&user](std::string_view key) { return user.MayAccess(key, acl::Access::kRead); }};
 }
 
 template <typename Number>
@@ -221,27 +223,32 @@ constexpr KeySpec kFirstAndThird = {1, 3, 2, acl::Access::kRead};
 // clang-format off
 constexpr Command kSeriesReadCommands[] = {
     {.name = "uv.count", .syntax = "series [series ...] period", .arity = -3,
-     .flags = kReadsSeries, .keys = kAllButLast, .acl = acl::kHyperLogLog, .handler = UvCount,
+     .flags = kReadsSeries, .keys = kAllButLast, .acl = acl::kHyperLogLog,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvCount,
      .summary = "Estimates the distinct visitors of a period, such as today, 7d or 2026-11. Nil if "
                 "it has no key."},
     {.name = "uv.sketch", .syntax = "series [series ...] period", .arity = -3,
-     .flags = kReadsSeries, .keys = kAllButLast, .acl = acl::kString, .handler = UvSketch,
+     .flags = kReadsSeries, .keys = kAllButLast, .acl = acl::kString,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvSketch,
      .summary = "Gives a period's visitors as the bytes of one sketch, for UV.MERGE or SET."},
     {.name = "uv.report", .syntax = "series [series ...] period", .arity = -3,
-     .flags = kReadsSeries, .keys = kAllButLast, .acl = acl::kHyperLogLog, .handler = UvReport,
+     .flags = kReadsSeries, .keys = kAllButLast, .acl = acl::kHyperLogLog,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvReport,
      .summary = "Gives a period's visitors with 95% bounds, its views, and the days that are "
                 "missing or have expired."},
     {.name = "uv.trend", .syntax = "series [series ...] period <DAY|WEEK|MONTH>", .arity = -4,
-     .flags = kReadsSeries, .keys = kAllButLastTwo, .acl = acl::kHyperLogLog, .handler = UvTrend,
+     .flags = kReadsSeries, .keys = kAllButLastTwo, .acl = acl::kHyperLogLog,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvTrend,
      .summary = "Gives the label, visitors, views and status of each day, week or month of a "
                 "period."},
     {.name = "uv.overlap", .syntax = "series-a period-a series-b period-b", .arity = 5,
-     .flags = kReadsSeries, .keys = kFirstAndThird, .acl = acl::kHyperLogLog, .handler = UvOverlap,
+     .flags = kReadsSeries, .keys = kFirstAndThird, .acl = acl::kHyperLogLog,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvOverlap,
      .summary = "Estimates the visitors that two series or periods share, with 95% bounds, and "
                 "those of only one."},
     {.name = "uv.info", .syntax = "series", .arity = 2,
      .flags = kReadsSeries | kFast, .keys = kInspectsKey, .acl = acl::kHyperLogLog,
-     .handler = UvInfo,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvInfo,
      .summary = "Gives a series' policy, and today's date in its time zone."},
     {.name = "uv.series", .syntax = "cursor", .arity = 2,
      .flags = kReadOnly | kAllShards, .acl = acl::kHyperLogLog, .prepare = LockShardAtCursor,

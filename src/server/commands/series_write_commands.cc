@@ -36,8 +36,8 @@ std::optional<series::Spans> ReadTargets(Call& call, const series::Series& serie
                               calendar::Label(today - series.policy().keep_days.value_or(0))));
   }
   // Midnight may have come since the dispatcher checked.
-  if (const auto name = FindForbiddenKeyOfSeries(*call.session().user, call.request(),
-                                                 call.settings().series, call.now_ms())) {
+  if (const auto name = FindForbiddenTarget(*call.session().user, call.request(),
+                                            call.settings().series, call.now_ms())) {
     DenyKey(call, *name);
     return std::nullopt;
   }
@@ -115,11 +115,13 @@ void UvMerge(Call& call) {
 constexpr Command kSeriesWriteCommands[] = {
     {.name = "uv.add", .syntax = "series time visitor [visitor ...]", .arity = -4,
      .flags = kWrite | kDenyOom | kFast | kHashesElements | kNamesSeries, .keys = kWritesKey,
-     .acl = acl::kHyperLogLog, .handler = UvAdd,
+     .acl = acl::kHyperLogLog,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvAdd,
      .summary = "Counts visitors, and a view for each, on the day of that time. * is now."},
     {.name = "uv.merge", .syntax = "series time sketch [sketch ...]", .arity = -4,
      .flags = kWrite | kDenyOom | kNamesSeries, .keys = kWritesKey,
-     .acl = acl::kString, .handler = UvMerge,
+     .acl = acl::kString,
+     .forbidden_key = FindForbiddenKeyOfSeries, .handler = UvMerge,
      .summary = "Merges the bytes of sketches into the day of that time. Views do not change."},
 };
 // clang-format on

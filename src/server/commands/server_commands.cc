@@ -6,7 +6,6 @@
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
 #include "server/dispatch/busy_scripts.h"
-#include "server/dispatch/call.h"
 
 namespace footfall::commands {
 namespace {

@@ -2,7 +2,6 @@
 #include <vector>
 
 #include "server/commands/families.h"
-#include "server/dispatch/call.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/invoke.h"
 #include "server/dispatch/permissions.h"
@@ -10,29 +9,6 @@
 #include "server/dispatch/transaction.h"
 
 namespace footfall::commands {
-
-void Enqueue(Session& session, const Request& request) {
-  session.reply.Simple("QUEUED");
-  clients::Transaction& transaction = *session.transaction;
-  if (transaction.doomed) return;
-  transaction.commands.emplace_back(request.args.begin(), request.args.end());
-  transaction.bytes += sizeof(std::vector<std::string>);
-  for (const std::string_view word : request.args) {
-    transaction.bytes += sizeof(std::string) + word.size();
-  }
-  transaction.shards |= request.shards;
-  transaction.writes |= request.command.Is(kWrite);
-  transaction.adds_data |= request.command.Is(kDenyOom);
-  for (const keyspace::Key& key : request.keys) {
-    if (!transaction.slot) transaction.slot = key.slot();
-    transaction.spans_slots |= key.slot() != transaction.slot;
-  }
-}
-
-void EndTransaction(Session& session) {
-  session.transaction.reset();
-  session.watch.Clear();
-}
 
 namespace {
 
@@ -71,7 +47,7 @@ void RunQueued(Call& exec, const std::vector<std::string>& words) {
 void Exec(Call& call) {
   Session& session = call.session();
   if (!session.transaction) return call.reply().Error("ERR EXEC without MULTI");
-  const clients::Transaction transaction = *std::move(session.transaction);
+  const sessions::Transaction transaction = *std::move(session.transaction);
   const bool tripped = session.watch.Tripped(call.services().keyspace, call.context());
   EndTransaction(session);
 

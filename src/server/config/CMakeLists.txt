@@ -2,10 +2,10 @@ find_package(CLI11 REQUIRED)
 find_package(toml11 REQUIRED)
 
 footfall_library(config
-  SOURCES address.cc command_line.cc config_file.cc draft.cc field.cc foreign_directives.cc
-          live_settings.cc peer_fields.cc redis_file.cc series_policy.cc table.cc text_file.cc
-          toml_file.cc
-  PUBLIC footfall::base footfall::calendar footfall::io
+  SOURCES address.cc command_line.cc config_file.cc data_options.cc draft.cc field.cc
+          foreign_directives.cc live_settings.cc peer_fields.cc redis_file.cc series_policy.cc
+          table.cc text_file.cc toml_file.cc
+  PUBLIC footfall::base footfall::calendar footfall::io footfall::keyspace
   PRIVATE CLI11::CLI11 toml11::toml11)
 
 # These two run once, at start-up, and optimising their libraries' templates fully only slows the

@@ -16,6 +16,7 @@ absl::Status LiveSettings::Update(absl::FunctionRef<absl::Status(Settings&)> cha
   const std::lock_guard update_lock(update_mutex_);
   auto changed = std::make_shared<Settings>(*Get());
   FOOTFALL_RETURN_IF_ERROR(change(*changed));
+  for (const Observer& observer : observers_) observer(*changed);
 
   const std::lock_guard lock(current_mutex_);
   current_ = std::move(changed);

@@ -9,6 +9,7 @@
 #include <set>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <absl/functional/function_ref.h>
 
@@ -33,6 +34,11 @@ class LiveSettings {
   // Runs `change` on a copy, and publishes that if it returns OK. Updates run one at a time.
   absl::Status Update(absl::FunctionRef<absl::Status(Settings&)> change);
 
+  // Calls `observer` now, and with each update that is published. Add it before other threads
+  // start.
+  using Observer = std::function<void(const Settings&)>;
+  void Observe(Observer observer) { observers_.emplace_back(std::move(observer))(*Get()); }
+
   // Most parts read the settings as they go. The applier serves those that have to be told, such as
   // the log. It gets the names that were assigned, changed or not, and a failure must leave all as
   // it was. Set it before other threads start, and call Apply from inside a `change`.
@@ -43,6 +49,7 @@ class LiveSettings {
   }
 
  private:
+  std::vector<Observer> observers_;
   Applier applier_;
   std::mutex update_mutex_;           // Held for a whole update. Taken before the other.
   mutable std::mutex current_mutex_;  // Held only to copy or replace the pointer.

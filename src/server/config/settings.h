@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "data/calendar/policy.h"
+#include "data/keyspace/eviction_policy.h"
+#include "data/persistence/options.h"
 #include "server/config/address.h"
 
 namespace footfall::config {
@@ -18,14 +20,6 @@ inline constexpr std::size_t kMebibyte = 1024 * kKibibyte;
 inline constexpr std::size_t kGibibyte = 1024 * kMebibyte;
 
 inline constexpr std::size_t kLargestBulkBytes = 2 * kGibibyte;
-
-// Save once `seconds` have passed since the last save, if there were at least `changes` changes.
-struct SavePoint {
-  std::int64_t seconds;
-  std::int64_t changes;
-
-  bool operator==(const SavePoint&) const = default;
-};
 
 enum class LogLevel { kDebug, kVerbose, kNotice, kWarning, kNothing };
 
@@ -50,21 +44,9 @@ struct OutputLimits {
   bool operator==(const OutputLimits&) const = default;
 };
 
-enum class EvictionPolicy {
-  kNoEviction,
-  kAllKeysLru,
-  kAllKeysLrm,
-  kAllKeysLfu,
-  kAllKeysRandom,
-  kVolatileLru,
-  kVolatileLrm,
-  kVolatileLfu,
-  kVolatileRandom,
-  kVolatileTtl,
-};
-
-// When the append-only log is synced to disk.
-enum class SyncPolicy { kAlways, kEverySecond, kNever };
+using keyspace::EvictionPolicy;
+using persistence::SavePoint;
+using persistence::SyncPolicy;
 
 enum class ClientCertificates { kIgnored, kRequired, kOptional };
 

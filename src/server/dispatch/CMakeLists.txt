@@ -1,7 +1,7 @@
 footfall_library(dispatch
   SOURCES busy_scripts.cc command_table.cc confirmation.cc dispatcher.cc help.cc invoke.cc
           lookahead.cc memory_limit.cc permissions.cc replayer.cc request.cc routing.cc
-          script_host.cc shared_state.cc slow_log.cc statistics.cc worker.cc
-  PUBLIC footfall::acl footfall::clients footfall::cluster footfall::config footfall::keyspace
+          script_host.cc shared_state.cc slow_log.cc statistics.cc transaction.cc worker.cc
+  PUBLIC footfall::acl footfall::sessions footfall::cluster footfall::config footfall::keyspace
          footfall::replication footfall::resp footfall::scripting
-  PRIVATE footfall::commands footfall::storage spdlog::spdlog)
+  PRIVATE footfall::persistence spdlog::spdlog)

@@ -1,6 +1,6 @@
 #include "server/dispatch/busy_scripts.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 void BusyScripts::Add(std::atomic<State>& script) {
   const std::lock_guard lock(mutex_);
@@ -32,4 +32,4 @@ void BusyScripts::Abandon() {
   for (std::atomic<State>* script : scripts_) *script = State::kKilled;
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

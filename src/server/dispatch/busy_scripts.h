@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // The scripts that are over their time limit. Thread-safe.
 class BusyScripts {
@@ -30,4 +30,4 @@ class BusyScripts {
   bool abandoned_ = false;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

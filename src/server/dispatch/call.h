@@ -7,15 +7,14 @@
 #include <string_view>
 
 #include "data/keyspace/database.h"
-#include "data/persistence/tracking.h"
 #include "server/dispatch/command.h"
 #include "server/dispatch/request.h"
 #include "server/dispatch/worker.h"
 #include "server/sessions/session.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
-using clients::Session;
+using sessions::Session;
 
 enum class Origin { kClient, kTransaction, kScript };
 
@@ -74,9 +73,13 @@ class Call {
   void MarkErrorAsPassedOn() { error_passed_on_ = true; }
   bool error_passed_on() const { return error_passed_on_; }
 
-  keyspace::Tracking tracking() const { return storage::TrackingFor(settings().maxmemory_policy); }
+  // Says that the command did nothing because the key that it moves or copies is missing. A replay
+  // needs to know: that key may have been of a type that was left out.
+  void MarkSourceAsMissing() { source_missing_ = true; }
+  bool source_missing() const { return source_missing_; }
+
   keyspace::Context context() const {
-    return {now_ms(), worker_.replaying ? 0 : now_ms(), tracking(), &worker_.journal};
+    return {now_ms(), worker_.replaying ? 0 : now_ms(), &worker_.journal};
   }
   keyspace::Database database(int index) { return {services().keyspace, index, context()}; }
   keyspace::Database database() { return database(session_.database); }
@@ -118,6 +121,7 @@ class Call {
   Origin origin_ = Origin::kClient;
   bool arguments_revealed_ = false;
   bool error_passed_on_ = false;
+  bool source_missing_ = false;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -3,13 +3,15 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "server/acl/category.h"
 #include "server/acl/user.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 class Call;
 struct Request;
@@ -75,6 +77,10 @@ struct Command {
   acl::Categories acl = 0;  // Beyond the family's, and those that the flags imply.
   // Work to do before the locks are taken. It may also change which locks those are.
   void (*prepare)(Request&, Worker&) = nullptr;
+  // For a row whose arguments only stand for keys: the first such key that the user may not use.
+  // ACL calls it in place of checking `keys`.
+  std::optional<std::string> (*forbidden_key)(const acl::User&, const Request&,
+                                              const Worker&) = nullptr;
   void (*handler)(Call&) = nullptr;
   std::string_view summary;
 
@@ -96,4 +102,4 @@ struct Family {
   std::span<const Command> commands;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

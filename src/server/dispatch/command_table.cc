@@ -6,10 +6,9 @@
 
 #include "base/check.h"
 #include "base/text.h"
-#include "server/commands/families.h"
 #include "server/dispatch/help.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 // HELP has whichever of these its siblings have.
@@ -25,17 +24,6 @@ constexpr std::uint64_t LowerEachByte(std::uint64_t bytes) {
   const std::uint64_t from_a = low_bits + (0x80 - 'A') * kEach;
   const std::uint64_t past_z = low_bits + (0x7f - 'Z') * kEach;
   return bytes | (from_a & ~past_z & ~bytes & 0x80 * kEach) >> 2;
-}
-
-std::vector<Family> AllFamilies() {
-  return {
-      HllCommands(),         SeriesWriteCommands(), SeriesReadCommands(), StringCommands(),
-      CounterCommands(),     KeyCommands(),         ExpiryCommands(),     DumpCommands(),
-      DatabaseCommands(),    TransactionCommands(), ScriptCommands(),     PubSubCommands(),
-      ConnectionCommands(),  ClientCommands(),      AclCommands(),        PersistenceCommands(),
-      ReplicationCommands(), ClusterCommands(),     ServerCommands(),     ConfigCommands(),
-      ObjectCommands(),      DiagnosticCommands(),  CatalogCommands(),
-  };
 }
 
 acl::Categories ImpliedCategories(const Command& command) {
@@ -64,7 +52,7 @@ const Command* FindSubcommand(const Command& parent, std::string_view name) {
 
 }  // namespace
 
-CommandTable::CommandTable() : families_(AllFamilies()) {
+CommandTable::CommandTable(std::vector<Family> families) : families_(std::move(families)) {
   std::vector<Command> top_level;
   std::vector<Command> subcommands;
   for (const Family& family : families_) {
@@ -175,4 +163,4 @@ std::size_t CommandTable::PlaceOf(const NameKey& key) const {
   return place;
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

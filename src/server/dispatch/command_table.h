@@ -15,7 +15,7 @@
 #include "server/dispatch/command.h"
 #include "server/scripting/script.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // What the first words of a request name.
 struct Lookup {
@@ -28,7 +28,7 @@ struct Lookup {
 // Every command. Immutable.
 class CommandTable {
  public:
-  CommandTable();
+  explicit CommandTable(std::vector<Family> families);
   CommandTable(const CommandTable&) = delete;
   CommandTable& operator=(const CommandTable&) = delete;
 
@@ -76,4 +76,4 @@ class CommandTable {
   std::array<Place, kPlaces> places_{};
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

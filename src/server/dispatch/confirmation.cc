@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/dispatch/invoke.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 void ReplaceUnconfirmedReplies(Worker& worker, Session& session, std::string_view error) {
@@ -26,13 +26,13 @@ void ReplaceUnconfirmedReplies(Worker& worker, Session& session, std::string_vie
 
 bool ConfirmWrites(Worker& worker, Session& session, std::function<void()> done) {
   // Not only its own changes: a PFADD that changed nothing relies on another client's.
-  storage::Storage& storage = worker.services.storage;
-  const changes::Position position = storage.changes().end();
-  if (storage.log().Commit(position, worker.settings->appendfsync)) {
+  persistence::Persistence& persistence = worker.services.persistence;
+  const changes::Position position = persistence.changes().end();
+  if (persistence.log().Commit(position, worker.settings->appendfsync)) {
     session.unconfirmed.clear();
     return true;
   }
-  storage.log().Await(
+  persistence.log().Await(
       position, [&worker, post = session.post, done = std::move(done)](const absl::Status& status) {
         std::string error;
         if (!status.ok()) error = LogFailureReply(status) + ". This write may still take effect.";
@@ -54,4 +54,4 @@ std::string LogFailureReply(const absl::Status& failure) {
   return fmt::format("MISCONF Errors writing to the AOF file: {}", reason);
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -8,14 +8,14 @@
 #include "server/dispatch/worker.h"
 #include "server/sessions/session.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // For a session with unconfirmed replies, whose output must stay unsent and whose requests must
 // wait. True if they are confirmed already. If not, `done` is posted to the session once they are
 // confirmed, or have been replaced by errors because the log has failed.
-bool ConfirmWrites(Worker& worker, clients::Session& session, std::function<void()> done);
+bool ConfirmWrites(Worker& worker, sessions::Session& session, std::function<void()> done);
 
 // The error reply for a log that has failed.
 std::string LogFailureReply(const absl::Status& failure);
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

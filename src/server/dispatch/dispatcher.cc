@@ -6,11 +6,11 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "data/persistence/storage.h"
-#include "server/commands/arguments.h"
+#include "data/persistence/persistence.h"
 #include "server/dispatch/busy_scripts.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/confirmation.h"
+#include "server/dispatch/errors.h"
 #include "server/dispatch/invoke.h"
 #include "server/dispatch/memory_limit.h"
 #include "server/dispatch/permissions.h"
@@ -21,7 +21,7 @@
 #include "server/sessions/monitors.h"
 #include "server/sessions/registry.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 constexpr std::string_view kProtectedMode =
@@ -83,7 +83,7 @@ void Dispatcher::Close(Session& session) {
   worker_.services.clients.Remove(session);
 }
 
-std::optional<std::string> Dispatcher::Ailment() {
+std::optional<std::string> Dispatcher::HealthProblem() {
   if (auto error = DiskRefusal(worker_)) return error;
   if (worker_.services.busy_scripts.any()) return std::string{kBusy};
   const auto stale = RefusalOfStaleRead(worker_, *worker_.services.table.Find("ping"));
@@ -116,13 +116,13 @@ void Dispatcher::Execute(Session& session, Resolved& next) {
   const bool needs_log = Dispatch(session, next);
   if (session.muted()) session.reply.buffer().Truncate(earlier_bytes);
   if (needs_log) session.unconfirmed.push_back({earlier_bytes, session.reply.buffer().size()});
-  for (const clients::Task& deliver : session.own_messages) deliver(session);
+  for (const sessions::Task& deliver : session.own_messages) deliver(session);
   session.own_messages.clear();
 }
 
 bool Dispatcher::ConfirmWrites(Session& session, std::function<void()> done) {
   worker_.settings.Refresh();
-  return commands::ConfirmWrites(worker_, session, std::move(done));
+  return dispatch::ConfirmWrites(worker_, session, std::move(done));
 }
 
 // True if the reply has to wait for the log.
@@ -242,7 +242,7 @@ bool Dispatcher::Run(Session& session, Request& request) {
   if (request.shards == 0 || lock.gave_up()) return false;
   worker_.journal.Commit();
   // In this order: a write that finds the log off is covered by the sync that follows its start.
-  return std::exchange(worker_.needs_log, false) && worker_.services.storage.log().on();
+  return std::exchange(worker_.needs_log, false) && worker_.services.persistence.log().on();
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

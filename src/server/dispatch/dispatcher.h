@@ -12,7 +12,7 @@
 #include "server/dispatch/worker.h"
 #include "server/sessions/session.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // Takes a client's request to its handler: finds the command, checks it, and queues it or takes its
 // locks and runs it. Each thread has its own.
@@ -33,38 +33,38 @@ class Dispatcher {
   std::int64_t ReadClock() { return worker_.ReadClock(); }
 
   // Around a session's life. Open may turn the client away, with a reply.
-  void Open(clients::Session& session);
-  void Close(clients::Session& session);
+  void Open(sessions::Session& session);
+  void Close(sessions::Session& session);
   // The same as Open, for a session that is not listed among the clients, and needs no Close.
-  void Admit(clients::Session& session);
+  void Admit(sessions::Session& session);
 
   // The error that PING would give a client that has logged in, if any.
-  std::optional<std::string> Ailment();
+  std::optional<std::string> HealthProblem();
 
   // Call before each run of requests that arrived together. Their time is the clock's latest
   // reading: this one, or that of a later command which was timed or had to wait for a lock.
   void BeginBatch();
 
   // `args` must not be empty.
-  void Execute(clients::Session& session, resp::Arguments args);
+  void Execute(sessions::Session& session, resp::Arguments args);
 
   // A quicker way for pipelines: Execute these in order, or as many as is wanted, and then read
   // again. There are none unless `input` starts with a plain request.
-  std::span<Resolved> ReadAhead(const clients::Session& session, std::string_view input);
-  void Execute(clients::Session& session, Resolved& next);
+  std::span<Resolved> ReadAhead(const sessions::Session& session, std::string_view input);
+  void Execute(sessions::Session& session, Resolved& next);
 
   // Call after a batch that leaves the session with unconfirmed replies. See confirmation.h.
-  bool ConfirmWrites(clients::Session& session, std::function<void()> done);
+  bool ConfirmWrites(sessions::Session& session, std::function<void()> done);
 
  private:
-  bool Dispatch(clients::Session& session, Resolved& next);
+  bool Dispatch(sessions::Session& session, Resolved& next);
   std::optional<std::string> Refusal(const Request& request);
   std::optional<std::string> RefusalForResources(const Request& request);
-  void Refuse(clients::Session& session, const Command* command, std::string_view error);
-  bool Run(clients::Session& session, Request& request);
+  void Refuse(sessions::Session& session, const Command* command, std::string_view error);
+  bool Run(sessions::Session& session, Request& request);
 
   Worker worker_;
   Lookahead lookahead_;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -8,7 +8,7 @@
 #include "server/dispatch/call.h"
 #include "server/dispatch/command_table.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 std::string Usage(const Command& command) {
   std::string usage = ToUpper(command.name);
@@ -25,4 +25,4 @@ void Help(Call& call) {
   }
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -4,7 +4,7 @@
 
 #include "server/dispatch/command.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // How a command is typed, such as "CLIENT SETNAME name".
 std::string Usage(const Command& command);
@@ -12,4 +12,4 @@ std::string Usage(const Command& command);
 // The HELP subcommand of every command that has subcommands.
 void Help(Call& call);
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

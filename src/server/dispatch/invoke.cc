@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/dispatch/confirmation.h"
 #include "server/dispatch/routing.h"
 #include "server/dispatch/slow_log.h"
 #include "server/sessions/monitors.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 // Two readings of the clock would add to every PFADD, so a quick command with few arguments
@@ -40,7 +40,7 @@ std::vector<std::string_view> WordsToShow(const Call& call) {
 
 void ShowToMonitors(const Call& call) {
   if (call.services().monitors.empty() || call.command().Is(kAdmin)) return;
-  const clients::Peer& peer = call.session().peer;
+  const sessions::Peer& peer = call.session().peer;
   std::string source =
       peer.is_unix ? "unix:" + peer.address.substr(0, peer.address.rfind(':')) : peer.address;
   if (call.origin() == Origin::kScript) source = "lua";
@@ -65,8 +65,8 @@ void RunHandler(Call& call) {
   keyspace::Keyspace& keyspace = call.services().keyspace;
   // The role may have changed between the dispatcher's check and the locks.
   if (command.Is(kWrite) && keyspace.follows_primary()) return call.reply().Error(kReadOnlyReplica);
-  if (keyspace.heir() != nullptr && !command.Is(kNamesSeries)) [[unlikely]] {
-    keyspace.heir()->Settle(call.keys(), call.session().database, call.context());
+  if (keyspace.expiry_hook() != nullptr && !command.Is(kNamesSeries)) [[unlikely]] {
+    keyspace.expiry_hook()->ExpireRelated(call.keys(), call.session().database, call.context());
   }
   command.handler(call);
 }
@@ -114,21 +114,22 @@ void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::st
 // Every write asks, and the calls would cost more than the checks.
 [[gnu::flatten]] std::optional<std::string> WriteRefusal(const Worker& worker) {
   if (const auto error = RefusalOfWriteByRole(worker)) return std::string{*error};
-  if (worker.services.storage.rewriter().is_behind_data()) {
+  if (worker.services.persistence.rewriter().is_behind_data()) {
     return "LOADING Footfall is writing its log afresh after a full sync";
   }
   return DiskRefusal(worker);
 }
 
 std::optional<std::string> DiskRefusal(const Worker& worker) {
-  storage::Storage& storage = worker.services.storage;
-  if (storage.log().failing()) {
-    if (const absl::Status why = storage.log().failure(); !why.ok()) return LogFailureReply(why);
+  persistence::Persistence& persistence = worker.services.persistence;
+  if (persistence.log().failing()) {
+    if (const absl::Status why = persistence.log().failure(); !why.ok())
+      return LogFailureReply(why);
   }
-  if (!storage.saver().failing()) return {};
+  if (!persistence.saver().failing()) return {};
   if (!worker.settings->stop_writes_on_bgsave_error || worker.settings->save.empty()) return {};
   return "MISCONF Writes are refused because the snapshot cannot be saved. The server's log has "
          "the cause; see also stop-writes-on-bgsave-error.";
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

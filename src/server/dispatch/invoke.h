@@ -7,7 +7,7 @@
 
 #include "server/dispatch/call.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // Runs the handler, and tells the statistics, SLOWLOG and MONITOR.
 void Invoke(Call& call);
@@ -25,4 +25,4 @@ std::optional<std::string> WriteRefusal(const Worker& worker);
 inline constexpr std::string_view kCrossSlot =
     "CROSSSLOT Keys in request don't hash to the same slot";
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

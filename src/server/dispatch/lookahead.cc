@@ -4,9 +4,9 @@
 
 #include "formats/resp/plain_request.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
-void Resolved::Assign(resp::Arguments words, const clients::Session& session,
+void Resolved::Assign(resp::Arguments words, const sessions::Session& session,
                       const Services& services) {
   args = words;
   lookup = services.table.Resolve(words);
@@ -15,7 +15,7 @@ void Resolved::Assign(resp::Arguments words, const clients::Session& session,
   request.emplace(*lookup.command, words, session, services.keyspace);
 }
 
-std::span<Resolved> Lookahead::Read(std::string_view input, const clients::Session& session,
+std::span<Resolved> Lookahead::Read(std::string_view input, const sessions::Session& session,
                                     const Worker& worker) {
   std::size_t count = 0;
   for (std::size_t used = 0; count < kMaxRequests && used < kEnoughWords; ++count) {
@@ -58,4 +58,4 @@ void Lookahead::PrefetchKeys(std::span<const Resolved> requests, int database,
   for_each_unknown(keyspace::Hints::PrefetchValue);
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -12,11 +12,11 @@
 #include "server/dispatch/request.h"
 #include "server/dispatch/worker.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // A request's words, with what can be worked out from them alone.
 struct Resolved {
-  void Assign(resp::Arguments words, const clients::Session& session, const Services& services);
+  void Assign(resp::Arguments words, const sessions::Session& session, const Services& services);
 
   resp::Arguments args;
   Lookup lookup{};
@@ -27,7 +27,7 @@ struct Resolved {
 class Lookahead {
  public:
   // The plain requests at the start of `input`, as many as fit. They last until the next call.
-  std::span<Resolved> Read(std::string_view input, const clients::Session& session,
+  std::span<Resolved> Read(std::string_view input, const sessions::Session& session,
                            const Worker& worker);
 
  private:
@@ -42,4 +42,4 @@ class Lookahead {
   std::array<Resolved, kMaxRequests> requests_;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

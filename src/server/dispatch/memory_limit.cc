@@ -4,12 +4,12 @@
 
 #include "data/keyspace/eviction.h"
 #include "data/keyspace/shard_lock.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/dispatch/busy_scripts.h"
 #include "server/replication/replication.h"
 #include "server/scripting/cache.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 // Clients get the locks back after this many, as when maxmemory has been lowered by much.
@@ -58,7 +58,7 @@ MemoryLimit::Outcome MemoryLimit::MakeRoom(const Services& services,
   const std::optional<keyspace::EvictionRule> rule = RuleOf(settings);
   const BusyScripts& busy = services.busy_scripts;
   // The busy script may be on this very thread.
-  if (!rule || busy.any() || services.storage.log().failing()) return Outcome::kFull;
+  if (!rule || busy.any() || services.persistence.log().failing()) return Outcome::kFull;
   const keyspace::ShardLock lock(services.keyspace, keyspace::kAllShards,
                                  [&] { return busy.any(); });
   if (lock.gave_up()) return Outcome::kFull;
@@ -77,4 +77,4 @@ MemoryLimit::Outcome MemoryLimit::MakeRoom(const Services& services,
   return Outcome::kWithin;
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -9,7 +9,7 @@
 #include "server/config/settings.h"
 #include "server/dispatch/services.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 inline constexpr std::string_view kOutOfMemory =
     "OOM command not allowed when used memory > 'maxmemory'.";
@@ -34,4 +34,4 @@ class MemoryLimit {
   std::size_t bytes_after_evicting_ = 0;  // Needs every shard lock. 0 if that was within the limit.
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -5,10 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "server/commands/series_arguments.h"
 #include "server/sessions/registry.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 using Reason = acl::Denial::Reason;
@@ -26,7 +25,7 @@ void LogDenial(const Worker& worker, const Session& session, Origin origin, Forb
        .context = origin == Origin::kScript ? "lua" : (in_transaction ? "multi" : "toplevel"),
        .object = std::move(forbidden.object),
        .username = std::string(user_name),
-       .client_info = clients::Describe(session, now_ms)},
+       .client_info = sessions::Describe(session, now_ms)},
       now_ms, worker.settings->acllog_max_len);
 }
 
@@ -103,9 +102,8 @@ std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& req
   if (!user.MayRun(command.id, first_argument)) {
     return Forbidden{Reason::kCommand, std::string{command.name}};
   }
-  if (command.Is(kNamesSeries)) {
-    const auto key =
-        FindForbiddenKeyOfSeries(user, request, worker.settings->series, worker.now_ns / 1'000'000);
+  if (command.forbidden_key != nullptr) {
+    const auto key = command.forbidden_key(user, request, worker);
     return key ? std::optional(Forbidden{Reason::kKey, *key}) : std::nullopt;
   }
   for (std::size_t i = 0; i < request.keys.size(); ++i) {
@@ -141,7 +139,7 @@ void DisconnectRevoked(Call& call) {
   const std::int64_t caller_id = caller.peer.id;
 
   // Those whom their profiles give away are gone before the caller has its reply.
-  call.services().clients.KillIf([&](const clients::Peer& peer, const clients::Profile& profile) {
+  call.services().clients.KillIf([&](const sessions::Peer& peer, const sessions::Profile& profile) {
     const std::shared_ptr<const acl::User> user = users.Find(profile.user);
     return peer.id != caller_id &&
            (user == nullptr || (profile.is_subscriber() && user->channels().AllowsNone()));
@@ -157,4 +155,4 @@ bool IsPermitted(config::Permission permission, const Session& session) {
          (permission == config::Permission::kLocal && session.peer.is_local);
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

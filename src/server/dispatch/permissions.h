@@ -9,7 +9,7 @@
 #include "server/acl/users.h"
 #include "server/dispatch/call.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // Makes the session the default user's, and logs it in if that user has no password.
 void BecomeDefaultUser(Session& session, const acl::Users& users);
@@ -50,4 +50,4 @@ void DisconnectRevoked(Call& call);
 // Whether a setting such as enable-debug-command lets this client in.
 bool IsPermitted(config::Permission permission, const Session& session);
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -10,7 +10,7 @@
 #include "server/dispatch/call.h"
 #include "server/dispatch/command_table.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
@@ -40,7 +40,7 @@ void AppendAllButConditions(resp::Arguments options, std::vector<std::string_vie
 }  // namespace
 
 Replayer::Replayer(const Services& services)
-    : worker_(services, counters_, [] {}), session_({}, [](const clients::Task&) {}) {
+    : worker_(services, counters_, [] {}), session_({}, [](const sessions::Task&) {}) {
   worker_.replaying = true;
   worker_.ReadClock();
 }
@@ -144,8 +144,7 @@ absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
   session_.reply.Clear();
   command.handler(call);
   // These are only logged when they succeed, so their source was of another type.
-  if (worker_.settings->skip_unsupported_types && IsOneOf(command.name, {"copy", "move"}) &&
-      session_.reply.buffer().view() == ":0\r\n") {
+  if (call.source_missing() && worker_.settings->skip_unsupported_types) {
     return absl::NotFoundError(fmt::format("{} found no key {}", Quoted(args[0]), Quoted(args[1])));
   }
   // Redis may have counted a damaged sketch that Footfall refuses to.
@@ -153,8 +152,7 @@ absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
 
   std::string_view error = session_.reply.buffer().view().substr(1);
   error = error.substr(0, error.find('\r'));
-  const std::string message = fmt::format("{} failed with {}", Quoted(args[0]), Quoted(error));
-  return error == "ERR no such key" ? absl::NotFoundError(message) : Error("{}", message);
+  return Error("{} failed with {}", Quoted(args[0]), Quoted(error));
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

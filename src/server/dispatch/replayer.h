@@ -7,13 +7,14 @@
 #include "server/dispatch/command.h"
 #include "server/dispatch/services.h"
 #include "server/dispatch/worker.h"
+#include "server/replication/stream_replayer.h"
 #include "server/sessions/session.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // Repeats the commands of a log or a primary, ours or Redis's, with the handlers that clients get.
 // No key expires meanwhile, and no rule, limit on memory or statistic applies.
-class Replayer {
+class Replayer final : public replication::StreamReplayer {
  public:
   explicit Replayer(const Services& services);
 
@@ -24,20 +25,15 @@ class Replayer {
   // needs a key which is missing.
   absl::Status Run(resp::Arguments args) { return Translate(args, /*is_locked=*/false); }
 
-  // The rest is for a replica, whose clients must not see half of a transaction.
-
-  // Catches up with the settings and the clock.
-  void BeginBatch();
-  // It fails as Run does for a command that Footfall lacks.
-  absl::StatusOr<keyspace::ShardSet> ShardsOf(resp::Arguments args) const;
-  absl::Status RunLocked(resp::Arguments args) { return Translate(args, /*is_locked=*/true); }
-  // Passes what has been run to the log. Call it before releasing the locks.
-  void Commit() { worker_.journal.Commit(); }
-  // Whether skip-unsupported-types excuses that failure.
-  bool MayLeaveOut(const absl::Status& failure) const;
-
-  int database() const { return session_.database; }
-  void set_database(int database) { session_.database = database; }
+  void BeginBatch() override;
+  absl::StatusOr<keyspace::ShardSet> ShardsOf(resp::Arguments args) const override;
+  absl::Status RunLocked(resp::Arguments args) override {
+    return Translate(args, /*is_locked=*/true);
+  }
+  void Commit() override { worker_.journal.Commit(); }
+  bool MayLeaveOut(const absl::Status& failure) const override;
+  int database() const override { return session_.database; }
+  void set_database(int database) override { session_.database = database; }
 
  private:
   absl::Status Translate(resp::Arguments args, bool is_locked);
@@ -48,7 +44,7 @@ class Replayer {
 
   ThreadCounters counters_;  // Which nobody reads.
   Worker worker_;
-  clients::Session session_;
+  sessions::Session session_;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

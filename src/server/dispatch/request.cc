@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 // One past the last key. A count that is not valid means no keys; the handler reports it.
@@ -20,7 +20,7 @@ std::size_t EndOfKeys(const KeySpec& spec, resp::Arguments args) {
 }  // namespace
 
 Request::Request(const Command& command_in, resp::Arguments args_in,
-                 const clients::Session& session_in, const keyspace::Keyspace& keyspace,
+                 const sessions::Session& session_in, const keyspace::Keyspace& keyspace,
                  const keyspace::Key* known)
     : command(command_in), args(args_in), session(session_in) {
   if (const KeySpec& spec = command.keys; spec.first > 0) {
@@ -64,4 +64,4 @@ keyspace::ShardSet Request::ShardsOfKeys() const {
   return set;
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -12,12 +12,12 @@
 #include "server/sessions/session.h"
 #include "sketch/hll/register.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // A command with the work that can be done before locking.
 struct Request {
   // The arguments must fit the command's arity. A key that is `known` is not hashed again.
-  Request(const Command& command_in, resp::Arguments args_in, const clients::Session& session_in,
+  Request(const Command& command_in, resp::Arguments args_in, const sessions::Session& session_in,
           const keyspace::Keyspace& keyspace, const keyspace::Key* known = nullptr);
 
   // What a user must be allowed to do to `keys[index]`.
@@ -27,7 +27,7 @@ struct Request {
 
   const Command& command;
   const resp::Arguments args;
-  const clients::Session& session;
+  const sessions::Session& session;
   absl::InlinedVector<keyspace::Key, 4> keys;  // In the order of their arguments.
   keyspace::ShardSet shards = 0;               // To lock.
   // Hashed before the lock is taken, since all visits to a popular page need the same one.
@@ -38,4 +38,4 @@ struct Request {
   absl::Status script_error;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -6,15 +6,15 @@
 #include "server/cluster/topology.h"
 #include "server/replication/replication.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
-std::optional<std::string> Redirection(const Services& services, const clients::Session& session,
+std::optional<std::string> Redirection(const Services& services, const sessions::Session& session,
                                        int slot, bool writes) {
   if (services.cluster == nullptr) return std::nullopt;
   const cluster::Topology& topology = *services.cluster;
   const replication::Role& role = services.replication.role();
   const std::size_t group = topology.map().GroupOf(slot);
-  if (group == topology.seat().group && role.is_replica() && session.reads_from_replica &&
+  if (group == topology.own_index().group && role.is_replica() && session.reads_from_replica &&
       !writes) {
     return std::nullopt;
   }
@@ -34,7 +34,8 @@ std::optional<std::string_view> RefusalOfWriteByRole(const Worker& worker) {
   if (replication.role().is_replica()) return kReadOnlyReplica;
   // A primary that Sentinel has replaced is about to become one.
   const cluster::Topology* topology = worker.services.cluster;
-  if (topology != nullptr && &topology->PrimaryOf(topology->seat().group) != &topology->self()) {
+  if (topology != nullptr &&
+      &topology->PrimaryOf(topology->own_index().group) != &topology->self()) {
     return kReadOnlyReplica;
   }
   if (worker.settings->needs_replicas() &&
@@ -78,4 +79,4 @@ void WarnOfForeignKeys(const Services& services) {
       count);
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -10,7 +10,7 @@
 #include "server/dispatch/worker.h"
 #include "server/sessions/session.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 inline constexpr std::string_view kReadOnlyReplica =
     "READONLY You can't write against a read only replica.";
@@ -18,7 +18,7 @@ inline constexpr std::string_view kReadOnlyReplica =
 inline constexpr std::string_view kNotACluster = "ERR This instance has cluster support disabled";
 
 // MOVED, if another node of the cluster serves that slot.
-std::optional<std::string> Redirection(const Services& services, const clients::Session& session,
+std::optional<std::string> Redirection(const Services& services, const sessions::Session& session,
                                        int slot, bool writes);
 
 // The error for a write on a replica, or on a primary that is replaced or has too few replicas.
@@ -32,4 +32,4 @@ std::optional<std::string_view> RefusalOfStaleRead(const Worker& worker, const C
 std::size_t CountForeignKeys(const Services& services);
 void WarnOfForeignKeys(const Services& services);
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -10,9 +10,9 @@
 #include "server/dispatch/permissions.h"
 #include "server/dispatch/routing.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
-ScriptHost::ScriptHost(commands::Call& eval, const scripting::Script& script)
+ScriptHost::ScriptHost(dispatch::Call& eval, const scripting::Script& script)
     : eval_(eval), script_(script), callers_database_(eval.session().database) {
   if (!eval.keys().empty()) slot_ = eval.keys().front().slot();
 }
@@ -109,4 +109,4 @@ bool ScriptHost::KeepRunning() {
   return state_ != BusyScripts::State::kKilled;
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -9,12 +9,12 @@
 #include "server/scripting/host.h"
 #include "server/scripting/script.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // The server, as one run of a script sees it.
 class ScriptHost final : public scripting::Host {
  public:
-  ScriptHost(commands::Call& eval, const scripting::Script& script);
+  ScriptHost(dispatch::Call& eval, const scripting::Script& script);
   ScriptHost(const ScriptHost&) = delete;
   ScriptHost& operator=(const ScriptHost&) = delete;
   ~ScriptHost() override;
@@ -31,7 +31,7 @@ class ScriptHost final : public scripting::Host {
   std::optional<std::string> RefusalOfWrite(const Command& command);
   bool StaysInOneSlot(const Request& request);
 
-  commands::Call& eval_;
+  dispatch::Call& eval_;
   const scripting::Script& script_;
   const int callers_database_;  // A script's SELECT ends with it.
   std::optional<int> slot_;
@@ -40,4 +40,4 @@ class ScriptHost final : public scripting::Host {
   bool last_call_failed_ = false;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

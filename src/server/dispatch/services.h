@@ -10,17 +10,17 @@
 namespace footfall {
 // clang-format off
 namespace acl { class Users; }
-namespace clients { class Broker; class Monitors; class Registry; }
+namespace sessions { class Broker; class Monitors; class Registry; }
 namespace cluster { class Topology; }
 namespace config { class ConfigFile; }
 namespace keyspace { class Keyspace; }
 namespace replication { class Replication; }
 namespace scripting { class Cache; }
-namespace storage { class Storage; }
+namespace persistence { class Persistence; }
 // clang-format on
 }  // namespace footfall
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 class BusyScripts;
 class CommandTable;
@@ -49,16 +49,16 @@ struct Services {
   const Clock& clock;
   const CommandTable& table;
   keyspace::Keyspace& keyspace;
-  storage::Storage& storage;
+  persistence::Persistence& persistence;
   replication::Replication& replication;
   cluster::Topology* cluster;  // Null outside a cluster.
   config::ConfigFile& config_file;
   acl::Users& users;
   scripting::Cache& scripts;
   BusyScripts& busy_scripts;
-  clients::Registry& clients;
-  clients::Broker& broker;
-  clients::Monitors& monitors;
+  sessions::Registry& clients;
+  sessions::Broker& broker;
+  sessions::Monitors& monitors;
   Statistics& statistics;
   SlowLog& slow_log;
   MemoryLimit& memory_limit;
@@ -67,4 +67,4 @@ struct Services {
   std::function<void(ShutdownRequest)> shut_down;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

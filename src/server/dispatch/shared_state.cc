@@ -2,18 +2,22 @@
 
 #include <utility>
 
-namespace footfall::commands {
+#include "server/scripting/engine.h"
 
-SharedState::SharedState(const config::Settings& settings, io::FileSystem& files,
-                         const config::ConfigFile::Origin& config_file)
-    : config_file_(files, config_file, settings),
+namespace footfall::dispatch {
+
+SharedState::SharedState(std::vector<Family> families, const config::Settings& settings,
+                         io::FileSystem& files, const config::ConfigFile::Origin& config_file)
+    : table_(std::move(families)),
+      config_file_(files, config_file, settings),
       scripts_([this](std::string_view name) { return table_.KeyArgumentsOf(name); }),
       statistics_(settings.threads, table_.all().size()) {}
 
 absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(
-    const config::Settings& settings, io::FileSystem& files,
+    std::vector<Family> families, const config::Settings& settings, io::FileSystem& files,
     const config::ConfigFile::Origin& config_file) {
-  std::unique_ptr<SharedState> state(new SharedState(settings, files, config_file));
+  std::unique_ptr<SharedState> state(
+      new SharedState(std::move(families), settings, files, config_file));
   auto topology = cluster::Topology::Create(settings);
   if (!topology.ok()) return topology.status();
   state->topology_ = *std::move(topology);
@@ -28,14 +32,28 @@ absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(
   return state;
 }
 
+persistence::ScriptStore SharedState::script_store() {
+  const auto list = [this] {
+    persistence::ScriptStore::Sources sources;
+    for (const auto& script : scripts_.Pinned()) sources.emplace_back(script, &script->source);
+    return sources;
+  };
+  const auto load = [this](std::string_view source) {
+    return scripting::Engine(scripts_)
+        .Load(source, scripting::Engine::Origin::kScriptLoad)
+        .status();
+  };
+  return {list, load};
+}
+
 Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
-                           keyspace::Keyspace& keyspace, storage::Storage& storage,
+                           keyspace::Keyspace& keyspace, persistence::Persistence& persistence,
                            replication::Replication& replication) {
   return {.settings = settings,
           .clock = clock,
           .table = table_,
           .keyspace = keyspace,
-          .storage = storage,
+          .persistence = persistence,
           .replication = replication,
           .cluster = topology(),
           .config_file = config_file_,
@@ -50,4 +68,4 @@ Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
           .memory_limit = memory_limit_};
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

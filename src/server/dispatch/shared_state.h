@@ -2,9 +2,11 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "base/io/file_system.h"
 #include "base/status.h"
+#include "data/persistence/options.h"
 #include "server/acl/users.h"
 #include "server/cluster/topology.h"
 #include "server/config/config_file.h"
@@ -19,25 +21,25 @@
 #include "server/sessions/monitors.h"
 #include "server/sessions/registry.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // Owns those of the Services that exist only for commands.
 class SharedState {
  public:
   // Fails if the settings' users or slot map cannot be used. `settings.threads` must not be 0.
   static absl::StatusOr<std::unique_ptr<SharedState>> Create(
-      const config::Settings& settings, io::FileSystem& files,
+      std::vector<Family> families, const config::Settings& settings, io::FileSystem& files,
       const config::ConfigFile::Origin& config_file = {});
 
-  scripting::Cache& scripts() { return scripts_; }
+  persistence::ScriptStore script_store();
   cluster::Topology* topology() { return topology_.get(); }
 
   // The caller fills in `identity` and `shut_down`.
   Services With(config::LiveSettings& settings, const Clock& clock, keyspace::Keyspace& keyspace,
-                storage::Storage& storage, replication::Replication& replication);
+                persistence::Persistence& persistence, replication::Replication& replication);
 
  private:
-  SharedState(const config::Settings& settings, io::FileSystem& files,
+  SharedState(std::vector<Family> families, const config::Settings& settings, io::FileSystem& files,
               const config::ConfigFile::Origin& config_file);
 
   const CommandTable table_;
@@ -46,12 +48,12 @@ class SharedState {
   std::unique_ptr<acl::Users> users_;
   scripting::Cache scripts_;
   BusyScripts busy_scripts_;
-  clients::Registry clients_;
-  clients::Broker broker_;
-  clients::Monitors monitors_;
+  sessions::Registry clients_;
+  sessions::Broker broker_;
+  sessions::Monitors monitors_;
   Statistics statistics_;
   SlowLog slow_log_;
   MemoryLimit memory_limit_;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 std::vector<std::string> SlowLog::Abridge(resp::Arguments words) {
   constexpr std::size_t kMaxWords = 32;
@@ -47,4 +47,4 @@ void SlowLog::Clear() {
   entries_.clear();
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -9,7 +9,7 @@
 
 #include "formats/resp/request_parser.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // The latest commands that took too long. Thread-safe.
 class SlowLog {
@@ -39,4 +39,4 @@ class SlowLog {
   std::int64_t next_id_ = 0;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 namespace {
 
 constexpr std::size_t kReadingsAveraged = 16;
@@ -100,4 +100,4 @@ void Statistics::Sample(std::int64_t now_ms) {
   }
 }
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -11,7 +11,7 @@
 
 #include "base/memory_account.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // Added to by one thread, and read or reset by any, so counting needs no locked instruction.
 class Counter {
@@ -95,4 +95,4 @@ class Statistics {
   std::atomic<std::uint64_t> resident_bytes_;
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 Worker::Worker(const Services& shared, ThreadCounters& own_counters,
                std::function<void()> serve_others_in)
@@ -12,7 +12,7 @@ Worker::Worker(const Services& shared, ThreadCounters& own_counters,
       settings(shared.settings),
       counters(own_counters),
       lua(shared.scripts),
-      journal(shared.storage.changes()),
+      journal(shared.persistence.changes()),
       serve_others(std::move(serve_others_in)) {}
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

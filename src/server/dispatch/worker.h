@@ -10,7 +10,7 @@
 #include "server/dispatch/statistics.h"
 #include "server/scripting/engine.h"
 
-namespace footfall::commands {
+namespace footfall::dispatch {
 
 // What one thread keeps for running commands, so that it shares little with the others.
 struct Worker {
@@ -35,4 +35,4 @@ struct Worker {
   bool needs_log = false;      // Its reply has to wait for the log.
 };
 
-}  // namespace footfall::commands
+}  // namespace footfall::dispatch

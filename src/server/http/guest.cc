@@ -6,11 +6,11 @@
 
 namespace footfall::http {
 
-Guest::Guest(const commands::Services& services, const Request& request)
-    : counters_{.commands = std::vector<commands::CommandCounters>(services.table.all().size())},
+Guest::Guest(const dispatch::Services& services, const Request& request)
+    : counters_{.commands = std::vector<dispatch::CommandCounters>(services.table.all().size())},
       dispatcher_(services, counters_),
       session_({.address = request.peer_address + ":http", .is_local = request.is_local},
-               [](const clients::Task&) {}),
+               [](const sessions::Task&) {}),
       cancelled_(request.cancelled) {
   session_.reads_from_replica = true;
   session_.reply.set_protocol(resp::Protocol::kResp3);

@@ -20,7 +20,7 @@ namespace footfall::http {
 // connection's do. A failure's message is an error reply, with its code.
 class Guest {
  public:
-  Guest(const commands::Services& services, const Request& request);
+  Guest(const dispatch::Services& services, const Request& request);
 
   // Fails if protected mode turns it away.
   absl::Status Admit();
@@ -33,14 +33,14 @@ class Guest {
   bool is_logged_in() const { return session_.authenticated; }
   const acl::User& user() const { return *session_.user; }
   const config::Settings& settings() const { return dispatcher_.settings(); }
-  std::optional<std::string> Ailment() { return dispatcher_.Ailment(); }
+  std::optional<std::string> HealthProblem() { return dispatcher_.HealthProblem(); }
 
  private:
   absl::StatusOr<Json> TakeReply();
 
-  commands::ThreadCounters counters_;
-  commands::Dispatcher dispatcher_;
-  clients::Session session_;
+  dispatch::ThreadCounters counters_;
+  dispatch::Dispatcher dispatcher_;
+  sessions::Session session_;
   const std::atomic<bool>* cancelled_;
 };
 

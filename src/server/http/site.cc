@@ -38,7 +38,7 @@ Response Refusal(std::string_view error, const Request& request) {
 
 // It is open to all, so it gives an error's code and no more.
 Response Health(Guest& guest) {
-  const std::optional<std::string> error = guest.Ailment();
+  const std::optional<std::string> error = guest.HealthProblem();
   if (!error) return {.body = "ok\n"};
   return {.status = 503, .body = error->substr(0, error->find(' ')) + '\n'};
 }
@@ -59,7 +59,7 @@ Outcome Route(Guest& guest, const Request& request) {
 
 }  // namespace
 
-Response Serve(const commands::Services& services, const Request& request) {
+Response Serve(const dispatch::Services& services, const Request& request) {
   const auto guest = std::make_unique<Guest>(services, request);
   Outcome outcome = Route(*guest, request);
   Response response =

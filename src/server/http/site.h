@@ -6,6 +6,6 @@
 namespace footfall::http {
 
 // Answers a request for the dashboard, its API, the metrics or the health check. Thread-safe.
-Response Serve(const commands::Services& services, const Request& request);
+Response Serve(const dispatch::Services& services, const Request& request);
 
 }  // namespace footfall::http

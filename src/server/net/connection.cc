@@ -9,7 +9,7 @@
 namespace footfall::net {
 namespace {
 
-using State = clients::Session::State;
+using State = sessions::Session::State;
 using Outcome = resp::RequestParser::Outcome;
 
 // Reads start small, and grow for a client that fills them.
@@ -23,7 +23,7 @@ constexpr std::size_t kBatchReplyBytes = std::size_t{128} << 10;
 constexpr config::OutputLimit kOutputLimitBeforeAuth = {.hard_bytes = std::size_t{64} << 10};
 constexpr config::OutputLimit kNoOutputLimit = {};
 
-const config::OutputLimit& OutputLimitOf(const clients::Session& session,
+const config::OutputLimit& OutputLimitOf(const sessions::Session& session,
                                          const config::OutputLimits& limits) {
   if (session.is_replica()) return kNoOutputLimit;  // Its feed knows how far behind it is.
   if (!session.authenticated) return kOutputLimitBeforeAuth;
@@ -31,7 +31,7 @@ const config::OutputLimit& OutputLimitOf(const clients::Session& session,
 }
 
 // A batch may log in or unsubscribe, so while it runs the looser limit holds. 0 is none.
-std::size_t OutputLimitInBatch(const clients::Session& session,
+std::size_t OutputLimitInBatch(const sessions::Session& session,
                                const config::OutputLimits& limits) {
   const std::size_t own = OutputLimitOf(session, limits).hard_bytes;
   const std::size_t normal = limits.normal.hard_bytes;
@@ -40,8 +40,8 @@ std::size_t OutputLimitInBatch(const clients::Session& session,
 
 }  // namespace
 
-Connection::Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
-                       Outbox& outbox, clients::Mailbox mailbox, std::function<void()> on_closed)
+Connection::Connection(Transport transport, sessions::Peer peer, dispatch::Dispatcher& dispatcher,
+                       Outbox& outbox, sessions::Mailbox mailbox, std::function<void()> on_closed)
     : transport_(std::move(transport)),
       session_(std::move(peer), std::move(mailbox)),
       dispatcher_(dispatcher),
@@ -54,7 +54,7 @@ void Connection::Start() {
   Serve();
 }
 
-void Connection::Run(const clients::Task& task) {
+void Connection::Run(const sessions::Task& task) {
   if (in_batch_) return tasks_after_batch_.push_back(task);
   resp::Buffer& output = session_.reply.buffer();
   output.set_limit(
@@ -100,7 +100,7 @@ void Connection::Serve() {
   in_batch_ = true;
   input_exhausted_ = RunBatch();
   in_batch_ = false;
-  for (const clients::Task& task : std::exchange(tasks_after_batch_, {})) task(session_);
+  for (const sessions::Task& task : std::exchange(tasks_after_batch_, {})) task(session_);
 
   session_.active_ms = dispatcher_.now_ns() / 1'000'000;
   session_.input_bytes = input_.size();
@@ -143,9 +143,9 @@ bool Connection::RunBatch() {
     if (must_stop()) return false;
     // A plain request is within every limit but those before AUTH.
     const bool may_read_ahead = session_.authenticated && parser_.is_between_requests();
-    const std::span<commands::Resolved> ahead =
+    const std::span<dispatch::Resolved> ahead =
         dispatcher_.ReadAhead(session_, may_read_ahead ? input_.view() : "");
-    for (commands::Resolved& next : ahead) {
+    for (dispatch::Resolved& next : ahead) {
       dispatcher_.Execute(session_, next);
       input_.Consume(next.wire_bytes);
       if (must_stop() || !session_.authenticated) break;
@@ -189,11 +189,11 @@ void Connection::FlushSoon() {
 void Connection::Flush() {
   if (in_batch_ || !transport_.is_open()) return;
   if (session_.killed) return Close();
-  clients::Publish(session_);
+  sessions::Publish(session_);
   const bool held = !session_.unconfirmed.empty();
   if (!write_pending_ && !held && !session_.reply.buffer().overflowed()) {
     if (session_.is_replica()) session_.reply.buffer().set_limit(0);
-    const bool has_more = session_.is_replica() && session_.refill(session_);
+    const bool has_more = session_.is_replica() && session_.replica->Refill(session_);
     Write();
     if (has_more && !write_pending_) FlushSoon();
   }

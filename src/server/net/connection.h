@@ -22,12 +22,12 @@ namespace footfall::net {
 // before they read. Only its event loop's thread touches it.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Transport transport, clients::Peer peer, commands::Dispatcher& dispatcher,
-             Outbox& outbox, clients::Mailbox mailbox, std::function<void()> on_closed);
+  Connection(Transport transport, sessions::Peer peer, dispatch::Dispatcher& dispatcher,
+             Outbox& outbox, sessions::Mailbox mailbox, std::function<void()> on_closed);
 
   void Start();
   // Runs a task that was posted to the session, and carries on from the state that it leaves.
-  void Run(const clients::Task& task);
+  void Run(const sessions::Task& task);
   // Closes it if it has done nothing since that time, and expects nothing.
   void CloseIfIdleSince(std::int64_t time_ms);
 
@@ -52,8 +52,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Close();
 
   Transport transport_;
-  clients::Session session_;
-  commands::Dispatcher& dispatcher_;
+  sessions::Session session_;
+  dispatch::Dispatcher& dispatcher_;
   Outbox& outbox_;
   const std::function<void()> on_closed_;
   resp::Buffer input_;
@@ -68,7 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool write_pending_ = false;
   // A busy script runs the event loop from inside a batch. Nothing may disturb that batch.
   bool in_batch_ = false;
-  std::vector<clients::Task> tasks_after_batch_;
+  std::vector<sessions::Task> tasks_after_batch_;
 };
 
 }  // namespace footfall::net

@@ -19,7 +19,7 @@ std::chrono::seconds HandshakeTimeLimit(const config::Settings& settings) {
 
 }  // namespace
 
-EventLoop::EventLoop(const commands::Services& services, int index)
+EventLoop::EventLoop(const dispatch::Services& services, int index)
     : settings_(services.settings),
       dispatcher_(services, index, [this] { ServeAFewOthers(); }),
       thread_([this] { io_.run(); }) {}
@@ -29,7 +29,7 @@ void EventLoop::Stop() {
   if (thread_.joinable()) thread_.join();
 }
 
-void EventLoop::Adopt(Socket socket, clients::Peer peer, TlsContext tls) {
+void EventLoop::Adopt(Socket socket, sessions::Peer peer, TlsContext tls) {
   ++client_count_;
   ++dispatcher_.statistics().connected_clients;
   asio::post(io_, [this, socket = std::move(socket), peer = std::move(peer),
@@ -55,7 +55,7 @@ void EventLoop::ServeAFewOthers() {
   }
 }
 
-void EventLoop::Secure(Socket socket, const clients::Peer& peer, const TlsContext& tls) {
+void EventLoop::Secure(Socket socket, const sessions::Peer& peer, const TlsContext& tls) {
   ShakeHands(std::move(socket), tls, HandshakeTimeLimit(*settings_.Get()),
              [this, peer](absl::StatusOr<Transport> transport) {
                if (transport.ok()) return Open(*std::move(transport), peer);
@@ -65,16 +65,16 @@ void EventLoop::Secure(Socket socket, const clients::Peer& peer, const TlsContex
              });
 }
 
-void EventLoop::Open(Transport transport, clients::Peer peer) {
+void EventLoop::Open(Transport transport, sessions::Peer peer) {
   const std::int64_t id = peer.id;
   const auto connection = std::make_shared<Connection>(
       std::move(transport), std::move(peer), dispatcher_, outbox_,
-      [this, id](clients::Task task) { Post(id, std::move(task)); }, [this, id] { Forget(id); });
+      [this, id](sessions::Task task) { Post(id, std::move(task)); }, [this, id] { Forget(id); });
   connections_.emplace(id, connection);
   connection->Start();
 }
 
-void EventLoop::Post(std::int64_t client_id, clients::Task task) {
+void EventLoop::Post(std::int64_t client_id, sessions::Task task) {
   asio::post(io_, [this, client_id, task = std::move(task)] {
     const auto found = connections_.find(client_id);
     // The copy keeps the connection alive if the task closes it.

@@ -20,7 +20,7 @@ namespace footfall::net {
 // a PFADD costs less than a hop to another thread.
 class EventLoop {
  public:
-  EventLoop(const commands::Services& services, int index);
+  EventLoop(const dispatch::Services& services, int index);
   ~EventLoop() { Stop(); }
 
   // Waits for the thread to end.
@@ -31,7 +31,7 @@ class EventLoop {
   asio::io_context& io() { return io_; }
   int client_count() const { return client_count_; }
   // Serves a connected, non-blocking socket that belongs to io(). `tls` is null for plain TCP.
-  void Adopt(Socket socket, clients::Peer peer, TlsContext tls);
+  void Adopt(Socket socket, sessions::Peer peer, TlsContext tls);
   void CloseClientsIdleSince(std::int64_t time_ms);
 
   // On the loop's thread: sends the replies that only wait for their turn.
@@ -39,13 +39,13 @@ class EventLoop {
 
  private:
   void ServeAFewOthers();
-  void Secure(Socket socket, const clients::Peer& peer, const TlsContext& tls);
-  void Open(Transport transport, clients::Peer peer);
-  void Post(std::int64_t client_id, clients::Task task);
+  void Secure(Socket socket, const sessions::Peer& peer, const TlsContext& tls);
+  void Open(Transport transport, sessions::Peer peer);
+  void Post(std::int64_t client_id, sessions::Task task);
   void Forget(std::int64_t client_id);
 
   const config::LiveSettings& settings_;
-  commands::Dispatcher dispatcher_;
+  dispatch::Dispatcher dispatcher_;
   std::atomic<int> client_count_ = 0;
 
   asio::io_context io_{1};

@@ -49,7 +49,7 @@ void TuneTcp(Socket& socket, int keepalive_seconds) {
 
 }  // namespace
 
-Network::Network(Listeners listeners, TlsContext tls, const commands::Services& services)
+Network::Network(Listeners listeners, TlsContext tls, const dispatch::Services& services)
     : services_(services), listeners_(std::move(listeners)), tls_(std::move(tls)) {
   for (int index = 0; index < services.statistics.thread_count(); ++index) {
     loops_.push_back(std::make_unique<EventLoop>(services, index));
@@ -138,7 +138,7 @@ void Network::HoldSpareDescriptor() { spare_descriptor_.reset(std::fopen("/dev/n
 
 void Network::Admit(Socket socket, const Listener& listener) {
   const auto settings = services_.settings.Get();
-  commands::Statistics& statistics = services_.statistics;
+  dispatch::Statistics& statistics = services_.statistics;
   std::error_code error;
   if (std::cmp_greater_equal(statistics.connected_clients.load(), settings->maxclients)) {
     ++statistics.rejected_connections;
@@ -157,7 +157,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
   if (error) return spdlog::warn("Cannot serve a client: {}", error.message());
   ++statistics.accepted_connections;
 
-  clients::Peer peer{.id = ++last_client_id_, .descriptor = moved.native_handle()};
+  sessions::Peer peer{.id = ++last_client_id_, .descriptor = moved.native_handle()};
   if (listener.is_tcp()) {
     peer.address = NameOf(remote);
     peer.local_address = NameOf(local);

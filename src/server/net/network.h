@@ -23,7 +23,7 @@ class EventLoop;
 class Network {
  public:
   // Starts one event loop for each of the statistics' threads. `tls` serves the TLS listeners.
-  Network(Listeners listeners, TlsContext tls, const commands::Services& services);
+  Network(Listeners listeners, TlsContext tls, const dispatch::Services& services);
   ~Network();
 
   // For clients that connect from now on. It may be called from any thread.
@@ -48,7 +48,7 @@ class Network {
   void Admit(Socket socket, const Listener& listener);
   TlsContext CurrentTlsContext();
 
-  const commands::Services& services_;
+  const dispatch::Services& services_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
   Listeners listeners_;
   // Given up for a moment when no other is left, to accept clients only to refuse them.

@@ -5,10 +5,10 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "data/keyspace/shard_lock.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "formats/rdb/decoder.h"
 
-namespace footfall::follow {
+namespace footfall::replication {
 namespace {
 
 using keyspace::ShardLock;
@@ -31,28 +31,28 @@ void PutBack(std::string_view bytes, resp::Buffer& input) {
 }  // namespace
 
 absl::Status Applier::CheckTerm() const {
-  if (services_.replication.role().term() == term_) return absl::OkStatus();
+  if (server_.replication.role().term() == term_) return absl::OkStatus();
   return absl::UnavailableError("the role has changed");
 }
 
-absl::Status Applier::TakeSnapshot(replication::Mark mark) {
+absl::Status Applier::TakeSnapshot(Mark mark) {
   const absl::StatusOr<int> database = StageSnapshot();
   absl::Status status = Annotate(database.status(), "cannot take its snapshot");
   const auto adopt = [&] {
-    const ShardLock lock(services_.keyspace, keyspace::kAllShards);
+    const ShardLock lock(server_.keyspace, keyspace::kAllShards);
     status = CheckTerm();
     if (!status.ok()) return;
     mark.database = *database;
-    services_.keyspace.AdoptStaged();
+    server_.keyspace.AdoptStaged();
     feed().Restart(mark);
   };
   // The log has the old data, so what comes next must not be added to it.
-  if (status.ok() && !services_.storage.rewriter().WithLogOff(adopt)) {
+  if (status.ok() && !server_.persistence.rewriter().WithLogOff(adopt)) {
     status = absl::UnavailableError("the server is stopping");
   }
   if (status.ok()) return Continue(mark);
-  const ShardLock lock(services_.keyspace, keyspace::kAllShards);
-  services_.keyspace.DropStaged();
+  const ShardLock lock(server_.keyspace, keyspace::kAllShards);
+  server_.keyspace.DropStaged();
   return status;
 }
 
@@ -64,11 +64,8 @@ absl::StatusOr<int> Applier::StageSnapshot() {
   const auto length = header->starts_with('$') ? ParseInteger(header->substr(1)) : std::nullopt;
   if (end_mark.empty() && !length) return absl::UnavailableError("it sent " + Quoted(*header));
 
-  const auto settings = services_.settings.Get();
-  storage::Loader loader(services_.storage.files(), *settings, services_.keyspace,
-                         services_.scripts, services_.clock.NowMillis());
   rdb::Decoder in(primary_);
-  absl::StatusOr<int> database = loader.StageSnapshot(in);
+  absl::StatusOr<int> database = server_.persistence.NewLoader().StageSnapshot(in);
   if (!database.ok()) return database;
   const bool ends_here =
       length ? std::cmp_equal(in.offset(), *length) : in.Bytes(end_mark.size()) == end_mark;
@@ -78,18 +75,18 @@ absl::StatusOr<int> Applier::StageSnapshot() {
   return database;
 }
 
-absl::Status Applier::Continue(const replication::Mark& mark) {
-  const ShardLock lock(services_.keyspace, kAnyShard);
+absl::Status Applier::Continue(const Mark& mark) {
+  const ShardLock lock(server_.keyspace, kAnyShard);
   FOOTFALL_RETURN_IF_ERROR(CheckTerm());
   feed().ContinueAs(mark.id);
   offset_ = mark.offset;
-  replayer_.set_database(mark.database);
+  replayer_->set_database(mark.database);
   return absl::OkStatus();
 }
 
 absl::Status Applier::ApplyInput() {
   using Outcome = resp::RequestParser::Outcome;
-  replayer_.BeginBatch();
+  replayer_->BeginBatch();
   while (parsed_bytes_ < primary_.input().size()) {
     const Outcome outcome =
         parser_.Parse(primary_.input().view().substr(parsed_bytes_), {config::kLargestBulkBytes});
@@ -129,26 +126,27 @@ absl::Status Applier::OnCommand(resp::Arguments args) {
 absl::Status Applier::Apply(std::span<const resp::Arguments> commands) {
   keyspace::ShardSet shards = 0;
   for (const resp::Arguments args : commands) {
-    const absl::StatusOr<keyspace::ShardSet> needed = replayer_.ShardsOf(args);
-    if (!needed.ok() && !replayer_.MayLeaveOut(needed.status())) return Skip(args, needed.status());
+    const absl::StatusOr<keyspace::ShardSet> needed = replayer_->ShardsOf(args);
+    if (!needed.ok() && !replayer_->MayLeaveOut(needed.status()))
+      return Skip(args, needed.status());
     shards |= needed.value_or(keyspace::kAllShards);
   }
 
-  const ShardLock lock(services_.keyspace, shards != 0 ? shards : kAnyShard);
+  const ShardLock lock(server_.keyspace, shards != 0 ? shards : kAnyShard);
   FOOTFALL_RETURN_IF_ERROR(CheckTerm());
   absl::Status status;
   for (const resp::Arguments args : commands) {
-    status = replayer_.RunLocked(args);
+    status = replayer_->RunLocked(args);
     if (!status.ok()) status = Skip(args, status);
     if (!status.ok()) break;
   }
-  replayer_.Commit();
+  replayer_->Commit();
   if (!status.ok()) {
     feed().Abandon();  // The data is not the primary's, at this offset or any other.
     return status;
   }
-  feed().Relay(primary_.input().view().substr(0, parsed_bytes_), replayer_.database());
-  offset_ += static_cast<replication::Offset>(parsed_bytes_);
+  feed().Relay(primary_.input().view().substr(0, parsed_bytes_), replayer_->database());
+  offset_ += static_cast<Offset>(parsed_bytes_);
   primary_.input().Consume(std::exchange(parsed_bytes_, 0));
   return absl::OkStatus();
 }
@@ -156,7 +154,7 @@ absl::Status Applier::Apply(std::span<const resp::Arguments> commands) {
 // Fails unless the command may be left out.
 absl::Status Applier::Skip(resp::Arguments args, const absl::Status& why) {
   constexpr std::size_t kMostNames = 1000;
-  if (!replayer_.MayLeaveOut(why)) {
+  if (!replayer_->MayLeaveOut(why)) {
     if (!absl::IsUnimplemented(why)) return why;
     return Error("{}; to follow the rest and lose what it does, set skip-unsupported-types to yes",
                  Message(why));
@@ -164,9 +162,8 @@ absl::Status Applier::Skip(resp::Arguments args, const absl::Status& why) {
   if (skipped_names_.size() < kMostNames && skipped_names_.insert(ToUpper(args[0])).second) {
     spdlog::warn("Leaving out what the primary sends, here and from now on: {}", Message(why));
   }
-  services_.replication.role().UpdateLink(term_,
-                                          [](replication::Link& link) { ++link.skipped_commands; });
+  server_.replication.role().UpdateLink(term_, [](Link& link) { ++link.skipped_commands; });
   return absl::OkStatus();
 }
 
-}  // namespace footfall::follow
+}  // namespace footfall::replication

@@ -13,28 +13,26 @@
 
 #include "base/status.h"
 #include "formats/resp/request_parser.h"
-#include "server/dispatch/replayer.h"
-#include "server/dispatch/services.h"
 #include "server/remote/channel.h"
+#include "server/replication/local_server.h"
 #include "server/replication/replication.h"
 
-namespace footfall::follow {
+namespace footfall::replication {
 
 // A failure is kUnavailable or kDataLoss if another connection may do better.
 class Applier {
  public:
-  Applier(const commands::Services& services, replication::Role::Term term,
-          remote::Channel& primary)
-      : services_(services), term_(term), primary_(primary), replayer_(services) {}
+  Applier(const LocalServer& server, Role::Term term, remote::Channel& primary)
+      : server_(server), term_(term), primary_(primary), replayer_(server.new_replayer()) {}
 
   // One of these comes first. The snapshot replaces the data only once it is whole.
-  absl::Status TakeSnapshot(replication::Mark mark);
-  absl::Status Continue(const replication::Mark& mark);
+  absl::Status TakeSnapshot(Mark mark);
+  absl::Status Continue(const Mark& mark);
 
   // Applies the whole commands and transactions in the channel's input.
   absl::Status ApplyInput();
 
-  replication::Offset offset() const { return offset_; }
+  Offset offset() const { return offset_; }
   // Whether the primary has asked for an acknowledgement since the last call.
   bool TakeAckRequest() { return std::exchange(ack_requested_, false); }
 
@@ -44,13 +42,13 @@ class Applier {
   absl::Status Apply(std::span<const resp::Arguments> commands);
   absl::Status Skip(resp::Arguments args, const absl::Status& why);
   absl::Status CheckTerm() const;
-  replication::Feed& feed() const { return services_.replication.feed(); }
+  Feed& feed() const { return server_.replication.feed(); }
 
-  const commands::Services& services_;
-  const replication::Role::Term term_;
+  const LocalServer& server_;
+  const Role::Term term_;
   remote::Channel& primary_;
-  commands::Replayer replayer_;
-  replication::Offset offset_ = 0;
+  const std::unique_ptr<StreamReplayer> replayer_;
+  Offset offset_ = 0;
   bool ack_requested_ = false;
   std::set<std::string> skipped_names_;
 
@@ -60,4 +58,4 @@ class Applier {
   std::vector<std::vector<std::string>> queued_;
 };
 
-}  // namespace footfall::follow
+}  // namespace footfall::replication

@@ -133,13 +133,13 @@ bool Feed::CanContinue(const Mark& from) const {
   return history_.CanContinue(from.id, from.offset);
 }
 
-bool Feed::Attach(clients::Session& session, const std::optional<Mark>& psync) {
+bool Feed::Attach(sessions::Session& session, const std::optional<Mark>& psync) {
   const std::lock_guard lock(mutex_);
   if (replicas_.empty()) pinged_ms_ = clock_.NowMillis();
   Replica& replica =
       replicas_.try_emplace(session.peer.id, session, psync.has_value(), clock_.NowMillis())
           .first->second;
-  session.refill = [this](clients::Session& own) { return Fill(own); };
+  ReplicaSession::Of(session).Attach(std::bind_front(&Feed::Fill, this));
   if (psync && replica.wants_stream() && history_.CanContinue(psync->id, psync->offset)) {
     ++syncs_.partial;
     spdlog::info("Replica {} resumes, {} bytes behind", replica.name(),
@@ -153,7 +153,7 @@ bool Feed::Attach(clients::Session& session, const std::optional<Mark>& psync) {
   return true;
 }
 
-bool Feed::Fill(clients::Session& session) {
+bool Feed::Fill(sessions::Session& session) {
   const std::lock_guard lock(mutex_);
   const auto found = replicas_.find(session.peer.id);
   if (found == replicas_.end()) return false;
@@ -161,7 +161,7 @@ bool Feed::Fill(clients::Session& session) {
   return found->second.Fill(session, history_, clock_.NowMillis());
 }
 
-void Feed::Acknowledge(const clients::Session& session, Offset offset) {
+void Feed::Acknowledge(const sessions::Session& session, Offset offset) {
   const std::lock_guard lock(mutex_);
   const auto found = replicas_.find(session.peer.id);
   if (found == replicas_.end()) return;
@@ -171,7 +171,7 @@ void Feed::Acknowledge(const clients::Session& session, Offset offset) {
 }
 
 // It waits for all clients' changes, since a PFADD that changed nothing relies on another's.
-std::optional<std::int64_t> Feed::Wait(clients::Session& session, std::int64_t replicas,
+std::optional<std::int64_t> Feed::Wait(sessions::Session& session, std::int64_t replicas,
                                        std::optional<std::int64_t> deadline_ms, bool may_wait) {
   const std::lock_guard lock(mutex_);
   const std::int64_t count = leads_ ? CountAt(last_change_) : 0;
@@ -183,7 +183,7 @@ std::optional<std::int64_t> Feed::Wait(clients::Session& session, std::int64_t r
   return std::nullopt;
 }
 
-void Feed::Forget(const clients::Session& session) {
+void Feed::Forget(const sessions::Session& session) {
   if (!session.is_replica() && !session.may_wait_for_ever) return;
   const std::lock_guard lock(mutex_);
   waiters_.Remove(session.peer.id);

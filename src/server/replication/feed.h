@@ -79,13 +79,13 @@ class Feed final : public changes::Tap {
 
   bool CanContinue(const Mark& from) const;
   // After PSYNC with that id and offset, or after SYNC. True if it needs a snapshot.
-  bool Attach(clients::Session& session, const std::optional<Mark>& psync);
-  void Acknowledge(const clients::Session& session, Offset offset);
+  bool Attach(sessions::Session& session, const std::optional<Mark>& psync);
+  void Acknowledge(const sessions::Session& session, Offset offset);
   // The replicas that have every change so far. If they are too few and `may_wait`, there is no
   // answer, and the session gets one later.
-  std::optional<std::int64_t> Wait(clients::Session& session, std::int64_t replicas,
+  std::optional<std::int64_t> Wait(sessions::Session& session, std::int64_t replicas,
                                    std::optional<std::int64_t> deadline_ms, bool may_wait);
-  void Forget(const clients::Session& session);
+  void Forget(const sessions::Session& session);
 
   // For the thread that sends snapshots.
 
@@ -102,7 +102,7 @@ class Feed final : public changes::Tap {
  private:
   using State = Replica::State;
 
-  bool Fill(clients::Session& session);
+  bool Fill(sessions::Session& session);
 
   // These need the mutex.
   void Extend(std::string_view bytes);

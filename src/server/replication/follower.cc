@@ -7,15 +7,13 @@
 
 #include <spdlog/spdlog.h>
 
-#include "server/dispatch/routing.h"
 #include "server/remote/call.h"
 #include "server/replication/applier.h"
 #include "server/replication/handshake.h"
 
-namespace footfall::follow {
+namespace footfall::replication {
 namespace {
 
-using replication::Link;
 using std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
@@ -27,8 +25,8 @@ constexpr auto kLongestRetryDelay = 1000ms;
 
 }  // namespace
 
-Follower::Follower(const commands::Services& services, remote::TlsSource tls)
-    : services_(services), role_(services.replication.role()), dialer_(std::move(tls)) {
+Follower::Follower(LocalServer server, remote::TlsSource tls)
+    : server_(std::move(server)), role_(server_.replication.role()), dialer_(std::move(tls)) {
   role_.set_interrupt([this] { dialer_.Interrupt(); });
   thread_ = std::thread(&Follower::Run, this);
 }
@@ -42,14 +40,14 @@ Follower::~Follower() {
 void Follower::Run() {
   std::chrono::milliseconds delay = kFirstRetryDelay;
   while (dialer_.Resume()) {
-    const replication::Role::Status role = role_.status();
+    const Role::Status role = role_.status();
     if (!role.primary || role.link.state == Link::State::kHalted) {
       dialer_.Sleep(1h);
       continue;
     }
     const absl::Status why =
         dialer_.Dial(role.primary->host, role.primary->port,
-                     std::chrono::seconds(services_.settings.Get()->repl_timeout),
+                     std::chrono::seconds(server_.settings.Get()->repl_timeout),
                      [&](remote::Channel& primary) { return Follow(primary, role.term); });
     if (role_.is_link_up()) delay = kFirstRetryDelay;
     NoteFailure(role, why);
@@ -60,16 +58,16 @@ void Follower::Run() {
 absl::Status Follower::Follow(remote::Channel& primary, Term term) {
   FOOTFALL_RETURN_IF_ERROR(CheckLog());
   const auto agreement =
-      ShakeHands(primary, *services_.settings.Get(), services_.replication.feed().mark());
+      ShakeHands(primary, *server_.settings.Get(), server_.replication.feed().mark());
   if (!agreement.ok()) return agreement.status();
 
-  Applier applier(services_, term, primary);
+  Applier applier(server_, term, primary);
   if (agreement->needs_snapshot) {
     role_.UpdateLink(term, [](Link& link) { link.state = Link::State::kSyncing; });
     FOOTFALL_RETURN_IF_ERROR(applier.TakeSnapshot(agreement->mark));
-    commands::WarnOfForeignKeys(services_);
+    server_.after_full_sync();
     // It is not fit to be promoted before then. Newlines keep the link alive.
-    while (services_.storage.rewriter().is_behind_data() && dialer_.Sleep(kFirstAckPeriod)) {
+    while (server_.persistence.rewriter().is_behind_data() && dialer_.Sleep(kFirstAckPeriod)) {
       FOOTFALL_RETURN_IF_ERROR(primary.Write("\n"));
     }
     FOOTFALL_RETURN_IF_ERROR(CheckLog());
@@ -80,7 +78,7 @@ absl::Status Follower::Follow(remote::Channel& primary, Term term) {
                agreement->needs_snapshot ? "full" : "partial");
   role_.UpdateLink(term, [&](Link& link) {
     link = {.state = Link::State::kUp,
-            .heard_ms = services_.clock.NowMillis(),
+            .heard_ms = server_.clock.NowMillis(),
             .skipped_commands = link.skipped_commands};
   });
   return Stream(primary, applier, term);
@@ -105,8 +103,8 @@ absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term t
     if (!received.ok()) return received.status();
     if (*received) {
       heard = steady_clock::now();
-      role_.UpdateLink(term, [&](Link& link) { link.heard_ms = services_.clock.NowMillis(); });
-    } else if (steady_clock::now() - heard > services_.settings.Get()->repl_timeout * 1s) {
+      role_.UpdateLink(term, [&](Link& link) { link.heard_ms = server_.clock.NowMillis(); });
+    } else if (steady_clock::now() - heard > server_.settings.Get()->repl_timeout * 1s) {
       return absl::UnavailableError("it has been silent for longer than repl-timeout");
     }
   }
@@ -114,12 +112,13 @@ absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term t
 
 // Changes that the log cannot take would pile up in memory.
 absl::Status Follower::CheckLog() const {
-  storage::Storage& storage = services_.storage;
-  if (!storage.log().failing() && !storage.rewriter().is_behind_data()) return absl::OkStatus();
+  persistence::Persistence& persistence = server_.persistence;
+  if (!persistence.log().failing() && !persistence.rewriter().is_behind_data())
+    return absl::OkStatus();
   return absl::UnavailableError("this server's log is not being written");
 }
 
-void Follower::NoteFailure(const replication::Role::Status& role, const absl::Status& why) {
+void Follower::NoteFailure(const Role::Status& role, const absl::Status& why) {
   const bool halts = !absl::IsUnavailable(why) && !absl::IsDataLoss(why);
   role_.UpdateLink(role.term, [&](Link& link) {
     if (halts) {
@@ -128,10 +127,10 @@ void Follower::NoteFailure(const replication::Role::Status& role, const absl::St
     } else if (link.error != Message(why)) {
       spdlog::warn("The link to {} is down: {}", role.primary->ToString(), Message(why));
     }
-    if (link.state == Link::State::kUp) link.down_since_ms = services_.clock.NowMillis();
+    if (link.state == Link::State::kUp) link.down_since_ms = server_.clock.NowMillis();
     link.state = halts ? Link::State::kHalted : Link::State::kConnecting;
     link.error = Message(why);
   });
 }
 
-}  // namespace footfall::follow
+}  // namespace footfall::replication

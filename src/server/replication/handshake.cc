@@ -8,7 +8,7 @@
 #include "base/words.h"
 #include "server/remote/call.h"
 
-namespace footfall::follow {
+namespace footfall::replication {
 namespace {
 
 // Errors are no obstacle here: PING needs a login, and an old primary lacks some options.
@@ -37,7 +37,7 @@ bool IsHistoryId(std::string_view text) {
 }  // namespace
 
 absl::StatusOr<Agreement> ShakeHands(remote::Channel& primary, const config::Settings& settings,
-                                     const std::optional<replication::Mark>& own) {
+                                     const std::optional<Mark>& own) {
   FOOTFALL_RETURN_IF_ERROR(Introduce(primary, settings));
   const absl::StatusOr<remote::Reply> reply =
       own ? Call(primary, {"PSYNC", own->id, std::to_string(own->offset + 1)})
@@ -62,4 +62,4 @@ absl::StatusOr<Agreement> ShakeHands(remote::Channel& primary, const config::Set
   return absl::UnavailableError("PSYNC was answered with " + Quoted(reply->text));
 }
 
-}  // namespace footfall::follow
+}  // namespace footfall::replication

@@ -12,8 +12,7 @@ namespace {
 constexpr std::size_t kFillBytes = std::size_t{256} << 10;
 constexpr std::size_t kCongestedBytes = 4 * kFillBytes;
 
-config::Address AddressOf(const clients::Session& session) {
-  const clients::ReplicaOptions& options = session.replica_options;
+config::Address AddressOf(const sessions::Session& session, const ReplicaOptions& options) {
   const config::Address seen =
       config::Address::Parse(session.peer.address).value_or(config::Address{"127.0.0.1"});
   return {options.host.empty() ? seen.host : options.host, options.port};
@@ -21,10 +20,10 @@ config::Address AddressOf(const clients::Session& session) {
 
 }  // namespace
 
-Replica::Replica(const clients::Session& session, bool sent_psync, std::int64_t now_ms)
+Replica::Replica(sessions::Session& session, bool sent_psync, std::int64_t now_ms)
     : post_(session.post),
-      options_(session.replica_options),
-      address_(AddressOf(session)),
+      options_(ReplicaSession::Of(session).options()),
+      address_(AddressOf(session, options_)),
       sent_psync_(sent_psync),
       attached_ms_(now_ms),
       heard_ms_(now_ms),
@@ -93,10 +92,10 @@ void Replica::Queue(std::string_view bytes) {
 }
 
 void Replica::Wake() {
-  if (!std::exchange(woken_, true)) post_([](clients::Session&) {});
+  if (!std::exchange(woken_, true)) post_([](sessions::Session&) {});
 }
 
-bool Replica::Fill(clients::Session& session, const History& history, std::int64_t now_ms) {
+bool Replica::Fill(sessions::Session& session, const History& history, std::int64_t now_ms) {
   resp::Buffer& out = session.reply.buffer();
   const auto room = [&] { return kFillBytes - std::min(out.size(), kFillBytes); };
   if (state_ != State::kStreaming) heard_ms_ = std::max(heard_ms_, session.active_ms);
@@ -147,7 +146,7 @@ bool Replica::IsOverLimit(const History& history, const config::Settings& settin
 }
 
 void Replica::Disconnect() const {
-  post_([](clients::Session& session) { session.killed = true; });
+  post_([](sessions::Session& session) { session.killed = true; });
 }
 
 }  // namespace footfall::replication

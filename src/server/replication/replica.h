@@ -17,6 +17,7 @@
 
 #include "server/config/settings.h"
 #include "server/replication/history.h"
+#include "server/replication/replica_session.h"
 #include "server/sessions/session.h"
 
 namespace footfall::replication {
@@ -34,7 +35,7 @@ class Replica {
   enum class State { kAwaitingSnapshot, kReceivingSnapshot, kLoading, kStreaming };
 
   // The session has sent PSYNC, or else SYNC.
-  Replica(const clients::Session& session, bool sent_psync, std::int64_t now_ms);
+  Replica(sessions::Session& session, bool sent_psync, std::int64_t now_ms);
 
   State state() const { return state_; }
   std::string name() const { return address_.ToString(); }
@@ -60,7 +61,7 @@ class Replica {
   // Has its session's thread call Fill soon.
   void Wake();
   // Adds some of what is due to the session's replies. True if there is more.
-  bool Fill(clients::Session& session, const History& history, std::int64_t now_ms);
+  bool Fill(sessions::Session& session, const History& history, std::int64_t now_ms);
 
   // Call it several times a second. Says why the link should be dropped, if it should.
   std::optional<std::string_view> Check(const History& history, const config::Settings& settings,
@@ -73,8 +74,8 @@ class Replica {
   void Queue(std::string_view bytes);
   bool IsOverLimit(const History& history, const config::Settings& settings, std::int64_t now_ms);
 
-  clients::Mailbox post_;
-  clients::ReplicaOptions options_;
+  sessions::Mailbox post_;
+  ReplicaOptions options_;
   config::Address address_;
   bool sent_psync_;
   State state_ = State::kAwaitingSnapshot;

@@ -4,13 +4,13 @@
 
 namespace footfall::replication {
 
-Replication::Replication(keyspace::Keyspace& keyspace, storage::Storage& storage,
+Replication::Replication(keyspace::Keyspace& keyspace, persistence::Persistence& persistence,
                          const Clock& clock, config::LiveSettings& settings)
     : keyspace_(keyspace),
-      stream_(storage.changes()),
+      stream_(persistence.changes()),
       settings_(settings),
       feed_(stream_, clock, settings),
-      snapshots_(feed_, storage.images(), clock, settings) {
+      snapshots_(feed_, persistence.images(), clock, settings) {
   if (const auto primary = settings.Get()->replicaof) SetPrimary(primary);
 }
 

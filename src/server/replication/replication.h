@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "data/keyspace/keyspace.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 #include "server/config/live_settings.h"
 #include "server/replication/feed.h"
 #include "server/replication/role.h"
@@ -16,8 +16,8 @@ namespace footfall::replication {
 class Replication {
  public:
   // It takes its first role from the setting replicaof.
-  Replication(keyspace::Keyspace& keyspace, storage::Storage& storage, const Clock& clock,
-              config::LiveSettings& settings);
+  Replication(keyspace::Keyspace& keyspace, persistence::Persistence& persistence,
+              const Clock& clock, config::LiveSettings& settings);
   ~Replication() { stream_.set_tap(nullptr); }
 
   // Follows that primary, or none. Needs every shard lock, and no change may be uncommitted.

@@ -27,10 +27,10 @@ class FeedSink final : public io::Sink {
 };
 
 // Redis and Valkey pass over the scripts in a snapshot.
-void RepeatScripts(const storage::Image& image, Feed& feed) {
+void RepeatScripts(const persistence::Image& image, Feed& feed) {
   resp::Writer commands;
   for (const auto& script : image.scripts()) {
-    commands.Strings(std::array<std::string_view, 3>{"SCRIPT", "LOAD", script->source});
+    commands.Strings(std::array<std::string_view, 3>{"SCRIPT", "LOAD", *script});
   }
   feed.Announce(commands.buffer().view());
 }
@@ -68,7 +68,7 @@ void SnapshotSender::Run() {
 
 void SnapshotSender::Send() {
   const std::int64_t started_ms = clock_.NowMillis();
-  std::unique_ptr<storage::Image> image;
+  std::unique_ptr<persistence::Image> image;
   Mark mark;
   {
     const keyspace::ShardLock shards(images_.keyspace(), keyspace::kAllShards);
@@ -81,7 +81,7 @@ void SnapshotSender::Send() {
   FeedSink sink(feed_);
   const absl::Status status =
       image->Write(sink, settings_.Get()->rdbcompression, stopping_,
-                   {{storage::kStreamDatabaseField, std::to_string(mark.database)}});
+                   {{persistence::kStreamDatabaseField, std::to_string(mark.database)}});
   if (!status.ok()) return spdlog::warn("A full sync ended early: {}", Message(status));
   feed_.EndSnapshot();
   spdlog::info("Sent a full sync in {} ms", clock_.NowMillis() - started_ms);

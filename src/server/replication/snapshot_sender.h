@@ -16,7 +16,7 @@ namespace footfall::replication {
 // first needed. It takes turns with saves and rewrites.
 class SnapshotSender {
  public:
-  SnapshotSender(Feed& feed, storage::Image::Source& images, const Clock& clock,
+  SnapshotSender(Feed& feed, persistence::Image::Source& images, const Clock& clock,
                  const config::LiveSettings& settings)
       : feed_(feed), images_(images), clock_(clock), settings_(settings) {}
   ~SnapshotSender();
@@ -29,7 +29,7 @@ class SnapshotSender {
   void Send();
 
   Feed& feed_;
-  storage::Image::Source& images_;
+  persistence::Image::Source& images_;
   const Clock& clock_;
   const config::LiveSettings& settings_;
   std::atomic<bool> stopping_ = false;

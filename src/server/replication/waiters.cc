@@ -4,9 +4,9 @@ namespace footfall::replication {
 namespace {
 
 // No count is an error.
-void Release(const clients::Mailbox& post, std::optional<std::int64_t> count) {
-  post([count](clients::Session& session) {
-    session.state = clients::Session::State::kReady;
+void Release(const sessions::Mailbox& post, std::optional<std::int64_t> count) {
+  post([count](sessions::Session& session) {
+    session.state = sessions::Session::State::kReady;
     session.may_wait_for_ever = false;
     if (session.muted()) return;
     if (count) return session.reply.Integer(*count);
@@ -19,8 +19,8 @@ void Release(const clients::Mailbox& post, std::optional<std::int64_t> count) {
 
 }  // namespace
 
-void Waiters::Add(clients::Session& session, Wish wish) {
-  session.state = clients::Session::State::kWaiting;
+void Waiters::Add(sessions::Session& session, Wish wish) {
+  session.state = sessions::Session::State::kWaiting;
   session.may_wait_for_ever = true;
   waiting_[session.peer.id] = {session.post, wish};
 }
@@ -41,7 +41,7 @@ void Waiters::FailAll() {
 }
 
 void Waiters::Nudge() const {
-  for (const auto& [id, waiter] : waiting_) waiter.post([](clients::Session&) {});
+  for (const auto& [id, waiter] : waiting_) waiter.post([](sessions::Session&) {});
 }
 
 }  // namespace footfall::replication

@@ -21,7 +21,7 @@ class Waiters {
   };
 
   // Needs the session's thread, and holds its later requests back.
-  void Add(clients::Session& session, Wish wish);
+  void Add(sessions::Session& session, Wish wish);
   void Remove(std::int64_t client_id) { waiting_.erase(client_id); }
 
   // Answers those who have their replicas, or whose time is up. `count_at` gives the number of
@@ -34,7 +34,7 @@ class Waiters {
 
  private:
   struct Waiter {
-    clients::Mailbox post;
+    sessions::Mailbox post;
     Wish wish;
   };
 

@@ -1,3 +1,3 @@
-footfall_library(clients
+footfall_library(sessions
   SOURCES broker.cc monitors.cc profile.cc registry.cc
   PUBLIC footfall::acl footfall::keyspace footfall::resp)

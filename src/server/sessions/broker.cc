@@ -4,7 +4,7 @@
 
 #include "base/glob.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 namespace {
 
 // The session and the broker each keep the name, in three nodes of trees between them.
@@ -112,4 +112,4 @@ std::size_t Broker::SubscriberCount(std::string_view channel) const {
   return entry == channels_.end() ? 0 : entry->second.size();
 }
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

@@ -10,7 +10,7 @@
 
 #include "server/sessions/session.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 enum class Topic { kChannel, kPattern };
 
@@ -44,4 +44,4 @@ class Broker {
   Subscribers patterns_;
 };
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

@@ -7,7 +7,7 @@
 
 #include "base/words.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 void Monitors::Add(Session& session) {
   session.monitoring = true;
@@ -38,4 +38,4 @@ void Monitors::Show(std::int64_t now_us, int database, std::string_view source,
   }
 }
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

@@ -9,7 +9,7 @@
 
 #include "server/sessions/session.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 // The clients that have sent MONITOR. Thread-safe; Add and Remove need the session's thread.
 class Monitors {
@@ -29,4 +29,4 @@ class Monitors {
   std::map<std::int64_t, const Mailbox*> mailboxes_;
 };
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

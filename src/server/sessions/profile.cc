@@ -6,7 +6,7 @@
 
 #include "server/sessions/session.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 void Profile::CopyFrom(const Session& session) {
   name = session.name;
@@ -66,4 +66,4 @@ std::string Describe(const Session& session, std::int64_t now_ms) {
   return profile.Describe(session.peer, now_ms);
 }
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 struct Session;
 
@@ -67,4 +67,4 @@ struct PublishedProfile {
 void Publish(Session& session);
 std::string Describe(const Session& session, std::int64_t now_ms);
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

@@ -1,6 +1,6 @@
 #include "server/sessions/registry.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 void Registry::Add(Session& session) {
   Publish(session);
@@ -43,4 +43,4 @@ int Registry::KillIf(absl::FunctionRef<bool(const Peer&, const Profile&)> chosen
   }));
 }
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

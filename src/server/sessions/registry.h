@@ -9,7 +9,7 @@
 #include "server/sessions/profile.h"
 #include "server/sessions/session.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 // Every connected client, by id. Thread-safe. The functions given to it must not call it.
 class Registry {
@@ -31,4 +31,4 @@ class Registry {
   std::map<std::int64_t, Session*> sessions_;
 };
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

@@ -17,7 +17,7 @@
 #include "server/acl/user.h"
 #include "server/sessions/profile.h"
 
-namespace footfall::clients {
+namespace footfall::sessions {
 
 struct Session;
 
@@ -38,13 +38,15 @@ struct Transaction {
   bool doomed = false;  // A command was refused, so none will run.
 };
 
-// What a would-be replica has said with REPLCONF.
-struct ReplicaOptions {
-  std::string host;
-  int port = 0;
-  bool takes_end_mark = false;  // capa eof
-  bool takes_new_id = false;    // capa psync2
-  bool only_snapshot = false;   // rdb-only
+// What replication keeps for a client that is a replica, or is about to become one.
+class ReplicaState {
+ public:
+  virtual ~ReplicaState() = default;
+
+  // Once this is true the client gets no replies, but the replication stream instead.
+  virtual bool is_attached() const = 0;
+  // Adds some of that stream to the session's reply buffer. True if there is more.
+  virtual bool Refill(Session& session) = 0;
 };
 
 // What the server knows of one client. Only the thread that serves the client touches it, except
@@ -77,7 +79,7 @@ struct Session {
     return over;
   }
   bool muted() const { return replies != Replies::kOn || is_replica(); }
-  bool is_replica() const { return refill != nullptr; }
+  bool is_replica() const { return replica != nullptr && replica->is_attached(); }
 
   // Any thread may read these two.
   const Peer peer;
@@ -107,11 +109,8 @@ struct Session {
   std::vector<Task> own_messages;
   bool monitoring = false;
 
-  bool reads_from_replica = false;  // READONLY, in a cluster.
-  ReplicaOptions replica_options;
-  // A replica gets no replies. This adds its stream to the buffer instead, and is true if there is
-  // more.
-  std::function<bool(Session&)> refill;
+  bool reads_from_replica = false;        // READONLY, in a cluster.
+  std::unique_ptr<ReplicaState> replica;  // Only replication sets it. Null for most clients.
 
   std::string name;
   std::string library_name;
@@ -126,4 +125,4 @@ struct Session {
   PublishedProfile published;
 };
 
-}  // namespace footfall::clients
+}  // namespace footfall::sessions

@@ -9,10 +9,10 @@
 #include <span>
 #include <vector>
 
+#include "sketch/hll/addresses.h"
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/kernels.h"
 #include "sketch/hll/register.h"
-#include "sketch/hll/whereabouts.h"
 
 namespace footfall::hll {
 
@@ -40,7 +40,7 @@ class LargeForm {
   NibbleSource nibbles() const { return {nibbles_.get(), base()}; }
   std::span<const Register> exceptions() const { return exceptions_; }
 
-  Whereabouts whereabouts() const {
+  Addresses addresses() const {
     return {AddressOf(this), AddressOf(nibbles_.get()), sizeof(Nibbles), false};
   }
 

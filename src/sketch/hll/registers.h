@@ -72,7 +72,7 @@ class Registers {
 
   std::uint64_t Estimate() const;
 
-  // Unlike whereabouts(), it does not wait for the header.
+  // Unlike addresses(), it does not wait for the header.
   void PrefetchHeader() const {
     if (form_ == Form::kTiny) return;
     const std::uintptr_t header =
@@ -81,9 +81,9 @@ class Registers {
     Prefetch(header + kCacheLineBytes - 1);
   }
 
-  Whereabouts whereabouts() const {
-    if (form_ == Form::kLarge) return storage_.large->whereabouts();
-    return form_ == Form::kSmall ? storage_.small->whereabouts() : Whereabouts();
+  Addresses addresses() const {
+    if (form_ == Form::kLarge) return storage_.large->addresses();
+    return form_ == Form::kSmall ? storage_.small->addresses() : Addresses();
   }
 
   std::size_t allocated_bytes() const {

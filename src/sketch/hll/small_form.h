@@ -12,10 +12,10 @@
 #include <span>
 #include <vector>
 
+#include "sketch/hll/addresses.h"
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/register.h"
 #include "sketch/hll/slot.h"
-#include "sketch/hll/whereabouts.h"
 
 namespace footfall::hll {
 
@@ -37,7 +37,7 @@ class SmallForm {
 
   std::size_t size() const { return starts_.back(); }
   std::size_t allocated_bytes() const { return AllocationFor(size()); }
-  Whereabouts whereabouts() const {
+  Addresses addresses() const {
     return {AddressOf(this), AddressOf(items()), static_cast<std::uint16_t>(size() * sizeof(Item)),
             true};
   }

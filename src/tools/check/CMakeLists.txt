@@ -1,4 +1,4 @@
 footfall_library(check
-  SOURCES census.cc check.cc targets.cc
+  SOURCES inventory.cc check.cc targets.cc
   PUBLIC footfall::base footfall::io
   PRIVATE footfall::aof footfall::commands footfall::hll)

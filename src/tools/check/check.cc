@@ -10,7 +10,7 @@
 #include "formats/aof/reader.h"
 #include "formats/aof/repair.h"
 #include "formats/rdb/reader.h"
-#include "tools/check/census.h"
+#include "tools/check/inventory.h"
 #include "tools/check/targets.h"
 
 namespace footfall::cli {
@@ -26,14 +26,14 @@ absl::Status CheckSnapshot(io::FileSystem& files, const std::filesystem::path& p
                            std::ostream& out) {
   const auto file = files.OpenForReading(path);
   if (!file.ok()) return file.status();
-  Census census;
+  Inventory inventory;
   const auto summary =
       rdb::Read(**file,
                 {.skip_unsupported_types = true,
                  .on_aux = [&](std::string_view name,
-                               std::string_view value) { census.AddAux(name, value); }},
+                               std::string_view value) { inventory.AddAux(name, value); }},
                 [&](const rdb::Record& record) {
-                  census.AddRecord(record);
+                  inventory.AddRecord(record);
                   return absl::OkStatus();
                 });
   if (!summary.ok()) {
@@ -44,7 +44,7 @@ absl::Status CheckSnapshot(io::FileSystem& files, const std::filesystem::path& p
   out << fmt::format("{}: a snapshot of {}, {}\n", path.string(),
                      Counted(summary->size_bytes, "byte"),
                      summary->has_checksum ? "with a checksum" : "without a checksum");
-  for (const std::string& line : census.DescribeRdb(*summary)) out << "  " << line << '\n';
+  for (const std::string& line : inventory.DescribeRdb(*summary)) out << "  " << line << '\n';
   return absl::OkStatus();
 }
 
@@ -98,7 +98,7 @@ class LogChecker final : private aof::Visitor {
       if (!manifest.ok()) return manifest.status();
       if (*manifest == manifest_) break;
       manifest_ = *manifest;
-      censuses_.clear();
+      inventoryes_.clear();
       scan_ = aof::ScanLog(files_, target_.path.parent_path(), manifest_,
                            {.skip_unsupported_types = true}, *this);
       if (scan_.status.ok()) break;
@@ -109,17 +109,18 @@ class LogChecker final : private aof::Visitor {
   void PrintSummary() const {
     const std::size_t count = aof::LiveParts(manifest_).size();
     out_ << fmt::format("{}: a log of {}\n", target_.path.string(), Counted(count, "file"));
-    for (std::size_t i = 0; i < censuses_.size(); ++i) {
+    for (std::size_t i = 0; i < inventoryes_.size(); ++i) {
       const aof::FileSummary& file = scan_.files[i];
       const bool is_at_fault = !scan_.status.ok() && i + 1 == scan_.files.size();
       out_ << fmt::format(
           "  {}: {}{}{}\n", file.path.filename().string(), Counted(file.good_bytes, "byte"),
           is_at_fault || file.is_torn() ? " before the fault" : "", DescribeChecksums(file));
       if (file.rdb) {
-        for (const auto& line : censuses_[i].DescribeRdb(*file.rdb)) out_ << "    " << line << '\n';
+        for (const auto& line : inventoryes_[i].DescribeRdb(*file.rdb))
+          out_ << "    " << line << '\n';
       }
-      if (file.commands > 0) out_ << "    " << censuses_[i].DescribeCommands() << '\n';
-      if (const std::string foreign = censuses_[i].DescribeForeignCommands(); !foreign.empty()) {
+      if (file.commands > 0) out_ << "    " << inventoryes_[i].DescribeCommands() << '\n';
+      if (const std::string foreign = inventoryes_[i].DescribeForeignCommands(); !foreign.empty()) {
         out_ << "    " << foreign << '\n';
       }
     }
@@ -162,16 +163,16 @@ class LogChecker final : private aof::Visitor {
     return absl::OkStatus();
   }
 
-  void OnFileStart() override { censuses_.emplace_back(); }
+  void OnFileStart() override { inventoryes_.emplace_back(); }
   absl::Status OnRecord(const rdb::Record& record) override {
-    censuses_.back().AddRecord(record);
+    inventoryes_.back().AddRecord(record);
     return absl::OkStatus();
   }
   void OnAux(std::string_view name, std::string_view value) override {
-    censuses_.back().AddAux(name, value);
+    inventoryes_.back().AddAux(name, value);
   }
   absl::Status OnCommand(resp::Arguments arguments) override {
-    censuses_.back().AddCommand(arguments.front());
+    inventoryes_.back().AddCommand(arguments.front());
     return absl::OkStatus();
   }
 
@@ -180,7 +181,7 @@ class LogChecker final : private aof::Visitor {
   std::ostream& out_;
   aof::Manifest manifest_;
   aof::LogScan scan_;
-  std::vector<Census> censuses_;  // One for each of the scan's files that could be opened.
+  std::vector<Inventory> inventoryes_;  // One for each of the scan's files that could be opened.
 };
 
 absl::Status CheckTarget(io::FileSystem& files, const Target& target, bool repair,

@@ -9,15 +9,16 @@
 #include <gtest/gtest.h>
 
 #include "data/keyspace/database.h"
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
+#include "server/config/data_options.h"
 #include "support/fake_clock.h"
 #include "support/simulated_file_system.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
-class StorageTest : public testing::Test {
+class PersistenceTest : public testing::Test {
  protected:
-  StorageTest() {
+  PersistenceTest() {
     files_.set_hook([this](const test::SimulatedFileSystem::Step& step) {
       if (step.action != "create") return absl::OkStatus();
       stalled_.wait(true);
@@ -31,7 +32,8 @@ class StorageTest : public testing::Test {
   }
 
   absl::Status Load(keyspace::Keyspace& into) {
-    return Loader(files_, settings_, into, scripts_, clock_.NowMillis()).LoadSnapshot();
+    return Loader(files_, config::PersistenceOptions(settings_), into, scripts_, clock_.NowMillis())
+        .LoadSnapshot();
   }
 
   // What a restart would find under that name, or "missing".
@@ -51,7 +53,7 @@ class StorageTest : public testing::Test {
   test::SimulatedFileSystem files_;
   FakeClock clock_;
   keyspace::Keyspace keyspace_{settings_.databases};
-  scripting::Cache scripts_{[](std::string_view) { return std::nullopt; }};
+  ScriptStore scripts_{.list = [] { return ScriptStore::Sources(); }};
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

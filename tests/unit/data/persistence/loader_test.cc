@@ -3,20 +3,20 @@
 #include "formats/rdb/writer.h"
 #include "unit/data/persistence/fixture.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
 
 using testing::AllOf;
 using testing::HasSubstr;
 
-class LoaderTest : public StorageTest {
+class LoaderTest : public PersistenceTest {
  protected:
   void GivenFile(std::initializer_list<rdb::Record> records) {
     io::StringSink sink;
     rdb::Writer writer(sink, true);
     for (const rdb::Record& record : records) ASSERT_TRUE(writer.Write(record).ok());
     ASSERT_TRUE(writer.Finish().ok());
-    files_.Put(SnapshotPath(settings_), sink.bytes());
+    files_.Put(config::PersistenceOptions(settings_).snapshot_path(), sink.bytes());
   }
   std::string LoadError() { return std::string(Message(Load(keyspace_))); }
 };
@@ -52,4 +52,4 @@ TEST_F(LoaderTest, AKeyThatAppearsTwiceIsRefused) {
 }
 
 }  // namespace
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

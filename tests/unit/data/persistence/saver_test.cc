@@ -5,12 +5,12 @@
 
 #include "unit/data/persistence/fixture.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 namespace {
 
 using namespace std::chrono_literals;
 
-class SaverTest : public StorageTest {
+class SaverTest : public PersistenceTest {
  protected:
   void Put(std::string_view name, std::string_view value) {
     const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
@@ -33,8 +33,9 @@ class SaverTest : public StorageTest {
   }
 
   config::LiveSettings live_settings_{settings_};
-  Storage storage_{keyspace_, scripts_, files_, clock_, live_settings_};
-  Saver& saver_ = storage_.saver();
+  Persistence persistence_{keyspace_, scripts_, files_, clock_,
+                           config::CurrentPersistenceOptions(live_settings_)};
+  Saver& saver_ = persistence_.saver();
 };
 
 TEST_F(SaverTest, ASaveHoldsTheInstantOfItsStart) {
@@ -118,4 +119,4 @@ TEST_F(SaverTest, AFailureThatSomeoneIsToldOfDoesNotStopWrites) {
 }
 
 }  // namespace
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -112,9 +112,9 @@ TEST_F(AclTest, EveryKeyNeedsItsOwnKindOfAccess) {
       }
     }
   }
-  for (const commands::Command& command : services().table.all()) {
+  for (const dispatch::Command& command : services().table.all()) {
     EXPECT_EQ(covered.contains(command.name),
-              command.keys.first > 0 && !command.Is(commands::kNamesSeries))
+              command.keys.first > 0 && !command.Is(dispatch::kNamesSeries))
         << command.name;
   }
 }

@@ -1,5 +1,5 @@
 #include "server/commands/syntax.h"
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {
@@ -25,7 +25,7 @@ std::string Hint(const std::vector<SyntaxNode>& nodes, std::string_view separato
 }
 
 TEST_F(CatalogTest, EveryRowsSyntaxSurvivesParsing) {
-  for (const commands::Command& command : services().table.all()) {
+  for (const dispatch::Command& command : services().table.all()) {
     EXPECT_EQ(Hint(commands::ParseSyntax(command.syntax)), command.syntax);
   }
 }

@@ -33,8 +33,8 @@ class CommandTest : public testing::Test {
   TestClient& Connect(bool is_local = true) { return server_.Connect(is_local); }
   void Disconnect(const TestClient& leaving) { server_.Disconnect(leaving); }
 
-  clients::Session& session() { return client().session(); }
-  commands::Services& services() { return server_.services(); }
+  sessions::Session& session() { return client().session(); }
+  dispatch::Services& services() { return server_.services(); }
   void ExpireKeys() { server_.ExpireKeys(); }
   FakeClock& clock() { return clock_; }
   const std::filesystem::path& directory() const { return directory_.path(); }

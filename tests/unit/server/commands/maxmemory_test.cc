@@ -25,7 +25,7 @@ class MaxMemoryTest : public CommandTest {
     Configure("maxmemory", "0");
     return Run("KEYS " + group + ":*").elements.size();
   }
-  std::size_t CountedBytes() { return commands::MemoryLimit::CountedBytes(services()); }
+  std::size_t CountedBytes() { return dispatch::MemoryLimit::CountedBytes(services()); }
 
   // Leaves room for about half a group less.
   void Squeeze() {

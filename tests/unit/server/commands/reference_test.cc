@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/help.h"
 #include "support/generated_docs.h"
@@ -12,12 +13,12 @@ namespace footfall::test {
 namespace {
 
 TEST(CommandReferenceTest, ListsEveryCommand) {
-  const commands::CommandTable table;
+  const dispatch::CommandTable table(commands::AllFamilies());
   std::string text;
-  for (const commands::Family& family : table.families()) {
+  for (const dispatch::Family& family : table.families()) {
     text += fmt::format("## {}\n\n| Command | What it does |\n|---|---|\n", family.title);
-    for (const commands::Command& command : family.commands) {
-      const std::string usage = absl::StrReplaceAll(commands::Usage(command), {{"|", "\\|"}});
+    for (const dispatch::Command& command : family.commands) {
+      const std::string usage = absl::StrReplaceAll(dispatch::Usage(command), {{"|", "\\|"}});
       text += fmt::format("| `{}` | {} |\n", usage, command.summary);
     }
     text += '\n';

@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "data/persistence/loader.h"
+#include "server/config/data_options.h"
 #include "unit/server/commands/fixture.h"
 
 namespace footfall::test {
@@ -12,9 +13,8 @@ class SavingTest : public CommandTest {
   std::size_t SavedKeys() {
     io::PosixFileSystem files;
     keyspace::Keyspace loaded(1);
-    EXPECT_EQ(storage::Loader(files, *services().settings.Get(), loaded, services().scripts, 0)
-                  .LoadSnapshot(),
-              absl::OkStatus());
+    const persistence::Options options = config::PersistenceOptions(*services().settings.Get());
+    EXPECT_EQ(persistence::Loader(files, options, loaded, {}, 0).LoadSnapshot(), absl::OkStatus());
     return loaded.UsageOf(0).keys;
   }
 };
@@ -46,7 +46,7 @@ TEST_F(SavingTest, WritesAreRefusedEverywhereWhileSavesFail) {
   queueing.Run("INCR n");
   std::filesystem::create_directory(directory() / "dump.rdb");
   Run("BGSAVE");
-  while (!services().storage.saver().failing()) std::this_thread::yield();
+  while (!services().persistence.saver().failing()) std::this_thread::yield();
 
   for (const char* refused : {"INCR n", "PING", "EVAL \"return redis.pcall('INCR', 'n')\" 0"}) {
     EXPECT_THAT(Run(refused).text, testing::StartsWith("MISCONF ")) << refused;

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "server/commands/families.h"
 #include "server/dispatch/help.h"
 #include "unit/server/commands/fixture.h"
 
@@ -16,8 +17,8 @@ TEST_F(DispatcherTest, AnUnknownCommandQuotesTheStartOfTheRequest) {
 }
 
 TEST_F(DispatcherTest, ANameWithAnyOtherChangeOfAByteIsNotThatCommand) {
-  const commands::CommandTable table;
-  for (const commands::Command& command : table.top_level()) {
+  const dispatch::CommandTable table(commands::AllFamilies());
+  for (const dispatch::Command& command : table.top_level()) {
     for (std::size_t at = 0; at < command.name.size(); ++at) {
       std::string name(command.name);
       for (int byte = 0; byte < 256; ++byte) {
@@ -29,10 +30,10 @@ TEST_F(DispatcherTest, ANameWithAnyOtherChangeOfAByteIsNotThatCommand) {
 }
 
 TEST_F(DispatcherTest, EveryCommandIsFoundInAnyCaseAndChecksItsArity) {
-  const commands::CommandTable table;
-  for (const commands::Command& command : table.all()) {
+  const dispatch::CommandTable table(commands::AllFamilies());
+  for (const dispatch::Command& command : table.all()) {
     EXPECT_EQ(table.Find(ToUpper(command.name)), &command);
-    Words words = Split(commands::Usage({.name = command.name}));
+    Words words = Split(dispatch::Usage({.name = command.name}));
     if (command.arity == -std::ssize(words)) continue;
     words.resize(command.arity > 0 ? command.arity + 1 : -command.arity - 1, "x");
     EXPECT_THAT(

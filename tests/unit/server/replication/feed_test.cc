@@ -20,10 +20,10 @@ class FeedTest : public CommandTest {
 
   // What its connection would send now.
   static std::string Drain(TestClient& replica) {
-    clients::Session& session = replica.session();
+    sessions::Session& session = replica.session();
     std::string bytes;
     for (bool more = true; more; session.reply.Clear()) {
-      more = session.refill(session);
+      more = session.replica->Refill(session);
       bytes += session.reply.buffer().view();
     }
     return bytes;
@@ -126,7 +126,7 @@ TEST_F(FeedTest, WaitCoversAWriteThatChangedNothing) {
   Connect().Run("PFADD uv ann");
   EXPECT_EQ(Run("PFADD uv ann"), Integer(0));
   client().Execute(Split("WAIT 1 0"));
-  EXPECT_EQ(session().state, clients::Session::State::kWaiting);
+  EXPECT_EQ(session().state, sessions::Session::State::kWaiting);
   EXPECT_THAT(Drain(replica), EndsWith("GETACK\r\n$1\r\n*\r\n"));
   replica.Send({"REPLCONF", "ACK", "999"});
   EXPECT_EQ(client().Receive(), std::vector{Integer(1)});

@@ -24,7 +24,7 @@ class LogContentTest : public LogTest {
 
   // What has been logged since the last call, a command to a string.
   std::vector<std::string> Logged() {
-    EXPECT_EQ(server_->services().storage.log().Flush(), absl::OkStatus());
+    EXPECT_EQ(server_->services().persistence.log().Flush(), absl::OkStatus());
     const std::string file = disk_->Content(kFirstIncrement);
     std::string_view rest = std::string_view{file}.substr(std::exchange(seen_bytes_, file.size()));
     std::vector<std::string> commands;
@@ -211,12 +211,12 @@ Words FillTemplate(std::string_view pattern, std::mt19937_64& random) {
 }
 
 TEST_F(LogContentTest, TheTemplatesCoverEveryWriteCommand) {
-  std::set<const commands::Command*> covered;
-  const commands::CommandTable& table = server_->services().table;
+  std::set<const dispatch::Command*> covered;
+  const dispatch::CommandTable& table = server_->services().table;
   for (const std::string_view pattern : kWriteTemplates)
     covered.insert(table.Find(Split(pattern)[0]));
-  for (const commands::Command& command : table.all()) {
-    EXPECT_TRUE(!command.Is(commands::kWrite) || covered.contains(&command)) << command.name;
+  for (const dispatch::Command& command : table.all()) {
+    EXPECT_TRUE(!command.Is(dispatch::kWrite) || covered.contains(&command)) << command.name;
   }
 }
 

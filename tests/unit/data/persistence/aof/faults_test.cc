@@ -121,7 +121,7 @@ class FaultStory {
     const bool counts = !line.starts_with("SCRIPT") && line != "SAVE" && line != "BGREWRITEAOF";
     Record(client_->Run(line).type != '-' && counts);
     if (line == "BGREWRITEAOF") std::this_thread::sleep_for(1ms);
-    server_->services().storage.rewriter().CheckNeed();
+    server_->services().persistence.rewriter().CheckNeed();
   }
 
   // Nothing is promised for the write in between until the log is on again.
@@ -140,7 +140,7 @@ class FaultStory {
     while (client_->Run("INCR views").type == '-') {
       Record(/*answered=*/false);
       clock_.Advance(1s);
-      server_->services().storage.rewriter().CheckNeed();
+      server_->services().persistence.rewriter().CheckNeed();
       std::this_thread::sleep_for(2ms);
     }
     Record(/*answered=*/true);
@@ -307,8 +307,8 @@ TEST_F(EverySecondTest, WritesGoOnDuringASyncButNotForOverTwoSeconds) {
     clock_.Advance(500ms);
   }
   client_->Execute(Split("INCR views"));
-  storage::Storage& storage = server_->services().storage;
-  EXPECT_FALSE(storage.log().Commit(storage.changes().end(), SyncPolicy::kEverySecond));
+  persistence::Persistence& persistence = server_->services().persistence;
+  EXPECT_FALSE(persistence.log().Commit(persistence.changes().end(), SyncPolicy::kEverySecond));
   EXPECT_EQ(server_->Connect().Run("GET views"), Bulk("5"));
 
   stalled = false;

@@ -29,7 +29,7 @@ class LogFilesTest : public LogTest {
     return disk_->List(directory).value();
   }
   void Tend() {
-    server_->services().storage.rewriter().CheckNeed();
+    server_->services().persistence.rewriter().CheckNeed();
     AwaitRewrite(*server_);
   }
   void FailSteps(const std::string& action) {
@@ -326,7 +326,7 @@ TEST_F(ReplacedDataTest, NoWriteIsTakenUntilTheLogHasTheNewData) {
     if (step.path.native().ends_with("base.rdb.tmp")) stalled.wait(true);
     return absl::OkStatus();
   });
-  storage::Rewriter& rewriter = server_->services().storage.rewriter();
+  persistence::Rewriter& rewriter = server_->services().persistence.rewriter();
   ASSERT_TRUE(rewriter.WithLogOff([] {}));
   EXPECT_THAT(Run("SET k v").text, testing::StartsWith("LOADING"));
 

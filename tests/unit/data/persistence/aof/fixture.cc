@@ -30,7 +30,7 @@ Contents ContentsOf(TestServer& server) {
 
 void AwaitRewrite(TestServer& server) {
   while (true) {
-    const storage::RewriteStatus status = server.services().storage.rewriter().status();
+    const persistence::RewriteStatus status = server.services().persistence.rewriter().status();
     if (!status.scheduled && !status.rewriting) return;
     std::this_thread::yield();
   }

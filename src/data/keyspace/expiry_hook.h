@@ -11,7 +11,7 @@ namespace footfall::keyspace {
 
 // Takes over what some keys hold, in the same step that their deadline removes them. It touches
 // only keys of the same shard and database, and logs what it does. Thread-safe.
-class Heir {
+class ExpiryHook {
  public:
   enum class Verdict {
     kUnwanted,
@@ -19,7 +19,7 @@ class Heir {
     kCannotInherit,  // So the key stays, without a deadline.
   };
 
-  virtual ~Heir() = default;
+  virtual ~ExpiryHook() = default;
 
   // Whether a key of that name may be wanted, and so must be loaded even if it has expired.
   virtual bool MayWant(std::string_view name) const = 0;
@@ -31,7 +31,7 @@ class Heir {
 
   // Brings keys up to date before they are used together: afterwards nothing that has expired is
   // still to pass to one of them, and looking one up changes none of the others.
-  virtual void Settle(std::span<const Key> keys, int database, const Context& context) = 0;
+  virtual void ExpireRelated(std::span<const Key> keys, int database, const Context& context) = 0;
 };
 
 }  // namespace footfall::keyspace

@@ -1,4 +1,4 @@
-#include "data/persistence/storage.h"
+#include "data/persistence/persistence.h"
 
 #include <future>
 #include <memory>
@@ -6,30 +6,34 @@
 
 #include <spdlog/spdlog.h>
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
-Storage::Storage(keyspace::Keyspace& keyspace, scripting::Cache& scripts, io::FileSystem& files,
-                 const Clock& clock, const config::LiveSettings& settings)
-    : keyspace_(keyspace), scripts_(scripts), files_(files), clock_(clock), settings_(settings) {}
+Persistence::Persistence(keyspace::Keyspace& keyspace, ScriptStore scripts, io::FileSystem& files,
+                         const Clock& clock, CurrentOptions options)
+    : keyspace_(keyspace),
+      scripts_(std::move(scripts)),
+      files_(files),
+      clock_(clock),
+      options_(std::move(options)) {}
 
-absl::Status Storage::Load(const Replay& replay) {
-  const auto settings = settings_.Get();
-  FOOTFALL_RETURN_IF_ERROR(LoadFiles(*settings, replay));
+absl::Status Persistence::Load(const Replay& replay) {
+  const Options options = options_();
+  FOOTFALL_RETURN_IF_ERROR(LoadFiles(options, replay));
   saver_.MarkSaved();
-  if (!settings->appendonly) directory_.set_current_at(keyspace_.CountChanges());
+  if (!options.appendonly) directory_.set_current_at(keyspace_.CountChanges());
   FOOTFALL_RETURN_IF_ERROR(Annotate(StartLog(), "cannot start the log"));
 
-  // The first client finds what expired while the server was down already with its heir.
+  // The first client finds what expired while the server was down already with the expiry hook.
   changes::Journal journal(stream_);
-  while (keyspace_.heir() != nullptr && keyspace_.ExpireSome(clock_.NowMillis(), journal)) {
+  while (keyspace_.expiry_hook() != nullptr && keyspace_.ExpireSome(clock_.NowMillis(), journal)) {
   }
   return absl::OkStatus();
 }
 
-absl::Status Storage::LoadFiles(const config::Settings& settings, const Replay& replay) {
-  Loader loader(files_, settings, keyspace_, scripts_, clock_.NowMillis());
+absl::Status Persistence::LoadFiles(const Options& options, const Replay& replay) {
+  Loader loader = NewLoader();
   const absl::StatusOr<std::optional<LogDirectory::Found>> found = directory_.Find();
-  if (!settings.appendonly) {
+  if (!options.appendonly) {
     if (found.ok() && found->has_value()) {
       spdlog::warn("The log in {} is not loaded, as appendonly is off. It may have newer data",
                    (*found)->directory.string());
@@ -49,7 +53,7 @@ absl::Status Storage::LoadFiles(const config::Settings& settings, const Replay& 
   return absl::OkStatus();
 }
 
-absl::Status Storage::StartLog() {
+absl::Status Persistence::StartLog() {
   auto result = std::make_shared<std::promise<absl::Status>>();
   std::future<absl::Status> outcome = result->get_future();
   rewriter_.FollowSettings(
@@ -57,15 +61,15 @@ absl::Status Storage::StartLog() {
   return outcome.get();
 }
 
-absl::Status Storage::SaveInstead() {
+absl::Status Persistence::SaveInstead() {
   rewriter_.Cancel();
   return saver_.SaveInstead();
 }
 
-void Storage::Stop() {
+void Persistence::Stop() {
   saver_.Stop();
   rewriter_.Stop();
   writer_.Stop();
 }
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

@@ -1,4 +1,4 @@
-#include "tools/check/census.h"
+#include "tools/check/inventory.h"
 
 #include <algorithm>
 #include <functional>
@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/replayer.h"
 #include "sketch/hll/redis_bytes.h"
@@ -42,14 +43,14 @@ std::string Counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
 }
 
-void Census::AddAux(std::string_view name, std::string_view value) {
+void Inventory::AddAux(std::string_view name, std::string_view value) {
   if (name == "lua") ++scripts_;
   if (name == "footfall-ver") writer_ = "Footfall " + Printable(value);
   if (name == "valkey-ver") writer_ = "Valkey " + Printable(value);
   if (name == "redis-ver" && writer_.empty()) writer_ = "Redis " + Printable(value);
 }
 
-void Census::AddRecord(const rdb::Record& record) {
+void Inventory::AddRecord(const rdb::Record& record) {
   if (record.deadline_ms) ++deadlines_;
   const absl::Status status = hll::Decode(record.value).status();
   if (absl::IsInvalidArgument(status)) return;  // An ordinary string.
@@ -59,14 +60,14 @@ void Census::AddRecord(const rdb::Record& record) {
   }
 }
 
-void Census::AddCommand(std::string_view name) {
+void Inventory::AddCommand(std::string_view name) {
   ++commands_;
   const std::string key = ToUpper(name.substr(0, kMaxNameBytes + 1));
   const bool has_room = commands_by_name_.size() < kMaxNames || commands_by_name_.contains(key);
   ++commands_by_name_[has_room ? key : "others"];
 }
 
-std::vector<std::string> Census::DescribeRdb(const rdb::Summary& summary) const {
+std::vector<std::string> Inventory::DescribeRdb(const rdb::Summary& summary) const {
   std::vector<std::string> lines = {
       fmt::format("RDB version {}{}{}", summary.version, writer_.empty() ? "" : ", from ", writer_),
       fmt::format("{} ({}, {} with a deadline) and {}", Counted(summary.keys, "key"),
@@ -85,15 +86,15 @@ std::vector<std::string> Census::DescribeRdb(const rdb::Summary& summary) const 
   return lines;
 }
 
-std::string Census::DescribeCommands() const {
+std::string Inventory::DescribeCommands() const {
   return fmt::format("{}: {}", Counted(commands_, "command"), Tally(commands_by_name_));
 }
 
-std::string Census::DescribeForeignCommands() const {
-  const commands::CommandTable table;
+std::string Inventory::DescribeForeignCommands() const {
+  const dispatch::CommandTable table(commands::AllFamilies());
   std::string names;
   for (const auto& [name, count] : commands_by_name_) {
-    if (name == "others" || commands::Replayer::Knows(table, name)) continue;
+    if (name == "others" || dispatch::Replayer::Knows(table, name)) continue;
     names += (names.empty() ? "" : ", ") + Printable(name);
   }
   if (names.empty()) return names;

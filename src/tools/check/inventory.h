@@ -15,7 +15,7 @@ namespace footfall::cli {
 std::string Counted(std::uint64_t count, std::string_view noun);
 
 // Counts what one untrusted file holds, in bounded memory, and puts it into words.
-class Census {
+class Inventory {
  public:
   void AddAux(std::string_view name, std::string_view value);
   void AddRecord(const rdb::Record& record);

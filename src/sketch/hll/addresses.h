@@ -10,7 +10,7 @@ namespace footfall::hll {
 
 // Where a sketch's registers were in memory. It is only ever prefetched, which is harmless at any
 // address, so it needs no lock and may outlive them.
-struct Whereabouts {
+struct Addresses {
   void PrefetchHeader() const { Prefetch(header); }
 
   void PrefetchRegister(std::uint16_t index) const {

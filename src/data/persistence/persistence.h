@@ -9,18 +9,17 @@
 #include "data/persistence/loader.h"
 #include "data/persistence/log_directory.h"
 #include "data/persistence/log_writer.h"
+#include "data/persistence/options.h"
 #include "data/persistence/rewriter.h"
 #include "data/persistence/saver.h"
-#include "server/config/live_settings.h"
-#include "server/scripting/cache.h"
 
-namespace footfall::storage {
+namespace footfall::persistence {
 
 // Owns the parts that keep the data on disk.
-class Storage {
+class Persistence {
  public:
-  Storage(keyspace::Keyspace& keyspace, scripting::Cache& scripts, io::FileSystem& files,
-          const Clock& clock, const config::LiveSettings& settings);
+  Persistence(keyspace::Keyspace& keyspace, ScriptStore scripts, io::FileSystem& files,
+              const Clock& clock, CurrentOptions options);
 
   // Loads the log if appendonly is on and there is one, or else the snapshot. With appendonly on,
   // it returns once the log holds the data. Call it once, before any command runs.
@@ -33,6 +32,9 @@ class Storage {
   // Makes the log durable, and stores nothing from then on.
   void Stop();
 
+  // For the files that it keeps, or a primary's snapshot.
+  Loader NewLoader() { return {files_, options_(), keyspace_, scripts_, clock_.NowMillis()}; }
+
   io::FileSystem& files() { return files_; }
   Image::Source& images() { return images_; }
   changes::Stream& changes() { return stream_; }
@@ -41,21 +43,21 @@ class Storage {
   Saver& saver() { return saver_; }
 
  private:
-  absl::Status LoadFiles(const config::Settings& settings, const Replay& replay);
+  absl::Status LoadFiles(const Options& options, const Replay& replay);
   absl::Status StartLog();
 
   keyspace::Keyspace& keyspace_;
-  scripting::Cache& scripts_;
+  const ScriptStore scripts_;
   io::FileSystem& files_;
   const Clock& clock_;
-  const config::LiveSettings& settings_;
+  const CurrentOptions options_;
 
   changes::Stream stream_;
   Image::Source images_{keyspace_, scripts_};
-  LogDirectory directory_{files_, settings_};
-  LogWriter writer_{stream_, directory_, clock_, settings_};
-  Rewriter rewriter_{images_, stream_, writer_, directory_, files_, clock_, settings_};
-  Saver saver_{images_, writer_, directory_, files_, clock_, settings_};
+  LogDirectory directory_{files_, options_};
+  LogWriter writer_{stream_, directory_, clock_, options_};
+  Rewriter rewriter_{images_, stream_, writer_, directory_, files_, clock_, options_};
+  Saver saver_{images_, writer_, directory_, files_, clock_, options_};
 };
 
-}  // namespace footfall::storage
+}  // namespace footfall::persistence

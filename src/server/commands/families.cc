@@ -1,0 +1,16 @@
+#include "server/commands/families.h"
+
+namespace footfall::commands {
+
+std::vector<Family> AllFamilies() {
+  return {
+      HllCommands(),         SeriesWriteCommands(), SeriesReadCommands(), StringCommands(),
+      CounterCommands(),     KeyCommands(),         ExpiryCommands(),     DumpCommands(),
+      DatabaseCommands(),    TransactionCommands(), ScriptCommands(),     PubSubCommands(),
+      ConnectionCommands(),  ClientCommands(),      AclCommands(),        PersistenceCommands(),
+      ReplicationCommands(), ClusterCommands(),     ServerCommands(),     ConfigCommands(),
+      ObjectCommands(),      DiagnosticCommands(),  CatalogCommands(),
+  };
+}
+
+}  // namespace footfall::commands

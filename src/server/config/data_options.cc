@@ -1,0 +1,31 @@
+#include "server/config/data_options.h"
+
+namespace footfall::config {
+
+persistence::Options PersistenceOptions(const Settings& settings) {
+  return {.dir = settings.dir,
+          .dbfilename = settings.dbfilename,
+          .save = settings.save,
+          .rdbcompression = settings.rdbcompression,
+          .skip_unsupported_types = settings.skip_unsupported_types,
+          .appendonly = settings.appendonly,
+          .appenddirname = settings.appenddirname,
+          .appendfilename = settings.appendfilename,
+          .appendfsync = settings.appendfsync,
+          .auto_aof_rewrite_percentage = settings.auto_aof_rewrite_percentage,
+          .auto_aof_rewrite_min_size = settings.auto_aof_rewrite_min_size,
+          .aof_load_truncated = settings.aof_load_truncated};
+}
+
+persistence::CurrentOptions CurrentPersistenceOptions(const LiveSettings& settings) {
+  return [&settings] { return PersistenceOptions(*settings.Get()); };
+}
+
+void KeepRulesCurrent(keyspace::Keyspace& keyspace, LiveSettings& settings) {
+  settings.Observe([&keyspace](const Settings& current) {
+    keyspace.set_eviction_policy(current.maxmemory_policy);
+    keyspace.set_sparse_max_bytes(current.hll_sparse_max_bytes);
+  });
+}
+
+}  // namespace footfall::config

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/clock.h"
+#include "data/keyspace/keyspace.h"
+#include "data/persistence/persistence.h"
+#include "server/config/live_settings.h"
+#include "server/replication/replication.h"
+#include "server/replication/stream_replayer.h"
+
+namespace footfall::replication {
+
+// The parts of this server that following a primary acts on.
+struct LocalServer {
+  const config::LiveSettings& settings;
+  const Clock& clock;
+  keyspace::Keyspace& keyspace;
+  persistence::Persistence& persistence;
+  Replication& replication;
+  std::function<std::unique_ptr<StreamReplayer>()> new_replayer;  // For each connection.
+  std::function<void()> after_full_sync;                          // No shard lock is held.
+};
+
+}  // namespace footfall::replication
