@@ -1,11 +1,19 @@
+footfall_precompile(footfall_system_headers
+  HEADERS ${footfall_common_headers} spdlog/spdlog.h
+  LINK absl::statusor fmt::fmt spdlog::spdlog)
+
 # Declares the library footfall::NAME for one folder. PUBLIC lists what its headers need, and
-# PRIVATE what only its sources need.
+# PRIVATE what only its sources need. PRECOMPILED is for a library that includes most of the headers
+# above; any other would be slower with them.
 function(footfall_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "PRECOMPILED" "" "SOURCES;PUBLIC;PRIVATE")
   add_library(footfall_${name} STATIC ${arg_SOURCES})
   add_library(footfall::${name} ALIAS footfall_${name})
   target_include_directories(footfall_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(footfall_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  if(arg_PRECOMPILED)
+    footfall_use_precompiled(footfall_${name} footfall_system_headers)
+  endif()
 endfunction()
 
 # The architecture, lowest first. A file may include headers of its own folder and of those listed

@@ -1,4 +1,4 @@
-footfall_library(server
+footfall_library(server PRECOMPILED
   SOURCES allocator.cc housekeeper.cc logging.cc process.cc server.cc shutdown.cc
   PUBLIC footfall::commands
   PRIVATE footfall::http footfall::net footfall::persistence spdlog::spdlog)

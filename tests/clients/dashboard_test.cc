@@ -7,12 +7,13 @@
 #include <gmock/gmock.h>
 
 #include "integration/harness/server_process.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
 
-constexpr char kBrowserSuite[] = FOOTFALL_SOURCE_DIR "/tests/clients/python/dashboard_test.py";
-constexpr char kPromtool[] = FOOTFALL_SOURCE_DIR "/build/unpacked/usr/bin/promtool";
+constexpr std::string_view kBrowserSuite = "tests/clients/python/dashboard_test.py";
+constexpr std::string_view kPromtool = "build/unpacked/usr/bin/promtool";
 
 class DashboardTest : public testing::Test {
  protected:
@@ -30,7 +31,7 @@ class DashboardTest : public testing::Test {
 TEST_F(DashboardTest, ThePagesWorkInChromium) {
   ChildProcess suite({"env", fmt::format("FOOTFALL_PORT={}", server_.port()),
                       fmt::format("FOOTFALL_HTTP_PORT={}", http_port_.number()), "/usr/bin/python3",
-                      kBrowserSuite});
+                      SourcePath(kBrowserSuite)});
   // On a busy machine a browser may outlast the harness's patience. CTest still has a limit.
   while (suite.Running()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   ASSERT_EQ(suite.Wait(), 0) << suite.Output();
@@ -46,7 +47,7 @@ TEST_F(DashboardTest, PromtoolAcceptsTheMetrics) {
   const std::filesystem::path file = server_.directory() / "metrics";
   WriteFile(file, page.substr(page.find("\r\n\r\n") + 4));
 
-  ChildProcess promtool({kPromtool, "check", "metrics"}, file);
+  ChildProcess promtool({SourcePath(kPromtool), "check", "metrics"}, file);
   EXPECT_EQ(promtool.Wait(), 0);
   EXPECT_EQ(promtool.Output(), "");
 }

@@ -9,12 +9,12 @@
 #include <gtest/gtest.h>
 
 #include "integration/harness/server_process.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
 
-constexpr const char* kExporter =
-    FOOTFALL_SOURCE_DIR "/build/unpacked/usr/bin/prometheus-redis-exporter";
+constexpr std::string_view kExporter = "build/unpacked/usr/bin/prometheus-redis-exporter";
 
 class ExporterTest : public testing::Test {
  protected:
@@ -23,7 +23,8 @@ class ExporterTest : public testing::Test {
   // Starts an exporter, and returns the lines of its first page of metrics.
   Words Scrape(const Words& flags = {}) {
     const ReservedPort port;
-    Words argv = {kExporter, "-web.listen-address=127.0.0.1:" + std::to_string(port.number()),
+    Words argv = {SourcePath(kExporter),
+                  "-web.listen-address=127.0.0.1:" + std::to_string(port.number()),
                   "-redis.addr=redis://127.0.0.1:" + std::to_string(server_.port())};
     argv.insert(argv.end(), flags.begin(), flags.end());
     ChildProcess exporter(argv);

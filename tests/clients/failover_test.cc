@@ -6,6 +6,7 @@
 
 #include "cluster/cluster.h"
 #include "cluster/watched_pair.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
@@ -16,7 +17,7 @@ class LibraryTestWithFailover : public testing::Test {
   // `primary` has all that they will check.
   void StartClients(const std::string& mode, const std::string& address,
                     const FootfallProcess& primary) {
-    const std::string folder = FOOTFALL_SOURCE_DIR "/tests/clients/";
+    const std::string folder = SourcePath("tests/clients/");
     clients_.emplace_back(Words{"/usr/bin/python3", folder + "python/failover.py", mode, address});
     clients_.emplace_back(Words{"node", folder + "node/failover.js", mode, address});
     for (ChildProcess& client : clients_) {

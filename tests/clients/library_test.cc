@@ -7,6 +7,7 @@
 
 #include "clients/login.h"
 #include "integration/harness/server_process.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
@@ -26,7 +27,7 @@ class LibraryTest : public testing::TestWithParam<Login> {
   }
 
   void RunNodeSuite(const std::string& file, int protocol) {
-    RunSuite({"node", FOOTFALL_SOURCE_DIR "/tests/clients/node/" + file}, protocol, "pass [1-9]");
+    RunSuite({"node", SourcePath("tests/clients/node/") + file}, protocol, "pass [1-9]");
   }
 
  private:
@@ -35,7 +36,7 @@ class LibraryTest : public testing::TestWithParam<Login> {
 
 // Debian's redis-py is older than its support for RESP3, and only Debian's Python finds it.
 TEST_P(LibraryTest, RedisPyWorksOverResp2) {
-  RunSuite({"/usr/bin/python3", FOOTFALL_SOURCE_DIR "/tests/clients/python/redis_py_test.py"}, 2,
+  RunSuite({"/usr/bin/python3", SourcePath("tests/clients/python/redis_py_test.py")}, 2,
            "Ran [1-9]");
 }
 

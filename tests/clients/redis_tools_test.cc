@@ -8,6 +8,7 @@
 
 #include "clients/terminal.h"
 #include "integration/harness/server_process.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
@@ -96,7 +97,7 @@ TEST_F(RedisToolsTest, TheGuidesShellExampleSendsADayToAnotherRegion) {
   FootfallProcess other;
   other.Start({"--series", "uv* time-zone Asia/Shanghai keep-days 35 keep-months 13"});
   const std::string script = R"sh(eval "$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$0")")sh";
-  const std::string guide = FOOTFALL_SOURCE_DIR "/docs/guide.md";
+  const std::string guide = SourcePath("docs/guide.md");
   ChildProcess shell({"env", "EU=redis://127.0.0.1:" + std::to_string(server_.port()),
                       "US=redis://127.0.0.1:" + std::to_string(other.port()), "sh", "-ec", script,
                       guide});

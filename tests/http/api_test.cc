@@ -1,4 +1,5 @@
 #include "http/fixture.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
@@ -14,7 +15,7 @@ TEST_F(HttpTest, ThePageAndItsFilesComeFromTheProgram) {
   Start();
   const Page page = Get("/?series=uv");
   EXPECT_THAT(page.headers, AllOf(HasSubstr("text/html"), HasSubstr("default-src 'self'")));
-  EXPECT_EQ(page.body, ReadFile(FOOTFALL_SOURCE_DIR "/src/server/http/page/index.html"));
+  EXPECT_EQ(page.body, ReadFile(SourcePath("src/server/http/page/index.html")));
   EXPECT_THAT(Get("/chart.min.js").headers, AllOf(HasSubstr("200 OK"), HasSubstr("javascript")));
   for (const char* target : {"/none", "/../etc/passwd", "/api", "*"}) {
     EXPECT_EQ(Get(target).status, 404) << target;

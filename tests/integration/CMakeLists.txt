@@ -1,7 +1,8 @@
 add_subdirectory(harness)
 
-add_library(test_comparison STATIC command_generator.cc server_pair.cc)
-target_link_libraries(test_comparison PUBLIC test_harness GTest::gmock)
+footfall_test_library(test_comparison
+  SOURCES command_generator.cc server_pair.cc
+  LINK test_harness)
 
 footfall_test(integration CONCURRENT
   SOURCES
@@ -19,4 +20,3 @@ footfall_test(integration CONCURRENT
     startup_test.cc
     tls_test.cc
   LINK test_comparison)
-target_compile_definitions(integration_test PRIVATE FOOTFALL_PROGRAM="$<TARGET_FILE:footfall>")

@@ -12,6 +12,7 @@
 #include <gtest/gtest.h>
 
 #include "integration/harness/server_process.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
@@ -74,7 +75,7 @@ class ImportTest : public testing::Test {
   std::string Import(int port, const Words& flags, int status, const Words& settings = {}) {
     Words argv = {"env", "-u", "REDISCLI_AUTH"};
     argv.insert(argv.end(), settings.begin(), settings.end());
-    argv.insert(argv.end(), {FOOTFALL_PROGRAM, "import", "-p", std::to_string(port)});
+    argv.insert(argv.end(), {ProgramPath(), "import", "-p", std::to_string(port)});
     argv.insert(argv.end(), flags.begin(), flags.end());
     ChildProcess program(argv, File("log"));
     EXPECT_EQ(program.Wait(), status) << program.Output();

@@ -1,6 +1,5 @@
 footfall_test(replication CONCURRENT
   SOURCES
-    ../durability/contents.cc
     faults_test.cc
     links.cc
     pairs_test.cc

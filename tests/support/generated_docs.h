@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include "support/paths.h"
 #include "support/temp_directory.h"
 
 namespace footfall {
@@ -17,7 +18,7 @@ inline void ExpectGeneratedSection(std::string_view doc, std::string_view expect
   constexpr std::string_view kOpening = "<!-- generated -->\n";
   constexpr std::string_view kClosing = "<!-- /generated -->";
 
-  const std::filesystem::path path = std::filesystem::path(FOOTFALL_SOURCE_DIR) / doc;
+  const std::filesystem::path path = test::SourcePath(doc);
   std::string text = ReadFile(path);
   const std::size_t opening = text.find(kOpening);
   const std::size_t closing = text.find(kClosing, opening);

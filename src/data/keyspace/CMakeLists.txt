@@ -1,4 +1,4 @@
-footfall_library(keyspace
+footfall_library(keyspace PRECOMPILED
   SOURCES access_stamp.cc database.cc entry.cc eviction.cc keyspace.cc partition.cc placement.cc
           shard_mutex.cc sketch_list.cc slot.cc snapshot.cc table.cc timing_wheel.cc value.cc
           watch.cc watch_list.cc

@@ -1,4 +1,4 @@
-footfall_library(commands
+footfall_library(commands PRECOMPILED
   SOURCES acl_commands.cc arguments.cc catalog_commands.cc client_commands.cc cluster_commands.cc
           config_commands.cc connection_commands.cc counter_commands.cc database_commands.cc
           descriptions.cc diagnostic_commands.cc dump_commands.cc effects.cc expiry_commands.cc families.cc

@@ -1,4 +1,4 @@
-footfall_library(dispatch
+footfall_library(dispatch PRECOMPILED
   SOURCES busy_scripts.cc command_table.cc confirmation.cc dispatcher.cc help.cc invoke.cc
           lookahead.cc memory_limit.cc permissions.cc replayer.cc request.cc routing.cc
           script_host.cc shared_state.cc slow_log.cc statistics.cc transaction.cc worker.cc

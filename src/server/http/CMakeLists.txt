@@ -16,7 +16,7 @@ foreach(asset IN LISTS assets)
 endforeach()
 file(CONFIGURE OUTPUT assets.inc CONTENT "@rows@" @ONLY)
 
-footfall_library(http
+footfall_library(http PRECOMPILED
   SOURCES assets.cc daemon.cc guard.cc guest.cc info.cc json.cc message.cc metrics.cc series_api.cc
           series_list.cc server_api.cc site.cc
   PUBLIC footfall::commands

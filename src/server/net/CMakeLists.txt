@@ -1,7 +1,7 @@
 find_package(OpenSSL 3 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
 
-footfall_library(net
+footfall_library(net PRECOMPILED
   SOURCES address.cc connection.cc event_loop.cc listener.cc network.cc outbox.cc
           tls_context.cc tls_handshake.cc tls_session.cc transport.cc
   PUBLIC footfall::dispatch Threads::Threads

@@ -1,4 +1,4 @@
-footfall_library(replication
+footfall_library(replication PRECOMPILED
   SOURCES applier.cc feed.cc follower.cc handshake.cc history.cc replica.cc replication.cc role.cc
           snapshot_sender.cc waiters.cc
   PUBLIC footfall::changes footfall::sessions footfall::config footfall::remote footfall::persistence

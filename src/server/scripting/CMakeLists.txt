@@ -6,7 +6,7 @@ pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.1-c++)
 find_library(LUA_BITOP_LIBRARY lua5.1-bitop REQUIRED)
 find_library(LUA_CJSON_LIBRARY lua5.1-cjson REQUIRED)
 
-footfall_library(scripting
+footfall_library(scripting PRECOMPILED
   SOURCES analysis.cc binding.cc cache.cc conversions.cc engine.cc interpreter.cc json_library.cc
           library_guards.cc pattern_library.cc pattern_matcher.cc redis_library.cc sandbox.cc
           script.cc tokens.cc

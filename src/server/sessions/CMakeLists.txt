@@ -1,3 +1,3 @@
-footfall_library(sessions
+footfall_library(sessions PRECOMPILED
   SOURCES broker.cc monitors.cc profile.cc registry.cc
   PUBLIC footfall::acl footfall::keyspace footfall::resp)

@@ -8,6 +8,8 @@
 
 #include <gtest/gtest.h>
 
+#include "support/paths.h"
+
 namespace footfall::test {
 namespace {
 
@@ -109,7 +111,7 @@ std::string ServerProcess::ExpectExit(int status) {
 
 FootfallProcess::FootfallProcess() : ServerProcess(" is ready on ") {
   // A fixed number of threads makes a test the same on every machine.
-  command_ = {FOOTFALL_PROGRAM, "--threads", "2"};
+  command_ = {ProgramPath(), "--threads", "2"};
 }
 
 RedisProcess::RedisProcess() : ServerProcess("Ready to accept connections") {

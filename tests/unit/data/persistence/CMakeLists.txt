@@ -1,3 +1,3 @@
-footfall_test(storage CONCURRENT
+footfall_test(persistence CONCURRENT
   SOURCES loader_test.cc saver_test.cc
-  LINK footfall::rdb footfall::persistence test_support)
+  LINK footfall::config footfall::rdb footfall::persistence)

@@ -2,6 +2,7 @@
 #include <sstream>
 
 #include "server/config/toml_file.h"
+#include "support/paths.h"
 #include "unit/data/series/fixture.h"
 
 namespace footfall::test {
@@ -9,7 +10,7 @@ namespace {
 
 // The guide's code blocks in that language, one after another.
 std::string BlocksOfGuide(const std::string& language) {
-  std::ifstream guide(FOOTFALL_SOURCE_DIR "/docs/guide.md");
+  std::ifstream guide(SourcePath("docs/guide.md"));
   std::string blocks;
   bool is_inside = false;
   for (std::string line; std::getline(guide, line);) {

@@ -9,11 +9,11 @@ absl::StatusOr<std::string> Restore(std::string_view payload) {
   return DecodeDump(payload, 1 << 20);
 }
 
-TEST(DumpTest, WritesAStringAsVersion9) {
+TEST(DumpPayloadTest, WritesAStringAsVersion9) {
   EXPECT_EQ(EncodeDump("10", true), Bytes("00 C0 0A 09 00 BE 6D 06 89 5A 28 00 0A"));
 }
 
-TEST(DumpTest, RestoresWhatItDumps) {
+TEST(DumpPayloadTest, RestoresWhatItDumps) {
   std::mt19937 random(3);
   for (const std::size_t size : {0, 1, 20, 21, 1'023, 1'024, 12'304, 300'000}) {
     for (const unsigned alphabet : {1, 2, 256}) {
@@ -24,7 +24,7 @@ TEST(DumpTest, RestoresWhatItDumps) {
   }
 }
 
-TEST(DumpTest, AcceptsTheVersionsOfRedisAndValkey) {
+TEST(DumpPayloadTest, AcceptsTheVersionsOfRedisAndValkey) {
   for (int version = 0; version < 300; ++version) {
     const auto value = Restore(
         WithChecksum(Bytes(fmt::format("00 'v' {:02X} {:02X}", version % 256, version / 256))));
@@ -36,11 +36,11 @@ TEST(DumpTest, AcceptsTheVersionsOfRedisAndValkey) {
   }
 }
 
-TEST(DumpTest, AcceptsAChecksumOfZero) {
+TEST(DumpPayloadTest, AcceptsAChecksumOfZero) {
   EXPECT_EQ(Restore(Bytes("00 'v' 09 00") + std::string(8, '\0')).value(), "v");
 }
 
-TEST(DumpTest, ACutOrChangedPayloadFailsItsChecksum) {
+TEST(DumpPayloadTest, ACutOrChangedPayloadFailsItsChecksum) {
   const std::string sound = EncodeDump("some value", false);
   for (std::size_t i = 0; i < sound.size(); ++i) {
     std::string changed = sound;
@@ -50,14 +50,14 @@ TEST(DumpTest, ACutOrChangedPayloadFailsItsChecksum) {
   }
 }
 
-TEST(DumpTest, BadDataUnderAGoodChecksumIsAnotherError) {
+TEST(DumpPayloadTest, BadDataUnderAGoodChecksumIsAnotherError) {
   for (const char* body : {"", "00", "00 02 61", "00 81 *8", "00 C3 02 02 00 61", "10 'packed'"}) {
     const absl::Status status = Restore(WithChecksum(Bytes(body) + Bytes("09 00"))).status();
     EXPECT_FALSE(status.ok() || absl::IsFailedPrecondition(status)) << body;
   }
 }
 
-TEST(DumpTest, TheLimitAppliesToTheValueInEveryForm) {
+TEST(DumpPayloadTest, TheLimitAppliesToTheValueInEveryForm) {
   for (const std::string& value : {std::string("12345"), std::string(5'000, 'a')}) {
     for (const bool compress : {false, true}) {
       const std::string payload = EncodeDump(value, compress);

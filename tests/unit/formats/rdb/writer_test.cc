@@ -18,7 +18,7 @@ std::string Save(const Entries& entries, bool compress) {
   return sink.bytes();
 }
 
-TEST(WriterTest, WritesVersion9WithAuxFields) {
+TEST(RdbWriterTest, WritesVersion9WithAuxFields) {
   io::StringSink sink;
   Writer writer(sink, true);
   EXPECT_EQ(writer.WriteAux("redis-bits", "64"), absl::OkStatus());
@@ -26,13 +26,13 @@ TEST(WriterTest, WritesVersion9WithAuxFields) {
   EXPECT_EQ(sink.bytes(), File("FA 'redis-bits' C0 40", "REDIS0009"));
 }
 
-TEST(WriterTest, SelectsADatabaseWheneverItChanges) {
+TEST(RdbWriterTest, SelectsADatabaseWheneverItChanges) {
   EXPECT_EQ(Save({{"a", ""}, {"b", "", 0x0102}, {"c", "", {}, 5}, {"d", ""}}, false),
             File("FE 00 00 'a' ''  FC 02 01 00 00 00 00 00 00 00 'b' ''"
                  "FE 05 00 'c' ''  FE 00 00 'd' ''"));
 }
 
-TEST(WriterTest, UsesTheShortestFormThatGivesBackTheSameBytes) {
+TEST(RdbWriterTest, UsesTheShortestFormThatGivesBackTheSameBytes) {
   const std::pair<std::string, std::string> cases[] = {
       {"0", "C0 00"},
       {"-128", "C0 80"},
@@ -54,7 +54,7 @@ TEST(WriterTest, UsesTheShortestFormThatGivesBackTheSameBytes) {
   }
 }
 
-TEST(WriterTest, CompressesALongValueOnlyIfASampleOfItHalves) {
+TEST(RdbWriterTest, CompressesALongValueOnlyIfASampleOfItHalves) {
   std::mt19937 random(2);
   const Entries repetitive = {{"k", std::string(12'000, 'a')}};
   EXPECT_LT(Save(repetitive, true).size(), 300);
@@ -78,7 +78,7 @@ class HiccupSink final : public io::Sink {
   std::vector<std::size_t> sizes;
 };
 
-TEST(WriterTest, StreamsAndNeverWritesPastAFailure) {
+TEST(RdbWriterTest, StreamsAndNeverWritesPastAFailure) {
   for (const std::string& value : {std::string("1"), std::string(1'000, 'x')}) {
     HiccupSink sink;
     Writer writer(sink, false);

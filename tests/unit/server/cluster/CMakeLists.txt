@@ -1,3 +1,3 @@
 footfall_test(cluster
-  SOURCES commands_test.cc map_test.cc topology_test.cc ../commands/fixture.cc
+  SOURCES commands_test.cc map_test.cc topology_test.cc
   LINK test_server)

@@ -2,8 +2,8 @@
 #include <string>
 
 #include "server/cluster/topology.h"
+#include "support/command_fixture.h"
 #include "unit/server/cluster/settings.h"
-#include "unit/server/commands/fixture.h"
 
 namespace footfall::test {
 namespace {

@@ -7,10 +7,8 @@ footfall_test(commands
     connection_test.cc
     database_test.cc
     diagnostic_test.cc
-    ../dispatch/dispatcher_test.cc
     dump_test.cc
     expiry_test.cc
-    fixture.cc
     hll_test.cc
     info_test.cc
     key_test.cc

@@ -3,7 +3,8 @@
 #include <sstream>
 
 #include "server/dispatch/command_table.h"
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
+#include "support/paths.h"
 
 namespace footfall::test {
 namespace {
@@ -57,7 +58,7 @@ TEST_F(AclTest, ACounterOfVisitorsCannotForgeASketch) {
 }
 
 TEST_F(AclTest, TheManualsUsersHaveTheRightsThatItSays) {
-  std::istringstream manual(ReadFile(FOOTFALL_SOURCE_DIR "/docs/security.md"));
+  std::istringstream manual(ReadFile(SourcePath("docs/security.md")));
   for (std::string line; std::getline(manual, line);) {
     if (line.starts_with("user ")) {
       ASSERT_EQ(Run("ACL SET" + line), Ok());

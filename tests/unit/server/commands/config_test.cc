@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <string>
 
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {

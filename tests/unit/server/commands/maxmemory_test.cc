@@ -1,7 +1,7 @@
 #include <string>
 
 #include "server/dispatch/memory_limit.h"
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {

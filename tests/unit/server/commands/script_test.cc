@@ -1,7 +1,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {

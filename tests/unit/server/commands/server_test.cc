@@ -2,7 +2,7 @@
 
 #include "data/persistence/loader.h"
 #include "server/config/data_options.h"
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {

@@ -27,7 +27,7 @@ void ExpectRefused(std::string_view name, std::initializer_list<std::string_view
   for (const std::string_view text : texts) EXPECT_EQ(Reprinted(name, text), kRefused) << text;
 }
 
-TEST(TableTest, EveryDefaultIsPrintedInAFormThatParsesBack) {
+TEST(SettingsTableTest, EveryDefaultIsPrintedInAFormThatParsesBack) {
   for (const Setting& setting : AllSettings()) {
     if (setting.field.shape == Shape::kLines) continue;
     Settings settings;
@@ -36,13 +36,13 @@ TEST(TableTest, EveryDefaultIsPrintedInAFormThatParsesBack) {
   }
 }
 
-TEST(TableTest, NamesAreUniqueAndFoundInAnyCase) {
+TEST(SettingsTableTest, NamesAreUniqueAndFoundInAnyCase) {
   for (const Setting& setting : AllSettings()) EXPECT_EQ(FindSetting(setting.name), &setting);
   EXPECT_EQ(FindSetting("TCP-Backlog")->name, "tcp-backlog");
   EXPECT_EQ(FindSetting("tcp_backlog"), nullptr);
 }
 
-TEST(TableTest, IntegersAreWholeDecimalAndInRange) {
+TEST(SettingsTableTest, IntegersAreWholeDecimalAndInRange) {
   EXPECT_EQ(Reprinted("port", "0"), "0");
   EXPECT_EQ(Reprinted("port", "65535"), "65535");
   ExpectRefused("port", {"", "-1", "65536", "4294967297", "1.0", "1k", "010", "0x10", " 1"});
@@ -51,7 +51,7 @@ TEST(TableTest, IntegersAreWholeDecimalAndInRange) {
   ExpectRefused("maxclients", {"0", "2147483648"});
 }
 
-TEST(TableTest, SizesTakeRedisUnitsInAnyCase) {
+TEST(SettingsTableTest, SizesTakeRedisUnitsInAnyCase) {
   const auto size = [](std::string_view text) { return Reprinted("hll-sparse-max-bytes", text); };
   EXPECT_EQ(size("0"), "0");
   EXPECT_EQ(size("3b"), "3");
@@ -64,7 +64,7 @@ TEST(TableTest, SizesTakeRedisUnitsInAnyCase) {
   ExpectRefused("hll-sparse-max-bytes", {"", "mb", "-1", "1.5gb", "1 mb", "1tb", "1mib"});
 }
 
-TEST(TableTest, SizesDoNotOverflowOrLeaveTheirRange) {
+TEST(SettingsTableTest, SizesDoNotOverflowOrLeaveTheirRange) {
   EXPECT_EQ(Reprinted("hll-sparse-max-bytes", "8589934591gb"), "9223372035781033984");
   ExpectRefused("hll-sparse-max-bytes", {"8589934592gb", "17179869185gb", "18446744073709551617"});
   EXPECT_EQ(Reprinted("proto-max-bulk-len", "1mb"), "1048576");
@@ -73,14 +73,14 @@ TEST(TableTest, SizesDoNotOverflowOrLeaveTheirRange) {
   ExpectRefused("client-query-buffer-limit", {"1m"});
 }
 
-TEST(TableTest, ModesAreOctal) {
+TEST(SettingsTableTest, ModesAreOctal) {
   for (const char* text : {"770", "0770", "0o770"}) {
     EXPECT_EQ(Reprinted("unixsocketperm", text), "770");
   }
   ExpectRefused("unixsocketperm", {"", "0o", "778", "1000", "-1", "rwx"});
 }
 
-TEST(TableTest, SwitchesAndLevelsAreWordsInAnyCase) {
+TEST(SettingsTableTest, SwitchesAndLevelsAreWordsInAnyCase) {
   EXPECT_EQ(Reprinted("check-slots", "YES"), "yes");
   EXPECT_EQ(Reprinted("rdbcompression", "No"), "no");
   ExpectRefused("check-slots", {"", "1", "on", "y"});
@@ -88,7 +88,7 @@ TEST(TableTest, SwitchesAndLevelsAreWordsInAnyCase) {
   ExpectRefused("loglevel", {"", "info"});
 }
 
-TEST(TableTest, OtherServersAreNamedWithTheirPorts) {
+TEST(SettingsTableTest, OtherServersAreNamedWithTheirPorts) {
   EXPECT_EQ(Reprinted("slaveof", "::1  7000"), "::1 7000");
   EXPECT_EQ(Reprinted("replicaof", "NO ONE"), "");
   ExpectRefused("replicaof", {"db", "db:7000", "db 0", "db 65536", "db 1 2", "d/b 1"});
@@ -97,34 +97,34 @@ TEST(TableTest, OtherServersAreNamedWithTheirPorts) {
   ExpectRefused("replica-announce-ip", {"a:1", "a,port=1"});
 }
 
-TEST(TableTest, PathsThatWouldNameSomethingElseAreRefused) {
+TEST(SettingsTableTest, PathsThatWouldNameSomethingElseAreRefused) {
   EXPECT_EQ(Reprinted("dir", "/var/my café"), "/var/my café");
   EXPECT_EQ(Reprinted("logfile", ""), "");
   ExpectRefused("dir", {"", "~/data", "data\today", std::string_view("a\0b", 3)});
   ExpectRefused("dbfilename", {"", ".", "..", "data/dump.rdb", "data\\dump.rdb"});
 }
 
-TEST(TableTest, AddressesAreWordsWithoutPorts) {
+TEST(SettingsTableTest, AddressesAreWordsWithoutPorts) {
   EXPECT_EQ(Reprinted("bind", " *  -::* DB-1.example fe80::1%eth0"),
             "* -::* DB-1.example fe80::1%eth0");
   EXPECT_EQ(Reprinted("bind", ""), "");
   ExpectRefused("bind", {"-", "127.0.0.1,::1", "127.0.0.1:6379", "[::1]", "10.0.0.0/8", "10.*"});
 }
 
-TEST(TableTest, SavePointsAreWholePairs) {
+TEST(SettingsTableTest, SavePointsAreWholePairs) {
   EXPECT_EQ(Reprinted("save", "900 1  60 0"), "900 1 60 0");
   EXPECT_EQ(Reprinted("save", ""), "");
   ExpectRefused("save", {"900", "900 1 60", "0 1", "900 -1", "1h 1", "2147483648 1", "no"});
 }
 
-TEST(TableTest, OutputLimitsChangeOnlyTheClassesNamed) {
+TEST(SettingsTableTest, OutputLimitsChangeOnlyTheClassesNamed) {
   EXPECT_EQ(Reprinted("client-output-buffer-limit", "Replica 1kb 2 3 pubsub 0 0 0"),
             "normal 1073741824 0 0 slave 1024 2 3 pubsub 0 0 0");
   ExpectRefused("client-output-buffer-limit",
                 {"", "normal 1 1", "master 1 1 1", "normal 1 1 -1", "normal 1 1 1 pubsub x 1 1"});
 }
 
-TEST(TableTest, WhatIsNotEnforcedIsRefused) {
+TEST(SettingsTableTest, WhatIsNotEnforcedIsRefused) {
   ExpectRefused("slave-read-only", {"no"});
   EXPECT_EQ(Reprinted("notify-keyspace-events", ""), "");
   ExpectRefused("notify-keyspace-events", {"Ex"});
@@ -132,7 +132,7 @@ TEST(TableTest, WhatIsNotEnforcedIsRefused) {
   ExpectRefused("tls-protocols", {"TLSv1.1 TLSv1.2"});
 }
 
-TEST(TableTest, TheNearestNameIsTheOneThatWasMeant) {
+TEST(SettingsTableTest, TheNearestNameIsTheOneThatWasMeant) {
   EXPECT_EQ(NearestName("prot"), "port");
   EXPECT_EQ(NearestName("HLL_SPARSE_MAX_BYTES"), "hll-sparse-max-bytes");
   EXPECT_EQ(NearestName("keepalive"), "tcp-keepalive");
@@ -140,7 +140,7 @@ TEST(TableTest, TheNearestNameIsTheOneThatWasMeant) {
   EXPECT_EQ(NearestName("log-file"), "logfile");
 }
 
-TEST(TableTest, TheReferenceListsEverySetting) {
+TEST(SettingsTableTest, TheReferenceListsEverySetting) {
   constexpr std::string_view kChanges[] = {"no", "protected", "yes"};
   std::string table = "| Name | Default | CONFIG SET | Meaning | Values |\n|---|---|---|---|---|\n";
   for (const Setting& setting : AllSettings()) {

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 
 #include "server/config/text_file.h"
+#include "support/paths.h"
 #include "support/temp_directory.h"
 
 namespace footfall::config {
@@ -54,12 +55,12 @@ class TomlFileTest : public ::testing::Test {
 };
 
 TEST_F(TomlFileTest, TheShippedFileChangesOnlyTheDataDirectoryAndTheLog) {
-  EXPECT_EQ(ReadTomlFile(FOOTFALL_SOURCE_DIR "/config/footfall.toml").value(),
+  EXPECT_EQ(ReadTomlFile(test::SourcePath("config/footfall.toml")).value(),
             (Settings{.dir = "data", .appendonly = true}));
 }
 
 TEST_F(TomlFileTest, ThePolicyInTheShippedFileLoadsOnceUncommented) {
-  std::string text = ReadTextFile(FOOTFALL_SOURCE_DIR "/config/footfall.toml").value();
+  std::string text = ReadTextFile(test::SourcePath("config/footfall.toml")).value();
   for (auto at = text.find("\n# [[series]]"); at != text.npos; at = text.find("\n# ", at)) {
     text.erase(at + 1, 2);
   }

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "server/commands/families.h"
 #include "server/dispatch/help.h"
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {

@@ -1,3 +1,3 @@
 footfall_test(feed CONCURRENT
-  SOURCES ../commands/fixture.cc feed_test.cc history_test.cc replica_role_test.cc
+  SOURCES feed_test.cc history_test.cc replica_role_test.cc
   LINK spdlog::spdlog test_server)

@@ -3,7 +3,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {

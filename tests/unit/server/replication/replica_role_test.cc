@@ -1,5 +1,5 @@
 // How a replica treats its clients. No link runs here, so it is always down.
-#include "unit/server/commands/fixture.h"
+#include "support/command_fixture.h"
 
 namespace footfall::test {
 namespace {

@@ -1,3 +1,3 @@
 footfall_test(cli
   SOURCES check_test.cc
-  LINK footfall::aof footfall::cli footfall::hll test_support)
+  LINK footfall::aof footfall::cli footfall::hll)

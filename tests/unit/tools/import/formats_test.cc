@@ -171,7 +171,7 @@ TEST(CsvTest, ReadsTimesWithoutAnOffsetInTheGivenZone) {
             OnTheSeventh({"10.0.0.1"}));
 }
 
-TEST(ZoneTest, IsUtcWhereTheNamesSaySo) {
+TEST(ImportZoneTest, IsUtcWhereTheNamesSaySo) {
   for (const char* file : {R"({"date":"2026-11-06","time":"16:00:00","c-ip":"a"})",
                            "date,time,c_ip\n2026-11-06,16:00:00,a\n"}) {
     EXPECT_EQ(Visitors(file, {}, "Asia/Shanghai"), OnTheSeventh({"a"})) << file;

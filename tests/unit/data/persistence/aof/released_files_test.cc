@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "sketch/hll/redis_bytes.h"
+#include "support/paths.h"
 #include "support/temp_directory.h"
 #include "unit/data/persistence/aof/fixture.h"
 
@@ -18,7 +19,8 @@ std::string SketchOfNumberedVisitors(int count) {
 class ReleasedFilesTest : public LogTest {
  protected:
   void Given(const std::filesystem::path& release) {
-    const std::filesystem::path folder = FOOTFALL_SOURCE_DIR "/tests/fixtures" / release;
+    const std::filesystem::path folder =
+        std::filesystem::path(SourcePath("tests/fixtures")) / release;
     for (const auto& file : std::filesystem::recursive_directory_iterator(folder)) {
       const std::filesystem::path name = file.path().lexically_relative(folder);
       if (file.is_regular_file()) {

@@ -1,0 +1,1 @@
+footfall_test(dispatch SOURCES dispatcher_test.cc LINK test_server)
