@@ -37,22 +37,6 @@ absl::Status WriteBatch(rdb::Writer& writer, const keyspace::Snapshot::Batch& ba
 
 }  // namespace
 
-std::unique_ptr<Image> Image::Source::Take(std::int64_t now_ms) {
-  if (busy_.exchange(true)) return nullptr;
-  return std::unique_ptr<Image>(new Image(*this, now_ms));
-}
-
-Image::Image(Source& source, std::int64_t now_ms)
-    : source_(source),
-      taken_ms_(now_ms),
-      keys_(std::in_place, source.keyspace_),
-      scripts_(source.scripts_.list()) {}
-
-Image::~Image() {
-  keys_.reset();
-  source_.busy_ = false;
-}
-
 absl::StatusOr<std::uint64_t> Image::WriteFile(io::FileSystem& files,
                                                const std::filesystem::path& path, bool compress,
                                                const std::atomic<bool>& cancelled) {
@@ -75,7 +59,7 @@ absl::Status Image::Write(io::Sink& sink, bool compress, const std::atomic<bool>
   for (const auto& script : scripts_) {
     FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(kScriptField, *script));
   }
-  while (const auto batch = keys_->Next()) {
+  while (const auto batch = keys_.Next()) {
     if (cancelled) return absl::CancelledError("it was cancelled");
     FOOTFALL_RETURN_IF_ERROR(WriteBatch(writer, *batch));
   }

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <filesystem>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,30 +25,12 @@ inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
 // becomes a snapshot file, the base of the log or a replica's full sync.
 class Image {
  public:
-  // The keyspace allows one image at a time.
-  class Source {
-   public:
-    // How often one who waits for a turn looks again.
-    static constexpr std::chrono::milliseconds kPollPeriod{10};
+  // Needs every shard lock. The keyspace allows one at a time, so only SnapshotQueue makes them.
+  Image(keyspace::Keyspace& keyspace, const ScriptStore& scripts, std::int64_t now_ms)
+      : taken_ms_(now_ms), keys_(keyspace), scripts_(scripts.list()) {}
 
-    Source(keyspace::Keyspace& keyspace, const ScriptStore& scripts)
-        : keyspace_(keyspace), scripts_(scripts) {}
+  // No shard lock may be held for writing or destroying it.
 
-    keyspace::Keyspace& keyspace() const { return keyspace_; }
-    bool busy() const { return busy_; }
-    // Null if it is busy. Needs every shard lock.
-    std::unique_ptr<Image> Take(std::int64_t now_ms);
-
-   private:
-    friend class Image;
-
-    keyspace::Keyspace& keyspace_;
-    const ScriptStore& scripts_;
-    std::atomic<bool> busy_ = false;
-  };
-
-  // No shard lock may be held for these.
-  ~Image();
   // Replaces the file atomically and durably, and returns its size. Gives up, with kCancelled, once
   // `cancelled` is set. Call it only once.
   absl::StatusOr<std::uint64_t> WriteFile(io::FileSystem& files, const std::filesystem::path& path,
@@ -63,15 +42,12 @@ class Image {
                      const Fields& fields = {});
 
   const ScriptStore::Sources& scripts() const { return scripts_; }
-  std::uint64_t changes() const { return keys_->counters().changes; }
-  std::uint64_t commanded_changes() const { return changes() - keys_->counters().unasked_changes; }
+  std::uint64_t changes() const { return keys_.counters().changes; }
+  std::uint64_t commanded_changes() const { return changes() - keys_.counters().unasked_changes; }
 
  private:
-  Image(Source& source, std::int64_t now_ms);
-
-  Source& source_;
   std::int64_t taken_ms_;
-  std::optional<keyspace::Snapshot> keys_;
+  keyspace::Snapshot keys_;
   ScriptStore::Sources scripts_;
 };
 

@@ -21,7 +21,7 @@
 
 namespace footfall::persistence {
 
-// Not thread-safe: after the start, only whoever holds the Image may use it.
+// Not thread-safe: after the start, only the snapshot queue's thread may use it.
 class LogDirectory {
  public:
   using File = std::unique_ptr<io::WritableFile>;

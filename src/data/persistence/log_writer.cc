@@ -34,11 +34,6 @@ LogWriter::LogWriter(changes::Stream& stream, const LogDirectory& directory, con
       options_(options),
       thread_(&LogWriter::Run, this) {}
 
-LogWriter::~LogWriter() {
-  Stop();
-  thread_.join();
-}
-
 absl::Status LogWriter::failure() const {
   const std::lock_guard lock(mutex_);
   return Unshared(failure_);
@@ -103,13 +98,10 @@ void LogWriter::Break(const absl::Status& cause) {
   Wake();
 }
 
-absl::Status LogWriter::Close() {
-  absl::Status status = CloseFile();
+void LogWriter::Close(std::function<void()> done) {
   const std::lock_guard lock(mutex_);
-  broken_ = false;
-  SetFailure(absl::OkStatus());
+  on_closed_ = std::move(done);
   Wake();
-  return status;
 }
 
 void LogWriter::Stop() {
@@ -121,6 +113,20 @@ void LogWriter::Stop() {
   if (const absl::Status status = CloseFile(); !status.ok()) {
     spdlog::error("The end of the log may not be on disk: {}", Message(status));
   }
+}
+
+void LogWriter::Join() {
+  Stop();
+  if (thread_.joinable()) thread_.join();
+}
+
+void LogWriter::TurnOff() {
+  if (const absl::Status status = CloseFile(); !status.ok()) {
+    spdlog::error("The log's end may not be on disk: {}", Message(status));
+  }
+  const std::lock_guard lock(mutex_);
+  broken_ = false;
+  SetFailure(absl::OkStatus());
 }
 
 absl::Status LogWriter::CloseFile() {
@@ -140,7 +146,12 @@ void LogWriter::Run() {
     woken_.wait(lock, [&] { return wanted_ || on(); });
     woken_.wait_for(lock, kTick, [&] { return wanted_; });
     wanted_ = false;
+    const std::function<void()> on_closed = std::exchange(on_closed_, nullptr);
     lock.unlock();
+    if (on_closed) {
+      TurnOff();
+      on_closed();
+    }
     WritePending();
     AnswerWaiters();
     if (SyncIsDue()) {

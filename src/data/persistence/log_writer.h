@@ -32,14 +32,14 @@
 
 namespace footfall::persistence {
 
-// Thread-safe. Only the accessors may be called under a shard lock.
+// Thread-safe. Only the accessors and Close may be called under a shard lock.
 class LogWriter {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
   LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
             const CurrentOptions& options);
-  ~LogWriter();
+  ~LogWriter() { Join(); }
 
   // Whether the log holds the data, so that replies to writes have to wait for it.
   bool on() const { return on_; }
@@ -64,10 +64,13 @@ class LogWriter {
   // For a file that the manifest on disk may no longer list.
   void Break(const absl::Status& cause);
 
-  // Flushes, and turns the log off.
-  absl::Status Close();
-  // The same, but writes that wait, now or later, are never answered.
+  // Flushes and turns the log off, on the writer's thread, and then calls `done` there with no lock
+  // held. One at a time. After Stop, it may never be called.
+  void Close(std::function<void()> done);
+  // Flushes and closes the file at once. Writes that wait, now or later, are never answered.
   void Stop();
+  // Stops, and waits for the thread.
+  void Join();
 
  private:
   struct Waiter {
@@ -80,6 +83,7 @@ class LogWriter {
   absl::Status WriteFrame();
   bool SyncIsDue() const;
   void Sync();
+  void TurnOff();
   absl::Status CloseFile();
   changes::Position Answerable(SyncPolicy policy) const;
   void AnswerWaiters();
@@ -115,6 +119,7 @@ class LogWriter {
   std::optional<std::int64_t> syncing_since_ms_;
   std::optional<std::int64_t> unsynced_since_ms_;
   std::vector<Waiter> waiters_;
+  std::function<void()> on_closed_;  // Set while a Close waits for the thread.
 
   std::thread thread_;
 };

@@ -16,6 +16,12 @@ Persistence::Persistence(keyspace::Keyspace& keyspace, ScriptStore scripts, io::
       clock_(clock),
       options_(std::move(options)) {}
 
+// Both threads call the other parts, so they end before any part goes.
+Persistence::~Persistence() {
+  queue_.Join();
+  writer_.Join();
+}
+
 absl::Status Persistence::Load(const Replay& replay) {
   const Options options = options_();
   FOOTFALL_RETURN_IF_ERROR(LoadFiles(options, replay));
@@ -67,8 +73,8 @@ absl::Status Persistence::SaveInstead() {
 }
 
 void Persistence::Stop() {
-  saver_.Stop();
-  rewriter_.Stop();
+  queue_.Stop();
+  rewriter_.Cancel();
   writer_.Stop();
 }
 

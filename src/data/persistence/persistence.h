@@ -5,13 +5,13 @@
 #include "base/status.h"
 #include "data/changes/stream.h"
 #include "data/keyspace/keyspace.h"
-#include "data/persistence/image.h"
 #include "data/persistence/loader.h"
 #include "data/persistence/log_directory.h"
 #include "data/persistence/log_writer.h"
 #include "data/persistence/options.h"
 #include "data/persistence/rewriter.h"
 #include "data/persistence/saver.h"
+#include "data/persistence/snapshot_queue.h"
 
 namespace footfall::persistence {
 
@@ -20,6 +20,7 @@ class Persistence {
  public:
   Persistence(keyspace::Keyspace& keyspace, ScriptStore scripts, io::FileSystem& files,
               const Clock& clock, CurrentOptions options);
+  ~Persistence();
 
   // Loads the log if appendonly is on and there is one, or else the snapshot. With appendonly on,
   // it returns once the log holds the data. Call it once, before any command runs.
@@ -36,7 +37,7 @@ class Persistence {
   Loader NewLoader() { return {files_, options_(), keyspace_, scripts_, clock_.NowMillis()}; }
 
   io::FileSystem& files() { return files_; }
-  Image::Source& images() { return images_; }
+  SnapshotQueue& snapshot_queue() { return queue_; }
   changes::Stream& changes() { return stream_; }
   LogWriter& log() { return writer_; }
   Rewriter& rewriter() { return rewriter_; }
@@ -53,11 +54,11 @@ class Persistence {
   const CurrentOptions options_;
 
   changes::Stream stream_;
-  Image::Source images_{keyspace_, scripts_};
+  SnapshotQueue queue_{keyspace_, scripts_, clock_};
   LogDirectory directory_{files_, options_};
   LogWriter writer_{stream_, directory_, clock_, options_};
-  Rewriter rewriter_{images_, stream_, writer_, directory_, files_, clock_, options_};
-  Saver saver_{images_, writer_, directory_, files_, clock_, options_};
+  Rewriter rewriter_{queue_, stream_, writer_, directory_, files_, clock_, options_};
+  Saver saver_{queue_, keyspace_, writer_, directory_, files_, clock_, options_};
 };
 
 }  // namespace footfall::persistence

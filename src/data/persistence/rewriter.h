@@ -1,14 +1,13 @@
-// Replaces the log with an image of the data, on its own thread. That shortens a log that has
-// grown, starts one that has been turned on, and mends one that is broken.
+// Replaces the log with an image of the data, as a job of the snapshot queue. That shortens a log
+// that has grown, starts one that has been turned on, and mends one that is broken.
 #pragma once
 
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <mutex>
-#include <thread>
+#include <span>
 #include <vector>
 
 #include <absl/functional/function_ref.h>
@@ -16,15 +15,15 @@
 #include "base/clock.h"
 #include "base/status.h"
 #include "data/changes/stream.h"
-#include "data/persistence/image.h"
 #include "data/persistence/log_directory.h"
 #include "data/persistence/log_writer.h"
 #include "data/persistence/options.h"
+#include "data/persistence/snapshot_queue.h"
 
 namespace footfall::persistence {
 
 struct RewriteStatus {
-  bool scheduled = false;  // It waits for a save to end.
+  bool scheduled = false;  // It waits for its turn.
   bool rewriting = false;
   std::int64_t attempt_started_ms = 0;
   std::int64_t last_duration_ms = -1;
@@ -34,28 +33,30 @@ struct RewriteStatus {
   std::uint64_t total_bytes = 0;
 };
 
-// Thread-safe. Its mutex comes after the shard locks.
-class Rewriter {
+// Thread-safe. Its mutex comes after the shard locks, and before the queue's and the writer's.
+//
+// Turning the log off needs no image, so it does not wait in the queue: the writer's thread does
+// it. It never overlaps a rewrite.
+class Rewriter final : public SnapshotJob {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  Rewriter(Image::Source& images, changes::Stream& stream, LogWriter& writer,
+  Rewriter(SnapshotQueue& queue, changes::Stream& stream, LogWriter& writer,
            LogDirectory& directory, io::FileSystem& files, const Clock& clock,
            const CurrentOptions& options);
-  ~Rewriter();
 
   // At the start: goes on with a log that has been loaded. `last` is its last file.
   void Resume(LogDirectory::File last, std::span<const aof::FileSummary> files);
 
-  // Rewrites as soon as no save is in progress. False if a rewrite is.
+  // Rewrites when its turn comes. False if a rewrite is in progress.
   bool Schedule();
 
-  // Turns the log on or off as the settings now say. Calls `done` once it is so: at once, or on
-  // the rewriter's thread.
+  // Turns the log on or off as the settings now say. Calls `done` once it is so, from any thread
+  // and with the mutex held, so `done` may only pass the result on.
   void FollowSettings(Done done);
 
   // Calls `action` with the log off, and then starts the log afresh if it is wanted. False if the
-  // rewriter has been stopped instead. No shard lock may be held.
+  // queue has been stopped instead. No shard lock may be held.
   bool WithLogOff(absl::FunctionRef<void()> action);
   // Whether the log on disk is still the one from before that, so that a crash would undo it all.
   bool is_behind_data() const { return is_behind_data_.load(std::memory_order_relaxed); }
@@ -63,45 +64,48 @@ class Rewriter {
   // Schedules a rewrite if the log has grown enough, is broken, or has failed to start.
   void CheckNeed();
 
-  // Cancels the rewrite in progress. After Stop, no other starts.
+  // Cancels the rewrite that is waiting or in progress. Call it after stopping the queue, too.
   void Cancel();
-  void Stop();
 
   RewriteStatus status() const;
 
  private:
-  bool WantsLog() const { return options_().appendonly && !suspended_; }
+  bool Prepare() override;
+  bool Begin(const Image& image, const std::atomic<bool>& cancelled) override;
+  absl::Status Write(Image& image, const std::atomic<bool>& cancelled) override;
+  void End(const absl::Status& result) override;
+
+  absl::Status ReplaceFiles(Image& image, const std::atomic<bool>& cancelled);
+  absl::Status PublishWithIncrement(aof::Manifest& manifest);
+
+  // These need the mutex.
+  void Follow(Done done);
+  void Advance();
+  void CancelRewrite();
+  void Answer(std::vector<Done>& waiting, const absl::Status& result);
   void NoteIfCaughtUp();
-  void Run();
-  absl::Status Rewrite(bool log_wanted);
-  std::unique_ptr<Image> AwaitImage(bool log_wanted);
-  absl::Status ReplaceFiles(Image& image, bool log_wanted);
-  absl::StatusOr<aof::Part> StartIncrement();
-  absl::Status PublishWithIncrement(aof::Manifest manifest);
-  void Finish(const absl::Status& result);
   bool HasOutgrownBase(const Options& options) const;
 
-  Image::Source& images_;
+  SnapshotQueue& queue_;
   changes::Stream& stream_;
   LogWriter& writer_;
   LogDirectory& directory_;
   io::FileSystem& files_;
   const Clock& clock_;
   const CurrentOptions& options_;
-  std::atomic<bool> cancelled_ = false;
-  std::atomic<bool> suspended_ = false;
   std::atomic<bool> is_behind_data_ = false;
 
   mutable std::mutex mutex_;
-  std::condition_variable work_arrived_;
+  std::condition_variable answered_;
   RewriteStatus status_;     // Without the bytes of the writer's file.
-  bool log_wanted_ = false;  // The setting that the thread last acted on.
-  bool stopping_ = false;
+  bool suspended_ = false;   // By WithLogOff.
+  bool log_wanted_ = false;  // appendonly as last followed, unless it is suspended.
+  bool keeps_log_ = false;   // `log_wanted_` as of Begin. Write may read it without the mutex.
+  bool closing_ = false;
   std::int64_t attempt_ended_ms_ = 0;
-  std::int64_t retry_delay_ms_ = 0;  // For rewrites that no one asked for.
-  std::vector<Done> waiting_;
-
-  std::thread thread_;
+  std::int64_t retry_delay_ms_ = 0;        // For rewrites that no one asked for.
+  std::vector<Done> waiting_for_switch_;   // For the log to be as `log_wanted_` says.
+  std::vector<Done> waiting_for_rewrite_;  // For the result of the rewrite that starts the log.
 };
 
 }  // namespace footfall::persistence

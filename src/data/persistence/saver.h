@@ -1,22 +1,20 @@
-// Decides when snapshots are written, and writes them one at a time on its own thread.
+// Decides when snapshots are written, and writes them as a job of the snapshot queue.
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "base/clock.h"
 #include "base/io/file_system.h"
 #include "base/status.h"
-#include "data/persistence/image.h"
+#include "data/keyspace/keyspace.h"
 #include "data/persistence/log_directory.h"
 #include "data/persistence/log_writer.h"
 #include "data/persistence/options.h"
+#include "data/persistence/snapshot_queue.h"
 
 namespace footfall::persistence {
 
@@ -30,27 +28,22 @@ struct SaveStatus {
   std::uint64_t successes = 0;
 };
 
-// Thread-safe. Its mutex comes after the shard locks.
-class Saver {
+// Thread-safe. Its mutex comes after the shard locks, and before the queue's.
+class Saver final : public SnapshotJob {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  Saver(Image::Source& images, const LogWriter& log, LogDirectory& log_directory,
-        io::FileSystem& files, const Clock& clock, const CurrentOptions& options);
-  ~Saver();
+  Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const LogWriter& log,
+        LogDirectory& log_directory, io::FileSystem& files, const Clock& clock,
+        const CurrentOptions& options);
 
   // What the keyspace holds now counts as saved. No shard lock may be held.
   void MarkSaved();
 
-  // Cancels the save in progress, and starts no other.
-  void Stop();
-
-  // Saves the keyspace as it is now, unless a save or rewrite is in progress. Needs every shard
-  // lock.
+  // Saves the keyspace as it is now, unless the queue is in use. Needs every shard lock.
   bool StartNow();
 
-  // Saves as soon as no save or rewrite is in progress, and then calls `done` on the saver's
-  // thread.
+  // Saves when its turn comes, and then calls `done` on the queue's thread.
   void Schedule(Done done = nullptr);
 
   // The same, but the save in progress is cancelled. Whoever waited for it gets the new one.
@@ -59,7 +52,7 @@ class Saver {
   // Restarts and waits. No shard lock may be held.
   absl::Status SaveInstead();
 
-  // Starts a save if a save point has been reached. No shard lock may be held.
+  // Asks for a turn if a save point has been reached. No shard lock may be held.
   void CheckSavePoints();
 
   SaveStatus status() const;
@@ -67,32 +60,32 @@ class Saver {
   bool failing() const { return failing_.load(std::memory_order_relaxed); }
 
  private:
-  void Run();
-  bool BeginScheduled();
-  bool Begin();
-  void Write();
-  std::vector<Done> Finish(const absl::Status& result, std::uint64_t changes);
+  bool Prepare() override;
+  bool Begin(const Image& image, const std::atomic<bool>& cancelled) override;
+  absl::Status Write(Image& image, const std::atomic<bool>& cancelled) override;
+  void End(const absl::Status& result) override;
 
-  Image::Source& images_;
+  bool HasReachedSavePoint() const;
+  std::vector<Done> Record(const absl::Status& result);
+
+  SnapshotQueue& queue_;
+  keyspace::Keyspace& keyspace_;
   const LogWriter& log_;
   LogDirectory& log_directory_;
   io::FileSystem& files_;
   const Clock& clock_;
   const CurrentOptions& options_;
   std::atomic<bool> failing_ = false;
-  std::atomic<bool> cancelled_ = false;
+
+  // Of the save in progress. Only its steps use them, so they need no mutex.
+  std::uint64_t image_changes_ = 0;
+  bool outdates_log_ = false;  // The log was off at the image's instant.
 
   mutable std::mutex mutex_;
-  std::condition_variable work_arrived_;
   SaveStatus status_;
-  std::unique_ptr<Image> image_;  // Taken, and not yet picked up by the thread.
-  bool outdates_log_ = false;     // The log was off at that instant.
   bool scheduled_ = false;
-  bool stopping_ = false;
   std::vector<Done> waiting_for_next_;
   std::vector<Done> waiting_for_current_;
-
-  std::thread thread_;
 };
 
 }  // namespace footfall::persistence

@@ -87,7 +87,7 @@ class Feed final : public changes::Tap {
                                    std::optional<std::int64_t> deadline_ms, bool may_wait);
   void Forget(const sessions::Session& session);
 
-  // For the thread that sends snapshots.
+  // For the snapshot sender.
 
   // Whether a replica has waited long enough for one.
   bool IsSnapshotDue() const;

@@ -10,7 +10,7 @@ Replication::Replication(keyspace::Keyspace& keyspace, persistence::Persistence&
       stream_(persistence.changes()),
       settings_(settings),
       feed_(stream_, clock, settings),
-      snapshots_(feed_, persistence.images(), clock, settings) {
+      snapshots_(feed_, persistence.snapshot_queue(), clock, settings) {
   if (const auto primary = settings.Get()->replicaof) SetPrimary(primary);
 }
 

@@ -1,13 +1,10 @@
 #include "server/replication/snapshot_sender.h"
 
 #include <array>
-#include <memory>
 #include <string>
-#include <utility>
 
 #include <spdlog/spdlog.h>
 
-#include "data/keyspace/shard_lock.h"
 #include "formats/resp/writer.h"
 
 namespace footfall::replication {
@@ -38,53 +35,33 @@ void RepeatScripts(const persistence::Image& image, Feed& feed) {
 }  // namespace
 
 SnapshotSender::~SnapshotSender() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-    woken_.notify_one();
-  }
-  feed_.CancelSnapshot();
-  if (thread_.joinable()) thread_.join();
+  queue_.Cancel(*this);
+  feed_.CancelSnapshot();  // Write may be waiting for a slow replica.
+  queue_.Await(*this);
 }
 
 void SnapshotSender::CheckNeed() {
-  if (!feed_.IsSnapshotDue()) return;
-  const std::lock_guard lock(mutex_);
-  wanted_ = true;
-  if (!thread_.joinable()) thread_ = std::thread(&SnapshotSender::Run, this);
-  woken_.notify_one();
+  if (feed_.IsSnapshotDue()) queue_.Request(*this);
 }
 
-void SnapshotSender::Run() {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    woken_.wait(lock, [&] { return stopping_ || std::exchange(wanted_, false); });
-    if (stopping_) return;
-    lock.unlock();
-    if (!images_.busy() && feed_.IsSnapshotDue()) Send();
-    lock.lock();
-  }
+bool SnapshotSender::Begin(const persistence::Image& image,
+                           const std::atomic<bool>& /*cancelled*/) {
+  started_ms_ = clock_.NowMillis();
+  stream_database_ = feed_.BeginSnapshot().database;
+  RepeatScripts(image, feed_);
+  return true;
 }
 
-void SnapshotSender::Send() {
-  const std::int64_t started_ms = clock_.NowMillis();
-  std::unique_ptr<persistence::Image> image;
-  Mark mark;
-  {
-    const keyspace::ShardLock shards(images_.keyspace(), keyspace::kAllShards);
-    image = images_.Take(started_ms);
-    if (image == nullptr) return;
-    mark = feed_.BeginSnapshot();
-    RepeatScripts(*image, feed_);
-  }
-
+absl::Status SnapshotSender::Write(persistence::Image& image, const std::atomic<bool>& cancelled) {
   FeedSink sink(feed_);
-  const absl::Status status =
-      image->Write(sink, settings_.Get()->rdbcompression, stopping_,
-                   {{persistence::kStreamDatabaseField, std::to_string(mark.database)}});
-  if (!status.ok()) return spdlog::warn("A full sync ended early: {}", Message(status));
+  return image.Write(sink, settings_.Get()->rdbcompression, cancelled,
+                     {{persistence::kStreamDatabaseField, std::to_string(stream_database_)}});
+}
+
+void SnapshotSender::End(const absl::Status& result) {
+  if (!result.ok()) return spdlog::warn("A full sync ended early: {}", Message(result));
   feed_.EndSnapshot();
-  spdlog::info("Sent a full sync in {} ms", clock_.NowMillis() - started_ms);
+  spdlog::info("Sent a full sync in {} ms", clock_.NowMillis() - started_ms_);
 }
 
 }  // namespace footfall::replication

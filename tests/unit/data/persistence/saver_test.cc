@@ -22,9 +22,7 @@ class SaverTest : public PersistenceTest {
     const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
     return saver_.StartNow();
   }
-  void AwaitIdle() {
-    while (saver_.status().saving) std::this_thread::yield();
-  }
+  void AwaitIdle() { persistence_.snapshot_queue().Await(saver_); }
   std::uint64_t SavesAfter(std::chrono::seconds wait) {
     clock_.Advance(wait);
     saver_.CheckSavePoints();

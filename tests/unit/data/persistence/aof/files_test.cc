@@ -234,6 +234,38 @@ TEST_F(LogFilesTest, SavesAndRewritesTakeTurns) {
   server_.reset();
 }
 
+TEST_F(LogFilesTest, TurningOffWaitsForNoSaveAndCancelsAStartThatDoes) {
+  Start();
+  std::atomic<bool> stalled = true;
+  disk_->set_hook([&](const SimulatedFileSystem::Step& step) {
+    if (step.path.filename() == "dump.rdb.tmp") stalled.wait(true);
+    return absl::OkStatus();
+  });
+  persistence::Persistence& persistence = server_->services().persistence;
+  EXPECT_EQ(Run("BGSAVE"), Simple("Background saving started"));
+  EXPECT_EQ(Run("CONFIG SET appendonly no"), Ok());
+  EXPECT_FALSE(persistence.log().on());
+
+  TestClient& starter = server_->Connect();
+  starter.Execute(Split("CONFIG SET appendonly yes"));
+  EXPECT_TRUE(persistence.rewriter().WithLogOff([] {}));
+  EXPECT_THAT(starter.Receive().at(0).text, HasSubstr("it was cancelled"));
+  EXPECT_EQ(Info("rdb_bgsave_in_progress"), "1");
+
+  stalled = false;
+  stalled.notify_all();
+  AwaitRewrite(*server_);
+  EXPECT_TRUE(persistence.log().on());
+  server_.reset();
+}
+
+TEST_F(LogFilesTest, AStopEndsTheWaitForTheAofToBeOff) {
+  Start();
+  persistence::Persistence& persistence = server_->services().persistence;
+  persistence.Stop();
+  EXPECT_FALSE(persistence.rewriter().WithLogOff([] { ADD_FAILURE(); }));
+}
+
 TEST_F(LogFilesTest, AFullDiskRefusesWritesButNotReads) {
   Start();
   Run("PFADD uv ann");
