@@ -4,10 +4,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "formats/resp/reader.h"
+
 namespace footfall::resp {
 namespace {
 
-constexpr std::string_view kLineEnd = "\r\n";
 constexpr std::size_t kMaxDigits = 20;
 
 // Ends the line that fills `room` up to `end`, and returns the line's size.

@@ -12,7 +12,7 @@
 namespace footfall::http {
 namespace {
 
-absl::Status LogIn(Guest& guest, const std::string& authorization) {
+absl::Status LogIn(LocalClient& client, const std::string& authorization) {
   constexpr std::string_view kScheme = "Basic ";
   std::string credentials;
   if (!EqualsIgnoringCase(authorization.substr(0, kScheme.size()), kScheme) ||
@@ -22,7 +22,7 @@ absl::Status LogIn(Guest& guest, const std::string& authorization) {
   }
   const std::size_t colon = credentials.find(':');
   const std::string user = colon == 0 ? "default" : credentials.substr(0, colon);
-  return guest.Call({"AUTH", user, credentials.substr(colon + 1)}).status();
+  return client.Call({"AUTH", user, credentials.substr(colon + 1)}).status();
 }
 
 // Any site can point a name of its own at this server, and its scripts may then read the answers.
@@ -39,18 +39,19 @@ bool IsOwnHost(std::string_view header, const config::Settings& settings) {
 
 }  // namespace
 
-absl::Status LetIn(Guest& guest, const Request& request) {
-  FOOTFALL_RETURN_IF_ERROR(guest.Admit());
-  if (request.authorization) FOOTFALL_RETURN_IF_ERROR(LogIn(guest, *request.authorization));
-  if (!guest.is_logged_in()) return Error("NOAUTH Log in with a Redis user and its password.");
-  if (!guest.user().has_password() && request.host && !IsOwnHost(*request.host, guest.settings())) {
+absl::Status LetIn(LocalClient& client, const Request& request) {
+  FOOTFALL_RETURN_IF_ERROR(client.Admit());
+  if (request.authorization) FOOTFALL_RETURN_IF_ERROR(LogIn(client, *request.authorization));
+  if (!client.is_logged_in()) return Error("NOAUTH Log in with a Redis user and its password.");
+  if (!client.user().has_password() && request.host &&
+      !IsOwnHost(*request.host, client.settings())) {
     return Error(
         "DENIED Without a password, this server answers only under localhost, an IP address or a "
         "name in http-hosts, and not under {}.",
         Quoted(*request.host));
   }
   const std::string_view database = request.Parameter("db", "0");
-  return database == "0" ? absl::OkStatus() : guest.Call({"SELECT", database}).status();
+  return database == "0" ? absl::OkStatus() : client.Call({"SELECT", database}).status();
 }
 
 }  // namespace footfall::http

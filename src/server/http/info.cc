@@ -35,8 +35,8 @@ Json ReadParts(const std::string& text) {
 
 }  // namespace
 
-absl::StatusOr<Json> ReadInfo(Guest& guest) {
-  absl::StatusOr<Json> info = guest.Call({"INFO", "everything"});
+absl::StatusOr<Json> ReadInfo(LocalClient& client) {
+  absl::StatusOr<Json> info = client.Call({"INFO", "everything"});
   if (!info.ok()) return info;
   std::istringstream lines(info->get<std::string>());
   *info = Json::object();

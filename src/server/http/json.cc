@@ -1,7 +1,7 @@
 #include "server/http/json.h"
 
 #include "base/check.h"
-#include "base/numbers.h"
+#include "formats/resp/reader.h"
 
 namespace footfall::http {
 namespace {
@@ -13,23 +13,17 @@ std::string Dump(const Json& value) {
 }  // namespace
 
 Json TakeReplyAsJson(std::string_view& bytes) {
-  const char type = bytes.front();
-  const std::string_view line = bytes.substr(1, bytes.find('\r') - 1);
-  bytes.remove_prefix(line.size() + 3);
-  if (type == '_') return nullptr;
-  if (type == '+' || type == '-') return line;
-  const std::int64_t number = ParseInteger(line).value_or(0);
-  if (type == ':') return number;
-  if (type == '$' || type == '=') {
-    const std::string_view text = bytes.substr(0, number);
-    bytes.remove_prefix(number + 2);
-    return text.substr(type == '=' ? sizeof "txt:" - 1 : 0);
-  }
+  using enum resp::Type;
+  const auto [type, text, number] = resp::TakeElement(bytes);
+  if (type == kNull) return nullptr;
+  if (type == kInteger) return number;
+  if (type == kSimple || type == kError || type == kBulk) return text;
+  if (type == kVerbatim) return text.substr(sizeof "txt:" - 1);
 
-  FOOTFALL_CHECK(type == '%' || type == '*');
-  Json all = type == '%' ? Json::object() : Json::array();
+  FOOTFALL_CHECK(type == kMap || type == kArray);
+  Json all = type == kMap ? Json::object() : Json::array();
   for (std::int64_t i = 0; i < number; ++i) {
-    if (type == '%') {
+    if (type == kMap) {
       const std::string name = TakeReplyAsJson(bytes);
       all[name] = TakeReplyAsJson(bytes);
     } else {

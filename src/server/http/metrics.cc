@@ -114,8 +114,8 @@ void AddInfo(const Json& info, Exposition& out) {
 
 }  // namespace
 
-Outcome GetMetrics(Guest& guest, const Request& request) {
-  const absl::StatusOr<Json> info = ReadInfo(guest);
+Outcome GetMetrics(LocalClient& client, const Request& request) {
+  const absl::StatusOr<Json> info = ReadInfo(client);
   if (!info.ok()) return info.status();
   Exposition out;
   AddInfo(*info, out);
@@ -125,7 +125,7 @@ Outcome GetMetrics(Guest& guest, const Request& request) {
   for (const std::string_view series : request.Parameters("series")) {
     if (!given.insert(AsUtf8(series)).second) continue;
     for (const std::string_view period : {"today", "yesterday", "this-week", "this-month"}) {
-      const absl::StatusOr<Json> count = guest.Call({"UV.COUNT", series, period});
+      const absl::StatusOr<Json> count = client.Call({"UV.COUNT", series, period});
       // Only a fault in the request is worth losing the other metrics for.
       const std::string_view error = Message(count.status());
       if (error.starts_with("ERR") || error.starts_with("NOPERM")) return count.status();

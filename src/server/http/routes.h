@@ -2,24 +2,24 @@
 #pragma once
 
 #include "base/status.h"
-#include "server/http/guest.h"
+#include "server/http/local_client.h"
 #include "server/http/message.h"
 
 namespace footfall::http {
 
 using Outcome = absl::StatusOr<Response>;
 
-Outcome ListSeries(Guest& guest, const Request& request);
+Outcome ListSeries(LocalClient& client, const Request& request);
 
-Outcome GetPolicy(Guest& guest, const Request& request);
-Outcome GetReport(Guest& guest, const Request& request);
-Outcome GetTrend(Guest& guest, const Request& request);
-Outcome GetTrendAsCsv(Guest& guest, const Request& request);
-Outcome GetOverlap(Guest& guest, const Request& request);
+Outcome GetPolicy(LocalClient& client, const Request& request);
+Outcome GetReport(LocalClient& client, const Request& request);
+Outcome GetTrend(LocalClient& client, const Request& request);
+Outcome GetTrendAsCsv(LocalClient& client, const Request& request);
+Outcome GetOverlap(LocalClient& client, const Request& request);
 
-Outcome GetServer(Guest& guest, const Request& request);
-Outcome GetSlots(Guest& guest, const Request& request);
+Outcome GetServer(LocalClient& client, const Request& request);
+Outcome GetSlots(LocalClient& client, const Request& request);
 
-Outcome GetMetrics(Guest& guest, const Request& request);
+Outcome GetMetrics(LocalClient& client, const Request& request);
 
 }  // namespace footfall::http

@@ -15,13 +15,14 @@ namespace {
 std::string_view PeriodOf(const Request& request) { return request.Parameter("period", "30d"); }
 
 // The command with every series of the request, and then those words.
-absl::StatusOr<Json> AskAboutSeries(Guest& guest, const Request& request, std::string_view command,
+absl::StatusOr<Json> AskAboutSeries(LocalClient& client, const Request& request,
+                                    std::string_view command,
                                     const std::vector<std::string_view>& last_words) {
   std::vector<std::string_view> words = request.Parameters("series");
   if (words.empty()) return Error("ERR the parameter series is missing");
   words.insert(words.begin(), command);
   words.insert(words.end(), last_words.begin(), last_words.end());
-  return guest.Call(words);
+  return client.Call(words);
 }
 
 Outcome AsResponse(const absl::StatusOr<Json>& reply) {
@@ -30,8 +31,8 @@ Outcome AsResponse(const absl::StatusOr<Json>& reply) {
 }
 
 // For a period that UV.TREND has taken.
-absl::StatusOr<calendar::Days> DaysOfPeriod(Guest& guest, const Request& request) {
-  const absl::StatusOr<Json> policy = guest.Call({"UV.INFO", request.Parameter("series")});
+absl::StatusOr<calendar::Days> DaysOfPeriod(LocalClient& client, const Request& request) {
+  const absl::StatusOr<Json> policy = client.Call({"UV.INFO", request.Parameter("series")});
   if (!policy.ok()) return policy.status();
   const auto today =
       calendar::ParseLabel((*policy)["today"].get<std::string>(), calendar::Unit::kDay);
@@ -55,10 +56,10 @@ Json DescribeStep(const Json& step, calendar::Days period) {
           {"status", step[3]}};
 }
 
-absl::StatusOr<Json> ReadTrend(Guest& guest, const Request& request) {
+absl::StatusOr<Json> ReadTrend(LocalClient& client, const Request& request) {
   absl::StatusOr<Json> steps = AskAboutSeries(
-      guest, request, "UV.TREND", {PeriodOf(request), request.Parameter("step", "day")});
-  const auto period = steps.ok() ? DaysOfPeriod(guest, request) : steps.status();
+      client, request, "UV.TREND", {PeriodOf(request), request.Parameter("step", "day")});
+  const auto period = steps.ok() ? DaysOfPeriod(client, request) : steps.status();
   if (!period.ok()) return period.status();
   for (Json& step : *steps) step = DescribeStep(step, *period);
   return steps;
@@ -77,22 +78,22 @@ std::string CsvFileName(std::string_view series) {
 
 }  // namespace
 
-Outcome GetPolicy(Guest& guest, const Request& request) {
-  return AsResponse(AskAboutSeries(guest, request, "UV.INFO", {}));
+Outcome GetPolicy(LocalClient& client, const Request& request) {
+  return AsResponse(AskAboutSeries(client, request, "UV.INFO", {}));
 }
 
-Outcome GetReport(Guest& guest, const Request& request) {
-  return AsResponse(AskAboutSeries(guest, request, "UV.REPORT", {PeriodOf(request)}));
+Outcome GetReport(LocalClient& client, const Request& request) {
+  return AsResponse(AskAboutSeries(client, request, "UV.REPORT", {PeriodOf(request)}));
 }
 
-Outcome GetTrend(Guest& guest, const Request& request) {
-  const absl::StatusOr<Json> steps = ReadTrend(guest, request);
+Outcome GetTrend(LocalClient& client, const Request& request) {
+  const absl::StatusOr<Json> steps = ReadTrend(client, request);
   if (!steps.ok()) return steps.status();
   return JsonResponse({{"steps", *steps}});
 }
 
-Outcome GetTrendAsCsv(Guest& guest, const Request& request) {
-  const absl::StatusOr<Json> steps = ReadTrend(guest, request);
+Outcome GetTrendAsCsv(LocalClient& client, const Request& request) {
+  const absl::StatusOr<Json> steps = ReadTrend(client, request);
   if (!steps.ok()) return steps.status();
   Response response{.type = "text/csv; charset=utf-8",
                     .body = "label,first-day,last-day,clipped,visitors,low,high,views,status\r\n"};
@@ -109,10 +110,10 @@ Outcome GetTrendAsCsv(Guest& guest, const Request& request) {
   return response;
 }
 
-Outcome GetOverlap(Guest& guest, const Request& request) {
+Outcome GetOverlap(LocalClient& client, const Request& request) {
   const std::string_view other = request.Parameter("series-b", request.Parameter("series"));
   return AsResponse(
-      AskAboutSeries(guest, request, "UV.OVERLAP",
+      AskAboutSeries(client, request, "UV.OVERLAP",
                      {request.Parameter("period"), other, request.Parameter("period-b")}));
 }
 

@@ -30,8 +30,8 @@ struct FirstNames {
   absl::flat_hash_set<std::uint64_t> seen;
 };
 
-Json DescribeSeries(Guest& guest, const std::string& name) {
-  const absl::StatusOr<Json> today = guest.Call({"UV.COUNT", name, "today"});
+Json DescribeSeries(LocalClient& client, const std::string& name) {
+  const absl::StatusOr<Json> today = client.Call({"UV.COUNT", name, "today"});
   Json row = {{"name", name}, {"id", PercentEncoded(name)}, {"today", nullptr}};
   if (today.ok()) {
     row["today"] = *today;
@@ -43,7 +43,7 @@ Json DescribeSeries(Guest& guest, const std::string& name) {
 
 }  // namespace
 
-Outcome ListSeries(Guest& guest, const Request& request) {
+Outcome ListSeries(LocalClient& client, const Request& request) {
   const std::int64_t page = ParseInteger(request.Parameter("page", "1")).value_or(0);
   if (page < 1 || page > kLastPage) return Error("ERR page must be from 1 to {}", kLastPage);
   const std::string search = ToLower(request.Parameter("search"));
@@ -52,11 +52,11 @@ Outcome ListSeries(Guest& guest, const Request& request) {
   const auto consider = [&](const std::string& name) {
     if (search.empty() || ToLower(name).find(search) != std::string::npos) found.Add(name);
   };
-  FOOTFALL_RETURN_IF_ERROR(guest.Scan({"UV.SERIES", "0"}, consider));
+  FOOTFALL_RETURN_IF_ERROR(client.Scan({"UV.SERIES", "0"}, consider));
 
   Json rows = Json::array();
   for (std::size_t index = 0; const std::string& name : found.names) {
-    if (index++ >= found.wanted - kSeriesPerPage) rows.push_back(DescribeSeries(guest, name));
+    if (index++ >= found.wanted - kSeriesPerPage) rows.push_back(DescribeSeries(client, name));
   }
   const std::size_t pages = (found.seen.size() + kSeriesPerPage - 1) / kSeriesPerPage;
   return JsonResponse({{"total", found.seen.size()},

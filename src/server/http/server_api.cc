@@ -19,21 +19,21 @@ struct SlotUse {
 
 }  // namespace
 
-Outcome GetServer(Guest& guest, const Request& /*request*/) {
-  const absl::StatusOr<Json> info = ReadInfo(guest);
+Outcome GetServer(LocalClient& client, const Request& /*request*/) {
+  const absl::StatusOr<Json> info = ReadInfo(client);
   if (!info.ok()) return info.status();
   return JsonResponse(*info);
 }
 
-Outcome GetSlots(Guest& guest, const Request& /*request*/) {
+Outcome GetSlots(LocalClient& client, const Request& /*request*/) {
   constexpr std::size_t kShownSlots = 10;
   std::vector<SlotUse> slots(keyspace::kSlotCount);
   const auto count = [&](const std::string& key) {
-    if (!guest.user().MayAccess(key, acl::Access::kRead)) return;  // SCAN itself lists all.
+    if (!client.user().MayAccess(key, acl::Access::kRead)) return;  // SCAN itself lists all.
     const int slot = keyspace::SlotOf(key);
     if (slots[slot].keys++ == 0) slots[slot] = {slot, 1, key.substr(0, 200)};
   };
-  FOOTFALL_RETURN_IF_ERROR(guest.Scan({"SCAN", "0", "COUNT", "128"}, count));
+  FOOTFALL_RETURN_IF_ERROR(client.Scan({"SCAN", "0", "COUNT", "128"}, count));
 
   std::ranges::stable_sort(slots, std::greater(), &SlotUse::keys);
   Json rows = Json::array();

@@ -11,7 +11,7 @@
 namespace footfall::http {
 namespace {
 
-constexpr std::pair<std::string_view, Outcome (*)(Guest&, const Request&)> kRoutes[] = {
+constexpr std::pair<std::string_view, Outcome (*)(LocalClient&, const Request&)> kRoutes[] = {
     {"/api/series", ListSeries}, {"/api/policy", GetPolicy},        {"/api/report", GetReport},
     {"/api/trend", GetTrend},    {"/api/trend.csv", GetTrendAsCsv}, {"/api/overlap", GetOverlap},
     {"/api/server", GetServer},  {"/api/slots", GetSlots},          {"/metrics", GetMetrics},
@@ -37,18 +37,18 @@ Response Refusal(std::string_view error, const Request& request) {
 }
 
 // It is open to all, so it gives an error's code and no more.
-Response Health(Guest& guest) {
-  const std::optional<std::string> error = guest.HealthProblem();
+Response Health(LocalClient& client) {
+  const std::optional<std::string> error = client.HealthProblem();
   if (!error) return {.body = "ok\n"};
   return {.status = 503, .body = error->substr(0, error->find(' ')) + '\n'};
 }
 
-Outcome Route(Guest& guest, const Request& request) {
+Outcome Route(LocalClient& client, const Request& request) {
   const std::string_view path = request.path;
-  if (path == "/healthz") return Health(guest);
-  FOOTFALL_RETURN_IF_ERROR(LetIn(guest, request));
+  if (path == "/healthz") return Health(client);
+  FOOTFALL_RETURN_IF_ERROR(LetIn(client, request));
   for (const auto& [known, answer] : kRoutes) {
-    if (path == known) return answer(guest, request);
+    if (path == known) return answer(client, request);
   }
   if (path.starts_with('/')) {
     if (auto asset = FindAsset(path == "/" ? "index.html" : path.substr(1)))
@@ -60,8 +60,8 @@ Outcome Route(Guest& guest, const Request& request) {
 }  // namespace
 
 Response Serve(const dispatch::Services& services, const Request& request) {
-  const auto guest = std::make_unique<Guest>(services, request);
-  Outcome outcome = Route(*guest, request);
+  const auto client = std::make_unique<LocalClient>(services, request);
+  Outcome outcome = Route(*client, request);
   Response response =
       outcome.ok() ? *std::move(outcome) : Refusal(Message(outcome.status()), request);
   response.headers.insert({

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/numbers.h"
 #include "base/text.h"
+#include "formats/resp/reader.h"
 #include "formats/resp/writer.h"
 
 namespace footfall::remote {
 namespace {
 
+using enum resp::Type;
+
 constexpr int kMaxDepth = 4;
 constexpr std::int64_t kMaxReplyBytes = 1 << 20;
-constexpr std::string_view kLineEnd = "\r\n";
 
 std::string Printable(std::string text) {
   std::ranges::replace_if(
@@ -22,33 +23,34 @@ std::string Printable(std::string text) {
 
 absl::Status TooLong() { return absl::UnavailableError("the reply is over 1 MiB"); }
 
+absl::Status NotAReply(std::string_view line) {
+  return absl::UnavailableError(Quoted(line) + " is not a reply in Redis's protocol");
+}
+
 absl::StatusOr<Reply> ReadValue(Channel& channel, int depth, std::int64_t& allowance_bytes) {
   const absl::StatusOr<std::string> line = channel.ReadLine();
   if (!line.ok()) return line.status();
-  const char type = line->front();
-  const std::string text = line->substr(1);
-  allowance_bytes -= std::ssize(*line) + std::ssize(kLineEnd);
+  allowance_bytes -= std::ssize(*line) + std::ssize(resp::kLineEnd);
   if (allowance_bytes < 0) return TooLong();
-  if (type == '+' || type == ':') return Reply{.text = text};
-  if (type == '-') return Reply{.is_error = true, .text = Printable(text)};
+  std::optional<resp::Element> head = resp::ParseHeader(*line);
+  if (!head) return NotAReply(*line);
+  const resp::Type type = head->type;
+  if (type == kSimple || type == kInteger) return Reply{.text = std::string(head->text)};
+  if (type == kError) return Reply{.is_error = true, .text = Printable(std::string(head->text))};
+  if (type != kBulk && (type != kArray || depth == kMaxDepth)) return NotAReply(*line);
+  if (head->number > allowance_bytes) return TooLong();
 
-  const std::optional<std::int64_t> size = ParseInteger(text);
-  if (!size || *size < -1 || (type != '$' && (type != '*' || depth == kMaxDepth))) {
-    return absl::UnavailableError(Quoted(*line) + " is not a reply in Redis's protocol");
-  }
-  if (*size > allowance_bytes) return TooLong();
-
-  Reply reply;
-  if (type == '$' && *size >= 0) {
-    allowance_bytes -= *size;
-    const absl::StatusOr<std::string> bytes = channel.ReadBytes(*size + kLineEnd.size());
+  if (head->has_content()) {
+    allowance_bytes -= head->number;
+    const auto bytes = channel.ReadBytes(head->number + resp::kLineEnd.size());
     if (!bytes.ok()) return bytes.status();
-    if (!bytes->ends_with(kLineEnd)) {
+    if (std::string_view rest = *bytes; !resp::TakeContent(rest, *head)) {
       return absl::UnavailableError("a string in the reply does not end where it should");
     }
-    reply.text = bytes->substr(0, *size);
+    return Reply{.text = std::string(head->text)};
   }
-  for (std::int64_t i = 0; type == '*' && i < *size; ++i) {
+  Reply reply;
+  for (std::int64_t i = 0; i < head->number; ++i) {
     absl::StatusOr<Reply> element = ReadValue(channel, depth + 1, allowance_bytes);
     if (!element.ok()) return element;
     reply.elements.push_back(*std::move(element));

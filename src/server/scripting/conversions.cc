@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string>
 
-#include "base/check.h"
+#include "formats/resp/reader.h"
 #include "server/scripting/binding.h"
 
 namespace footfall::scripting {
@@ -13,21 +13,6 @@ namespace {
 
 constexpr int kMaxReplyDepth = 1000;
 constexpr int kSlotsPerLevel = 4;
-constexpr std::size_t kLineEndSize = 2;
-
-template <typename Number>
-Number ParseNumber(std::string_view text) {
-  Number number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
-std::string_view TakeLine(std::string_view& bytes, std::size_t size) {
-  FOOTFALL_CHECK(size < bytes.size());
-  const std::string_view line = bytes.substr(0, size);
-  bytes.remove_prefix(size + kLineEndSize);
-  return line;
-}
 
 // Replaces the value on top of the stack with {[field] = value}.
 void Tag(lua_State* lua, const char* field) {
@@ -36,16 +21,17 @@ void Tag(lua_State* lua, const char* field) {
   lua_setfield(lua, -2, field);
 }
 
-void PushCollection(lua_State* lua, char type, int size, std::string_view& bytes) {
+void PushCollection(lua_State* lua, resp::Type type, int size, std::string_view& bytes) {
   luaL_checkstack(lua, kSlotsPerLevel, "reply is nested too deeply");
-  const bool is_array = type != '%' && type != '~';
+  const bool is_set = type == resp::Type::kSet;
+  const bool is_array = !is_set && type != resp::Type::kMap;
   lua_createtable(lua, is_array ? size : 0, is_array ? 0 : size);
   for (int i = 1; i <= size; ++i) {
     is_array ? lua_pushinteger(lua, i) : PushReply(lua, bytes);
-    type == '~' ? lua_pushboolean(lua, true) : PushReply(lua, bytes);
+    is_set ? lua_pushboolean(lua, true) : PushReply(lua, bytes);
     lua_rawset(lua, -3);
   }
-  if (!is_array) Tag(lua, type == '%' ? "map" : "set");
+  if (!is_array) Tag(lua, is_set ? "set" : "map");
 }
 
 // Redis leaves what does not fit to the CPU, and x86-64 gives the lowest integer.
@@ -168,43 +154,41 @@ void PushTagged(lua_State* lua, const char* field, std::string_view text) {
   Tag(lua, field);
 }
 
-void PushReply(lua_State* lua, std::string_view& bytes) {
-  if (bytes.front() == ':') {  // The usual reply, which needs no search for its end.
-    std::int64_t number = 0;
-    const char* end = std::from_chars(&bytes[1], bytes.data() + bytes.size(), number).ptr;
-    bytes.remove_prefix(end - bytes.data() + kLineEndSize);
-    return lua_pushnumber(lua, static_cast<double>(number));
-  }
-  const std::string_view line = TakeLine(bytes, bytes.find('\r'));
-  const char type = line.front();
-  const std::string_view text = line.substr(1);
-  switch (type) {
-    case '+':
+// Every command of a script comes here, and the calls would cost as much as the reading.
+[[gnu::flatten]] void PushReply(lua_State* lua, std::string_view& bytes) {
+  using enum resp::Type;
+  const resp::Element element = resp::TakeElement(bytes);
+  if (element.is_nil()) return lua_pushboolean(lua, false);
+  const std::string_view text = element.text;
+  switch (element.type) {
+    case kInteger:
+      return lua_pushnumber(lua, static_cast<double>(element.number));
+    case kBulk:
+      return PushString(lua, text);
+    case kSimple:
       return PushTagged(lua, "ok", text);
-    case '-':
+    case kError:
       return PushTagged(lua, "err", text);
-    case '_':
+    case kNull:
       return lua_pushnil(lua);
-    case '#':
+    case kBoolean:
       return lua_pushboolean(lua, text == "t");
-    case '(':
+    case kBigNumber:
       return PushTagged(lua, "big_number", text);
-    case ',':
-      lua_pushnumber(lua, ParseNumber<double>(text));
+    case kDouble: {
+      double number = 0;
+      std::from_chars(text.data(), text.data() + text.size(), number);
+      lua_pushnumber(lua, number);
       return Tag(lua, "double");
+    }
+    case kVerbatim:
+      PushTagged(lua, "format", text.substr(0, 3));
+      PushString(lua, text.substr(4));
+      lua_setfield(lua, -2, "string");
+      return Tag(lua, "verbatim_string");
     default:
-      break;
+      return PushCollection(lua, element.type, static_cast<int>(element.number), bytes);
   }
-
-  if (text == "-1") return lua_pushboolean(lua, false);
-  if (type == '$') return PushString(lua, TakeLine(bytes, ParseNumber<std::size_t>(text)));
-  if (type != '=') return PushCollection(lua, type, ParseNumber<int>(text), bytes);
-
-  const std::string_view content = TakeLine(bytes, ParseNumber<std::size_t>(text));  // "txt:..."
-  PushTagged(lua, "format", content.substr(0, 3));
-  PushString(lua, content.substr(4));
-  lua_setfield(lua, -2, "string");
-  Tag(lua, "verbatim_string");
 }
 
 void WriteValue(lua_State* lua, resp::Writer& reply) {

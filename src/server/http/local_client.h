@@ -18,9 +18,9 @@ namespace footfall::http {
 
 // The Redis client that one HTTP request stands for. Its commands pass every check that a
 // connection's do. A failure's message is an error reply, with its code.
-class Guest {
+class LocalClient {
  public:
-  Guest(const dispatch::Services& services, const Request& request);
+  LocalClient(const dispatch::Services& services, const Request& request);
 
   // Fails if protected mode turns it away.
   absl::Status Admit();

@@ -1,4 +1,4 @@
-#include "server/http/guest.h"
+#include "server/http/local_client.h"
 
 #include <utility>
 
@@ -6,7 +6,7 @@
 
 namespace footfall::http {
 
-Guest::Guest(const dispatch::Services& services, const Request& request)
+LocalClient::LocalClient(const dispatch::Services& services, const Request& request)
     : counters_{.commands = std::vector<dispatch::CommandCounters>(services.table.all().size())},
       dispatcher_(services, counters_),
       session_({.address = request.peer_address + ":http", .is_local = request.is_local},
@@ -16,12 +16,12 @@ Guest::Guest(const dispatch::Services& services, const Request& request)
   session_.reply.set_protocol(resp::Protocol::kResp3);
 }
 
-absl::Status Guest::Admit() {
+absl::Status LocalClient::Admit() {
   dispatcher_.Admit(session_);
   return session_.reply.buffer().empty() ? absl::OkStatus() : TakeReply().status();
 }
 
-absl::StatusOr<Json> Guest::Call(const std::vector<std::string_view>& command) {
+absl::StatusOr<Json> LocalClient::Call(const std::vector<std::string_view>& command) {
   if (cancelled_ != nullptr && *cancelled_) return Error("BUSY The server is stopping.");
   dispatcher_.BeginBatch();
   dispatcher_.Execute(session_, command);
@@ -30,8 +30,8 @@ absl::StatusOr<Json> Guest::Call(const std::vector<std::string_view>& command) {
   return TakeReply();
 }
 
-absl::Status Guest::Scan(std::vector<std::string_view> command,
-                         absl::FunctionRef<void(const std::string&)> visit) {
+absl::Status LocalClient::Scan(std::vector<std::string_view> command,
+                               absl::FunctionRef<void(const std::string&)> visit) {
   std::string cursor{command[1]};
   do {
     command[1] = cursor;
@@ -43,7 +43,7 @@ absl::Status Guest::Scan(std::vector<std::string_view> command,
   return absl::OkStatus();
 }
 
-absl::StatusOr<Json> Guest::TakeReply() {
+absl::StatusOr<Json> LocalClient::TakeReply() {
   std::string_view bytes = session_.reply.buffer().view();
   const bool is_error = bytes.starts_with('-');
   Json value = TakeReplyAsJson(bytes);
