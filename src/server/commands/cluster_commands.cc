@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "base/numbers.h"
+#include "formats/resp/info_fields.h"
 #include "server/cluster/topology.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
-#include "server/commands/info_text.h"
 #include "server/dispatch/routing.h"
 #include "server/replication/replication.h"
 
@@ -47,7 +47,7 @@ void ClusterInfo(Call& call, const Topology& topology) {
     if (!view.down.contains(view.primary)) continue;
     for (const auto [first, last] : group.slots) failed_slots += last - first + 1;
   }
-  InfoText info;
+  resp::InfoFields info;
   info.Add("cluster_state", "ok");  // A group serves its slots whatever happens to the others.
   info.Add("cluster_slots_assigned", keyspace::kSlotCount);
   info.Add("cluster_slots_ok", keyspace::kSlotCount - failed_slots);
@@ -58,7 +58,7 @@ void ClusterInfo(Call& call, const Topology& topology) {
   info.Add("cluster_current_epoch", epoch);
   info.Add("cluster_my_epoch", topology.ViewOf(topology.own_index().group).epoch);
   info.Add("cluster_foreign_keys", CountForeignKeys(call.services()));
-  call.reply().Verbatim(info.text());
+  call.reply().Verbatim(info.ToText());
 }
 
 // ID ADDRESS@BUS-PORT FLAGS PRIMARY PING-SENT PONG-RECEIVED EPOCH LINK SLOTS. There is no bus.

@@ -12,8 +12,8 @@
 #include "base/text.h"
 #include "base/version.h"
 #include "data/persistence/persistence.h"
+#include "formats/resp/info_fields.h"
 #include "server/acl/users.h"
-#include "server/commands/info_text.h"
 #include "server/commands/replication_info.h"
 #include "server/config/config_file.h"
 #include "server/config/table.h"
@@ -28,18 +28,18 @@
 namespace footfall::commands {
 namespace {
 
-void ServerSection(const Call& call, InfoText& info) {
+void ServerSection(const Call& call, resp::InfoFields& info) {
   const Identity& identity = call.services().identity;
   const std::int64_t uptime_seconds = (call.now_ms() - identity.started_ms) / 1000;
   utsname system{};
   uname(&system);
-  info.Add("redis_version", kRedisVersion);
+  info.Add("redis_version", std::string(kRedisVersion));
   info.Add("server_name", "footfall");
-  info.Add("footfall_version", Version());
+  info.Add("footfall_version", std::string(Version()));
   info.Add("redis_mode", call.settings().cluster_enabled ? "cluster" : "standalone");
   info.Add("os", fmt::format("{} {} {}", system.sysname, system.release, system.machine));
   info.Add("arch_bits", sizeof(void*) * 8);
-  info.Add("simd_target", hll::SimdTarget());
+  info.Add("simd_target", std::string(hll::SimdTarget()));
   info.Add("threads", call.services().statistics.thread_count());
   info.Add("process_id", getpid());
   info.Add("run_id", identity.run_id);
@@ -50,7 +50,7 @@ void ServerSection(const Call& call, InfoText& info) {
   info.Add("config_file", call.services().config_file.path().native());
 }
 
-void ClientsSection(const Call& call, InfoText& info) {
+void ClientsSection(const Call& call, resp::InfoFields& info) {
   std::size_t connected = 0;
   std::size_t waiting = 0;
   std::size_t subscribers = 0;
@@ -69,7 +69,7 @@ void ClientsSection(const Call& call, InfoText& info) {
   info.Add("watching_clients", watching);
 }
 
-void MemorySection(const Call& call, InfoText& info) {
+void MemorySection(const Call& call, resp::InfoFields& info) {
   const Services& services = call.services();
   std::size_t lua_bytes = 0;
   for (int thread = 0; thread < services.statistics.thread_count(); ++thread) {
@@ -94,7 +94,7 @@ void MemorySection(const Call& call, InfoText& info) {
   info.Add("maxmemory_policy", config::FindSetting("maxmemory-policy")->Print(call.settings()));
 }
 
-void AddLogFields(const Call& call, InfoText& info) {
+void AddLogFields(const Call& call, resp::InfoFields& info) {
   persistence::Persistence& persistence = call.services().persistence;
   const persistence::RewriteStatus status = persistence.rewriter().status();
   info.Add("aof_enabled", call.settings().appendonly ? 1 : 0);
@@ -115,7 +115,7 @@ void AddLogFields(const Call& call, InfoText& info) {
   info.Add("aof_base_size", status.base_bytes);
 }
 
-void PersistenceSection(const Call& call, InfoText& info) {
+void PersistenceSection(const Call& call, resp::InfoFields& info) {
   const persistence::Saver& saver = call.services().persistence.saver();
   const persistence::SaveStatus status = saver.status();
   info.Add("loading", 0);  // Clients are served only once loading is over.
@@ -132,7 +132,7 @@ void PersistenceSection(const Call& call, InfoText& info) {
   AddLogFields(call, info);
 }
 
-void StatsSection(const Call& call, InfoText& info) {
+void StatsSection(const Call& call, resp::InfoFields& info) {
   const Statistics& statistics = call.services().statistics;
   info.Add("total_connections_received", statistics.accepted_connections.load());
   info.Add("total_commands_processed", statistics.TotalCalls());
@@ -163,50 +163,52 @@ void StatsSection(const Call& call, InfoText& info) {
   info.Add("acl_access_denied_channel", denials.Total(acl::Denial::Reason::kChannel));
 }
 
-void CpuSection(const Call& /*call*/, InfoText& info) {
+void CpuSection(const Call& /*call*/, resp::InfoFields& info) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   info.Add("used_cpu_sys", fmt::format("{}.{:06}", usage.ru_stime.tv_sec, usage.ru_stime.tv_usec));
   info.Add("used_cpu_user", fmt::format("{}.{:06}", usage.ru_utime.tv_sec, usage.ru_utime.tv_usec));
 }
 
-void CommandsSection(const Call& call, InfoText& info) {
+void CommandsSection(const Call& call, resp::InfoFields& info) {
   const Statistics& statistics = call.services().statistics;
   for (const Command& command : call.services().table.all()) {
     const std::uint64_t calls = statistics.Total(command.id, &CommandCounters::calls);
     const std::uint64_t rejected = statistics.Total(command.id, &CommandCounters::rejected);
     if (calls + rejected == 0) continue;
     const std::uint64_t ns = statistics.Total(command.id, &CommandCounters::nanoseconds);
-    info.Add(
-        fmt::format("cmdstat_{}", command.name),
-        fmt::format("calls={},usec={},usec_per_call={:.2f},rejected_calls={},failed_calls={}",
-                    calls, ns / 1000,
-                    calls == 0 ? 0 : static_cast<double>(ns) / static_cast<double>(1000 * calls),
-                    rejected, statistics.Total(command.id, &CommandCounters::failed)));
+    const double mean_us =
+        calls == 0 ? 0 : static_cast<double>(ns) / static_cast<double>(1000 * calls);
+    info.AddParts(fmt::format("cmdstat_{}", command.name),
+                  {{"calls", calls},
+                   {"usec", ns / 1000},
+                   {"usec_per_call", fmt::format("{:.2f}", mean_us)},
+                   {"rejected_calls", rejected},
+                   {"failed_calls", statistics.Total(command.id, &CommandCounters::failed)}});
   }
 }
 
-void ErrorsSection(const Call& call, InfoText& info) {
+void ErrorsSection(const Call& call, resp::InfoFields& info) {
   for (const auto& [code, count] : call.services().statistics.errors_by_code()) {
-    info.Add("errorstat_" + code, fmt::format("count={}", count));
+    info.AddParts("errorstat_" + code, {{"count", count}});
   }
 }
 
-void ClusterSection(const Call& call, InfoText& info) {
+void ClusterSection(const Call& call, resp::InfoFields& info) {
   info.Add("cluster_enabled", call.settings().cluster_enabled ? 1 : 0);
 }
 
-void KeyspaceSection(const Call& call, InfoText& info) {
+void KeyspaceSection(const Call& call, resp::InfoFields& info) {
   for (int database = 0; database < call.settings().databases; ++database) {
     const keyspace::Usage usage = call.services().keyspace.UsageOf(database);
     if (usage.keys == 0) continue;
-    info.Add(fmt::format("db{}", database),
-             fmt::format("keys={},expires={},avg_ttl={}", usage.keys, usage.keys_with_deadline,
-                         usage.AverageTtlMs(call.now_ms())));
+    info.AddParts(fmt::format("db{}", database), {{"keys", usage.keys},
+                                                  {"expires", usage.keys_with_deadline},
+                                                  {"avg_ttl", usage.AverageTtlMs(call.now_ms())}});
   }
 }
 
-void SketchesSection(const Call& call, InfoText& info) {
+void SketchesSection(const Call& call, resp::InfoFields& info) {
   keyspace::Usage usage;
   for (int database = 0; database < call.settings().databases; ++database) {
     usage += call.services().keyspace.UsageOf(database);
@@ -220,7 +222,7 @@ void SketchesSection(const Call& call, InfoText& info) {
 
 struct Section {
   std::string_view title;
-  void (*write)(const Call&, InfoText&);
+  void (*write)(const Call&, resp::InfoFields&);
   bool by_default = true;
 };
 
@@ -245,13 +247,18 @@ bool IsAskedFor(const Section& section, resp::Arguments names) {
 }  // namespace
 
 void Info(Call& call) {
-  InfoText info;
+  if (resp::InfoFields* sink = call.session().info_sink) {
+    for (const Section& section : kSections) section.write(call, *sink);
+    return call.reply().Ok();
+  }
+  std::string text;
   for (const Section& section : kSections) {
     if (!IsAskedFor(section, call.args().subspan(1))) continue;
-    info.Heading(section.title);
+    resp::InfoFields info;
     section.write(call, info);
+    text += fmt::format("{}# {}\r\n{}", text.empty() ? "" : "\r\n", section.title, info.ToText());
   }
-  call.reply().Verbatim(info.text());
+  call.reply().Verbatim(text);
 }
 
 }  // namespace footfall::commands

@@ -9,7 +9,7 @@ namespace footfall::commands {
 namespace {
 
 void AddLinkFields(const Call& call, const config::Address& primary, const replication::Link& link,
-                   replication::Offset offset, InfoText& info) {
+                   replication::Offset offset, resp::InfoFields& info) {
   using enum replication::Link::State;
   const auto seconds_since = [&](std::int64_t time_ms) {
     return std::max<std::int64_t>(call.now_ms() - time_ms, 0) / 1000;
@@ -36,7 +36,7 @@ void AddLinkFields(const Call& call, const config::Address& primary, const repli
 
 }  // namespace
 
-void ReplicationSection(const Call& call, InfoText& info) {
+void ReplicationSection(const Call& call, resp::InfoFields& info) {
   replication::Replication& replication = call.services().replication;
   const replication::Role::Status role = replication.role().status();
   const replication::FeedStatus feed = replication.feed().status();
@@ -48,10 +48,11 @@ void ReplicationSection(const Call& call, InfoText& info) {
     info.Add("min_slaves_good_slaves", replication.feed().replicas_in_touch());
   }
   for (int index = 0; const replication::ReplicaStatus& replica : feed.replicas) {
-    info.Add(fmt::format("slave{}", index++),
-             fmt::format("ip={},port={},state={},offset={},lag={}", replica.address.host,
-                         replica.address.port, replica.state, replica.acknowledged,
-                         replica.lag_seconds));
+    info.AddParts(fmt::format("slave{}", index++), {{"ip", replica.address.host},
+                                                    {"port", replica.address.port},
+                                                    {"state", std::string(replica.state)},
+                                                    {"offset", replica.acknowledged},
+                                                    {"lag", replica.lag_seconds}});
   }
   const bool has_branched = !feed.previous_id.empty();
   info.Add("master_failover_state", "no-failover");

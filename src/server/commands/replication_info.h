@@ -1,11 +1,11 @@
 #pragma once
 
+#include "formats/resp/info_fields.h"
 #include "server/commands/handler.h"
-#include "server/commands/info_text.h"
 
 namespace footfall::commands {
 
 // INFO replication, from which Sentinel learns all that it knows of a server.
-void ReplicationSection(const Call& call, InfoText& info);
+void ReplicationSection(const Call& call, resp::InfoFields& info);
 
 }  // namespace footfall::commands

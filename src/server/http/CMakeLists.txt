@@ -17,7 +17,7 @@ endforeach()
 file(CONFIGURE OUTPUT assets.inc CONTENT "@rows@" @ONLY)
 
 footfall_library(http PRECOMPILED
-  SOURCES assets.cc daemon.cc guard.cc info.cc json.cc local_client.cc message.cc metrics.cc
+  SOURCES assets.cc daemon.cc guard.cc json.cc local_client.cc message.cc metrics.cc
           series_api.cc series_list.cc server_api.cc site.cc
   PUBLIC footfall::commands
   PRIVATE absl::flat_hash_set absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd

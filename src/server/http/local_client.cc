@@ -30,6 +30,15 @@ absl::StatusOr<Json> LocalClient::Call(const std::vector<std::string_view>& comm
   return TakeReply();
 }
 
+absl::StatusOr<resp::InfoFields> LocalClient::Info() {
+  resp::InfoFields fields;
+  session_.info_sink = &fields;
+  const absl::Status status = Call({"INFO", "everything"}).status();
+  session_.info_sink = nullptr;
+  if (!status.ok()) return status;
+  return fields;
+}
+
 absl::Status LocalClient::Scan(std::vector<std::string_view> command,
                                absl::FunctionRef<void(const std::string&)> visit) {
   std::string cursor{command[1]};

@@ -9,6 +9,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "base/status.h"
+#include "formats/resp/info_fields.h"
 #include "server/dispatch/dispatcher.h"
 #include "server/http/json.h"
 #include "server/http/message.h"
@@ -26,6 +27,8 @@ class LocalClient {
   absl::Status Admit();
 
   absl::StatusOr<Json> Call(const std::vector<std::string_view>& command);
+  // Runs INFO, and gives its fields instead of their text.
+  absl::StatusOr<resp::InfoFields> Info();
   // Repeats a command such as SCAN until its cursor, which follows its name, is 0 again.
   absl::Status Scan(std::vector<std::string_view> command,
                     absl::FunctionRef<void(const std::string&)> visit);

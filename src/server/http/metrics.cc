@@ -1,9 +1,11 @@
 // Prometheus's text format, from INFO.
+#include <algorithm>
 #include <set>
 #include <string>
 #include <utility>
+#include <variant>
 
-#include "server/http/info.h"
+#include "base/version.h"
 #include "server/http/routes.h"
 
 namespace footfall::http {
@@ -92,22 +94,29 @@ class Exposition {
   std::string_view last_name_;
 };
 
-void AddInfo(const Json& info, Exposition& out) {
-  out.Add({"", "build_info", "The version, as a label."}, 1,
-          LabelPair("version", info.value("footfall_version", "")));
+// A state is 1 if it is the good one.
+double SampleOf(const resp::InfoValue& value) {
+  if (const auto* state = std::get_if<std::string>(&value)) {
+    return *state == "ok" || *state == "up" || *state == "master" ? 1 : 0;
+  }
+  if (const auto* count = std::get_if<std::uint64_t>(&value)) return static_cast<double>(*count);
+  return static_cast<double>(std::get<std::int64_t>(value));
+}
+
+void AddInfo(const std::vector<resp::InfoField>& fields, Exposition& out) {
+  out.Add({"", "build_info", "The version, as a label."}, 1, LabelPair("version", Version()));
   for (const Metric& metric : kPlainMetrics) {
-    const auto value = info.find(metric.field);
-    if (value == info.end()) continue;
-    const bool is_good = *value == "ok" || *value == "up" || *value == "master";
-    out.Add(metric, value->is_number() ? value->get<double>() : static_cast<double>(is_good));
+    const auto field = std::ranges::find(fields, metric.field, &resp::InfoField::name);
+    if (field != fields.end()) out.Add(metric, SampleOf(field->value));
   }
   for (const auto& [metric, label, part, scale] : kLabelledMetrics) {
-    for (const auto& field : info.items()) {
-      if (!field.key().starts_with(metric.field) || !field.value().contains(part)) continue;
-      const Json& value = field.value()[part];
-      if (!value.is_number()) continue;
-      out.Add(metric, scale * value.get<double>(),
-              LabelPair(label, field.key().substr(metric.field.size())));
+    for (const resp::InfoField& field : fields) {
+      if (!field.name.starts_with(metric.field)) continue;
+      for (const auto& [name, value] : field.parts) {
+        if (name != part) continue;
+        out.Add(metric, scale * SampleOf(value),
+                LabelPair(label, field.name.substr(metric.field.size())));
+      }
     }
   }
 }
@@ -115,10 +124,10 @@ void AddInfo(const Json& info, Exposition& out) {
 }  // namespace
 
 Outcome GetMetrics(LocalClient& client, const Request& request) {
-  const absl::StatusOr<Json> info = ReadInfo(client);
+  const absl::StatusOr<resp::InfoFields> info = client.Info();
   if (!info.ok()) return info.status();
   Exposition out;
-  AddInfo(*info, out);
+  AddInfo(info->all(), out);
 
   // Only the series that are asked for, as there may be millions.
   std::set<std::string> given;

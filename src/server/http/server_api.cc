@@ -2,10 +2,13 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
+#include <absl/strings/numbers.h>
+
+#include "base/numbers.h"
 #include "data/keyspace/slot.h"
-#include "server/http/info.h"
 #include "server/http/routes.h"
 
 namespace footfall::http {
@@ -17,12 +20,27 @@ struct SlotUse {
   std::string example;
 };
 
+// Text that spells a number, as INFO's decimals do, is a number too.
+Json ToJson(const resp::InfoValue& value) {
+  if (const auto* text = std::get_if<std::string>(&value)) {
+    if (const std::optional<std::int64_t> number = ParseInteger(*text)) return *number;
+    double decimal = 0;
+    if (text->find('.') != std::string::npos && absl::SimpleAtod(*text, &decimal)) return decimal;
+  }
+  return std::visit([](const auto& plain) { return Json(plain); }, value);
+}
+
 }  // namespace
 
 Outcome GetServer(LocalClient& client, const Request& /*request*/) {
-  const absl::StatusOr<Json> info = ReadInfo(client);
+  const absl::StatusOr<resp::InfoFields> info = client.Info();
   if (!info.ok()) return info.status();
-  return JsonResponse(*info);
+  Json object;
+  for (const resp::InfoField& field : info->all()) {
+    if (field.parts.empty()) object[field.name] = ToJson(field.value);
+    for (const auto& [name, value] : field.parts) object[field.name][name] = ToJson(value);
+  }
+  return JsonResponse(object);
 }
 
 Outcome GetSlots(LocalClient& client, const Request& /*request*/) {

@@ -13,6 +13,7 @@
 
 #include "base/memory_account.h"
 #include "data/keyspace/watch.h"
+#include "formats/resp/info_fields.h"
 #include "formats/resp/writer.h"
 #include "server/acl/user.h"
 #include "server/sessions/profile.h"
@@ -108,6 +109,8 @@ struct Session {
   // Messages that the running command sent to this client. They follow its reply.
   std::vector<Task> own_messages;
   bool monitoring = false;
+  // While a client in this process sets it, INFO adds all its fields here, and replies only OK.
+  resp::InfoFields* info_sink = nullptr;
 
   bool reads_from_replica = false;        // READONLY, in a cluster.
   std::unique_ptr<ReplicaState> replica;  // Only replication sets it. Null for most clients.
