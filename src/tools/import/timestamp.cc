@@ -5,6 +5,7 @@
 #include <ctime>
 #include <span>
 
+#include "data/calendar/time_of_day.h"
 #include "tools/import/words.h"
 
 namespace footfall::importer {
@@ -12,6 +13,7 @@ namespace {
 
 using calendar::Day;
 using calendar::MakeDay;
+using calendar::Strictness;
 
 constexpr std::int64_t kSecondsPerMinute = 60;
 constexpr std::int64_t kSecondsPerHour = 3600;
@@ -39,31 +41,18 @@ void SkipSpaces(std::string_view& text) {
   while (Take(text, ' ') || TakeWord(text, kNarrowSpace)) continue;
 }
 
-void SkipFraction(std::string_view& text) {
-  if (text.size() < 2 || (text[0] != '.' && text[0] != ',') || !IsDigit(text[1])) return;
-  text.remove_prefix(1 + CountLeadingDigits(text.substr(1)));
-}
-
 // 9:05, 09:05:03.250, 090503 or 9:05 PM.
 bool TakeClock(std::string_view& text, Timestamp& time) {
-  const std::size_t digits = CountLeadingDigits(text);
-  const bool compact = digits == 6;
-  auto hour = TakeDigits(text, digits == 1 ? 1 : 2);
-  if (!hour || (!compact && !Take(text, ':'))) return false;
-  const auto minute = TakeDigits(text, 2);
-  const bool has_seconds = compact || Take(text, ':');
-  if (has_seconds) time.bytes_from_seconds = text.size();
-  const auto second = has_seconds ? TakeDigits(text, 2) : 0;
-  if (!minute || !second || *hour > 23 || *minute > 59 || *second > 60) return false;
-  SkipFraction(text);
+  constexpr std::int64_t kNoon = 12 * kSecondsPerHour;
+  const auto clock = calendar::TakeTimeOfDay(text, Strictness::kLenient);
+  if (!clock) return false;
+  time.second_of_day = clock->seconds;
+  time.bytes_from_seconds = clock->bytes_from_seconds;
   SkipSpaces(text);
   if (const bool pm = TakeWord(text, "pm"); pm || TakeWord(text, "am")) {
-    if (*hour > 12) return false;
-    hour = *hour % 12 + (pm ? 12 : 0);
+    if (clock->seconds >= kNoon + kSecondsPerHour) return false;
+    time.second_of_day = clock->seconds % kNoon + (pm ? kNoon : 0);
   }
-  // A leap second belongs to the day that it ends.
-  time.second_of_day =
-      *hour * kSecondsPerHour + *minute * kSecondsPerMinute + std::min<std::int64_t>(*second, 59);
   return true;
 }
 
@@ -75,17 +64,13 @@ bool ReadOffset(std::string_view text, Timestamp& time) {
     time.offset_seconds = 0;
   }
   if (text.empty()) return true;
-  const bool west = Take(text, '-');
-  if (!west && !Take(text, '+')) return false;
-  const auto hours = TakeDigits(text, CountLeadingDigits(text) == 1 ? 1 : 2);
-  const auto minutes = Take(text, ':') || CountLeadingDigits(text) > 0 ? TakeDigits(text, 2) : 0;
-  if (!hours || !minutes || *hours > 23 || *minutes > 59) return false;
-  time.offset_seconds = (west ? -1 : 1) * (*hours * kSecondsPerHour + *minutes * kSecondsPerMinute);
-  return text.empty() || text.front() == ' ' || text.front() == '[';
+  time.offset_seconds = calendar::TakeUtcOffset(text, Strictness::kLenient);
+  return time.offset_seconds && (text.empty() || text.front() == ' ' || text.front() == '[');
 }
 
-// `text` is all that follows the date.
-std::optional<Timestamp> WithClock(std::optional<Day> date, std::string_view text) {
+// `text` is all that follows the date. Flattened, as it may run for every line.
+[[gnu::flatten]] std::optional<Timestamp> WithClock(std::optional<Day> date,
+                                                    std::string_view text) {
   if (!date) return std::nullopt;
   Timestamp time{.date = *date};
   if (text.empty()) return time;
@@ -105,7 +90,7 @@ std::optional<Timestamp> ParseDigits(std::string_view text, std::size_t digits) 
   if (digits != 9 && digits != 10 && digits != 13 && digits != 16 && digits != 19) return {};
   const std::int64_t seconds = *TakeDigits(text, std::min<std::size_t>(digits, 10));
   text.remove_prefix(CountLeadingDigits(text));
-  SkipFraction(text);
+  calendar::SkipFraction(text, Strictness::kLenient);
   if (!text.empty()) return std::nullopt;
   return Timestamp{calendar::kFirstDay + seconds / kSecondsPerDay, seconds % kSecondsPerDay, 0};
 }
@@ -195,7 +180,7 @@ std::optional<Timestamp> ParseWithFormat(const std::string& text, const std::str
   Timestamp time{*date, fields.tm_hour * kSecondsPerHour + fields.tm_min * kSecondsPerMinute +
                             std::min(fields.tm_sec, 59)};
   if (fields.tm_gmtoff != LONG_MIN) time.offset_seconds = fields.tm_gmtoff;
-  SkipFraction(rest);
+  calendar::SkipFraction(rest, Strictness::kLenient);
   if (!ReadOffset(rest, time)) return std::nullopt;
   return time;
 }
