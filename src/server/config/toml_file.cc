@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <absl/strings/ascii.h>
 #include <toml/parser.hpp>
 
 #include "base/text.h"
@@ -164,7 +165,48 @@ absl::Status ApplyEntry(const Entry& entry, Settings& settings) {
   return absl::OkStatus();
 }
 
+// toml11 has no limit of its own: it recurses at each bracket and at each dot of a name, until the
+// stack runs out. Its lexer skips strings and comments here, so the two agree on where those end.
+bool NestsTooDeeply(const std::string& text) {
+  namespace lexer = toml::detail;
+  constexpr int kMaxDepth = 64;
+  constexpr int kMaxDots = 16;
+  int depth = 0;
+  int dots = 0;
+  for (lexer::location at("", text); at.iter() != at.end();) {
+    if (lexer::either<lexer::lex_string, lexer::lex_comment>::invoke(at)) continue;
+    const char c = *at.iter();
+    if (c == '"' || c == '\'') break;  // A broken string, at which parsing will stop too.
+    if ((c == '[' || c == '{') && ++depth > kMaxDepth) return true;
+    if ((c == ']' || c == '}') && depth > 0) --depth;
+    if (c == '.' && ++dots > kMaxDots) return true;
+    if (c == '=' || c == ',' || c == '\n') dots = 0;
+    at.advance();
+  }
+  return false;
+}
+
+Value ParseOrThrow(const std::string& text, const std::string& file_name) {
+  std::istringstream stream(text);
+  return toml::parse<toml::discard_comments, std::map, CheckedArray>(stream, file_name);
+}
+
+bool IsValid(const std::string& text) {
+  try {
+    return !NestsTooDeeply(text) && ParseOrThrow(text, "").is_table();
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+
+std::size_t StartOfLine(const toml::source_location& where, std::string_view text) {
+  std::size_t start = 0;
+  for (std::size_t line = 1; line < where.line(); ++line) start = text.find('\n', start) + 1;
+  return start;
+}
+
 // toml11 explains over several lines, of which the first is "[error] toml::FUNCTION: REASON".
+// The others quote the file, which may hold a password.
 std::string_view ReasonOf(const toml::exception& error) {
   std::string_view reason = error.what();
   reason = reason.substr(0, reason.find('\n'));
@@ -176,85 +218,43 @@ std::string_view ReasonOf(const toml::exception& error) {
   return reason;
 }
 
-// Names the usual mistakes on a line that does not parse, and leaves the rest to toml11.
-std::string Diagnose(std::string_view line, const toml::exception& error) {
-  const std::string_view code = line.substr(0, line.find('#'));
-  const auto has = [code](std::string_view part) { return code.find(part) != code.npos; };
+// Names the usual mistakes by the look of their line, and leaves the rest to toml11.
+std::string Diagnose(const std::string& text, const toml::exception& error) {
+  const std::string& line = error.location().line_str();
+  const std::string code(absl::StripAsciiWhitespace(line.substr(0, line.find('#'))));
+  const auto has = [&](std::string_view part) { return code.find(part) != code.npos; };
   if (has("“") || has("”") || has("‘") || has("’")) return "use straight quotes, not curly ones";
   if (has("\u00a0")) return "use plain spaces, not no-break ones";
-
   const std::string_view reason = ReasonOf(error);
-  if (reason.starts_with("missing key-value separator")) {
-    return "expected name = value (the name of a redis.conf must not end in .toml)";
-  }
-  if (reason.starts_with("missing value")) return "the value is missing";
-  if (reason.ends_with("already exists") && has("[cluster]")) {
-    return "[cluster] goes once, before the first [[cluster.group]]";
-  }
-  if (reason.ends_with("already exists")) return "the name is given twice";
-  if (has("\\")) return R"(a backslash between double quotes is written \\)";
   if (HasControlCharacter(reason)) return "a name has a control character";
-  if (has("=") && !has("\"") && !has("'")) {
+
+  // If all before it is valid, the line does not continue an array or a string.
+  if (!code.empty() && IsValid(text.substr(0, StartOfLine(error.location(), text)))) {
+    if (code == "[cluster]") return "[cluster] goes once, before the first [[cluster.group]]";
+    if (IsValid(line)) return "the name is given twice";
+    if (code.ends_with('=') && IsValid(code + '0')) return "the value is missing";
+    if (!has("=") && absl::ascii_isalpha(code.front())) {
+      return "expected name = value (the name of a redis.conf must not end in .toml)";
+    }
+  }
+  if (has("\\")) return R"(a backslash between double quotes is written \\)";
+  if (has("=") && !has("\"") && !has("'") && !code.ends_with('[')) {
     return fmt::format("{} (all but plain numbers, true and false need quotes)", reason);
   }
   return std::string(reason);
 }
 
-// The length of the string, in any of TOML's four kinds of quotes, that starts `text`.
-std::size_t StringLength(std::string_view text) {
-  const char mark = text.front();
-  const std::string quote(text.starts_with(std::string(3, mark)) ? 3 : 1, mark);
-  std::size_t at = quote.size();
-  while (at < text.size() && !text.substr(at).starts_with(quote)) {
-    at += mark == '"' && text[at] == '\\' ? 2 : 1;
-  }
-  // A string may end in quotes of its own, just inside the three that close it.
-  return quote.size() == 3 ? text.find_first_not_of(mark, at) : at + 1;
-}
-
-// toml11 recurses at each bracket and at each dot of a name, until the stack runs out.
-bool NestsTooDeeply(std::string_view text) {
-  constexpr int kMaxDepth = 64;
-  constexpr int kMaxDots = 16;
-  int depth = 0;
-  int dots = 0;
-  while (!text.empty() && depth <= kMaxDepth && dots <= kMaxDots) {
-    const char c = text.front();
-    std::size_t length = 1;
-    if (c == '"' || c == '\'') length = StringLength(text);
-    if (c == '#') length = text.find('\n');
-    if (c == '[' || c == '{') ++depth;
-    if ((c == ']' || c == '}') && depth > 0) --depth;
-    if (c == '.') ++dots;
-    if (c == '=' || c == ',' || c == '\n') dots = 0;
-    text.remove_prefix(std::min(length, text.size()));
-  }
-  return depth > kMaxDepth || dots > kMaxDots;
-}
-
 absl::StatusOr<Value> ParseToml(const std::string& text, const std::string& file_name) {
   if (NestsTooDeeply(text)) return Error("{}: brackets or names are nested too deeply", file_name);
   try {
-    std::istringstream stream(text);
-    return toml::parse<toml::discard_comments, std::map, CheckedArray>(stream, file_name);
+    return ParseOrThrow(text, file_name);
   } catch (const toml::exception& error) {
-    // The line is not quoted: with its syntax broken, nothing tells whether it holds a password.
-    return At(error.location(),
-              Error("invalid TOML: {}", Diagnose(error.location().line_str(), error)));
+    return At(error.location(), Error("invalid TOML: {}", Diagnose(text, error)));
   } catch (const std::out_of_range&) {
     return Error("{}: invalid TOML: an empty array is used as a table", file_name);
   } catch (const std::exception&) {
     return Error("{}: invalid TOML", file_name);
   }
-}
-
-// Where a value is written in `text`, as an offset and a length.
-std::pair<std::size_t, std::size_t> ExtentOf(const Value& value, std::string_view text) {
-  const toml::source_location where = value.location();
-  std::size_t line_start = 0;
-  for (std::size_t line = 1; line < where.line(); ++line)
-    line_start = text.find('\n', line_start) + 1;
-  return {line_start + where.column() - 1, where.region()};
 }
 
 std::string TomlValueOf(const Setting& setting, const Settings& settings) {
@@ -281,7 +281,9 @@ absl::StatusOr<std::string> WithTomlSetting(std::string text, const Setting& set
   std::size_t end_of_settings = root->size() == 0 ? text.size() : 0;
   for (const auto& [name, value] : root->as_table()) {
     if (AsSection(value) != nullptr) continue;
-    const auto [offset, length] = ExtentOf(value, text);
+    const toml::source_location where = value.location();
+    const std::size_t offset = StartOfLine(where, text) + where.column() - 1;
+    const std::size_t length = where.region();
     if (FindSetting(name) == &setting) {
       return text.replace(offset, length, TomlValueOf(setting, settings));
     }

@@ -230,6 +230,11 @@ TEST_F(TomlFileTest, ASyntaxErrorNamesItsLineAndCause) {
   expect("port = 2", "given twice");
 }
 
+TEST_F(TomlFileTest, AValidLineAfterAnOpenArrayIsNotTakenForARepeat) {
+  EXPECT_THAT(ErrorOf("save = [9, 1\nport = 1"), HasSubstr("missing array separator"));
+  EXPECT_THAT(ErrorOf("save = ["), Not(HasSubstr("given twice")));
+}
+
 TEST_F(TomlFileTest, LineEndsAndAByteOrderMarkChangeNothing) {
   for (const char* text : {"port = 1\ndir = 'é€😀'", "port = 1\r\ndir = 'é€😀'\r\n",
                            "port = 1\rdir = 'é€😀'\r", "\xef\xbb\xbfport = 1\ndir = 'é€😀'\n"}) {
