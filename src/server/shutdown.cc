@@ -47,13 +47,13 @@ bool Shutdown::WantsSave(const ShutdownRequest& request) const {
   if (request.save != Save::kIfConfigured) return request.save == Save::kAlways;
   // A log that is still being started holds nothing.
   const auto settings = services_.settings.Get();
-  return !settings->save.empty() || (settings->appendonly && !services_.persistence.log().on());
+  return !settings->save.empty() || (settings->appendonly && !services_.persistence.aof().on());
 }
 
 // A write that has failed was never acknowledged, but those of a sync that has failed were.
 bool Shutdown::LogIsSafeToLeave(const ShutdownRequest& request) const {
-  persistence::LogWriter& log = services_.persistence.log();
-  return request.save == ShutdownRequest::Save::kNever || log.Flush().ok() || !log.broken();
+  persistence::AofWriter& aof = services_.persistence.aof();
+  return request.save == ShutdownRequest::Save::kNever || aof.Flush().ok() || !aof.broken();
 }
 
 void Shutdown::AttemptAfterScripts(const ShutdownRequest& request) {

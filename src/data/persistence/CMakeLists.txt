@@ -1,6 +1,6 @@
 footfall_library(persistence PRECOMPILED
-  SOURCES image.cc loader.cc log_directory.cc log_writer.cc rewriter.cc saver.cc
-          snapshot_queue.cc persistence.cc
+  SOURCES aof_directory.cc aof_writer.cc image.cc loader.cc persistence.cc rewriter.cc saver.cc
+          snapshot_queue.cc
   PUBLIC footfall::aof footfall::changes footfall::io footfall::keyspace
          Threads::Threads
   PRIVATE footfall::rdb spdlog::spdlog)

@@ -22,7 +22,7 @@ inline constexpr std::string_view kScriptField = "lua";
 inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
 
 // All that is stored, as it was at one instant: the keys, and the scripts from SCRIPT LOAD. It
-// becomes a snapshot file, the base of the log or a replica's full sync.
+// becomes a snapshot file, the base of the AOF or a replica's full sync.
 class Image {
  public:
   // Needs every shard lock. The keyspace allows one at a time, so only SnapshotQueue makes them.

@@ -71,7 +71,7 @@ absl::StatusOr<int> Loader::StageSnapshot(rdb::Decoder& in) {
   return static_cast<int>(std::max<std::int64_t>(database, 0));
 }
 
-absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadLog(
+absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadAof(
     const std::filesystem::path& directory, const aof::Manifest& manifest, const Replay& replay) {
   replay_ = &replay;
   auto summaries = aof::ReadLog(files_, directory, manifest,
@@ -111,7 +111,7 @@ absl::Status Loader::CheckTail(const aof::FileSummary& file) const {
   return absl::OkStatus();
 }
 
-// A log or a primary may yet lift a deadline that has passed, and says itself when a key went.
+// An AOF or a primary may yet lift a deadline that has passed, and says itself when a key went.
 bool Loader::IsObsolete(const rdb::Record& record) const {
   const std::int64_t deadline_ms = record.deadline_ms.value_or(context_.now_ms);
   if (deadline_ms < 0) return true;

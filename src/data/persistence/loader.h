@@ -17,7 +17,7 @@
 
 namespace footfall::persistence {
 
-// Repeats a command from the log. kUnimplemented means one that Footfall does not have.
+// Repeats a command from the AOF. kUnimplemented means one that Footfall does not have.
 using Replay = std::function<absl::Status(resp::Arguments)>;
 
 // Fills the keyspace and the script cache from files or a primary, and logs what it loaded and
@@ -35,7 +35,7 @@ class Loader : private aof::Visitor {
   absl::StatusOr<int> StageSnapshot(rdb::Decoder& in);
 
   // The files are left as they are, a torn tail included.
-  absl::StatusOr<std::vector<aof::FileSummary>> LoadLog(const std::filesystem::path& directory,
+  absl::StatusOr<std::vector<aof::FileSummary>> LoadAof(const std::filesystem::path& directory,
                                                         const aof::Manifest& manifest,
                                                         const Replay& replay);
 

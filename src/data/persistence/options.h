@@ -22,7 +22,7 @@ struct SavePoint {
   bool operator==(const SavePoint&) const = default;
 };
 
-// When the append-only log is synced to disk.
+// When the AOF is synced to disk.
 enum class SyncPolicy { kAlways, kEverySecond, kNever };
 
 // Each member is the setting of the same name.

@@ -27,7 +27,7 @@ absl::Status Persistence::Load(const Replay& replay) {
   FOOTFALL_RETURN_IF_ERROR(LoadFiles(options, replay));
   saver_.MarkSaved();
   if (!options.appendonly) directory_.set_current_at(keyspace_.CountChanges());
-  FOOTFALL_RETURN_IF_ERROR(Annotate(StartLog(), "cannot start the log"));
+  FOOTFALL_RETURN_IF_ERROR(Annotate(StartAof(), "cannot start the log"));
 
   // The first client finds what expired while the server was down already with the expiry hook.
   changes::Journal journal(stream_);
@@ -38,7 +38,7 @@ absl::Status Persistence::Load(const Replay& replay) {
 
 absl::Status Persistence::LoadFiles(const Options& options, const Replay& replay) {
   Loader loader = NewLoader();
-  const absl::StatusOr<std::optional<LogDirectory::Found>> found = directory_.Find();
+  const absl::StatusOr<std::optional<AofDirectory::Found>> found = directory_.Find();
   if (!options.appendonly) {
     if (found.ok() && found->has_value()) {
       spdlog::warn("The log in {} is not loaded, as appendonly is off. It may have newer data",
@@ -49,17 +49,17 @@ absl::Status Persistence::LoadFiles(const Options& options, const Replay& replay
   if (!found.ok()) return found.status();
   if (!found->has_value()) return loader.LoadSnapshot();
 
-  const LogDirectory::Found& log = **found;
-  const auto files = loader.LoadLog(log.directory, log.manifest, replay);
+  const AofDirectory::Found& existing = **found;
+  const auto files = loader.LoadAof(existing.directory, existing.manifest, replay);
   if (!files.ok()) return files.status();
-  absl::StatusOr<LogDirectory::File> last = directory_.Adopt(log, *files);
+  absl::StatusOr<AofDirectory::File> last = directory_.Adopt(existing, *files);
   if (!last.ok() || *last == nullptr) return last.status();
   directory_.RemoveUnlisted(clock_.NowMillis());
   rewriter_.Resume(*std::move(last), *files);
   return absl::OkStatus();
 }
 
-absl::Status Persistence::StartLog() {
+absl::Status Persistence::StartAof() {
   auto result = std::make_shared<std::promise<absl::Status>>();
   std::future<absl::Status> outcome = result->get_future();
   rewriter_.FollowSettings(

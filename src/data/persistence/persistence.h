@@ -5,9 +5,9 @@
 #include "base/status.h"
 #include "data/changes/stream.h"
 #include "data/keyspace/keyspace.h"
+#include "data/persistence/aof_directory.h"
+#include "data/persistence/aof_writer.h"
 #include "data/persistence/loader.h"
-#include "data/persistence/log_directory.h"
-#include "data/persistence/log_writer.h"
 #include "data/persistence/options.h"
 #include "data/persistence/rewriter.h"
 #include "data/persistence/saver.h"
@@ -22,15 +22,15 @@ class Persistence {
               const Clock& clock, CurrentOptions options);
   ~Persistence();
 
-  // Loads the log if appendonly is on and there is one, or else the snapshot. With appendonly on,
-  // it returns once the log holds the data. Call it once, before any command runs.
+  // Loads the AOF if appendonly is on and there is one, or else the snapshot. With appendonly on,
+  // it returns once the AOF holds the data. Call it once, before any command runs.
   absl::Status Load(const Replay& replay);
 
   // Saves a snapshot instead of any save or rewrite in progress, and waits for it. No shard lock
   // may be held.
   absl::Status SaveInstead();
 
-  // Makes the log durable, and stores nothing from then on.
+  // Makes the AOF durable, and stores nothing from then on.
   void Stop();
 
   // For the files that it keeps, or a primary's snapshot.
@@ -39,13 +39,13 @@ class Persistence {
   io::FileSystem& files() { return files_; }
   SnapshotQueue& snapshot_queue() { return queue_; }
   changes::Stream& changes() { return stream_; }
-  LogWriter& log() { return writer_; }
+  AofWriter& aof() { return writer_; }
   Rewriter& rewriter() { return rewriter_; }
   Saver& saver() { return saver_; }
 
  private:
   absl::Status LoadFiles(const Options& options, const Replay& replay);
-  absl::Status StartLog();
+  absl::Status StartAof();
 
   keyspace::Keyspace& keyspace_;
   const ScriptStore scripts_;
@@ -55,8 +55,8 @@ class Persistence {
 
   changes::Stream stream_;
   SnapshotQueue queue_{keyspace_, scripts_, clock_};
-  LogDirectory directory_{files_, options_};
-  LogWriter writer_{stream_, directory_, clock_, options_};
+  AofDirectory directory_{files_, options_};
+  AofWriter writer_{stream_, directory_, clock_, options_};
   Rewriter rewriter_{queue_, stream_, writer_, directory_, files_, clock_, options_};
   Saver saver_{queue_, keyspace_, writer_, directory_, files_, clock_, options_};
 };

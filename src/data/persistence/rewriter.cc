@@ -10,14 +10,14 @@
 namespace footfall::persistence {
 namespace {
 
-// Each attempt on a working log adds a file to it, so those back off.
+// Each attempt on a working AOF adds a file to it, so those back off.
 constexpr std::int64_t kFirstRetryDelayMs = 1000;
 constexpr std::int64_t kLongestRetryDelayMs = 3'600'000;
 
 }  // namespace
 
-Rewriter::Rewriter(SnapshotQueue& queue, changes::Stream& stream, LogWriter& writer,
-                   LogDirectory& directory, io::FileSystem& files, const Clock& clock,
+Rewriter::Rewriter(SnapshotQueue& queue, changes::Stream& stream, AofWriter& writer,
+                   AofDirectory& directory, io::FileSystem& files, const Clock& clock,
                    const CurrentOptions& options)
     : SnapshotJob(Priority::kRewrite),
       queue_(queue),
@@ -28,11 +28,11 @@ Rewriter::Rewriter(SnapshotQueue& queue, changes::Stream& stream, LogWriter& wri
       clock_(clock),
       options_(options) {}
 
-void Rewriter::Resume(LogDirectory::File last, std::span<const aof::FileSummary> files) {
+void Rewriter::Resume(AofDirectory::File last, std::span<const aof::FileSummary> files) {
   stream_.Cut();  // No other thread uses the keyspace yet.
   writer_.SwitchTo(std::move(last), files.back().good_bytes);
   const std::lock_guard lock(mutex_);
-  log_wanted_ = true;
+  aof_wanted_ = true;
   if (directory_.manifest()->base) status_.base_bytes = files.front().good_bytes;
   for (const aof::FileSummary& file : files.first(files.size() - 1)) {
     status_.total_bytes += file.good_bytes;
@@ -52,7 +52,7 @@ void Rewriter::FollowSettings(Done done) {
   Follow(std::move(done));
 }
 
-bool Rewriter::WithLogOff(absl::FunctionRef<void()> action) {
+bool Rewriter::WithAofOff(absl::FunctionRef<void()> action) {
   std::unique_lock lock(mutex_);
   suspended_ = is_behind_data_ = true;
   Follow([](const absl::Status&) {});
@@ -69,12 +69,12 @@ bool Rewriter::WithLogOff(absl::FunctionRef<void()> action) {
 
 void Rewriter::Follow(Done done) {
   const bool wanted = options_().appendonly && !suspended_;
-  if (wanted == log_wanted_ && wanted == writer_.on() && waiting_for_switch_.empty()) {
+  if (wanted == aof_wanted_ && wanted == writer_.on() && waiting_for_switch_.empty()) {
     return done(absl::OkStatus());
   }
-  log_wanted_ = wanted;
+  aof_wanted_ = wanted;
   if (!wanted) CancelRewrite();
-  status_.scheduled = wanted && !(status_.rewriting && keeps_log_);
+  status_.scheduled = wanted && !(status_.rewriting && keeps_aof_);
   waiting_for_switch_.push_back(std::move(done));
   Advance();
 }
@@ -83,7 +83,7 @@ void Rewriter::Follow(Done done) {
 void Rewriter::Advance() {
   NoteIfCaughtUp();
   if (status_.rewriting || closing_) return;
-  if (!log_wanted_ && writer_.on()) {
+  if (!aof_wanted_ && writer_.on()) {
     closing_ = true;
     return writer_.Close([this] {
       const std::lock_guard lock(mutex_);
@@ -91,7 +91,7 @@ void Rewriter::Advance() {
       Advance();
     });
   }
-  if (log_wanted_ == writer_.on()) {
+  if (aof_wanted_ == writer_.on()) {
     Answer(waiting_for_switch_, absl::OkStatus());
   } else if (!waiting_for_switch_.empty()) {
     std::ranges::move(std::exchange(waiting_for_switch_, {}),
@@ -107,13 +107,13 @@ void Rewriter::Answer(std::vector<Done>& waiting, const absl::Status& result) {
 }
 
 void Rewriter::NoteIfCaughtUp() {
-  if (!suspended_ && (writer_.on() || !log_wanted_)) is_behind_data_ = false;
+  if (!suspended_ && (writer_.on() || !aof_wanted_)) is_behind_data_ = false;
 }
 
 void Rewriter::CheckNeed() {
   const Options options = options_();
   const std::lock_guard lock(mutex_);
-  if (!log_wanted_) return;
+  if (!aof_wanted_) return;
   const bool urgent = !writer_.on() || writer_.broken();
   if (status_.rewriting || (!urgent && !HasOutgrownBase(options))) return;
   const std::int64_t delay_ms =
@@ -133,7 +133,7 @@ bool Rewriter::HasOutgrownBase(const Options& options) const {
 void Rewriter::Cancel() {
   const std::lock_guard lock(mutex_);
   CancelRewrite();
-  answered_.notify_all();  // WithLogOff gives up if the queue has stopped.
+  answered_.notify_all();  // WithAofOff gives up if the queue has stopped.
 }
 
 void Rewriter::CancelRewrite() {
@@ -164,9 +164,9 @@ bool Rewriter::Prepare() {
 
 bool Rewriter::Begin(const Image& /*image*/, const std::atomic<bool>& cancelled) {
   const std::lock_guard lock(mutex_);
-  if (cancelled || !status_.scheduled) return false;  // The log may be closing by now.
-  keeps_log_ = log_wanted_;
-  if (keeps_log_) stream_.Cut();
+  if (cancelled || !status_.scheduled) return false;  // The AOF may be closing by now.
+  keeps_aof_ = aof_wanted_;
+  if (keeps_aof_) stream_.Cut();
   status_.scheduled = false;
   status_.rewriting = true;
   status_.attempt_started_ms = clock_.NowMillis();
@@ -200,7 +200,7 @@ void Rewriter::End(const absl::Status& result) {
   Advance();
 }
 
-// A working log goes on in a new increment at once, which both the old manifest and the new one
+// A working AOF goes on in a new increment at once, which both the old manifest and the new one
 // list. For any other, the changes after the cut stay in memory until the base has been written.
 absl::Status Rewriter::ReplaceFiles(Image& image, const std::atomic<bool>& cancelled) {
   FOOTFALL_RETURN_IF_ERROR(directory_.Prepare(clock_.NowMillis()));
@@ -217,7 +217,7 @@ absl::Status Rewriter::ReplaceFiles(Image& image, const std::atomic<bool>& cance
   manifest.base = directory_.NewBase();
   const absl::StatusOr<std::uint64_t> base_bytes = image.WriteFile(
       files_, directory_.path() / manifest.base->name, options_().rdbcompression, cancelled);
-  const bool needs_increment = keeps_log_ && manifest.increments.empty();
+  const bool needs_increment = keeps_aof_ && manifest.increments.empty();
   absl::Status status = base_bytes.status();
   if (status.ok()) {
     status = needs_increment ? PublishWithIncrement(manifest) : directory_.Publish(manifest);
@@ -226,10 +226,10 @@ absl::Status Rewriter::ReplaceFiles(Image& image, const std::atomic<bool>& cance
     directory_.Discard(*manifest.base);
     return status;
   }
-  // For the writes that were answered while the log was off. A failure is the writer's to mend.
+  // For the writes that were answered while the AOF was off. A failure is the writer's to mend.
   if (needs_increment) writer_.Flush().IgnoreError();
 
-  directory_.set_current_at(keeps_log_ ? std::nullopt : std::optional(image.commanded_changes()));
+  directory_.set_current_at(keeps_aof_ ? std::nullopt : std::optional(image.commanded_changes()));
   directory_.RemoveUnlisted(clock_.NowMillis());
   if (writer_.broken()) directory_.MarkForRewrite();  // The new file has failed already.
   const std::lock_guard lock(mutex_);
@@ -241,7 +241,7 @@ absl::Status Rewriter::ReplaceFiles(Image& image, const std::atomic<bool>& cance
 absl::Status Rewriter::PublishWithIncrement(aof::Manifest& manifest) {
   const bool drops_current_file = writer_.on() && manifest.increments.empty();
   const aof::Part increment = manifest.increments.emplace_back(directory_.NewIncrement());
-  absl::StatusOr<LogDirectory::File> file = directory_.Create(increment);
+  absl::StatusOr<AofDirectory::File> file = directory_.Create(increment);
   if (absl::Status status = file.ok() ? directory_.Publish(manifest) : file.status();
       !status.ok()) {
     // The manifest may be on disk all the same. It does no harm by listing a file that stays empty,

@@ -15,14 +15,14 @@ constexpr std::int64_t kRetryDelayMs = 5000;
 
 }  // namespace
 
-Saver::Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const LogWriter& log,
-             LogDirectory& log_directory, io::FileSystem& files, const Clock& clock,
+Saver::Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const AofWriter& aof,
+             AofDirectory& aof_directory, io::FileSystem& files, const Clock& clock,
              const CurrentOptions& options)
     : SnapshotJob(Priority::kSave),
       queue_(queue),
       keyspace_(keyspace),
-      log_(log),
-      log_directory_(log_directory),
+      aof_(aof),
+      aof_directory_(aof_directory),
       files_(files),
       clock_(clock),
       options_(options),
@@ -92,7 +92,7 @@ bool Saver::Prepare() {
 // Whatever was scheduled is served by this save.
 bool Saver::Begin(const Image& image, const std::atomic<bool>& /*cancelled*/) {
   image_changes_ = image.changes();
-  outdates_log_ = !log_.on();
+  outdates_aof_ = !aof_.on();
   const std::lock_guard lock(mutex_);
   waiting_for_current_ = std::exchange(waiting_for_next_, {});
   scheduled_ = false;
@@ -106,9 +106,9 @@ absl::Status Saver::Write(Image& image, const std::atomic<bool>& cancelled) {
   const Options options = options_();
   FOOTFALL_RETURN_IF_ERROR(
       image.WriteFile(files_, options.snapshot_path(), options.rdbcompression, cancelled).status());
-  if (outdates_log_) {
+  if (outdates_aof_) {
     const absl::Status moved =
-        log_directory_.YieldToSnapshot(image.commanded_changes(), clock_.NowMillis());
+        aof_directory_.YieldToSnapshot(image.commanded_changes(), clock_.NowMillis());
     if (!moved.ok()) spdlog::error("Move the outdated log away by hand: {}", Message(moved));
   }
   spdlog::info("Saved {} in {} ms", options.snapshot_path().string(),

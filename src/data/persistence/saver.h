@@ -11,8 +11,8 @@
 #include "base/io/file_system.h"
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
-#include "data/persistence/log_directory.h"
-#include "data/persistence/log_writer.h"
+#include "data/persistence/aof_directory.h"
+#include "data/persistence/aof_writer.h"
 #include "data/persistence/options.h"
 #include "data/persistence/snapshot_queue.h"
 
@@ -33,8 +33,8 @@ class Saver final : public SnapshotJob {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const LogWriter& log,
-        LogDirectory& log_directory, io::FileSystem& files, const Clock& clock,
+  Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const AofWriter& aof,
+        AofDirectory& aof_directory, io::FileSystem& files, const Clock& clock,
         const CurrentOptions& options);
 
   // What the keyspace holds now counts as saved. No shard lock may be held.
@@ -70,8 +70,8 @@ class Saver final : public SnapshotJob {
 
   SnapshotQueue& queue_;
   keyspace::Keyspace& keyspace_;
-  const LogWriter& log_;
-  LogDirectory& log_directory_;
+  const AofWriter& aof_;
+  AofDirectory& aof_directory_;
   io::FileSystem& files_;
   const Clock& clock_;
   const CurrentOptions& options_;
@@ -79,7 +79,7 @@ class Saver final : public SnapshotJob {
 
   // Of the save in progress. Only its steps use them, so they need no mutex.
   std::uint64_t image_changes_ = 0;
-  bool outdates_log_ = false;  // The log was off at the image's instant.
+  bool outdates_aof_ = false;  // The AOF was off at the image's instant.
 
   mutable std::mutex mutex_;
   SaveStatus status_;

@@ -127,7 +127,7 @@ void FlushAll(Call& call) {
   // whether or not that works. A transaction or script cannot wait for it, and with the log on
   // there is no need to.
   persistence::Saver& saver = call.services().persistence.saver();
-  if (call.origin() == Origin::kClient && !call.services().persistence.log().on()) {
+  if (call.origin() == Origin::kClient && !call.services().persistence.aof().on()) {
     return saver.Restart([reply = ReplyLater(call)](const absl::Status&) { reply(""); });
   }
   saver.Restart([](const absl::Status&) {});

@@ -108,8 +108,8 @@ void AddLogFields(const Call& call, resp::InfoFields& info) {
   info.Add("aof_rewrites", status.successes);
   info.Add("aof_rewrites_consecutive_failures", status.failures_in_a_row);
   const bool failed_to_start =
-      call.settings().appendonly && !persistence.log().on() && status.failures_in_a_row > 0;
-  info.Add("aof_last_write_status", persistence.log().failing() || failed_to_start ? "err" : "ok");
+      call.settings().appendonly && !persistence.aof().on() && status.failures_in_a_row > 0;
+  info.Add("aof_last_write_status", persistence.aof().failing() || failed_to_start ? "err" : "ok");
   if (!call.settings().appendonly) return;
   info.Add("aof_current_size", status.total_bytes);
   info.Add("aof_base_size", status.base_bytes);

@@ -85,7 +85,7 @@ void EvalSha(Call& call) {
 
 // Clients load their scripts before they read, so a failed log does not hold these replies back.
 void AwaitLogUnlessFailing(Call& call) {
-  if (!call.services().persistence.log().failing()) call.worker().needs_log = true;
+  if (!call.services().persistence.aof().failing()) call.worker().needs_log = true;
 }
 
 // Scripts that come by EVAL alone are not stored: their text may have a visitor's id in it.

@@ -28,11 +28,11 @@ bool ConfirmWrites(Worker& worker, Session& session, std::function<void()> done)
   // Not only its own changes: a PFADD that changed nothing relies on another client's.
   persistence::Persistence& persistence = worker.services.persistence;
   const changes::Position position = persistence.changes().end();
-  if (persistence.log().Commit(position, worker.settings->appendfsync)) {
+  if (persistence.aof().Commit(position, worker.settings->appendfsync)) {
     session.unconfirmed.clear();
     return true;
   }
-  persistence.log().Await(
+  persistence.aof().Await(
       position, [&worker, post = session.post, done = std::move(done)](const absl::Status& status) {
         std::string error;
         if (!status.ok()) error = LogFailureReply(status) + ". This write may still take effect.";

@@ -242,7 +242,7 @@ bool Dispatcher::Run(Session& session, Request& request) {
   if (request.shards == 0 || lock.gave_up()) return false;
   worker_.journal.Commit();
   // In this order: a write that finds the log off is covered by the sync that follows its start.
-  return std::exchange(worker_.needs_log, false) && worker_.services.persistence.log().on();
+  return std::exchange(worker_.needs_log, false) && worker_.services.persistence.aof().on();
 }
 
 }  // namespace footfall::dispatch

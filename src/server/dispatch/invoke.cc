@@ -122,8 +122,8 @@ void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::st
 
 std::optional<std::string> DiskRefusal(const Worker& worker) {
   persistence::Persistence& persistence = worker.services.persistence;
-  if (persistence.log().failing()) {
-    if (const absl::Status why = persistence.log().failure(); !why.ok())
+  if (persistence.aof().failing()) {
+    if (const absl::Status why = persistence.aof().failure(); !why.ok())
       return LogFailureReply(why);
   }
   if (!persistence.saver().failing()) return {};

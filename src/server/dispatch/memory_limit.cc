@@ -58,7 +58,7 @@ MemoryLimit::Outcome MemoryLimit::MakeRoom(const Services& services,
   const std::optional<keyspace::EvictionRule> rule = RuleOf(settings);
   const BusyScripts& busy = services.busy_scripts;
   // The busy script may be on this very thread.
-  if (!rule || busy.any() || services.persistence.log().failing()) return Outcome::kFull;
+  if (!rule || busy.any() || services.persistence.aof().failing()) return Outcome::kFull;
   const keyspace::ShardLock lock(services.keyspace, keyspace::kAllShards,
                                  [&] { return busy.any(); });
   if (lock.gave_up()) return Outcome::kFull;

@@ -47,7 +47,7 @@ absl::Status Applier::TakeSnapshot(Mark mark) {
     feed().Restart(mark);
   };
   // The log has the old data, so what comes next must not be added to it.
-  if (status.ok() && !server_.persistence.rewriter().WithLogOff(adopt)) {
+  if (status.ok() && !server_.persistence.rewriter().WithAofOff(adopt)) {
     status = absl::UnavailableError("the server is stopping");
   }
   if (status.ok()) return Continue(mark);

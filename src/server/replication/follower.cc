@@ -113,7 +113,7 @@ absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term t
 // Changes that the log cannot take would pile up in memory.
 absl::Status Follower::CheckLog() const {
   persistence::Persistence& persistence = server_.persistence;
-  if (!persistence.log().failing() && !persistence.rewriter().is_behind_data())
+  if (!persistence.aof().failing() && !persistence.rewriter().is_behind_data())
     return absl::OkStatus();
   return absl::UnavailableError("this server's log is not being written");
 }

@@ -24,7 +24,7 @@ class LogContentTest : public LogTest {
 
   // What has been logged since the last call, a command to a string.
   std::vector<std::string> Logged() {
-    EXPECT_EQ(server_->services().persistence.log().Flush(), absl::OkStatus());
+    EXPECT_EQ(server_->services().persistence.aof().Flush(), absl::OkStatus());
     const std::string file = disk_->Content(kFirstIncrement);
     std::string_view rest = std::string_view{file}.substr(std::exchange(seen_bytes_, file.size()));
     std::vector<std::string> commands;

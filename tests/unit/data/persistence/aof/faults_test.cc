@@ -308,7 +308,7 @@ TEST_F(EverySecondTest, WritesGoOnDuringASyncButNotForOverTwoSeconds) {
   }
   client_->Execute(Split("INCR views"));
   persistence::Persistence& persistence = server_->services().persistence;
-  EXPECT_FALSE(persistence.log().Commit(persistence.changes().end(), SyncPolicy::kEverySecond));
+  EXPECT_FALSE(persistence.aof().Commit(persistence.changes().end(), SyncPolicy::kEverySecond));
   EXPECT_EQ(server_->Connect().Run("GET views"), Bulk("5"));
 
   stalled = false;

@@ -244,18 +244,18 @@ TEST_F(LogFilesTest, TurningOffWaitsForNoSaveAndCancelsAStartThatDoes) {
   persistence::Persistence& persistence = server_->services().persistence;
   EXPECT_EQ(Run("BGSAVE"), Simple("Background saving started"));
   EXPECT_EQ(Run("CONFIG SET appendonly no"), Ok());
-  EXPECT_FALSE(persistence.log().on());
+  EXPECT_FALSE(persistence.aof().on());
 
   TestClient& starter = server_->Connect();
   starter.Execute(Split("CONFIG SET appendonly yes"));
-  EXPECT_TRUE(persistence.rewriter().WithLogOff([] {}));
+  EXPECT_TRUE(persistence.rewriter().WithAofOff([] {}));
   EXPECT_THAT(starter.Receive().at(0).text, HasSubstr("it was cancelled"));
   EXPECT_EQ(Info("rdb_bgsave_in_progress"), "1");
 
   stalled = false;
   stalled.notify_all();
   AwaitRewrite(*server_);
-  EXPECT_TRUE(persistence.log().on());
+  EXPECT_TRUE(persistence.aof().on());
   server_.reset();
 }
 
@@ -263,7 +263,7 @@ TEST_F(LogFilesTest, AStopEndsTheWaitForTheAofToBeOff) {
   Start();
   persistence::Persistence& persistence = server_->services().persistence;
   persistence.Stop();
-  EXPECT_FALSE(persistence.rewriter().WithLogOff([] { ADD_FAILURE(); }));
+  EXPECT_FALSE(persistence.rewriter().WithAofOff([] { ADD_FAILURE(); }));
 }
 
 TEST_F(LogFilesTest, AFullDiskRefusesWritesButNotReads) {
@@ -359,7 +359,7 @@ TEST_F(ReplacedDataTest, NoWriteIsTakenUntilTheLogHasTheNewData) {
     return absl::OkStatus();
   });
   persistence::Rewriter& rewriter = server_->services().persistence.rewriter();
-  ASSERT_TRUE(rewriter.WithLogOff([] {}));
+  ASSERT_TRUE(rewriter.WithAofOff([] {}));
   EXPECT_THAT(Run("SET k v").text, testing::StartsWith("LOADING"));
 
   stalled = false;

@@ -1,4 +1,4 @@
-#include "data/persistence/log_directory.h"
+#include "data/persistence/aof_directory.h"
 
 #include <algorithm>
 #include <iterator>
@@ -32,13 +32,13 @@ bool IsEmptyFile(io::FileSystem& files, const fs::path& path) {
 
 }  // namespace
 
-LogDirectory::LogDirectory(io::FileSystem& files, const CurrentOptions& options)
+AofDirectory::AofDirectory(io::FileSystem& files, const CurrentOptions& options)
     : files_(files),
       options_(options),
       path_(fs::path(options().dir) / options().appenddirname),
       prefix_(options().appendfilename) {}
 
-absl::StatusOr<std::optional<LogDirectory::Found>> LogDirectory::Find() {
+absl::StatusOr<std::optional<AofDirectory::Found>> AofDirectory::Find() {
   const absl::StatusOr<Survey> disk = Look();
   if (!disk.ok()) return disk.status();
   if (disk->has_manifest) {
@@ -56,7 +56,7 @@ absl::StatusOr<std::optional<LogDirectory::Found>> LogDirectory::Find() {
 
 // A crash in a rewrite may leave a new base, an empty increment or older files, but never changes
 // that are newer than the manifest.
-absl::Status LogDirectory::CheckNothingIsUnlisted(const Survey& disk,
+absl::Status AofDirectory::CheckNothingIsUnlisted(const Survey& disk,
                                                   const aof::Manifest* manifest) const {
   for (const aof::Part& part : disk.parts) {
     if (manifest != nullptr) {
@@ -75,16 +75,16 @@ absl::Status LogDirectory::CheckNothingIsUnlisted(const Survey& disk,
   return absl::OkStatus();
 }
 
-absl::StatusOr<LogDirectory::File> LogDirectory::Adopt(const Found& log,
+absl::StatusOr<AofDirectory::File> AofDirectory::Adopt(const Found& found,
                                                        std::span<const aof::FileSummary> files) {
-  if (log.directory != path_) return nullptr;
-  manifest_ = log.manifest;
+  if (found.directory != path_) return nullptr;
+  manifest_ = found.manifest;
   replaced_ = std::exchange(manifest_->history, {});
   TakeOwnership();
   if (manifest_->base) last_base_ = manifest_->base->sequence;
   if (manifest_->increments.empty()) return nullptr;
   last_increment_ = manifest_->increments.back().sequence;
-  if (log.needs_rewrite) return nullptr;
+  if (found.needs_rewrite) return nullptr;
 
   // What a killed process wrote may not be on disk yet, and later writes will build on it.
   File last;
@@ -105,11 +105,11 @@ absl::StatusOr<LogDirectory::File> LogDirectory::Adopt(const Found& log,
 }
 
 // It need not be durable: a power loss ends the doubt.
-void LogDirectory::MarkForRewrite() const { files_.Create(marker_path()).IgnoreError(); }
+void AofDirectory::MarkForRewrite() const { files_.Create(marker_path()).IgnoreError(); }
 
-absl::Status LogDirectory::Prepare(std::int64_t now_ms) {
-  // A log that was not loaded holds other data, which is not ours to overwrite.
-  if (!owned_) FOOTFALL_RETURN_IF_ERROR(MoveOtherLogAside(now_ms));
+absl::Status AofDirectory::Prepare(std::int64_t now_ms) {
+  // An AOF that was not loaded holds other data, which is not ours to overwrite.
+  if (!owned_) FOOTFALL_RETURN_IF_ERROR(MoveOtherAofAside(now_ms));
   FOOTFALL_RETURN_IF_ERROR(files_.CreateDirectories(path_));
   TakeOwnership();
   if (manifest_) return absl::OkStatus();
@@ -118,7 +118,7 @@ absl::Status LogDirectory::Prepare(std::int64_t now_ms) {
   return files_.SyncDirectory(path_);
 }
 
-aof::Part LogDirectory::NewPart(std::int64_t& last_sequence, std::string_view suffix) const {
+aof::Part AofDirectory::NewPart(std::int64_t& last_sequence, std::string_view suffix) const {
   while (true) {
     ++last_sequence;
     aof::Part part{fmt::format("{}.{}.{}", prefix_, last_sequence, suffix), last_sequence};
@@ -126,7 +126,7 @@ aof::Part LogDirectory::NewPart(std::int64_t& last_sequence, std::string_view su
   }
 }
 
-absl::StatusOr<LogDirectory::File> LogDirectory::Create(const aof::Part& increment) {
+absl::StatusOr<AofDirectory::File> AofDirectory::Create(const aof::Part& increment) {
   absl::StatusOr<File> file = files_.Create(path_ / increment.name);
   if (!file.ok()) return file;
   FOOTFALL_RETURN_IF_ERROR((*file)->Sync());
@@ -134,7 +134,7 @@ absl::StatusOr<LogDirectory::File> LogDirectory::Create(const aof::Part& increme
   return file;
 }
 
-absl::Status LogDirectory::Publish(const aof::Manifest& manifest) {
+absl::Status AofDirectory::Publish(const aof::Manifest& manifest) {
   FOOTFALL_RETURN_IF_ERROR(io::ReplaceFile(files_, manifest_path(), [&](io::Sink& sink) {
     return sink.Write(aof::PrintManifest(manifest));
   }));
@@ -143,14 +143,14 @@ absl::Status LogDirectory::Publish(const aof::Manifest& manifest) {
   return absl::OkStatus();
 }
 
-void LogDirectory::Discard(const aof::Part& part) {
+void AofDirectory::Discard(const aof::Part& part) {
   const absl::StatusOr<aof::Manifest> on_disk = aof::ReadManifest(files_, manifest_path());
   if (on_disk.ok() ? Lists(*on_disk, part.name) : !absl::IsNotFound(on_disk.status())) return;
   files_.Remove(path_ / part.name).IgnoreError();
 }
 
 // What cannot be removed only takes room, and is tried again after the next rewrite.
-void LogDirectory::RemoveUnlisted(std::int64_t now_ms) {
+void AofDirectory::RemoveUnlisted(std::int64_t now_ms) {
   Survey disk = Look().value_or(Survey());
   std::ranges::move(std::exchange(replaced_, {}), std::back_inserter(disk.parts));
   for (const aof::Part& part : disk.parts) {
@@ -161,7 +161,7 @@ void LogDirectory::RemoveUnlisted(std::int64_t now_ms) {
   if (disk.has_single_file) RetireSingleFile(now_ms).IgnoreError();
 }
 
-absl::Status LogDirectory::YieldToSnapshot(std::uint64_t changes, std::int64_t now_ms) {
+absl::Status AofDirectory::YieldToSnapshot(std::uint64_t changes, std::int64_t now_ms) {
   if (changes == current_at_) return absl::OkStatus();
   const absl::StatusOr<Survey> disk = Look();
   if (!disk.ok()) return disk.status();
@@ -171,19 +171,19 @@ absl::Status LogDirectory::YieldToSnapshot(std::uint64_t changes, std::int64_t n
 }
 
 // The lock is for footfall check --repair, which may not know the data directory of a linked one.
-void LogDirectory::TakeOwnership() {
+void AofDirectory::TakeOwnership() {
   if (std::exchange(owned_, true)) return;
   if (auto lock = files_.LockDirectory(path_); lock.ok()) lock_ = *std::move(lock);
 }
 
-absl::Status LogDirectory::RetireManifest() {
+absl::Status AofDirectory::RetireManifest() {
   FOOTFALL_RETURN_IF_ERROR(files_.Rename(manifest_path(), outdated_path()));
   manifest_.reset();
   spdlog::warn("The log is out of date, so its manifest is now {}", outdated_path().string());
   return files_.SyncDirectory(path_);
 }
 
-absl::Status LogDirectory::RetireSingleFile(std::int64_t now_ms) {
+absl::Status AofDirectory::RetireSingleFile(std::int64_t now_ms) {
   const absl::StatusOr<fs::path> aside = FreeName(single_file_path().native() + ".old", now_ms);
   if (!aside.ok()) return aside.status();
   FOOTFALL_RETURN_IF_ERROR(files_.Rename(single_file_path(), *aside));
@@ -193,7 +193,7 @@ absl::Status LogDirectory::RetireSingleFile(std::int64_t now_ms) {
 }
 
 // The directory itself stays, as it may be a link or a mount point.
-absl::Status LogDirectory::MoveOtherLogAside(std::int64_t now_ms) {
+absl::Status AofDirectory::MoveOtherAofAside(std::int64_t now_ms) {
   const absl::StatusOr<Survey> disk = Look();
   if (!disk.ok()) return disk.status();
   const bool has_manifest = disk->has_manifest || disk->has_outdated_manifest;
@@ -220,7 +220,7 @@ absl::Status LogDirectory::MoveOtherLogAside(std::int64_t now_ms) {
 }
 
 // STEM-SECONDS
-absl::StatusOr<fs::path> LogDirectory::FreeName(const fs::path& stem, std::int64_t now_ms) const {
+absl::StatusOr<fs::path> AofDirectory::FreeName(const fs::path& stem, std::int64_t now_ms) const {
   const absl::StatusOr<Names> taken = files_.List(io::DirectoryOf(stem));
   if (!taken.ok()) return taken.status();
   for (std::int64_t seconds = now_ms / 1000;; ++seconds) {
@@ -230,7 +230,7 @@ absl::StatusOr<fs::path> LogDirectory::FreeName(const fs::path& stem, std::int64
 }
 
 // Of a name such as appendonly.aof.7.incr.aof.
-std::optional<std::int64_t> LogDirectory::SequenceOf(std::string_view name) const {
+std::optional<std::int64_t> AofDirectory::SequenceOf(std::string_view name) const {
   if (!name.starts_with(prefix_ + ".")) return std::nullopt;
   name.remove_prefix(prefix_.size() + 1);
   for (const std::string_view suffix : {".incr.aof", ".base.aof", ".base.rdb", ".base.rdb.tmp"}) {
@@ -239,7 +239,7 @@ std::optional<std::int64_t> LogDirectory::SequenceOf(std::string_view name) cons
   return std::nullopt;
 }
 
-absl::StatusOr<LogDirectory::Survey> LogDirectory::Look() const {
+absl::StatusOr<AofDirectory::Survey> AofDirectory::Look() const {
   const absl::StatusOr<Names> outside = files_.List(io::DirectoryOf(path_));
   if (!outside.ok()) return outside.status();
   const absl::StatusOr<Names> inside = Has(*outside, path_) ? files_.List(path_) : Names();

@@ -1,4 +1,4 @@
-#include "data/persistence/log_writer.h"
+#include "data/persistence/aof_writer.h"
 
 #include <algorithm>
 #include <chrono>
@@ -26,25 +26,25 @@ bool HasPassed(std::int64_t period_ms, std::optional<std::int64_t> since_ms, con
 
 }  // namespace
 
-LogWriter::LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
+AofWriter::AofWriter(changes::Stream& stream, const AofDirectory& directory, const Clock& clock,
                      const CurrentOptions& options)
     : stream_(stream),
       directory_(directory),
       clock_(clock),
       options_(options),
-      thread_(&LogWriter::Run, this) {}
+      thread_(&AofWriter::Run, this) {}
 
-absl::Status LogWriter::failure() const {
+absl::Status AofWriter::failure() const {
   const std::lock_guard lock(mutex_);
   return Unshared(failure_);
 }
 
-bool LogWriter::broken() const {
+bool AofWriter::broken() const {
   const std::lock_guard lock(mutex_);
   return broken_;
 }
 
-bool LogWriter::Commit(changes::Position position, SyncPolicy policy) {
+bool AofWriter::Commit(changes::Position position, SyncPolicy policy) {
   const auto answerable = [&] {
     const std::lock_guard lock(mutex_);
     return !stopped_ && position <= Answerable(policy);
@@ -55,19 +55,19 @@ bool LogWriter::Commit(changes::Position position, SyncPolicy policy) {
   return answerable();
 }
 
-void LogWriter::Await(changes::Position position, Done done) {
+void AofWriter::Await(changes::Position position, Done done) {
   const std::lock_guard lock(mutex_);
   waiters_.push_back({position, std::move(done)});
   Wake();
 }
 
-absl::Status LogWriter::Flush() {
+absl::Status AofWriter::Flush() {
   WritePending();
   Sync();
   return failure();
 }
 
-void LogWriter::SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes) {
+void AofWriter::SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes) {
   const std::scoped_lock lock(sync_mutex_, write_mutex_);
   const std::lock_guard state_lock(mutex_);
   if (stopped_) return;
@@ -82,13 +82,13 @@ void LogWriter::SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t s
   Wake();
 }
 
-void LogWriter::StayInFile() {
+void AofWriter::StayInFile() {
   on() ? stream_.RemoveCut() : stream_.Disable();
   const std::lock_guard lock(mutex_);
   Wake();
 }
 
-void LogWriter::Break(const absl::Status& cause) {
+void AofWriter::Break(const absl::Status& cause) {
   std::unique_lock lock(mutex_);
   broken_ = true;
   lock.unlock();
@@ -98,13 +98,13 @@ void LogWriter::Break(const absl::Status& cause) {
   Wake();
 }
 
-void LogWriter::Close(std::function<void()> done) {
+void AofWriter::Close(std::function<void()> done) {
   const std::lock_guard lock(mutex_);
   on_closed_ = std::move(done);
   Wake();
 }
 
-void LogWriter::Stop() {
+void AofWriter::Stop() {
   {
     const std::lock_guard lock(mutex_);
     stopped_ = true;
@@ -115,12 +115,12 @@ void LogWriter::Stop() {
   }
 }
 
-void LogWriter::Join() {
+void AofWriter::Join() {
   Stop();
   if (thread_.joinable()) thread_.join();
 }
 
-void LogWriter::TurnOff() {
+void AofWriter::TurnOff() {
   if (const absl::Status status = CloseFile(); !status.ok()) {
     spdlog::error("The log's end may not be on disk: {}", Message(status));
   }
@@ -129,7 +129,7 @@ void LogWriter::TurnOff() {
   SetFailure(absl::OkStatus());
 }
 
-absl::Status LogWriter::CloseFile() {
+absl::Status AofWriter::CloseFile() {
   absl::Status status = Flush();
   const std::scoped_lock lock(sync_mutex_, write_mutex_);
   stream_.Disable();
@@ -140,7 +140,7 @@ absl::Status LogWriter::CloseFile() {
   return status;
 }
 
-void LogWriter::Run() {
+void AofWriter::Run() {
   std::unique_lock lock(mutex_);
   while (!stopped_) {
     woken_.wait(lock, [&] { return wanted_ || on(); });
@@ -162,7 +162,7 @@ void LogWriter::Run() {
   }
 }
 
-void LogWriter::WritePending() {
+void AofWriter::WritePending() {
   const std::lock_guard lock(write_mutex_);
   if (file_ == nullptr || broken()) return;
   // A frame that failed goes first, and unchanged: after a power loss, the file may hold any mix of
@@ -180,7 +180,7 @@ void LogWriter::WritePending() {
 }
 
 // Needs the write mutex. Records the outcome too.
-absl::Status LogWriter::WriteFrame() {
+absl::Status AofWriter::WriteFrame() {
   absl::Status status = file_->Write(frame_);
   if (status.ok()) {
     file_bytes_ += frame_.size();
@@ -199,14 +199,14 @@ absl::Status LogWriter::WriteFrame() {
   return status;
 }
 
-bool LogWriter::SyncIsDue() const {
+bool AofWriter::SyncIsDue() const {
   const SyncPolicy policy = options_().appendfsync;
   const std::lock_guard lock(mutex_);
   if (policy == SyncPolicy::kNever) return false;
   return HasPassed(policy == SyncPolicy::kAlways ? 0 : kSyncPeriodMs, unsynced_since_ms_, clock_);
 }
 
-void LogWriter::Sync() {
+void AofWriter::Sync() {
   const std::lock_guard sync_lock(sync_mutex_);
   std::unique_lock lock(mutex_);
   if (file_ == nullptr || broken_ || !unsynced_since_ms_) return;
@@ -223,7 +223,7 @@ void LogWriter::Sync() {
 }
 
 // Needs the mutex.
-changes::Position LogWriter::Answerable(SyncPolicy policy) const {
+changes::Position AofWriter::Answerable(SyncPolicy policy) const {
   if (!on()) return UINT64_MAX;
   if (broken_ || policy == SyncPolicy::kAlways) return synced_;
   const auto oldest_ms = syncing_since_ms_ ? syncing_since_ms_ : unsynced_since_ms_;
@@ -232,7 +232,7 @@ changes::Position LogWriter::Answerable(SyncPolicy policy) const {
   return overdue ? synced_ : written_;
 }
 
-void LogWriter::AnswerWaiters() {
+void AofWriter::AnswerWaiters() {
   const SyncPolicy policy = options_().appendfsync;
   std::unique_lock lock(mutex_);
   if (waiters_.empty() || stopped_) return;
@@ -254,7 +254,7 @@ void LogWriter::AnswerWaiters() {
 }
 
 // Needs the mutex.
-void LogWriter::SetFailure(const absl::Status& failure) {
+void AofWriter::SetFailure(const absl::Status& failure) {
   if (failure.ok() && failure_.ok()) return;
   if (failure.ok()) {
     spdlog::warn("Writes are accepted again");
@@ -266,7 +266,7 @@ void LogWriter::SetFailure(const absl::Status& failure) {
 }
 
 // Needs the mutex.
-void LogWriter::Wake() {
+void AofWriter::Wake() {
   wanted_ = true;
   woken_.notify_one();
 }

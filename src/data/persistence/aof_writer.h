@@ -1,4 +1,4 @@
-// Appends the stream of changes to the log's last file, and says when a write may be answered.
+// Appends the stream of changes to the AOF's last file, and says when a write may be answered.
 //
 //   appendfsync  A write is answered once it has been
 //   always       synced
@@ -27,21 +27,21 @@
 #include "base/io/file_system.h"
 #include "base/status.h"
 #include "data/changes/stream.h"
-#include "data/persistence/log_directory.h"
+#include "data/persistence/aof_directory.h"
 #include "data/persistence/options.h"
 
 namespace footfall::persistence {
 
 // Thread-safe. Only the accessors and Close may be called under a shard lock.
-class LogWriter {
+class AofWriter {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  LogWriter(changes::Stream& stream, const LogDirectory& directory, const Clock& clock,
+  AofWriter(changes::Stream& stream, const AofDirectory& directory, const Clock& clock,
             const CurrentOptions& options);
-  ~LogWriter() { Join(); }
+  ~AofWriter() { Join(); }
 
-  // Whether the log holds the data, so that replies to writes have to wait for it.
+  // Whether the AOF holds the data, so that replies to writes have to wait for it.
   bool on() const { return on_; }
   // Whether writes have to be refused.
   bool failing() const { return failing_.load(std::memory_order_relaxed); }
@@ -50,7 +50,7 @@ class LogWriter {
   std::uint64_t file_bytes() const { return file_bytes_; }
 
   // True if the changes so far may be answered. If not, `done` is called from some thread once they
-  // may be, or with the log's failure. They are then kept, and written when the disk recovers.
+  // may be, or with the AOF's failure. They are then kept, and written when the disk recovers.
   bool Commit(changes::Position position, SyncPolicy policy);
   void Await(changes::Position position, Done done);
 
@@ -64,7 +64,7 @@ class LogWriter {
   // For a file that the manifest on disk may no longer list.
   void Break(const absl::Status& cause);
 
-  // Flushes and turns the log off, on the writer's thread, and then calls `done` there with no lock
+  // Flushes and turns the AOF off, on the writer's thread, and then calls `done` there with no lock
   // held. One at a time. After Stop, it may never be called.
   void Close(std::function<void()> done);
   // Flushes and closes the file at once. Writes that wait, now or later, are never answered.
@@ -91,7 +91,7 @@ class LogWriter {
   void Wake();
 
   changes::Stream& stream_;
-  const LogDirectory& directory_;
+  const AofDirectory& directory_;
   const Clock& clock_;
   const CurrentOptions& options_;
   std::atomic<bool> on_ = false;

@@ -1,4 +1,4 @@
-// The log's files on disk, in Redis's layout (see docs/aof-format.md).
+// The AOF's files on disk, in Redis's layout (see docs/aof-format.md).
 //
 // The manifest is the only truth, and is replaced atomically. A file is durable before a manifest
 // lists it, and takes changes only once that manifest is durable too.
@@ -22,29 +22,29 @@
 namespace footfall::persistence {
 
 // Not thread-safe: after the start, only the snapshot queue's thread may use it.
-class LogDirectory {
+class AofDirectory {
  public:
   using File = std::unique_ptr<io::WritableFile>;
 
-  // A log that is there at the start.
+  // An AOF that is there at the start.
   struct Found {
     std::filesystem::path directory;
     aof::Manifest manifest;
     bool needs_rewrite = false;
   };
 
-  LogDirectory(io::FileSystem& files, const CurrentOptions& options);
+  AofDirectory(io::FileSystem& files, const CurrentOptions& options);
 
   const std::filesystem::path& path() const { return path_; }
   // The files that lead to the data in memory, if there are any.
   const std::optional<aof::Manifest>& manifest() const { return manifest_; }
 
-  // Fails if there are files of the log that a manifest should list, and none does.
+  // Fails if there are files of the AOF that a manifest should list, and none does.
   absl::StatusOr<std::optional<Found>> Find();
 
-  // Takes over a log that has been loaded: cuts off a torn tail, and makes the rest durable. Gives
+  // Takes over an AOF that has been loaded: cuts off a torn tail, and makes the rest durable. Gives
   // the file to go on with, or null if a rewrite has to make one.
-  absl::StatusOr<File> Adopt(const Found& log, std::span<const aof::FileSummary> files);
+  absl::StatusOr<File> Adopt(const Found& found, std::span<const aof::FileSummary> files);
 
   // After a failed sync, a file may read back what is not on disk, so a later start must not append
   // to it. Any thread may call this.
@@ -62,19 +62,19 @@ class LogDirectory {
   // After Publish.
   void RemoveUnlisted(std::int64_t now_ms);
 
-  // While the log is off, it is up to date for as long as Image::commanded_changes is this.
+  // While the AOF is off, it is up to date for as long as Image::commanded_changes is this.
   void set_current_at(std::optional<std::uint64_t> changes) { current_at_ = changes; }
-  // For a snapshot that was taken with the log off. If that has newer data, the manifest is
-  // renamed, or a start with appendonly on would prefer the log.
+  // For a snapshot that was taken with the AOF off. If that has newer data, the manifest is
+  // renamed, or a start with appendonly on would prefer the AOF.
   absl::Status YieldToSnapshot(std::uint64_t changes, std::int64_t now_ms);
 
  private:
   std::filesystem::path manifest_path() const { return path_ / (prefix_ + ".manifest"); }
   std::filesystem::path outdated_path() const { return path_ / (prefix_ + ".manifest.outdated"); }
-  // It is there until a rewrite that is needed has been made. That also tells a first log that is
+  // It is there until a rewrite that is needed has been made. That also tells a first AOF that is
   // not ready from one that has lost its manifest.
   std::filesystem::path marker_path() const { return path_ / (prefix_ + ".needs-rewrite"); }
-  // Where Redis kept the whole log before version 7.
+  // Where Redis kept the whole AOF before version 7.
   std::filesystem::path single_file_path() const { return io::DirectoryOf(path_) / prefix_; }
 
   // What is on disk.
@@ -93,7 +93,7 @@ class LogDirectory {
   void TakeOwnership();
   absl::Status RetireManifest();
   absl::Status RetireSingleFile(std::int64_t now_ms);
-  absl::Status MoveOtherLogAside(std::int64_t now_ms);
+  absl::Status MoveOtherAofAside(std::int64_t now_ms);
   absl::StatusOr<std::filesystem::path> FreeName(const std::filesystem::path& stem,
                                                  std::int64_t now_ms) const;
 
