@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 
 install(TARGETS footfall COMPONENT server)
 install(FILES config/footfall.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/footfall COMPONENT server)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
 
 # Building the server is then enough for a whole installation.
