@@ -3,6 +3,7 @@ project(footfall VERSION 0.1.0 LANGUAGES CXX)
 
 option(FOOTFALL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FOOTFALL_FUZZ "Build the fuzzers with the tests; needs Clang and a sanitizer" OFF)
+option(FOOTFALL_LINT "Export compile commands for clang-tidy rather than for editors" OFF)
 set(FOOTFALL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -30,4 +31,8 @@ endif()
 if(FOOTFALL_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(FOOTFALL_LINT)
+  include(config/lint.cmake)
 endif()

@@ -17,7 +17,7 @@ if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   # ccache needs the first two kinds of sloppiness for precompiled headers, and the others for files
   # that were generated a moment ago.
   set(CMAKE_CXX_COMPILER_LAUNCHER
-    env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+    env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_PCH_EXTSUM=1
         CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
     ${CCACHE_PROGRAM})
 endif()
@@ -30,8 +30,14 @@ function(footfall_precompile name)
   add_library(${name} STATIC ${CMAKE_CURRENT_BINARY_DIR}/${name}.cc)
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
   target_link_libraries(${name} PUBLIC ${arg_LINK})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   list(TRANSFORM arg_HEADERS REPLACE ".+" "<\\0>")
   target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+  # Clang's holds the path of this clone, so ccache hashes this file in its place. It still sees the
+  # headers' text, which Clang's preprocessor includes as if they were not precompiled.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    file(CONFIGURE OUTPUT CMakeFiles/${name}.dir/cmake_pch.hxx.pch.sum CONTENT "${arg_HEADERS}")
+  endif()
 endfunction()
 
 # The target must have the optimisation level and the sanitizers that the headers were compiled with.
@@ -44,4 +50,4 @@ set(footfall_common_headers
   algorithm array atomic chrono condition_variable deque filesystem functional map memory mutex
   optional set span string thread vector
   absl/container/inlined_vector.h absl/functional/function_ref.h absl/status/statusor.h
-  absl/time/time.h fmt/format.h)
+  absl/time/time.h base/fmt_instances.h)

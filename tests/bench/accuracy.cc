@@ -1,4 +1,4 @@
-// Prints the tables in docs/accuracy.md.
+// Prints the tables in docs/internals/accuracy.md.
 #include <algorithm>
 #include <array>
 #include <chrono>

@@ -8,7 +8,7 @@
 namespace footfall::test {
 
 // A primary and its replica, which Sentinels watch as "uv". Each has a file that opens with
-// kComment, and the users that docs/sentinel.md gives.
+// kComment, and the users that docs/replication.md gives.
 class WatchedPair {
  public:
   static constexpr std::string_view kComment = "# Ask Ann before you change this.\n";

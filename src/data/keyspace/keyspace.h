@@ -3,7 +3,7 @@
 //
 // Locking: work out every shard that an operation needs, take them with one ShardLock and hold it
 // to the end. Never take one while holding another mutex. No socket or disk I/O happens under it,
-// with the exceptions in docs/architecture.md.
+// with the exceptions in docs/internals/architecture.md.
 #pragma once
 
 #include <array>

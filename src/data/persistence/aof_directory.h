@@ -1,4 +1,4 @@
-// The AOF's files on disk, in Redis's layout (see docs/aof-format.md).
+// The AOF's files on disk, in Redis's layout (see docs/internals/formats.md).
 //
 // The manifest is the only truth, and is replaced atomically. A file is durable before a manifest
 // lists it, and takes changes only once that manifest is durable too.

@@ -1,5 +1,5 @@
 // Reads one file of a log: an RDB, commands, or the first and then the second. Commands may be in
-// frames or not, by turns. docs/aof-format.md says what counts as torn and what as damage.
+// frames or not, by turns. docs/internals/formats.md says what counts as torn and what as damage.
 #pragma once
 
 #include <cstdint>

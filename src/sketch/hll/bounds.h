@@ -1,4 +1,5 @@
-// How far the true number of elements may be from a count. docs/accuracy.md has the measurements.
+// How far the true number of elements may be from a count. docs/internals/accuracy.md has the
+// measurements.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 // How many elements two sketches share, by joint maximum likelihood (Ertl, arXiv 1702.01284).
-// docs/accuracy.md compares it with subtracting the union from the sum of the counts.
+// docs/internals/accuracy.md compares it with subtracting the union from the sum of the counts.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The replies are those of Redis 8.8 in cluster mode, but where docs/cluster.md says otherwise.
+// The replies are those of Redis 8.8 in cluster mode, but where docs/replication.md says otherwise.
 #include <string>
 
 #include "server/cluster/topology.h"
