@@ -36,6 +36,8 @@ absl::Status Main(std::span<const char* const> argv) {
 }  // namespace
 }  // namespace footfall
 
+// An exception that gets this far is a fault, and should abort where it was thrown.
+// NOLINTNEXTLINE(bugprone-exception-escape)
 int main(int argc, char** argv) {
   const absl::Status status = footfall::Main({argv, argv + argc});
   if (status.ok()) return EXIT_SUCCESS;

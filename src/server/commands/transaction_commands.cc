@@ -1,6 +1,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/check.h"
 #include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/invoke.h"
@@ -33,7 +34,9 @@ void RunQueued(Call& exec, const std::vector<std::string>& words) {
   const Services& services = exec.services();
   Worker& worker = exec.worker();
   const std::vector<std::string_view> args(words.begin(), words.end());
-  Request request(*services.table.Resolve(args).command, args, exec.session(), services.keyspace);
+  const Command* command = services.table.Resolve(args).command;
+  FOOTFALL_CHECK(command != nullptr);  // It was found when it was queued.
+  Request request(*command, args, exec.session(), services.keyspace);
 
   // An earlier command, or another client, may have changed either since this one was queued.
   worker.settings.Refresh();

@@ -21,8 +21,7 @@ class Replayer final : public replication::StreamReplayer {
   // Whether Run knows a command of that name.
   static bool Knows(const CommandTable& table, std::string_view name);
 
-  // Fails with kUnimplemented for a command that Footfall lacks, and with kNotFound for one that
-  // needs a key which is missing.
+  // Fails as RunLocked does.
   absl::Status Run(resp::Arguments args) { return Translate(args, /*is_locked=*/false); }
 
   void BeginBatch() override;

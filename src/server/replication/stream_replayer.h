@@ -16,7 +16,8 @@ class StreamReplayer {
   virtual void BeginBatch() = 0;
 
   // These fail with kUnimplemented for a command that Footfall lacks. RunLocked fails with
-  // kNotFound for one that needs a key which is missing.
+  // kNotFound for one that needs a key which is missing, if skip-unsupported-types may explain
+  // that.
   virtual absl::StatusOr<keyspace::ShardSet> ShardsOf(resp::Arguments args) const = 0;
   virtual absl::Status RunLocked(resp::Arguments args) = 0;
 

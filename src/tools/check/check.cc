@@ -98,7 +98,7 @@ class LogChecker final : private aof::Visitor {
       if (!manifest.ok()) return manifest.status();
       if (*manifest == manifest_) break;
       manifest_ = *manifest;
-      inventoryes_.clear();
+      inventories_.clear();
       scan_ = aof::ScanLog(files_, target_.path.parent_path(), manifest_,
                            {.skip_unsupported_types = true}, *this);
       if (scan_.status.ok()) break;
@@ -109,18 +109,18 @@ class LogChecker final : private aof::Visitor {
   void PrintSummary() const {
     const std::size_t count = aof::LiveParts(manifest_).size();
     out_ << fmt::format("{}: a log of {}\n", target_.path.string(), Counted(count, "file"));
-    for (std::size_t i = 0; i < inventoryes_.size(); ++i) {
+    for (std::size_t i = 0; i < inventories_.size(); ++i) {
       const aof::FileSummary& file = scan_.files[i];
       const bool is_at_fault = !scan_.status.ok() && i + 1 == scan_.files.size();
       out_ << fmt::format(
           "  {}: {}{}{}\n", file.path.filename().string(), Counted(file.good_bytes, "byte"),
           is_at_fault || file.is_torn() ? " before the fault" : "", DescribeChecksums(file));
       if (file.rdb) {
-        for (const auto& line : inventoryes_[i].DescribeRdb(*file.rdb))
+        for (const auto& line : inventories_[i].DescribeRdb(*file.rdb))
           out_ << "    " << line << '\n';
       }
-      if (file.commands > 0) out_ << "    " << inventoryes_[i].DescribeCommands() << '\n';
-      if (const std::string foreign = inventoryes_[i].DescribeForeignCommands(); !foreign.empty()) {
+      if (file.commands > 0) out_ << "    " << inventories_[i].DescribeCommands() << '\n';
+      if (const std::string foreign = inventories_[i].DescribeForeignCommands(); !foreign.empty()) {
         out_ << "    " << foreign << '\n';
       }
     }
@@ -163,16 +163,16 @@ class LogChecker final : private aof::Visitor {
     return absl::OkStatus();
   }
 
-  void OnFileStart() override { inventoryes_.emplace_back(); }
+  void OnFileStart() override { inventories_.emplace_back(); }
   absl::Status OnRecord(const rdb::Record& record) override {
-    inventoryes_.back().AddRecord(record);
+    inventories_.back().AddRecord(record);
     return absl::OkStatus();
   }
   void OnAux(std::string_view name, std::string_view value) override {
-    inventoryes_.back().AddAux(name, value);
+    inventories_.back().AddAux(name, value);
   }
   absl::Status OnCommand(resp::Arguments arguments) override {
-    inventoryes_.back().AddCommand(arguments.front());
+    inventories_.back().AddCommand(arguments.front());
     return absl::OkStatus();
   }
 
@@ -181,7 +181,7 @@ class LogChecker final : private aof::Visitor {
   std::ostream& out_;
   aof::Manifest manifest_;
   aof::LogScan scan_;
-  std::vector<Inventory> inventoryes_;  // One for each of the scan's files that could be opened.
+  std::vector<Inventory> inventories_;  // One for each of the scan's files that could be opened.
 };
 
 absl::Status CheckTarget(io::FileSystem& files, const Target& target, bool repair,

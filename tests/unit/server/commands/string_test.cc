@@ -5,6 +5,12 @@ namespace {
 
 using StringTest = CommandTest;
 
+TEST_F(StringTest, GetDelGivesTheValueOnce) {
+  Run("SET page home");
+  EXPECT_EQ(Run("GETDEL page"), Bulk("home"));
+  EXPECT_EQ(Run("GETDEL page"), Null());
+}
+
 TEST_F(StringTest, SetHonoursItsConditions) {
   EXPECT_EQ(Run("SET k a XX"), Null());
   EXPECT_EQ(Run("SET k a NX"), Ok());
