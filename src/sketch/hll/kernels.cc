@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sketch/hll/kernels.cc"
@@ -116,6 +117,50 @@ std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold) {
   return list;
 }
 
+// An offset from the higher base weighs 2^(15 - offset) times the last, as a high and a low byte.
+std::optional<Tally> TallyOfHigher([[maybe_unused]] NibbleSource a,
+                                   [[maybe_unused]] NibbleSource b) {
+#if HWY_TARGET == HWY_SCALAR
+  return std::nullopt;
+#else
+  if (a.base < b.base) std::swap(a, b);
+  if (a.base + kMaxNibble > Tally::kMaxExactRank) return std::nullopt;
+  alignas(16) static constexpr std::uint8_t kHighByte[16] = {128, 64, 32, 16, 8, 4, 2, 1};
+  alignas(16) static constexpr std::uint8_t kLowByte[16] = {0,   0,  0,  0,  0, 0, 0, 0,
+                                                            128, 64, 32, 16, 8, 4, 2, 1};
+  const hn::Repartition<std::uint64_t, ByteTag> words;
+  const Bytes high_table = hn::LoadDup128(kBytes, kHighByte);
+  const Bytes low_table = hn::LoadDup128(kBytes, kLowByte);
+  const Bytes lag = Splat(static_cast<std::uint8_t>(a.base - b.base));
+
+  std::size_t zeros = 0;
+  auto high = hn::Zero(words);
+  auto low = hn::Zero(words);
+  for (std::size_t i = 0; i < kHalf; i += hn::Lanes(kBytes)) {
+    const Bytes of_a = Read(a.nibbles->data() + i);
+    const Bytes of_b = Read(b.nibbles->data() + i);
+    const Bytes first = hn::Max(hn::And(of_a, Splat(kMaxNibble)),
+                                hn::SaturatedSub(hn::And(of_b, Splat(kMaxNibble)), lag));
+    const Bytes second =
+        hn::Max(hn::ShiftRight<4>(of_a), hn::SaturatedSub(hn::ShiftRight<4>(of_b), lag));
+    high = hn::Add(high, hn::Add(hn::SumsOf8(hn::TableLookupBytes(high_table, first)),
+                                 hn::SumsOf8(hn::TableLookupBytes(high_table, second))));
+    low = hn::Add(low, hn::Add(hn::SumsOf8(hn::TableLookupBytes(low_table, first)),
+                               hn::SumsOf8(hn::TableLookupBytes(low_table, second))));
+    if (a.base == 0)
+      zeros += hn::CountTrue(kBytes, hn::Eq(first, Splat(0))) +
+               hn::CountTrue(kBytes, hn::Eq(second, Splat(0)));
+  }
+
+  // Empty registers are counted, not weighed.
+  const std::uint64_t sum =
+      hn::GetLane(hn::SumOfLanes(words, hn::Add(hn::ShiftLeft<8>(high), low))) -
+      (zeros << kMaxNibble);
+  return Tally{.weight = sum * Tally::WeightOf(static_cast<std::uint8_t>(a.base + kMaxNibble)),
+               .zeros = static_cast<std::uint32_t>(zeros)};
+#endif
+}
+
 HWY_INLINE void RaisePair(Bytes nibbles, Bytes base, Bytes& low, Bytes& high) {
   low = hn::Max(low, hn::Add(hn::And(nibbles, Splat(kMaxNibble)), base));
   high = hn::Max(high, hn::Add(hn::ShiftRight<4>(nibbles), base));
@@ -187,6 +232,7 @@ namespace footfall::hll {
 
 HWY_EXPORT(SurveyRanks);
 HWY_EXPORT(ListAtLeast);
+HWY_EXPORT(TallyOfHigher);
 HWY_EXPORT(RaiseToNibbles);
 HWY_EXPORT(PackNibbles);
 HWY_EXPORT(PackSixBits);
@@ -200,6 +246,10 @@ std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold) {
 
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks) {
   HWY_DYNAMIC_DISPATCH(RaiseToNibbles)(sources, ranks);
+}
+
+std::optional<Tally> TallyOfHigher(NibbleSource a, NibbleSource b) {
+  return HWY_DYNAMIC_DISPATCH(TallyOfHigher)(a, b);
 }
 
 void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,6 +39,10 @@ std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold);
 
 // Raises each rank to the highest base + nibble that any source has for it.
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks);
+
+// The tally of the higher of each two ranks, read straight from the nibbles. Empty if a rank may be
+// too high to weigh, or the CPU has no vectors.
+std::optional<Tally> TallyOfHigher(NibbleSource a, NibbleSource b);
 
 // Stores each rank's offset from `base`, capped at kMaxNibble. No rank may be below `base`.
 void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles);

@@ -47,12 +47,27 @@ void LargeForm::Assign(const Ranks& ranks, const Survey& survey) {
 
 // The last register leaves the base: this happens about once each time the count doubles. Not
 // inlined, so that Set does without the large frame.
-[[gnu::noinline]] void LargeForm::SetAndRebase(Register r) {
+[[gnu::noinline]] [[gnu::noinline]] void LargeForm::SetAndRebase(Register r) {
   Ranks ranks{};
   RaiseToNibbles(std::array{nibbles()}, ranks);
   for (const Register exception : exceptions_) ranks[exception.index] = exception.rank;
   ranks[r.index] = r.rank;
   Assign(ranks, SurveyRanks(ranks));
+}
+
+std::optional<Tally> LargeForm::TallyWith(const LargeForm& other) const {
+  std::optional<Tally> tally = TallyOfHigher(nibbles(), other.nibbles());
+  if (!tally) return tally;
+  const auto correct = [&](std::uint16_t index) {
+    tally->Remove(static_cast<std::uint8_t>(
+        std::max(base() + NibbleAt(index), other.base() + other.NibbleAt(index))));
+    tally->Add(std::max(RankAt(index), other.RankAt(index)));
+  };
+  for (const Register exception : exceptions_) correct(exception.index);
+  for (const Register exception : other.exceptions_) {
+    if (NibbleAt(exception.index) != kMaxNibble) correct(exception.index);
+  }
+  return tally;
 }
 
 }  // namespace footfall::hll

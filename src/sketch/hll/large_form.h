@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,9 @@ class LargeForm {
 
   std::uint8_t base() const { return survey_.lowest; }
   const Tally& tally() const { return survey_.tally; }
+
+  // That of their union, without making it. Empty as TallyOfHigher is.
+  std::optional<Tally> TallyWith(const LargeForm& other) const;
 
   // Too low only for the registers among the exceptions.
   NibbleSource nibbles() const { return {nibbles_.get(), base()}; }

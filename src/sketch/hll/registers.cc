@@ -100,7 +100,7 @@ void Registers::Set(Slot slot, Register r) {
   }
 }
 
-void Registers::Outgrow(Slot slot, Register r) {
+[[gnu::noinline]] void Registers::Outgrow(Slot slot, Register r) {
   std::vector<Register> sorted = List();
   if (slot.rank == 0) {
     sorted.insert(sorted.begin() + static_cast<std::ptrdiff_t>(slot.position), r);
@@ -139,6 +139,12 @@ Tally Registers::CurrentTally() const {
 std::uint64_t Registers::Estimate() const {
   if (const auto count = EstimateFromTally(CurrentTally())) return *count;
   return Union(*this).Estimate();
+}
+
+std::optional<std::uint64_t> Registers::EstimateWith(const Registers& other) const {
+  if (form_ != Form::kLarge || other.form_ != Form::kLarge) return std::nullopt;
+  const std::optional<Tally> tally = storage_.large->TallyWith(*other.storage_.large);
+  return tally ? EstimateFromTally(*tally) : std::nullopt;
 }
 
 void Union::Add(const Registers& registers) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -71,6 +72,8 @@ class Registers {
   std::vector<Register> List() const;
 
   std::uint64_t Estimate() const;
+  // That of their union, by a short way that only two large forms have.
+  std::optional<std::uint64_t> EstimateWith(const Registers& other) const;
 
   // Unlike addresses(), it does not wait for the header.
   void PrefetchHeader() const {

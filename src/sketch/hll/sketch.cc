@@ -48,7 +48,9 @@ std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_
   return static_cast<std::uint16_t>(sparse_size_bytes() + growth.joined);
 }
 
-std::size_t Sketch::RaiseAll(std::span<Register> registers, std::size_t sparse_max_bytes) {
+// Every visit that raises a register comes here, so the calls are worth saving.
+[[gnu::flatten]] std::size_t Sketch::RaiseAll(std::span<Register> registers,
+                                              std::size_t sparse_max_bytes) {
   std::size_t risen = 0;
   for (const Register r : registers) {
     if (Raise(r, sparse_max_bytes)) registers[risen++] = r;
@@ -88,9 +90,26 @@ void Sketch::MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes) {
 }
 
 std::uint64_t CountUnion(std::span<const Sketch* const> sketches) {
+  if (sketches.size() == 1) return sketches[0]->registers().Estimate();
+  if (sketches.size() == 2) {
+    if (const auto count = sketches[0]->registers().EstimateWith(sketches[1]->registers()))
+      return *count;
+  }
   Union all;
   for (const Sketch* sketch : sketches) all.Add(sketch->registers());
   return all.Estimate();
+}
+
+bool Covers(std::span<const Sketch* const> sketches, const Sketch& other) {
+  if (sketches.size() == 1 && !other.dense()) {
+    std::vector<Register> listed = other.registers().List();
+    return sketches.front()->registers().KeepUncovered(listed) == 0;
+  }
+  Union all;
+  for (const Sketch* sketch : sketches) all.Add(sketch->registers());
+  const Ranks before = all.ranks();
+  all.Add(other.registers());
+  return all.ranks() == before;
 }
 
 }  // namespace footfall::hll

@@ -99,4 +99,7 @@ static_assert(sizeof(Sketch) == 24);
 // PFCOUNT of several keys: the count of their union, whatever they have cached.
 std::uint64_t CountUnion(std::span<const Sketch* const> sketches);
 
+// Whether merging `other` into their union would raise no register.
+bool Covers(std::span<const Sketch* const> sketches, const Sketch& other);
+
 }  // namespace footfall::hll

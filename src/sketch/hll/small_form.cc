@@ -8,12 +8,6 @@ namespace footfall::hll {
 
 // Four steps to each power of two, like the size classes of modern allocators. As the form never
 // shrinks, its size tells its capacity.
-std::size_t SmallForm::AllocationFor(std::size_t size) {
-  const std::size_t bytes = BytesFor(size);
-  const std::size_t step = std::max<std::size_t>(16, std::bit_floor(bytes) / 4);
-  return (bytes + step - 1) & ~(step - 1);
-}
-
 std::unique_ptr<SmallForm> SmallForm::Allocate(std::size_t size) {
   return std::unique_ptr<SmallForm>(new (Room{size}) SmallForm);
 }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -106,7 +107,11 @@ class SmallForm {
   static void RaiseFour(const Item* four, std::uint8_t* block_ranks);
 
   static std::size_t BytesFor(std::size_t size) { return sizeof(SmallForm) + size * sizeof(Item); }
-  static std::size_t AllocationFor(std::size_t size);
+  static std::size_t AllocationFor(std::size_t size) {
+    const std::size_t bytes = BytesFor(size);
+    const std::size_t step = std::max<std::size_t>(16, std::bit_floor(bytes) / 4);
+    return (bytes + step - 1) & ~(step - 1);
+  }
   static std::unique_ptr<SmallForm> Allocate(std::size_t size);
 
   // How many items must fit after the directory.

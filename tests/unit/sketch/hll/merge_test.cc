@@ -50,6 +50,23 @@ TEST(MergeTest, UnionsOfAnyMixOfFormsMatchTheModel) {
   }
 }
 
+TEST(MergeTest, TheUnionOfAnyTwoLargeFormsMatchesTheModel) {
+  Random random(7);
+  std::vector<Model> models = {Foreign(random, 0, 22), Foreign(random, 2, 45),
+                               Visited(random, 6000)};
+  for (const int doublings : {-1, 0, 3, 5, 9, 20, 27}) models.push_back(Crowded(random, doublings));
+  for (const Model& a : models) {
+    const Sketch sketch_of_a = a.ToSketch();
+    for (const Model& b : models) {
+      const Sketch sketch_of_b = b.ToSketch();
+      Model both = a;
+      std::ranges::transform(a.ranks, b.ranks, both.ranks.begin(),
+                             [](auto x, auto y) { return std::max(x, y); });
+      ASSERT_EQ(CountUnion(Sources{&sketch_of_a, &sketch_of_b}), both.Estimate());
+    }
+  }
+}
+
 TEST(MergeTest, TurnsDenseByTheStepsAndNotByTheFinalSize) {
   Random random(2);
   int dense_though_it_fits = 0;
