@@ -16,6 +16,8 @@ namespace {
 constexpr auto kRoundPeriod = std::chrono::milliseconds(100);
 // Eviction takes every lock, and the threads that wait for one need time to wake.
 constexpr auto kPauseBetweenEvictions = std::chrono::microseconds(200);
+constexpr auto kPauseForReplicas = std::chrono::microseconds(1000);
+constexpr std::size_t kMostBytesAheadOfReplicas = std::size_t{1} << 20;
 constexpr std::size_t kBytesWorthReturning = std::size_t{2} << 20;
 
 }  // namespace
@@ -38,7 +40,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
     services_.persistence.saver().CheckSavePoints();
     services_.replication.Tick();
     FreeMemory();
-    while (RemoveSomeKeys()) {
+    for (bool is_first = true; RemoveSomeKeys(is_first); is_first = false) {
       FreeMemory();  // In small amounts, since an event loop pauses to collect what was freed.
       if (std::chrono::steady_clock::now() >= next_round) break;
     }
@@ -47,13 +49,20 @@ void Housekeeper::Run(const std::stop_token& stop) {
 }
 
 // True if more are to go.
-bool Housekeeper::RemoveSomeKeys() {
-  if (services_.keyspace.ExpireSome(services_.clock.NowMillis(), journal_)) return true;
-  const auto outcome =
-      services_.memory_limit.MakeRoom(services_, *services_.settings.Get(), journal_);
-  if (outcome != dispatch::MemoryLimit::Outcome::kEvicting) return false;
-  std::this_thread::sleep_for(kPauseBetweenEvictions);
-  return true;
+bool Housekeeper::RemoveSomeKeys(bool is_first_of_round) {
+  // At midnight every series rolls a day up, which would write to the stream faster than a replica
+  // can take it. A day that waits still counts. Each round takes one step, however slow a replica
+  // is.
+  const bool waits = !is_first_of_round &&
+                     services_.replication.feed().IsAnyReplicaBehind(kMostBytesAheadOfReplicas);
+  const bool has_expired_keys =
+      waits || services_.keyspace.ExpireSome(services_.clock.NowMillis(), journal_);
+  const bool is_evicting =
+      services_.memory_limit.MakeRoom(services_, *services_.settings.Get(), journal_) ==
+      dispatch::MemoryLimit::Outcome::kEvicting;
+  if (waits || is_evicting)
+    std::this_thread::sleep_for(waits ? kPauseForReplicas : kPauseBetweenEvictions);
+  return has_expired_keys || is_evicting;
 }
 
 void Housekeeper::FreeMemory() {

@@ -26,7 +26,7 @@ class Housekeeper {
 
  private:
   void Run(const std::stop_token& stop);
-  bool RemoveSomeKeys();
+  bool RemoveSomeKeys(bool is_first_of_round);
   void FreeMemory();
   void CloseIdleClients();
 

@@ -18,7 +18,7 @@
 #include "base/random.h"
 #include "base/version.h"
 #include "data/persistence/persistence.h"
-#include "data/series/roll_up.h"
+#include "data/series/catalogue.h"
 #include "server/allocator.h"
 #include "server/cluster/role_file.h"
 #include "server/cluster/sentinel_watcher.h"
@@ -51,7 +51,6 @@ class Server {
         live_settings_(settings),
         keyspace_(settings.databases, settings.cluster_enabled) {
     config::KeepRulesCurrent(keyspace_, live_settings_);
-    keyspace_.set_expiry_hook(series::MakeRollUp(keyspace_, settings.series));
   }
 
   ~Server() {
@@ -87,8 +86,8 @@ class Server {
     persistence_.emplace(keyspace_, shared_state_->script_store(), files_, clock_,
                          config::CurrentPersistenceOptions(live_settings_));
     replication_.emplace(keyspace_, *persistence_, clock_, live_settings_);
-    services_.emplace(
-        shared_state_->With(live_settings_, clock_, keyspace_, *persistence_, *replication_));
+    services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, catalogue_,
+                                          *persistence_, *replication_));
     if (services_->cluster != nullptr) FOOTFALL_RETURN_IF_ERROR(JoinCluster(*services_->cluster));
     FOOTFALL_RETURN_IF_ERROR(Load());
     dispatch::WarnOfForeignKeys(*services_);
@@ -131,7 +130,7 @@ class Server {
   absl::Status Load() {
     const auto load = [&] {
       dispatch::Replayer replayer(*services_);
-      return persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer));
+      return persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_);
     };
     return std::async(std::launch::async, load).get();
   }
@@ -166,6 +165,7 @@ class Server {
     return {.settings = live_settings_,
             .clock = clock_,
             .keyspace = keyspace_,
+            .catalogue = catalogue_,
             .persistence = *persistence_,
             .replication = *replication_,
             .new_replayer = [this] { return std::make_unique<dispatch::Replayer>(*services_); },
@@ -217,6 +217,7 @@ class Server {
   const SystemClock clock_;
   io::PosixFileSystem files_;
   keyspace::Keyspace keyspace_;
+  series::Catalogue catalogue_{keyspace_, settings_.series};
   asio::io_context control_{1};
 
   std::unique_ptr<dispatch::SharedState> shared_state_;

@@ -30,7 +30,9 @@ std::string DescribeValue(const Contents& contents, const StoredKey& key) {
 Contents ReadContents(Client client) {
   Contents contents;
   for (int database = 0; client.Call({"SELECT", std::to_string(database)}) == Ok(); ++database) {
-    const Words names = client.Run("KEYS *").strings();
+    Words names = client.Run("KEYS *").strings();
+    // Redis lists the reserved keys, and Footfall does not.
+    std::erase_if(names, [](const std::string& name) { return name.starts_with("__footfall:"); });
     std::vector<Words> questions;
     for (const std::string& name : names) {
       questions.push_back({"GET", name});

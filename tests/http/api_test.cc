@@ -58,7 +58,7 @@ TEST_F(HttpTest, CountsAreThoseOfTheCommands) {
               StartsWith(R"({"visitors":2,"low":2,"high":2,"views":3,"first-day":"2026-11-06",)"));
   EXPECT_EQ(Get("/api/trend" + query + "&step=week").body,
             R"({"steps":[{"label":"2026-W45","first-day":"2026-11-06","last-day":"2026-11-07",)"
-            R"("clipped":true,"visitors":2,"low":2,"high":2,"views":3,"status":"ok"}]})"
+            R"("clipped":true,"visitors":2,"low":2,"high":2,"views":3,"status":"partial"}]})"
             "\n");
   EXPECT_EQ(Get("/api/trend.csv" + query).body,
             "label,first-day,last-day,clipped,visitors,low,high,views,status\r\n"
@@ -71,13 +71,15 @@ TEST_F(HttpTest, CountsAreThoseOfTheCommands) {
 TEST_F(HttpTest, AnErrorHasItsStatusAndTheCommandsWords) {
   Start("--series 'short keep-days 1'");
   Run("SET text:20261107 x");
+  Run("PFADD short:20200101 ann");
+  Run("UV.POLICY APPLY short");
   const Page bad = Get("/api/trend?series=uv&period=soon");
   EXPECT_EQ(bad.status, 400);
   EXPECT_THAT(bad.body, StartsWith(R"({"error":"ERR invalid period \"soon\")"));
   EXPECT_EQ(Get("/api/report").status, 400);
   EXPECT_EQ(Get("/api/report?series=text&period=20261107").status, 409);
   EXPECT_EQ(Get("/metrics?series=short").status, 200);
-  EXPECT_EQ(Get("/api/overlap?series=short&period=7d&period-b=7d").status, 410);
+  EXPECT_EQ(Get("/api/overlap?series=short&period=7d&period-b=2020").status, 410);
 }
 
 TEST_F(HttpTest, AnyNameStaysText) {

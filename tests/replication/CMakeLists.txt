@@ -4,4 +4,5 @@ footfall_test(replication CONCURRENT
     links.cc
     pairs_test.cc
     roles_test.cc
+    series_test.cc
   LINK test_comparison footfall::api)

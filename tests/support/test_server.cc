@@ -5,7 +5,6 @@
 
 #include <gtest/gtest.h>
 
-#include "data/series/roll_up.h"
 #include "server/commands/families.h"
 #include "server/config/data_options.h"
 #include "server/config/table.h"
@@ -78,15 +77,15 @@ TestServer::TestServer(config::Settings settings, io::FileSystem& files, const C
       persistence_(keyspace_, shared_state_->script_store(), files, clock,
                    config::CurrentPersistenceOptions(settings_)),
       replication_(keyspace_, persistence_, clock, settings_),
-      services_(shared_state_->With(settings_, clock, keyspace_, persistence_, replication_)),
+      services_(
+          shared_state_->With(settings_, clock, keyspace_, catalogue_, persistence_, replication_)),
       dispatcher_(services_, 0, std::move(serve_others)) {
   config::KeepRulesCurrent(keyspace_, settings_);
-  keyspace_.set_expiry_hook(series::MakeRollUp(keyspace_, settings_.Get()->series));
 }
 
 absl::Status TestServer::Load() {
   dispatch::Replayer replayer(services_);
-  return persistence_.Load(std::bind_front(&dispatch::Replayer::Run, &replayer));
+  return persistence_.Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_);
 }
 
 TestClient& TestServer::Connect(bool is_local) {

@@ -1,5 +1,8 @@
 #include "data/calendar/day.h"
 
+#include <array>
+#include <ostream>
+
 #include "data/calendar/digits.h"
 
 namespace footfall::calendar {
@@ -8,11 +11,17 @@ namespace {
 constexpr std::int64_t kDaysPerWeek = 7;
 constexpr std::int64_t kMondayToThursday = 3;
 
-Day MondayOf(Day day) { return day - static_cast<int>(absl::GetWeekday(day)); }
+Day MondayOf(Day day) {
+  return day - (std::chrono::weekday(std::chrono::sys_days(std::chrono::days(day.number())))
+                    .iso_encoding() -
+                1);
+}
 
-void AppendTwoDigits(std::string& text, std::int64_t number) {
-  text += static_cast<char>('0' + number / 10 % 10);
-  text += static_cast<char>('0' + number % 10);
+constexpr int YearOf(Day day) { return static_cast<int>(day.date().year()); }
+
+void PutTwoDigits(char*& out, unsigned number) {
+  *out++ = static_cast<char>('0' + number / 10 % 10);
+  *out++ = static_cast<char>('0' + number % 10);
 }
 
 // The fourth of January is always in the first week.
@@ -20,7 +29,7 @@ std::optional<Day> MakeWeek(std::int64_t year, std::int64_t week) {
   const std::optional<Day> fourth = MakeDay(year, 1, 4);
   if (!fourth) return std::nullopt;
   const Day monday = MondayOf(*fourth) + (week - 1) * kDaysPerWeek;
-  if ((monday + kMondayToThursday).year() != year) return std::nullopt;
+  if (YearOf(monday + kMondayToThursday) != year) return std::nullopt;
   return monday;
 }
 
@@ -31,22 +40,30 @@ Days Around(Day day, Unit unit) { return {StartAfter(day, unit, 0), StartAfter(d
 Day StartAfter(Day day, Unit unit, std::int64_t count) {
   if (unit == Unit::kDay) return day + count;
   if (unit == Unit::kWeek) return MondayOf(day) + count * kDaysPerWeek;
-  return Day(absl::CivilMonth(day) + count);
+  const std::chrono::year_month_day date = day.date();
+  return Day(static_cast<int>(date.year()), static_cast<unsigned>(date.month()) + count);
 }
 
 void AppendLabel(std::string& text, Day day, Unit unit, Spelling spelling) {
   if (unit == Unit::kWeek) day = MondayOf(day) + kMondayToThursday;
-  AppendTwoDigits(text, day.year() / 100);
-  AppendTwoDigits(text, day.year());
-  if (spelling == Spelling::kDashed) text += '-';
+  const std::chrono::year_month_day date = day.date();
+  const int year = static_cast<int>(date.year());
+  std::array<char, sizeof "2026-11-07"> label{};
+  char* out = label.data();
+  PutTwoDigits(out, year / 100);
+  PutTwoDigits(out, year);
+  if (spelling == Spelling::kDashed) *out++ = '-';
   if (unit == Unit::kWeek) {
-    text += 'W';
-    return AppendTwoDigits(text, (absl::GetYearDay(day) - 1) / kDaysPerWeek + 1);
+    *out++ = 'W';
+    PutTwoDigits(out, static_cast<unsigned>((day - Day(year)) / kDaysPerWeek + 1));
+  } else {
+    PutTwoDigits(out, static_cast<unsigned>(date.month()));
   }
-  AppendTwoDigits(text, day.month());
-  if (unit == Unit::kMonth) return;
-  if (spelling == Spelling::kDashed) text += '-';
-  AppendTwoDigits(text, day.day());
+  if (unit == Unit::kDay) {
+    if (spelling == Spelling::kDashed) *out++ = '-';
+    PutTwoDigits(out, static_cast<unsigned>(date.day()));
+  }
+  text.append(label.data(), out - label.data());
 }
 
 std::string Label(Day day, Unit unit, Spelling spelling) {
@@ -67,10 +84,13 @@ std::optional<Day> ParseLabel(std::string_view text, Unit unit) {
 }
 
 std::optional<Day> MakeDay(std::int64_t year, std::int64_t month, std::int64_t day) {
-  const Day made(year, month, day);  // It would turn 30 February into a day of March.
-  if (made.month() != month || made.day() != day) return std::nullopt;
-  if (!Days{kFirstDay, kLastDay}.Contains(made)) return std::nullopt;
-  return made;
+  constexpr std::int64_t kDaysOfEveryMonth = 28;
+  if (year < YearOf(kFirstDay) || year > YearOf(kLastDay) || month < 1 || month > 12 || day < 1)
+    return std::nullopt;
+  if (day > kDaysOfEveryMonth && day > Day(year, month + 1) - Day(year, month)) return std::nullopt;
+  return Day(year, month, day);
 }
+
+std::ostream& operator<<(std::ostream& out, Day day) { return out << Label(day); }
 
 }  // namespace footfall::calendar

@@ -1,7 +1,10 @@
 // Days, ISO weeks and months. None of this depends on a time zone.
 #pragma once
 
+#include <chrono>
+#include <compare>
 #include <cstdint>
+#include <iosfwd>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,7 +13,41 @@
 
 namespace footfall::calendar {
 
-using Day = absl::CivilDay;
+// A date, held as the number of days since 1970-01-01.
+class Day {
+ public:
+  constexpr Day() = default;
+  // A month or a day that is too large carries over.
+  constexpr explicit Day(std::int64_t year, std::int64_t month = 1, std::int64_t day = 1) {
+    using namespace std::chrono;  // NOLINT(google-build-using-namespace)
+    const year_month start =
+        std::chrono::year(static_cast<int>(year)) / January + months(month - 1);
+    const sys_days first_of_month = start / 1;
+    number_ = static_cast<int>(first_of_month.time_since_epoch().count() + day - 1);
+  }
+  static constexpr Day FromNumber(std::int64_t number) { return Day() + number; }
+
+  constexpr int number() const { return number_; }
+  constexpr std::chrono::year_month_day date() const {
+    return std::chrono::sys_days(std::chrono::days(number_));
+  }
+  absl::CivilSecond midnight() const { return absl::CivilDay(1970) + number_; }
+
+  constexpr Day& operator+=(std::int64_t days) {
+    number_ += static_cast<int>(days);
+    return *this;
+  }
+  constexpr Day& operator++() { return *this += 1; }
+  friend constexpr Day operator+(Day day, std::int64_t days) { return day += days; }
+  friend constexpr Day operator-(Day day, std::int64_t days) { return day += -days; }
+  friend constexpr std::int64_t operator-(Day a, Day b) { return a.number_ - b.number_; }
+  constexpr auto operator<=>(const Day&) const = default;
+
+ private:
+  int number_ = 0;
+};
+
+std::ostream& operator<<(std::ostream& out, Day day);
 
 // The days that can be written down. Unix time starts at the first, and years have four digits.
 inline constexpr Day kFirstDay(1970, 1, 1);

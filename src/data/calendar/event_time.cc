@@ -11,16 +11,6 @@ namespace {
 
 constexpr std::int64_t kDayMs = 86'400'000;
 
-std::optional<std::int64_t> ParseUnixTime(std::string_view text) {
-  const std::size_t digits = CountLeadingDigits(text);
-  if (digits == 13 && text.size() == digits) return TakeDigits(text, digits);
-  if (digits != 9 && digits != 10) return std::nullopt;
-  const std::optional<std::int64_t> seconds = TakeDigits(text, digits);
-  SkipFraction(text, Strictness::kStrict);
-  if (!seconds || !text.empty()) return std::nullopt;
-  return *seconds * 1000;
-}
-
 // 2026-11-07T10:00, with any seconds.
 std::optional<absl::CivilSecond> TakeLocalTime(std::string_view& text) {
   constexpr std::size_t kDateBytes = sizeof "2026-11-07" - 1;
@@ -30,7 +20,7 @@ std::optional<absl::CivilSecond> TakeLocalTime(std::string_view& text) {
   if (!Take(text, 'T') && !Take(text, 't') && !Take(text, ' ')) return std::nullopt;
   const std::optional<TimeOfDay> time = TakeTimeOfDay(text, Strictness::kStrict);
   if (!time) return std::nullopt;
-  return absl::CivilSecond(*day) + time->seconds;
+  return day->midnight() + time->seconds;
 }
 
 std::optional<std::int64_t> ParseInstant(std::string_view text, const Zone& zone) {
@@ -41,13 +31,30 @@ std::optional<std::int64_t> ParseInstant(std::string_view text, const Zone& zone
   const auto offset_seconds =
       Take(text, 'Z') || Take(text, 'z') ? 0 : TakeUtcOffset(text, Strictness::kStrict);
   if (!offset_seconds || !text.empty()) return std::nullopt;
-  return (*local - absl::CivilSecond(kFirstDay) - *offset_seconds) * 1000;
+  return (*local - kFirstDay.midnight() - *offset_seconds) * 1000;
 }
 
 }  // namespace
 
+std::optional<std::int64_t> ParseUnixTime(std::string_view text) {
+  const std::size_t digits = CountLeadingDigits(text);
+  if (digits == 13 && text.size() == digits) return TakeDigits(text, digits);
+  if (digits != 9 && digits != 10) return std::nullopt;
+  const std::optional<std::int64_t> seconds = TakeDigits(text, digits);
+  SkipFraction(text, Strictness::kStrict);
+  if (!seconds || !text.empty()) return std::nullopt;
+  return *seconds * 1000;
+}
+
 absl::StatusOr<EventTime> ParseEventTime(std::string_view text, const Zone& zone,
                                          std::int64_t now_ms) {
+  constexpr std::int64_t kYear2000Ms = Day(2000).number() * kDayMs;
+  if (ParseUnixTime(text).value_or(kYear2000Ms) < kYear2000Ms) {
+    return Error(
+        "invalid time {}, which as a Unix time is before 2000; if it is a visitor, put a time such "
+        "as * before it",
+        Quoted(text));
+  }
   if (const auto time_ms = text == "*" ? now_ms : ParseInstant(text, zone)) {
     const Day day = zone.DayAt(*time_ms);
     if (day >= kFirstDay) return EventTime{day, *time_ms > now_ms + kDayMs};

@@ -1,7 +1,5 @@
 #include "data/calendar/policy.h"
 
-#include "base/glob.h"
-
 namespace footfall::calendar {
 
 std::optional<Day> Policy::DayOfExpiry(Day day, Unit unit) const {
@@ -15,14 +13,6 @@ std::optional<Day> Policy::DayOfExpiry(Day day, Unit unit) const {
 bool Policy::Keeps(Day day, Unit unit, Day today) const {
   const std::optional<Day> expiry = DayOfExpiry(day, unit);
   return expiry ? today < *expiry : unit == Unit::kDay;
-}
-
-const Policy& PolicyFor(std::string_view series, std::span<const Policy> policies) {
-  static const Policy no_policy;
-  for (const Policy& policy : policies) {
-    if (GlobMatches(policy.match, series)) return policy;
-  }
-  return no_policy;
 }
 
 }  // namespace footfall::calendar

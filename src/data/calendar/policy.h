@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -39,9 +38,6 @@ struct Policy {
 
   bool operator==(const Policy&) const = default;
 };
-
-// The first that matches, or else the default one, whose `match` is empty.
-const Policy& PolicyFor(std::string_view series, std::span<const Policy> policies);
 
 // The value of the setting day-format: "%Y%m%d" or "%Y-%m-%d".
 constexpr std::string_view FormatOf(Spelling spelling) {

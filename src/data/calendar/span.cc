@@ -5,6 +5,9 @@ namespace {
 
 constexpr std::string_view kAllTimeSuffix = ":all";
 
+constexpr Day kFirstMonday(1969, 12, 29);
+constexpr int kFirstYear = 1970;
+
 constexpr std::string_view MarkerOf(Unit unit) {
   return unit == Unit::kDay ? ":" : (unit == Unit::kWeek ? ":week:" : ":month:");
 }
@@ -16,10 +19,29 @@ std::optional<SplitName> SplitAtLabel(std::string_view name, Unit unit, std::siz
   if (!name.substr(prefix.size()).starts_with(MarkerOf(unit))) return {};
   const std::optional<Day> day = ParseLabel(name.substr(name.size() - label_bytes), unit);
   if (!day) return {};
-  return SplitName{prefix, {unit, *day}};
+  const bool is_dashed = label_bytes == sizeof "2026-11-07" - 1;
+  return SplitName{prefix, {unit, *day}, is_dashed ? Spelling::kDashed : Spelling::kCompact};
 }
 
 }  // namespace
+
+int Span::number() const {
+  if (!unit) return kAllTimeNumber;
+  if (unit == Unit::kDay) return day.number();
+  if (unit == Unit::kWeek) return kFirstWeekNumber + static_cast<int>(day - kFirstMonday) / 7;
+  const std::chrono::year_month_day date = day.date();
+  return kFirstMonthNumber + (static_cast<int>(date.year()) - kFirstYear) * 12 +
+         static_cast<int>(static_cast<unsigned>(date.month())) - 1;
+}
+
+Span Span::FromNumber(int number) {
+  if (number < kFirstWeekNumber) return {Unit::kDay, Day::FromNumber(number)};
+  if (number < kFirstMonthNumber)
+    return {Unit::kWeek, StartAfter(kFirstMonday, Unit::kWeek, number - kFirstWeekNumber)};
+  if (number < kAllTimeNumber)
+    return {Unit::kMonth, Day(kFirstYear, 1 + number - kFirstMonthNumber)};
+  return kAllTime;
+}
 
 void AppendSuffix(std::string& name, Span span, Spelling spelling) {
   name += span.unit ? MarkerOf(*span.unit) : kAllTimeSuffix;

@@ -34,7 +34,8 @@ absl::StatusOr<Zone> Zone::Load(std::string_view name) {
 }
 
 Day Zone::DayAt(std::int64_t time_ms) const {
-  return absl::ToCivilDay(absl::FromUnixMillis(time_ms), rules_);
+  return Day::FromNumber(absl::ToCivilDay(absl::FromUnixMillis(time_ms), rules_) -
+                         absl::CivilDay(1970));
 }
 
 std::int64_t Zone::TimeOf(absl::CivilSecond local) const {

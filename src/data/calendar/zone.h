@@ -27,7 +27,7 @@ class Zone {
 
   // When the zone's clocks first show that time, or jump over it.
   std::int64_t TimeOf(absl::CivilSecond local) const;
-  std::int64_t StartOf(Day day) const { return TimeOf(day); }
+  std::int64_t StartOf(Day day) const { return TimeOf(day.midnight()); }
 
   bool operator==(const Zone& other) const { return name_ == other.name_; }
 

@@ -1,3 +1,3 @@
 footfall_library(changes
   SOURCES journal.cc record.cc stream.cc
-  PUBLIC footfall::resp)
+  PUBLIC footfall::hll footfall::resp)

@@ -1,5 +1,7 @@
 #include "data/changes/journal.h"
 
+#include "sketch/hll/stand_in.h"
+
 namespace footfall::changes {
 
 resp::Writer& Journal::Begin(int database) {
@@ -10,6 +12,18 @@ resp::Writer& Journal::Begin(int database) {
   }
   last_database_ = database;
   return commands_;
+}
+
+void Journal::AddRaised(int database, std::string_view key, std::span<const hll::Register> raised) {
+  if (!enabled()) return;
+  resp::Writer& command = Begin(database);
+  command.Array(2 + raised.size());
+  command.Bulk("PFADD");
+  command.Bulk(key);
+  for (const hll::Register each : raised) {
+    const auto element = hll::StandIn(each);
+    command.Bulk({element.data(), element.size()});
+  }
 }
 
 void Journal::Announce(std::span<const std::string_view> command, bool at_once) {

@@ -6,6 +6,7 @@
 
 #include "data/changes/stream.h"
 #include "formats/resp/writer.h"
+#include "sketch/hll/register.h"
 
 namespace footfall::changes {
 
@@ -22,9 +23,9 @@ class Journal {
   void Add(int database, std::span<const std::string_view> command) {
     if (enabled()) Begin(database).Strings(command);
   }
-  void AddRemoval(int database, std::string_view key) { Add(database, {{"DEL", key}}); }
-  // For the caller to write one command to.
-  resp::Writer& Begin(int database);
+  // A PFADD of stand-in elements, so that no visitor's id reaches the disk. The registers must be
+  // in the order in which they rose, as that decides when a sketch turns dense.
+  void AddRaised(int database, std::string_view key, std::span<const hll::Register> raised);
 
   // For the replicas alone, after the record. With `at_once` it needs no lock, and no Commit.
   void Announce(std::span<const std::string_view> command, bool at_once);
@@ -36,6 +37,8 @@ class Journal {
   }
 
  private:
+  // For one command to be written to.
+  resp::Writer& Begin(int database);
   void AppendToStream();
   void SendAnnouncements();
 

@@ -6,7 +6,6 @@
 
 namespace footfall::keyspace {
 
-// A cursor is the shard times Table::kEnd, plus the position in that shard's table.
 std::uint64_t Database::ScanShard(std::uint64_t cursor, std::size_t& count,
                                   absl::FunctionRef<void(const Entry&)> visit) {
   const Table& table = partition(ShardAt(cursor)).table();

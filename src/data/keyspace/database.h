@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +13,7 @@
 
 #include "data/keyspace/key_handle.h"
 #include "data/keyspace/keyspace.h"
+#include "data/keyspace/removal.h"
 #include "data/keyspace/shard_lock.h"
 
 namespace footfall::keyspace {
@@ -21,10 +24,19 @@ class Database {
   Database(Keyspace& keyspace, int index, const Context& context)
       : keyspace_(keyspace), index_(index), context_(context) {}
 
-  // Needs the key's shard.
-  KeyHandle Open(const Key& key) { return {partition(key.shard()), key, context_}; }
-  void RemoveIfExpired(const Key& key) { partition(key.shard()).Find(key, context_); }
-  KeyHandle Open(std::string_view name, Place place) {
+  Keyspace& keyspace() const { return keyspace_; }
+  int index() const { return index_; }
+  const Context& context() const { return context_; }
+  Database AsStored() const { return {keyspace_, index_, context_.AsStored()}; }
+
+  // These need the key's shard.
+  Partition& partition(int shard) const { return keyspace_.partition(shard, index_); }
+  KeyHandle Open(const Key& key) const {
+    Partition& home = partition(key.shard());
+    return {key.place.is_reserved ? home.reserved() : home, key, context_};
+  }
+  void RemoveIfExpired(const Key& key) const { partition(key.shard()).Find(key, context_); }
+  KeyHandle Open(std::string_view name, Place place) const {
     return Open(keyspace_.MakeKey(name, place));
   }
 
@@ -32,6 +44,16 @@ class Database {
   bool logs() const { return context_.journal != nullptr && context_.journal->enabled(); }
   void Log(std::initializer_list<std::string_view> words) const {
     if (logs()) context_.journal->Add(index_, words);
+  }
+  void LogIncrement(std::string_view name, std::int64_t amount) const {
+    if (!logs()) return;
+    amount == 1 ? Log({"INCR", name}) : Log({"INCRBY", name, std::to_string(amount)});
+  }
+  void LogRaised(std::string_view name, std::span<const hll::Register> raised) const {
+    if (logs()) context_.journal->AddRaised(index_, name, raised);
+  }
+  void LogRemoval(std::string_view name) const {
+    if (logs()) Log({RemovalCommand(name), name});
   }
 
   // The names that the rest give last until the next change.
@@ -42,12 +64,9 @@ class Database {
   }
   std::vector<std::string_view> NamesInSlot(int slot, std::size_t most);
 
-  // Scan's step within one shard, which is all that it needs. `cursor` must be below kEndCursor.
-  // It takes the keys that it passes from `count`.
+  // A cursor of a scan is a shard times Table::kEnd, plus the position in a table of that shard.
   static constexpr std::uint64_t kEndCursor = kShardCount * Table::kEnd;
   static int ShardAt(std::uint64_t cursor) { return static_cast<int>(cursor / Table::kEnd); }
-  std::uint64_t ScanShard(std::uint64_t cursor, std::size_t& count,
-                          absl::FunctionRef<void(const Entry&)> visit);
 
   // The rest need every shard.
 
@@ -60,7 +79,9 @@ class Database {
   std::optional<std::string_view> RandomName();
 
  private:
-  Partition& partition(int shard) { return keyspace_.partition(shard, index_); }
+  // Takes the keys that it passes from `count`.
+  std::uint64_t ScanShard(std::uint64_t cursor, std::size_t& count,
+                          absl::FunctionRef<void(const Entry&)> visit);
   Partition& RandomPartition(std::size_t key_count);
 
   Keyspace& keyspace_;

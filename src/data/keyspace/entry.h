@@ -32,6 +32,10 @@ class Entry {
   // As in Redis, a key is still there during the millisecond of its deadline.
   bool IsExpired(std::int64_t now_ms) const { return has_deadline() && deadline_ms_ < now_ms; }
 
+  // Whether its name ends in a day or a roll-up, so that it belongs in its partition's directory.
+  bool is_dated() const { return is_dated_; }
+  bool is_roll_up() const { return is_roll_up_; }
+
   // Not part of the data, so it changes outside the gate.
   AccessStamp& access_stamp() { return access_stamp_; }
 
@@ -40,8 +44,11 @@ class Entry {
 
  private:
   friend class Partition;
-  friend class Table;
+  template <typename Node>
+  friend class HashTable;
   friend class TimingWheel;
+
+  static constexpr int kEpochBits = 29;
 
   Entry(const Key& key, Value value, std::int64_t deadline_ms);
 
@@ -51,7 +58,10 @@ class Entry {
   std::int64_t deadline_ms_;
   [[no_unique_address]] Value value_;
   AccessStamp access_stamp_;
-  std::uint32_t snapshot_epoch_ = 0;
+  std::uint32_t snapshot_epoch_ : kEpochBits = 0;
+  bool is_dated_ : 1 = false;
+  bool is_roll_up_ : 1 = false;
+  bool is_in_cache_ : 1 = false;  // So its next change must void its prefix's version.
   std::uint32_t hash_;
   std::uint32_t name_size_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 #include <absl/container/inlined_vector.h>
 
@@ -48,6 +49,12 @@ class Sampler {
   std::size_t keys_ = 0;
 };
 
+// A roll-up stands for many days. A day that is due is about to become part of one.
+bool GoesLast(const Entry& entry, const Keyspace& keyspace, std::int64_t now_ms) {
+  return entry.IsExpired(now_ms) ? entry.is_dated() && !entry.is_roll_up() && keyspace.rolls_up()
+                                 : entry.is_roll_up();
+}
+
 // The lowest goes first.
 std::int64_t Worth(Entry& entry, Victim victim, std::int64_t now_ms) {
   if (entry.IsExpired(now_ms)) return INT64_MIN;
@@ -60,19 +67,25 @@ std::int64_t Worth(Entry& entry, Victim victim, std::int64_t now_ms) {
 
 bool EvictOne(Keyspace& keyspace, const EvictionRule& rule, std::int64_t now_ms,
               changes::Journal& journal) {
+  // Keys that go last do not count towards the sample, until this many have been drawn.
+  constexpr int kMostExtraDraws = 1024;
   const Sampler sampler(keyspace, rule.only_with_deadline);
   if (sampler.empty() || keyspace.follows_primary()) return false;
-  const auto worth = [&](Candidate each) { return Worth(*each.entry, rule.victim, now_ms); };
-  Candidate worst = sampler.Draw();
-  for (int drawn = 1; rule.victim != Victim::kAny && drawn < rule.sample_size; ++drawn) {
-    const Candidate other = sampler.Draw();
-    if (worth(other) < worth(worst)) worst = other;
+
+  Candidate worst{};
+  std::pair<bool, std::int64_t> lowest;
+  int wanted = rule.victim == Victim::kAny ? 1 : rule.sample_size;
+  for (int extra_draws = 0;
+       worst.entry == nullptr || (wanted > 0 && extra_draws < kMostExtraDraws);) {
+    const Candidate drawn = sampler.Draw();
+    const std::pair rank(GoesLast(*drawn.entry, keyspace, now_ms),
+                         Worth(*drawn.entry, rule.victim, now_ms));
+    rank.first ? ++extra_draws : --wanted;
+    if (worst.entry != nullptr && rank >= lowest) continue;
+    worst = drawn;
+    lowest = rank;
   }
-  if (worst.entry->IsExpired(now_ms)) {
-    worst.partition->Expire(*worst.entry, {.now_ms = now_ms, .journal = &journal});
-  } else {
-    worst.partition->Evict(*worst.entry, journal);
-  }
+  worst.partition->Evict(*worst.entry, {.now_ms = now_ms, .journal = &journal});
   journal.Commit();
   return true;
 }

@@ -1,4 +1,5 @@
 // Makes room by removing keys. As in Redis, the victim is the worst of a random sample.
+// Roll-ups go last.
 #pragma once
 
 #include <cstdint>

@@ -17,7 +17,8 @@ constexpr ShardSet OnlyShard(int shard) { return ShardSet{1} << shard; }
 // See placement.h.
 struct Place {
   std::uint16_t slot;
-  std::uint16_t shard;
+  std::uint8_t shard;
+  bool is_reserved = false;
 };
 
 // A key's name and its hashes, which are worked out before any lock is taken.

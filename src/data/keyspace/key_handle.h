@@ -20,6 +20,8 @@ class KeyHandle {
 
   std::string_view name() const { return key_.name; }
   bool exists() const { return entry_ != nullptr; }
+  // False for a missing key too.
+  bool is_day() const { return exists() && entry_->is_dated() && !entry_->is_roll_up(); }
   // kNoDeadline for a missing key too.
   std::int64_t deadline_ms() const { return exists() ? entry_->deadline_ms() : kNoDeadline; }
 
@@ -31,7 +33,7 @@ class KeyHandle {
       Modify([&](Value& old) { old = std::move(value); });
       if (deadline_ms != entry_->deadline_ms()) SetDeadline(deadline_ms);
     } else {
-      entry_ = &partition_.Insert(key_, std::move(value), deadline_ms);
+      entry_ = &partition_.Insert(key_, std::move(value), deadline_ms, context_);
       access_stamp() = AccessStamp::New(partition_.tracking(), context_.now_ms);
     }
   }
@@ -51,10 +53,19 @@ class KeyHandle {
   AccessStamp& access_stamp() { return entry_->access_stamp(); }
   void RecordAccess() { access_stamp().RecordAccess(partition_.tracking(), context_.now_ms); }
 
+  // See Prefix::cache_version.
+  void NoteCached() { Partition::NoteCached(*entry_); }
+
   // Calls `change(Value&)`.
   template <typename Change>
   void Modify(Change&& change) {
     partition_.Modify(*entry_, std::forward<Change>(change));
+    RecordChange();
+  }
+
+  // See Partition::Increment.
+  void Increment(std::int64_t amount) {
+    partition_.Increment(*entry_, amount);
     RecordChange();
   }
 
@@ -64,7 +75,9 @@ class KeyHandle {
     Remove();
   }
 
-  Value Remove() { return partition_.Remove(*std::exchange(entry_, nullptr)); }
+  Value Remove() { return partition_.Remove(*std::exchange(entry_, nullptr), key_, context_); }
+  // As if its deadline had come. The handle is of no use afterwards.
+  void ExpireNow() { partition_.Expire(*std::exchange(entry_, nullptr), context_); }
   absl::StatusOr<std::uint64_t> RefreshCount() { return Partition::RefreshCount(*entry_); }
 
  private:

@@ -1,5 +1,6 @@
 #include "data/keyspace/keyspace.h"
 
+#include <bit>
 #include <utility>
 
 #include "data/keyspace/shard_lock.h"
@@ -16,6 +17,12 @@ Keyspace::Keyspace(int database_count, bool is_clustered)
     : database_count_(database_count),
       rules_{.is_clustered = is_clustered},
       databases_(StagingOf(database_count)) {}
+
+void Keyspace::set_memory_limit(std::size_t max_bytes, EvictionPolicy policy) {
+  rules_.tracking = TrackingFor(policy);
+  rules_.max_bytes = max_bytes;
+  rules_.evicts = policy != EvictionPolicy::kNoEviction;
+}
 
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = databases_[database][shard];
@@ -43,6 +50,12 @@ Counters Keyspace::counters() const {
   return total;
 }
 
+std::list<UnaskedChanges> Keyspace::CountAsUnasked() {
+  std::list<UnaskedChanges> scopes;
+  for (Shard& shard : shards_) scopes.emplace_back(shard.counters);
+  return scopes;
+}
+
 void Keyspace::ResetRemovalCounts() {
   for (Shard& shard : shards_) shard.counters.expired_keys = shard.counters.evicted_keys = 0;
 }
@@ -64,6 +77,7 @@ void Keyspace::Flush(int database) {
   for (int index = 0; Shard & shard : shards_) {
     if (auto partition = std::exchange(databases_[database][index++], nullptr)) {
       shard.counters.changes += partition->table().size();
+      if (partition->has_reserved()) shard.counters.changes += partition->reserved().table().size();
       flushed_bytes_ += partition->usage().allocated_bytes;
       partition->LeaveMemoryAccount();
       flushed_.push_back(std::move(partition));
@@ -103,6 +117,17 @@ std::uint64_t Keyspace::CountChanges() {
     changes += shard.counters.changes;
   }
   return changes;
+}
+
+void Keyspace::BuildDirectories(ShardSet shards, int database, absl::FunctionRef<bool()> give_up) {
+  while (shards != 0) {
+    const int shard = std::countr_zero(shards);
+    const ShardLock lock(*this, OnlyShard(shard), give_up);
+    if (lock.gave_up()) return;
+    Partition& home = partition(shard, database);
+    if (!home.has_directory()) home.BuildSomeOfDirectory();
+    if (home.has_directory()) shards &= ~OnlyShard(shard);
+  }
 }
 
 bool Keyspace::ExpireSome(std::int64_t now_ms, changes::Journal& journal) {

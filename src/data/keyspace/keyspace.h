@@ -9,6 +9,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -23,6 +24,7 @@
 #include "data/keyspace/key.h"
 #include "data/keyspace/partition.h"
 #include "data/keyspace/placement.h"
+#include "data/keyspace/reserved.h"
 #include "data/keyspace/shard_mutex.h"
 #include "data/keyspace/slot.h"
 
@@ -39,17 +41,22 @@ class Keyspace {
 
   // Needs no lock. The key refers to `name`.
   Key MakeKey(std::string_view name) const {
+    if (IsReserved(name)) [[unlikely]]
+      return MakeKey(name, PlaceOfReserved(name));
     return MakeKey(name, is_clustered() ? PlaceInSlot(SlotOf(name)) : PlaceOfKey(name));
   }
   Key MakeKey(std::string_view name, Place place) const {
-    return {name, static_cast<std::uint32_t>(hash_(name)), place};
+    return {name, static_cast<std::uint32_t>(rules_.hash(name)), place};
   }
 
-  // Null if there is none. Set it before any key is looked up.
-  ExpiryHook* expiry_hook() const { return expiry_hook_.get(); }
-  void set_expiry_hook(std::unique_ptr<ExpiryHook> expiry_hook) {
-    expiry_hook_ = std::move(expiry_hook);
-    rules_.expiry_hook = expiry_hook_.get();
+  // Set them before any key is looked up. They must outlast every use of the keyspace.
+  void set_hooks(SeriesHooks* hooks) { rules_.hooks = hooks; }
+
+  // See SeriesHooks. It needs the keys' shards, and is quick where there is nothing to do.
+  void ExpireRelated(std::span<const Key> keys, int database, const Context& context) const {
+    if (keys.empty() || !rolls_up()) return;
+    if (keys.size() > 1 || calendar::MayNameRollUp(keys.front().name))
+      rules_.hooks->ExpireRelated(keys, database, context);
   }
 
   // See Rules. Reading it needs any lock, and setting it all.
@@ -58,15 +65,28 @@ class Keyspace {
 
   // See Rules. These need no lock.
   Tracking tracking() const { return rules_.tracking; }
-  void set_eviction_policy(EvictionPolicy policy) { rules_.tracking = TrackingFor(policy); }
+  void set_memory_limit(std::size_t max_bytes, EvictionPolicy policy);
+  bool rolls_up() const { return rules_.rolls_up.load(std::memory_order_relaxed); }
+  void set_rolls_up(bool rolls_up) { rules_.rolls_up = rolls_up; }
   std::size_t sparse_max_bytes() const { return rules_.sparse_max_bytes; }
   void set_sparse_max_bytes(std::size_t bytes) { rules_.sparse_max_bytes = bytes; }
+
+  // Whether the data is release 0.1's, and still waits for the policies that tell what became of
+  // its days. Snapshots pass that on. Reading it needs every lock, and setting it that of shard 0.
+  bool lacks_ledgers() const { return lacks_ledgers_; }
+  void set_lacks_ledgers(bool lacks) { lacks_ledgers_ = lacks; }
 
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
 
   // Needs no lock. Keys that were flushed no longer count.
   std::size_t allocated_bytes() const { return memory_.bytes(); }
+
+  // Whether that many more bytes would be within the limit, or if not, whether keys may be evicted.
+  bool HasRoomFor(std::size_t bytes) const {
+    return rules_.max_bytes == 0 || allocated_bytes() + bytes <= rules_.max_bytes;
+  }
+  bool evicts() const { return rules_.evicts; }
 
   // Needs that shard's lock.
   Partition& partition(int shard, int database) {
@@ -86,6 +106,8 @@ class Keyspace {
   Usage UsageOf(int database) const;
   Counters counters() const;
   void ResetRemovalCounts();
+  // Until the result goes.
+  std::list<UnaskedChanges> CountAsUnasked();
   void Flush(int database);
   void Swap(int first_database, int second_database);
   // Replaces each database with its twin, or only empties the twins.
@@ -105,6 +127,10 @@ class Keyspace {
 
   // Read one shard at a time, so that waiting for one holds up no other.
   std::uint64_t CountChanges();
+
+  // Builds the directories of those partitions that have none yet, releasing the lock between
+  // steps. `give_up` is ShardLock's.
+  void BuildDirectories(ShardSet shards, int database, absl::FunctionRef<bool()> give_up);
 
   // Removes a few expired keys from each shard. True if more may be waiting.
   bool ExpireSome(std::int64_t now_ms, changes::Journal& journal);
@@ -135,9 +161,8 @@ class Keyspace {
   std::array<Shard, kShardCount> shards_;
   // By database, then shard, so that one database's pointers take few cache lines.
   std::vector<Partitions> databases_;
-  const KeyedHash hash_;
   std::atomic<bool> active_expiry_ = true;
-  std::unique_ptr<ExpiryHook> expiry_hook_;
+  bool lacks_ledgers_ = false;
 
   std::mutex flushed_mutex_;
   std::vector<std::shared_ptr<Partition>> flushed_;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <iterator>
+#include <string>
 
 #include "base/check.h"
+#include "data/keyspace/removal.h"
 
 namespace footfall::keyspace {
 namespace {
@@ -11,9 +13,11 @@ namespace {
 // Small, because a batch is copied while clients wait for the lock.
 constexpr std::size_t kSnapshotBatchBytes = std::size_t{128} << 10;
 constexpr int kSnapshotBatchBuckets = 256;
+constexpr std::size_t kDirectoryStepKeys = 512;
 
-// Passing a key to the expiry hook takes about as long as removing this many.
-constexpr int kCostOfInheriting = 32;
+// Rolling a day up takes about as long as removing this many keys.
+constexpr int kCostOfRollingUp = 32;
+constexpr std::int64_t kRetryDelayMs = 60'000;
 
 }  // namespace
 
@@ -34,34 +38,76 @@ Usage& Usage::operator+=(const Usage& other) {
   return *this;
 }
 
+void Partition::set_database(int database) {
+  database_ = database;
+  if (reserved_ != nullptr) reserved_->database_ = database;
+}
+
+void Partition::LeaveMemoryAccount() {
+  memory_.Set(0);
+  if (reserved_ != nullptr) reserved_->memory_.Set(0);
+}
+
+Partition& Partition::reserved() {
+  if (reserved_ == nullptr) {
+    reserved_ = std::make_unique<Partition>(counters_, watches_, total_memory_, rules_, database_);
+    reserved_->keys_by_slot_ = {};  // Reserved keys belong to no slot.
+  }
+  return *reserved_;
+}
+
 Usage Partition::usage() const {
   return {.keys = table_.size(),
           .keys_with_deadline = wheel_.size(),
-          .allocated_bytes = allocated_bytes(),
+          .allocated_bytes = allocated_bytes() + (reserved_ ? reserved_->allocated_bytes() : 0),
           .sketches = sketches_,
           .sum_of_deadlines_ms = sum_of_deadlines_ms_};
 }
 
 std::size_t Partition::allocated_bytes() const {
-  return entry_bytes_ + table_.allocated_bytes() + wheel_.allocated_bytes();
+  return entry_bytes_ + table_.allocated_bytes() + wheel_.allocated_bytes() +
+         directory_.allocated_bytes();
 }
 
 Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) {
   Entry& entry = table_.Insert(Entry::Create(key, std::move(value), deadline_ms));
-  entry.snapshot_epoch_ = snapshot_epoch_;
+  entry.snapshot_epoch_ = snapshot_epoch_ & kEpochMask;
   AdmitChange(entry);
   entry_bytes_ += entry.allocated_bytes();
-  if (rules_.is_clustered) ++keys_by_slot_[key.slot() / kShardCount];
+  if (!keys_by_slot_.empty()) ++keys_by_slot_[key.slot() / kShardCount];
   Track(entry);
+  if (!key.place.is_reserved) MarkIfDated(entry);
+  List(entry, /*exists=*/true);
   Account();
   return entry;
+}
+
+Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms,
+                         const Context& context) {
+  Entry& entry = Insert(key, std::move(value), deadline_ms);
+  // Without a reserved key, no series here has lost anything that a new key could hide.
+  if (has_reserved() && entry.is_dated_ && context.author != Author::kServer &&
+      rules_.hooks != nullptr) {
+    rules_.hooks->OnCreated(entry, database_, context);
+  }
+  return entry;
+}
+
+Value Partition::Remove(Entry& entry, const Key& key, const Context& context) {
+  const bool is_dated = entry.is_dated_;
+  Value value = Remove(entry);
+  if (is_dated && context.author == Author::kClient && rules_.hooks != nullptr) {
+    rules_.hooks->OnDeleted(key, value.encoding() != hll::Encoding::kNone, database_, context);
+  }
+  return value;
 }
 
 Value Partition::Remove(Entry& entry) {
   AdmitChange(entry);
   Untrack(entry);
   entry_bytes_ -= entry.allocated_bytes();
-  if (rules_.is_clustered) --keys_by_slot_[SlotOf(entry.name()) / kShardCount];
+  if (!keys_by_slot_.empty()) --keys_by_slot_[SlotOf(entry.name()) / kShardCount];
+  List(entry, /*exists=*/false);
   const Entry::Owner removed = table_.Extract(entry);
   Account();
   return std::move(removed->value_);
@@ -75,38 +121,89 @@ void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
   Account();
 }
 
-ExpiryHook::Verdict Partition::Expire(Entry& entry, const Context& context) {
-  const std::uint64_t asked_changes = counters_.changes - counters_.unasked_changes;
-  const ExpiryHook::Verdict verdict = rules_.expiry_hook == nullptr
-                                          ? ExpiryHook::Verdict::kUnwanted
-                                          : rules_.expiry_hook->Inherit(entry, database_, context);
-  const bool stays = verdict == ExpiryHook::Verdict::kCannotInherit;
-  if (context.journal != nullptr) {
-    context.journal->Add(database_, {{stays ? "PERSIST" : "DEL", entry.name()}});
-  }
-  if (stays) {
+SeriesHooks::Verdict Partition::Expire(Entry& entry, const Context& context) {
+  using enum SeriesHooks::Verdict;
+  const UnaskedChanges unasked(counters_);
+  const SeriesHooks::Verdict verdict = entry.is_dated_ && rules_.hooks != nullptr
+                                           ? rules_.hooks->OnExpiry(entry, database_, context)
+                                           : kRemove;
+  if (verdict == kKeep) {
     SetDeadline(entry, kNoDeadline);
+    Log(context, {"PERSIST", entry.name()});
+  } else if (verdict == kRetryLater) {
+    SetDeadline(entry, context.now_ms + kRetryDelayMs);
+    Log(context, {"PEXPIREAT", entry.name(), std::to_string(entry.deadline_ms_)});
   } else {
     ++counters_.expired_keys;
+    Log(context, {RemovalCommand(entry.name()), entry.name()});
     Remove(entry);
   }
-  counters_.unasked_changes = counters_.changes - asked_changes;
   return verdict;
 }
 
 void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal) {
   const Context context{.now_ms = now_ms, .journal = &journal};
   while (Entry* entry = wheel_.NextExpired(now_ms, budget)) {
-    if (Expire(*entry, context) != ExpiryHook::Verdict::kUnwanted) budget -= kCostOfInheriting;
+    if (entry->is_dated_ && !has_directory()) {
+      BuildSomeOfDirectory();
+      if (!has_directory()) budget = 0;
+      continue;
+    }
+    const SeriesHooks::Verdict verdict = Expire(*entry, context);
     journal.Commit();
+    if (verdict == SeriesHooks::Verdict::kRemove) continue;
+    budget -= kCostOfRollingUp;
+    // Roll-ups can add memory, so eviction has its turn first.
+    if (rules_.evicts && rules_.max_bytes != 0 && total_memory_.bytes() > rules_.max_bytes)
+      budget = 0;
   }
 }
 
-void Partition::Evict(Entry& entry, changes::Journal& journal) {
-  ++counters_.unasked_changes;
-  ++counters_.evicted_keys;
-  journal.AddRemoval(database_, entry.name());
+void Partition::Evict(Entry& entry, const Context& context) {
+  const UnaskedChanges unasked(counters_);
+  if (entry.is_dated_ && rules_.hooks != nullptr)
+    rules_.hooks->OnEviction(entry, database_, context);
+  ++(entry.IsExpired(context.now_ms) ? counters_.expired_keys : counters_.evicted_keys);
+  Log(context, {RemovalCommand(entry.name()), entry.name()});
   Remove(entry);
+}
+
+void Partition::Log(const Context& context, std::initializer_list<std::string_view> words) const {
+  if (context.journal != nullptr) context.journal->Add(database_, words);
+}
+
+void Partition::MarkIfDated(Entry& entry) const {
+  const std::optional<calendar::SplitName> name = calendar::SplitKeyName(entry.name());
+  if (!name || name->prefix.size() > kMaxPrefixBytes) return;
+  // In a cluster, the days of a series without a hash tag are on different nodes.
+  if (rules_.is_clustered && HashTagOf(entry.name()).empty()) return;
+  entry.is_dated_ = true;
+  entry.is_roll_up_ = !name->span.is_day();
+}
+
+void Partition::List(const Entry& entry, bool exists) {
+  using enum Directory::Content;
+  if (!entry.is_dated_ || entry.hash_ >= listed_up_to_) return;
+  const Directory::Content content =
+      entry.value_.encoding() != hll::Encoding::kNone ? kSketch : kOther;
+  if (const auto name = calendar::SplitKeyName(entry.name()))
+    directory_.Note(*name, exists ? content : kNoKey);
+}
+
+void Partition::BuildSomeOfDirectory() {
+  std::vector<const Entry*> entries;
+  while (entries.size() < kDirectoryStepKeys && !has_directory()) {
+    listed_up_to_ =
+        table_.VisitBucket(listed_up_to_, [&](const Entry& entry) { entries.push_back(&entry); });
+  }
+  for (const Entry* entry : entries) List(*entry, /*exists=*/true);
+  Account();
+}
+
+void Partition::VoidCache(Entry& entry) {
+  entry.is_in_cache_ = false;
+  if (const auto name = calendar::SplitKeyName(entry.name()))
+    directory_.Find(name->prefix)->cache_version = 0;
 }
 
 Entry& Partition::SomeEntryWithDeadline() {
@@ -119,7 +216,7 @@ Entry& Partition::SomeEntryWithDeadline() {
 
 void Partition::BeginSnapshot() {
   FOOTFALL_CHECK(snapshot_position_ == Table::kEnd);
-  ++snapshot_epoch_;
+  snapshot_epoch_ = (snapshot_epoch_ + 1) & kEpochMask;
   snapshot_position_ = 0;
 }
 
@@ -144,7 +241,7 @@ void Partition::EndSnapshot() {
 
 void Partition::SaveTo(std::vector<SavedKey>& keys, Entry& entry) const {
   keys.push_back({std::string(entry.name()), entry.value_, entry.deadline_ms_});
-  entry.snapshot_epoch_ = snapshot_epoch_;
+  entry.snapshot_epoch_ = snapshot_epoch_ & kEpochMask;
 }
 
 void Partition::Track(Entry& entry) {

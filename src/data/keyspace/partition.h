@@ -1,22 +1,26 @@
 // The keys of one database that fall in one shard, guarded by that shard's lock.
 //
 // This is the gate that every change passes. It sets an entry aside if a snapshot still needs it,
-// trips WATCH, keeps the memory account and the timing wheel right, and counts the change. A
-// command logs its own changes; the gate logs the removals that no command asked for.
+// trips WATCH, keeps the memory account, the timing wheel and the directory right, and counts the
+// change. A command logs its own changes; the gate logs the removals that no command asked for.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/keyed_hash.h"
 #include "base/memory_account.h"
 #include "data/keyspace/context.h"
+#include "data/keyspace/directory.h"
 #include "data/keyspace/entry.h"
-#include "data/keyspace/expiry_hook.h"
 #include "data/keyspace/key.h"
+#include "data/keyspace/series_hooks.h"
 #include "data/keyspace/slot.h"
 #include "data/keyspace/table.h"
 #include "data/keyspace/timing_wheel.h"
@@ -28,7 +32,7 @@ namespace footfall::keyspace {
 // Totals since the start.
 struct Counters {
   std::uint64_t changes = 0;
-  std::uint64_t unasked_changes = 0;  // Those of them that expiry or eviction caused.
+  std::uint64_t unasked_changes = 0;  // Those of them that no command asked for.
   // For INFO, and so reset with it.
   std::uint64_t expired_keys = 0;
   std::uint64_t evicted_keys = 0;
@@ -38,6 +42,20 @@ struct SketchCounts {
   std::size_t all = 0;
   std::size_t dense = 0;
   std::size_t without_deadline = 0;
+};
+
+// Counts the changes that are made during its life as ones that no command asked for.
+class UnaskedChanges {
+ public:
+  explicit UnaskedChanges(Counters& counters)
+      : counters_(counters), asked_(counters.changes - counters.unasked_changes) {}
+  UnaskedChanges(const UnaskedChanges&) = delete;
+  UnaskedChanges& operator=(const UnaskedChanges&) = delete;
+  ~UnaskedChanges() { counters_.unasked_changes = counters_.changes - asked_; }
+
+ private:
+  Counters& counters_;
+  const std::uint64_t asked_;
 };
 
 struct Usage {
@@ -63,10 +81,14 @@ struct SavedKey {
 struct Rules {
   std::atomic<Tracking> tracking = Tracking::kRecency;
   std::atomic<std::size_t> sparse_max_bytes = 0;  // For the merges that no command asks for.
-  ExpiryHook* expiry_hook = nullptr;
+  std::atomic<std::size_t> max_bytes = 0;         // 0: no limit.
+  std::atomic<bool> evicts = false;               // To keep within that.
+  std::atomic<bool> rolls_up = false;             // Whether any policy has roll-ups.
+  SeriesHooks* hooks = nullptr;
   // A replica hides the keys that have expired, and leaves removing any to its primary.
   bool follows_primary = false;
   bool is_clustered = false;  // Each key is in its slot's shard, and slots are counted.
+  KeyedHash hash;
 };
 
 class Partition {
@@ -75,23 +97,41 @@ class Partition {
             int database)
       : counters_(counters),
         watches_(watches),
+        total_memory_(memory),
         memory_(memory),
         rules_(rules),
         database_(database),
-        keys_by_slot_(rules.is_clustered ? kSlotCount / kShardCount : 0) {}
+        keys_by_slot_(rules.is_clustered ? kSlotCount / kShardCount : 0),
+        directory_(rules.hash) {}
 
-  void set_database(int database) { database_ = database; }
+  int database() const { return database_; }
+  void set_database(int database);
   // For one that has been flushed, and only waits to be freed.
-  void LeaveMemoryAccount() { memory_.Set(0); }
+  void LeaveMemoryAccount();
+
+  // Holds this shard's reserved keys. Few partitions need it, so it is made on first use.
+  Partition& reserved();
+  bool has_reserved() const { return reserved_ != nullptr && reserved_->table_.size() > 0; }
 
   const Table& table() const { return table_; }
+
+  // The directory is built when it is first needed, so that those who only send PFADD do not pay
+  // for it. That takes a while in a large partition, so whoever can should call
+  // BuildSomeOfDirectory first.
+  const Directory& directory() {
+    while (!has_directory()) BuildSomeOfDirectory();
+    return directory_;
+  }
+  bool has_directory() const { return listed_up_to_ == Table::kEnd; }
+  void BuildSomeOfDirectory();
+
   Tracking tracking() const { return rules_.tracking.load(std::memory_order_relaxed); }
   Usage usage() const;
   // In a cluster, for a slot of this shard.
   std::size_t CountKeysInSlot(int slot) const { return keys_by_slot_[slot / kShardCount]; }
 
   // Null if the key is missing or has expired, in which case it is removed. That may change others
-  // too: see ExpiryHook.
+  // too: see SeriesHooks.
   Entry* Find(const Key& key, const Context& context) {
     Entry* entry = table_.FindAndPromote(key);
     if (entry == nullptr || !entry->IsExpired(context.expiry_ms)) return entry;
@@ -103,6 +143,12 @@ class Partition {
   Entry& Insert(const Key& key, Value value, std::int64_t deadline_ms);
   Value Remove(Entry& entry);
   void SetDeadline(Entry& entry, std::int64_t deadline_ms);
+  // The same two, for a change that series may have to draw conclusions from.
+  Entry& Insert(const Key& key, Value value, std::int64_t deadline_ms, const Context& context);
+  Value Remove(Entry& entry, const Key& key, const Context& context);
+
+  // Not a change. See Prefix::cache_version.
+  static void NoteCached(Entry& entry) { entry.is_in_cache_ = true; }
 
   // Calls `change(Value&)`.
   template <typename Change>
@@ -114,6 +160,8 @@ class Partition {
     if (entry.value_.encoding() != encoding_before) [[unlikely]] {
       CountSketch(entry, encoding_before, -1);
       CountSketch(entry, entry.value_.encoding(), +1);
+      List(entry, /*exists=*/true);
+      Account();
     }
     const std::size_t bytes_after = entry.value_.allocated_bytes();
     if (bytes_after == bytes_before) return;
@@ -121,17 +169,23 @@ class Partition {
     Account();
   }
 
+  // The value must be held as a counter, and the sum must fit.
+  void Increment(Entry& entry, std::int64_t amount) {
+    AdmitChange(entry);
+    *entry.value_.integer() += amount;
+  }
+
   // Not a change: a sketch means the same with its cached count stale or fresh.
   static absl::StatusOr<std::uint64_t> RefreshCount(Entry& entry) {
     return entry.value_.RefreshCount();
   }
 
-  // Removes the entry, unless the expiry hook wants it and cannot take it.
-  ExpiryHook::Verdict Expire(Entry& entry, const Context& context);
+  // Removes the entry, unless its series cannot do without it yet.
+  SeriesHooks::Verdict Expire(Entry& entry, const Context& context);
   // Removes expired keys until none is left or `budget` is spent.
   void ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal);
 
-  void Evict(Entry& entry, changes::Journal& journal);
+  void Evict(Entry& entry, const Context& context);
   // There must be one. It is random unless few keys have a deadline, and then they take turns.
   Entry& SomeEntryWithDeadline();
 
@@ -142,16 +196,26 @@ class Partition {
   void EndSnapshot();
 
  private:
+  static constexpr std::uint32_t kEpochMask = (1U << Entry::kEpochBits) - 1;
+
   void AdmitChange(Entry& entry) {
     ++counters_.changes;
     if (!watches_.empty()) watches_.Trip(database_, entry.name());
     if (SnapshotNeeds(entry)) [[unlikely]] {
       SaveTo(set_aside_, entry);
     }
+    if (entry.is_in_cache_) [[unlikely]] {
+      VoidCache(entry);
+    }
   }
   bool SnapshotNeeds(const Entry& entry) const {
     return snapshot_position_ < Table::kEnd && entry.snapshot_epoch_ != snapshot_epoch_;
   }
+  void VoidCache(Entry& entry);
+  void MarkIfDated(Entry& entry) const;
+  // Tells the directory, if the entry is dated and that has been built so far.
+  void List(const Entry& entry, bool exists);
+  void Log(const Context& context, std::initializer_list<std::string_view> words) const;
   void SaveTo(std::vector<SavedKey>& keys, Entry& entry) const;
   std::size_t allocated_bytes() const;
   void Account() { memory_.Set(allocated_bytes()); }
@@ -162,12 +226,16 @@ class Partition {
 
   Counters& counters_;
   WatchList& watches_;
+  MemoryAccount& total_memory_;
   MemoryAccount::Share memory_;
   const Rules& rules_;
   int database_;
   std::vector<std::size_t> keys_by_slot_;  // Of this shard's slots.
   Table table_;
   TimingWheel wheel_;
+  Directory directory_;
+  Table::Position listed_up_to_ = 0;  // The directory has the dated keys whose hashes are below it.
+  std::unique_ptr<Partition> reserved_;
   std::size_t entry_bytes_ = 0;
   SketchCounts sketches_;
   __int128 sum_of_deadlines_ms_ = 0;

@@ -10,13 +10,13 @@ namespace {
 
 // A series and its views differ in a "uv" that becomes "pv", or in a ":pv" at the end. So the hash
 // leaves those four bytes out.
-std::uint16_t ShardOfUntagged(std::string_view prefix) {
+std::uint8_t ShardOfUntagged(std::string_view prefix) {
   std::uint32_t hash = 0;
   for (const unsigned char c : prefix) {
     if (c != 'u' && c != 'p' && c != 'v' && c != ':') hash = hash * 33 + c;
   }
   constexpr std::uint32_t kGoldenRatio = 0x9e3779b9;
-  return static_cast<std::uint16_t>((hash * kGoldenRatio >> 16) * kShardCount >> 16);
+  return static_cast<std::uint8_t>((hash * kGoldenRatio >> 16) * kShardCount >> 16);
 }
 
 }  // namespace
@@ -30,9 +30,10 @@ std::uint16_t ShardOfUntagged(std::string_view prefix) {
   return place;
 }
 
-Place PlaceOfSeries(std::string_view name) {
-  Place place = PlaceInSlot(SlotOf(name));
-  if (HashTagOf(name).empty()) place.shard = ShardOfUntagged(name);
+[[gnu::flatten]] Place PlaceOfSeries(std::string_view name) {
+  const std::string_view tag = HashTagOf(name);
+  Place place = PlaceInSlot(SlotOfBytes(tag.empty() ? name : tag));
+  if (tag.empty()) place.shard = ShardOfUntagged(name);
   return place;
 }
 

@@ -11,7 +11,7 @@
 namespace footfall::keyspace {
 
 inline Place PlaceInSlot(std::uint16_t slot) {
-  return {slot, static_cast<std::uint16_t>(slot % kShardCount)};
+  return {slot, static_cast<std::uint8_t>(slot % kShardCount)};
 }
 
 Place PlaceOfKey(std::string_view name);

@@ -16,6 +16,7 @@ class SketchList {
  public:
   SketchList() = default;
   SketchList(SketchList&&) = default;
+  SketchList& operator=(SketchList&&) = default;
 
   // Fails as Value::DecodeSketch does.
   absl::Status Add(const Value& value) {
@@ -23,6 +24,8 @@ class SketchList {
     sketches_.push_back(value.sketch());
     return absl::OkStatus();
   }
+
+  void Add(const hll::Sketch& sketch) { sketches_.push_back(&sketch); }
 
   bool empty() const { return sketches_.empty(); }
   std::span<const hll::Sketch* const> sketches() const { return sketches_; }

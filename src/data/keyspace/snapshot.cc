@@ -11,6 +11,9 @@ Snapshot::Snapshot(Keyspace& keyspace) : keyspace_(keyspace), counters_(keyspace
       if (partition == nullptr) continue;
       partition->BeginSnapshot();
       unfinished_.push_back({shard, database, partition});
+      if (!partition->has_reserved()) continue;
+      partition->reserved().BeginSnapshot();
+      unfinished_.push_back({shard, database, {partition, &partition->reserved()}});
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/random.h"
+#include "data/keyspace/directory.h"
 
 namespace footfall::keyspace {
 namespace {
@@ -17,62 +18,72 @@ constexpr int kBoundaryStepsPerChange = 16;
 }  // namespace
 
 // The heads are cleared as the boundary reaches them, so that a large resize has no long pause.
-Table::BucketArray::BucketArray(int index_bits)
-    : heads_(std::make_unique_for_overwrite<Entry*[]>(std::size_t{1} << index_bits)),
+template <typename Node>
+HashTable<Node>::BucketArray::BucketArray(int index_bits)
+    : heads_(std::make_unique_for_overwrite<Node*[]>(std::size_t{1} << index_bits)),
       shift_(32 - index_bits) {}
 
-Table::Table() : buckets_(kMinIndexBits) {
+template <typename Node>
+HashTable<Node>::HashTable() : buckets_(kMinIndexBits) {
   std::fill_n(&buckets_.HeadFor(0), buckets_.count(), nullptr);
 }
 
-Table::~Table() {
+template <typename Node>
+HashTable<Node>::~HashTable() {
   for (Position at = 0; at < kEnd;)
-    at = VisitBucket(at, [](Entry& entry) { Entry::Deleter()(&entry); });
+    at = VisitBucket(at, [](Node& entry) { typename Node::Deleter()(&entry); });
 }
 
-Entry& Table::Insert(Entry::Owner entry) {
-  Entry& inserted = *entry.release();
+template <typename Node>
+Node& HashTable<Node>::Insert(typename Node::Owner entry) {
+  Node& inserted = *entry.release();
   Link(inserted);
   ++size_;
   ResizeALittle();
   return inserted;
 }
 
-Entry::Owner Table::Extract(Entry& entry) {
-  Entry** link = &ArrayFor(entry.hash_).HeadFor(entry.hash_);
+template <typename Node>
+typename Node::Owner HashTable<Node>::Extract(Node& entry) {
+  Node** link = &ArrayFor(entry.hash_).HeadFor(entry.hash_);
   while (*link != &entry) link = &(*link)->next_in_bucket_;
   *link = entry.next_in_bucket_;
   --size_;
   ResizeALittle();
-  return Entry::Owner(&entry);
+  return typename Node::Owner(&entry);
 }
 
-Table::Position Table::VisitBucket(Position from, absl::FunctionRef<void(Entry&)> visit) const {
+template <typename Node>
+typename HashTable<Node>::Position HashTable<Node>::VisitBucket(
+    Position from, absl::FunctionRef<void(Node&)> visit) const {
   const BucketArray& array = ArrayFor(from);
-  for (Entry* next = array.HeadFor(from); next != nullptr;) {
-    Entry& entry = *std::exchange(next, next->next_in_bucket_);
+  for (Node* next = array.HeadFor(from); next != nullptr;) {
+    Node& entry = *std::exchange(next, next->next_in_bucket_);
     if (entry.hash_ >= from) visit(entry);
   }
   return (from | (array.hashes_per_bucket() - 1)) + 1;
 }
 
 // Tries random buckets until one has entries, and gives each of those the same chance.
-Entry& Table::RandomEntry() const {
-  Entry* chosen = nullptr;
+template <typename Node>
+Node& HashTable<Node>::RandomEntry() const {
+  Node* chosen = nullptr;
   for (std::uint64_t seen = 0; chosen == nullptr;) {
     const Position hash = RandomNumber() % kEnd;
-    for (Entry* at = ArrayFor(hash).HeadFor(hash); at != nullptr; at = at->next_in_bucket_) {
+    for (Node* at = ArrayFor(hash).HeadFor(hash); at != nullptr; at = at->next_in_bucket_) {
       if (++seen == 1 || RandomNumber() % seen == 0) chosen = at;
     }
   }
   return *chosen;
 }
 
-void Table::Link(Entry& entry) {
+template <typename Node>
+void HashTable<Node>::Link(Node& entry) {
   entry.next_in_bucket_ = std::exchange(ArrayFor(entry.hash_).HeadFor(entry.hash_), &entry);
 }
 
-void Table::ResizeALittle() {
+template <typename Node>
+void HashTable<Node>::ResizeALittle() {
   if (next_.count() == 0) {
     const int bits = buckets_.index_bits();
     if (size_ > buckets_.count() && bits < kMaxIndexBits) {
@@ -85,14 +96,15 @@ void Table::ResizeALittle() {
 }
 
 // Moves by one bucket of the smaller array, so the boundary never cuts a bucket of either.
-void Table::AdvanceBoundary() {
+template <typename Node>
+void HashTable<Node>::AdvanceBoundary() {
   const Position begin = boundary_;
   boundary_ += std::max(buckets_.hashes_per_bucket(), next_.hashes_per_bucket());
   for (Position at = begin; at < boundary_; at += next_.hashes_per_bucket()) {
     next_.HeadFor(at) = nullptr;
   }
   for (Position at = begin; at < boundary_; at += buckets_.hashes_per_bucket()) {
-    for (Entry* next = buckets_.HeadFor(at); next != nullptr;) {
+    for (Node* next = buckets_.HeadFor(at); next != nullptr;) {
       Link(*std::exchange(next, next->next_in_bucket_));
     }
   }
@@ -101,5 +113,8 @@ void Table::AdvanceBoundary() {
     boundary_ = 0;
   }
 }
+
+template class HashTable<Entry>;
+template class HashTable<Prefix>;
 
 }  // namespace footfall::keyspace

@@ -17,32 +17,34 @@
 
 namespace footfall::keyspace {
 
-class Table {
+// A Node has `name()`, `hash_`, `next_in_bucket_`, an `Owner` and a `Deleter`.
+template <typename Node>
+class HashTable {
  public:
   // A hash, or kEnd.
   using Position = std::uint64_t;
   static constexpr Position kEnd = Position{1} << 32;
 
-  Table();
-  Table(const Table&) = delete;
-  Table& operator=(const Table&) = delete;
-  ~Table();
+  HashTable();
+  HashTable(const HashTable&) = delete;
+  HashTable& operator=(const HashTable&) = delete;
+  ~HashTable();
 
   std::size_t size() const { return size_; }
   std::size_t allocated_bytes() const { return (buckets_.count() + next_.count()) * sizeof(void*); }
 
-  Entry* Find(const Key& key) const {
-    Entry* entry = ArrayFor(key.hash).HeadFor(key.hash);
+  Node* Find(const Key& key) const {
+    Node* entry = ArrayFor(key.hash).HeadFor(key.hash);
     while (entry != nullptr && !Matches(*entry, key)) entry = entry->next_in_bucket_;
     return entry;
   }
 
   // Also moves it to the front of its bucket, so that a popular key is found with one cache miss.
-  Entry* FindAndPromote(const Key& key) {
-    Entry*& head = ArrayFor(key.hash).HeadFor(key.hash);
-    Entry** link = &head;
+  Node* FindAndPromote(const Key& key) {
+    Node*& head = ArrayFor(key.hash).HeadFor(key.hash);
+    Node** link = &head;
     while (*link != nullptr && !Matches(**link, key)) link = &(*link)->next_in_bucket_;
-    Entry* entry = *link;
+    Node* entry = *link;
     if (entry != nullptr && entry != head) {
       *link = entry->next_in_bucket_;
       entry->next_in_bucket_ = std::exchange(head, entry);
@@ -50,7 +52,7 @@ class Table {
     return entry;
   }
 
-  const Entry* FirstInBucket(const Key& key) const { return ArrayFor(key.hash).HeadFor(key.hash); }
+  const Node* FirstInBucket(const Key& key) const { return ArrayFor(key.hash).HeadFor(key.hash); }
 
   // Where the buckets are, for prefetching.
   struct Addresses {
@@ -66,16 +68,16 @@ class Table {
   }
 
   // The entry's name must not be in the table.
-  Entry& Insert(Entry::Owner entry);
-  Entry::Owner Extract(Entry& entry);
+  Node& Insert(typename Node::Owner entry);
+  typename Node::Owner Extract(Node& entry);
 
   // Visits the entries from `from` to the end of its bucket, and returns the position after them.
   // Going from 0 to kEnd visits exactly once each entry that was there throughout. `visit` must
   // not insert, extract or look up any other entry.
-  Position VisitBucket(Position from, absl::FunctionRef<void(Entry&)> visit) const;
+  Position VisitBucket(Position from, absl::FunctionRef<void(Node&)> visit) const;
 
   // The table must not be empty.
-  Entry& RandomEntry() const;
+  Node& RandomEntry() const;
 
  private:
   class BucketArray {
@@ -86,18 +88,18 @@ class Table {
     std::size_t count() const { return heads_ == nullptr ? 0 : kEnd >> shift_; }
     int index_bits() const { return 32 - shift_; }
     Position hashes_per_bucket() const { return Position{1} << shift_; }
-    Entry*& HeadFor(Position hash) const { return heads_[hash >> shift_]; }
+    Node*& HeadFor(Position hash) const { return heads_[hash >> shift_]; }
 
    private:
-    std::unique_ptr<Entry*[]> heads_;
+    std::unique_ptr<Node*[]> heads_;
     int shift_ = 32;
   };
 
-  static bool Matches(const Entry& entry, const Key& key) {
+  static bool Matches(const Node& entry, const Key& key) {
     return entry.hash_ == key.hash && entry.name() == key.name;
   }
   const BucketArray& ArrayFor(Position hash) const { return hash < boundary_ ? next_ : buckets_; }
-  void Link(Entry& entry);
+  void Link(Node& entry);
   void ResizeALittle();
   void AdvanceBoundary();
 
@@ -106,5 +108,7 @@ class Table {
   Position boundary_ = 0;
   std::size_t size_ = 0;
 };
+
+using Table = HashTable<Entry>;
 
 }  // namespace footfall::keyspace

@@ -1,7 +1,5 @@
 #include "data/keyspace/value.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 
 #include <fmt/format.h>
@@ -69,13 +67,6 @@ absl::StatusOr<std::uint64_t> Value::RefreshCount() {
   const std::uint64_t count = decoded->Count();
   hll::StoreCachedCount(std::get<Bytes>(form_), count);
   return count;
-}
-
-std::size_t Value::allocated_bytes() const {
-  if (sketch() != nullptr) return sketch()->allocated_bytes();
-  const auto* bytes = std::get_if<Bytes>(&form_);
-  if (bytes == nullptr || bytes->capacity() <= kInlineBytes) return 0;
-  return malloc_usable_size(const_cast<char*>(bytes->data()));
 }
 
 }  // namespace footfall::keyspace

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <malloc.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -33,6 +35,9 @@ class Value {
   // Overwrites from `offset`, padding with zeros if that lies past the end.
   void Write(std::size_t offset, std::string_view bytes);
 
+  // Null unless the value is held as a counter.
+  const std::int64_t* integer() const { return std::get_if<std::int64_t>(&form_); }
+  std::int64_t* integer() { return std::get_if<std::int64_t>(&form_); }
   // Empty unless the string spells an integer.
   std::optional<std::int64_t> ToInteger() const;
 
@@ -54,7 +59,12 @@ class Value {
   // The sketch's count, which is also stored in its header. Nothing else changes.
   absl::StatusOr<std::uint64_t> RefreshCount();
 
-  std::size_t allocated_bytes() const;
+  std::size_t allocated_bytes() const {
+    if (sketch() != nullptr) return sketch()->allocated_bytes();
+    const auto* bytes = std::get_if<Bytes>(&form_);
+    if (bytes == nullptr || bytes->capacity() <= kInlineBytes) return 0;
+    return malloc_usable_size(const_cast<char*>(bytes->data()));
+  }
 
  private:
   static constexpr std::size_t kInlineBytes = 16;

@@ -5,9 +5,9 @@ namespace {
 
 constexpr std::size_t kNodeBytes = 96;
 
-// That trips its watchers, as does anything that it inherits.
+// That trips its watchers, as does a day that is rolled into it.
 void RemoveIfExpired(Keyspace& keyspace, int database, const Key& key, const Context& context) {
-  if (ExpiryHook* hook = keyspace.expiry_hook()) hook->ExpireRelated({&key, 1}, database, context);
+  keyspace.ExpireRelated({&key, 1}, database, context);
   keyspace.partition(key.shard(), database).Find(key, context);
 }
 

@@ -51,10 +51,11 @@ absl::StatusOr<std::uint64_t> Image::WriteFile(io::FileSystem& files,
 absl::Status Image::Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled,
                           const Fields& fields) {
   rdb::Writer writer(sink, compress);
-  FOOTFALL_RETURN_IF_ERROR(writer.WriteAux("footfall-ver", Version()));
+  FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(kVersionField, Version()));
   // The reader recognises a file whose newlines were converted by this field.
   FOOTFALL_RETURN_IF_ERROR(writer.WriteAux("redis-bits", std::to_string(sizeof(void*) * 8)));
   FOOTFALL_RETURN_IF_ERROR(writer.WriteAux("ctime", std::to_string(taken_ms_ / 1000)));
+  if (!lacks_ledgers_) FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(kLedgersField, "1"));
   for (const auto& [name, value] : fields) FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(name, value));
   for (const auto& script : scripts_) {
     FOOTFALL_RETURN_IF_ERROR(writer.WriteAux(kScriptField, *script));

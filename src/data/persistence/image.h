@@ -18,6 +18,10 @@ namespace footfall::persistence {
 
 // The name of the RDB fields that hold scripts. Redis and Valkey pass over them.
 inline constexpr std::string_view kScriptField = "lua";
+// Every release names itself in the first of these fields. The second says that series have their
+// ledgers, which those of release 0.1 did not.
+inline constexpr std::string_view kVersionField = "footfall-ver";
+inline constexpr std::string_view kLedgersField = "footfall-ledgers";
 // That of the field which tells a replica the database that its primary's stream goes on in.
 inline constexpr std::string_view kStreamDatabaseField = "repl-stream-db";
 
@@ -27,7 +31,10 @@ class Image {
  public:
   // Needs every shard lock. The keyspace allows one at a time, so only SnapshotQueue makes them.
   Image(keyspace::Keyspace& keyspace, const ScriptStore& scripts, std::int64_t now_ms)
-      : taken_ms_(now_ms), keys_(keyspace), scripts_(scripts.list()) {}
+      : taken_ms_(now_ms),
+        lacks_ledgers_(keyspace.lacks_ledgers()),
+        keys_(keyspace),
+        scripts_(scripts.list()) {}
 
   // No shard lock may be held for writing or destroying it.
 
@@ -47,6 +54,7 @@ class Image {
 
  private:
   std::int64_t taken_ms_;
+  bool lacks_ledgers_;
   keyspace::Snapshot keys_;
   ScriptStore::Sources scripts_;
 };

@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "data/calendar/span.h"
 #include "data/keyspace/database.h"
 #include "data/persistence/image.h"
 #include "formats/rdb/reader.h"
@@ -30,7 +31,7 @@ Loader::Loader(io::FileSystem& files, Options options, keyspace::Keyspace& keysp
       options_(std::move(options)),
       keyspace_(keyspace),
       scripts_(scripts),
-      context_{now_ms, /*expiry_ms=*/0} {}
+      context_{now_ms, /*expiry_ms=*/0, nullptr, keyspace::Author::kServer} {}
 
 absl::Status Loader::LoadSnapshot() {
   const std::filesystem::path path = options_.snapshot_path();
@@ -85,6 +86,7 @@ absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadAof(
 
   for (const aof::FileSummary& file : *summaries) {
     FOOTFALL_RETURN_IF_ERROR(CheckTail(file));
+    is_from_footfall_ |= file.commands > file.unframed_commands;
     if (file.keys > 0) spdlog::info("Loaded {} keys from {}", file.keys, file.path.string());
     if (file.commands > 0) {
       spdlog::info("Replayed {} commands from {}", file.commands, file.path.string());
@@ -116,7 +118,8 @@ bool Loader::IsObsolete(const rdb::Record& record) const {
   const std::int64_t deadline_ms = record.deadline_ms.value_or(context_.now_ms);
   if (deadline_ms < 0) return true;
   if (replay_ != nullptr || is_staging_ || deadline_ms >= context_.now_ms) return false;
-  return keyspace_.expiry_hook() == nullptr || !keyspace_.expiry_hook()->MayWant(record.key);
+  // A series must roll its day up, or note the loss.
+  return !calendar::SplitKeyName(record.key);
 }
 
 absl::Status Loader::OnRecord(const rdb::Record& record) {
@@ -145,6 +148,8 @@ absl::Status Loader::OnRecord(const rdb::Record& record) {
 // Clients send a script again when it is missing, so one that does not compile need not stop a
 // start.
 void Loader::OnAux(std::string_view name, std::string_view value) {
+  is_from_footfall_ |= name == kVersionField;
+  has_ledgers_ |= name == kLedgersField;
   if (name != kScriptField) return;
   const absl::Status status = scripts_.load(value);
   if (!status.ok()) spdlog::warn("Left out a script: {}", Message(status));

@@ -39,6 +39,10 @@ class Loader : private aof::Visitor {
                                                         const aof::Manifest& manifest,
                                                         const Replay& replay);
 
+  // Whether Footfall wrote any of what has been loaded, and if so whether that was release 0.1.
+  bool is_from_footfall() const { return is_from_footfall_; }
+  bool is_from_first_release() const { return is_from_footfall_ && !has_ledgers_; }
+
  private:
   absl::Status OnRecord(const rdb::Record& record) override;
   void OnAux(std::string_view name, std::string_view value) override;
@@ -55,6 +59,8 @@ class Loader : private aof::Visitor {
   const keyspace::Context context_;
   const Replay* replay_ = nullptr;
   bool is_staging_ = false;
+  bool is_from_footfall_ = false;
+  bool has_ledgers_ = false;
   std::uint64_t expired_keys_ = 0;
   std::map<std::string, std::uint64_t> skipped_commands_;
 };

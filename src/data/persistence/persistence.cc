@@ -6,6 +6,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "data/keyspace/shard_lock.h"
+
 namespace footfall::persistence {
 
 Persistence::Persistence(keyspace::Keyspace& keyspace, ScriptStore scripts, io::FileSystem& files,
@@ -22,22 +24,27 @@ Persistence::~Persistence() {
   writer_.Join();
 }
 
-absl::Status Persistence::Load(const Replay& replay) {
+absl::Status Persistence::Load(const Replay& replay, series::Catalogue& catalogue) {
   const Options options = options_();
-  FOOTFALL_RETURN_IF_ERROR(LoadFiles(options, replay));
+  Loader loader = NewLoader();
+  FOOTFALL_RETURN_IF_ERROR(LoadFiles(loader, options, replay));
   saver_.MarkSaved();
   if (!options.appendonly) directory_.set_current_at(keyspace_.CountChanges());
   FOOTFALL_RETURN_IF_ERROR(Annotate(StartAof(), "cannot start the log"));
 
-  // The first client finds what expired while the server was down already with the expiry hook.
   changes::Journal journal(stream_);
-  while (keyspace_.expiry_hook() != nullptr && keyspace_.ExpireSome(clock_.NowMillis(), journal)) {
+  {
+    const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
+    FOOTFALL_RETURN_IF_ERROR(catalogue.Open(loader.is_from_first_release(),
+                                            {.now_ms = clock_.NowMillis(), .journal = &journal}));
+  }
+  // The first client finds the days that came due meanwhile rolled up, as far as memory allows.
+  while (keyspace_.ExpireSome(clock_.NowMillis(), journal) && keyspace_.HasRoomFor(0)) {
   }
   return absl::OkStatus();
 }
 
-absl::Status Persistence::LoadFiles(const Options& options, const Replay& replay) {
-  Loader loader = NewLoader();
+absl::Status Persistence::LoadFiles(Loader& loader, const Options& options, const Replay& replay) {
   const absl::StatusOr<std::optional<AofDirectory::Found>> found = directory_.Find();
   if (!options.appendonly) {
     if (found.ok() && found->has_value()) {
@@ -56,6 +63,8 @@ absl::Status Persistence::LoadFiles(const Options& options, const Replay& replay
   if (!last.ok() || *last == nullptr) return last.status();
   directory_.RemoveUnlisted(clock_.NowMillis());
   rewriter_.Resume(*std::move(last), *files);
+  // Redis's base with Footfall's commands after it would be taken for the work of release 0.1.
+  if (!loader.is_from_footfall()) rewriter_.Schedule();
   return absl::OkStatus();
 }
 

@@ -12,6 +12,7 @@
 #include "data/persistence/rewriter.h"
 #include "data/persistence/saver.h"
 #include "data/persistence/snapshot_queue.h"
+#include "data/series/catalogue.h"
 
 namespace footfall::persistence {
 
@@ -24,7 +25,7 @@ class Persistence {
 
   // Loads the AOF if appendonly is on and there is one, or else the snapshot. With appendonly on,
   // it returns once the AOF holds the data. Call it once, before any command runs.
-  absl::Status Load(const Replay& replay);
+  absl::Status Load(const Replay& replay, series::Catalogue& catalogue);
 
   // Saves a snapshot instead of any save or rewrite in progress, and waits for it. No shard lock
   // may be held.
@@ -44,7 +45,7 @@ class Persistence {
   Saver& saver() { return saver_; }
 
  private:
-  absl::Status LoadFiles(const Options& options, const Replay& replay);
+  absl::Status LoadFiles(Loader& loader, const Options& options, const Replay& replay);
   absl::Status StartAof();
 
   keyspace::Keyspace& keyspace_;

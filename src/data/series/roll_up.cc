@@ -1,175 +1,240 @@
 #include "data/series/roll_up.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
+#include <utility>
 
 #include <spdlog/spdlog.h>
 
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
-#include "data/series/deposit.h"
-#include "data/series/key_finder.h"
+#include "data/series/addition.h"
 
 namespace footfall::series {
 namespace {
 
-using keyspace::Context;
-using keyspace::Database;
+using keyspace::KeyHandle;
+using keyspace::SketchList;
+using Cause = Departure::Cause;
 
-// The passing of one day to the roll-ups that are kept.
-class Handover {
- public:
-  Handover(Database database, Database as_stored, const Series& series, Day day, Day today)
-      : database_(database),
-        as_stored_(as_stored),
-        series_(series),
-        day_(day),
-        roll_ups_(series.KeptRollUps(day, today)) {}
+// About how much a roll-up grows by taking that day. Empty if its key holds something else.
+std::optional<std::size_t> GrowthOf(const Series& series, Span roll_up, const Departure& day) {
+  constexpr std::size_t kLargestFormBytes = sizeof(hll::LargeForm) + sizeof(hll::Nibbles);
+  const std::string name = series.KeyName(Measure::kVisitors, roll_up);
+  const KeyHandle key = series.Open(name);
+  if (!key.exists()) return day.allocated_bytes;
+  if (key.value().sketch() == nullptr && !key.value().DecodeSketch().ok()) return std::nullopt;
+  const std::size_t room =
+      kLargestFormBytes - std::min(kLargestFormBytes, key.value().allocated_bytes());
+  return std::min(room, day.value.allocated_bytes());
+}
 
-  bool is_needed() const { return !roll_ups_.empty(); }
+// Those that an evicted day can go into without taking more memory than it leaves.
+Spans AffordableRollUps(const Series& series, const Spans& kept, const Departure& day) {
+  Spans chosen;
+  std::size_t freed = day.allocated_bytes;
+  for (const Span roll_up : kept) {
+    const std::optional<std::size_t> growth = GrowthOf(series, roll_up, day);
+    if (!growth || *growth > freed) continue;
+    freed -= *growth;
+    chosen.push_back(roll_up);
+  }
+  return chosen;
+}
 
-  absl::Status PassVisitors(std::string_view day_name, const keyspace::SketchList& sketch,
-                            std::size_t sparse_max_bytes) const {
-    Deposit deposit(database_, series_, roll_ups_);
-    FOOTFALL_RETURN_IF_ERROR(deposit.CheckSketches());
-    deposit.ChangeSketches([&](keyspace::KeyHandle& key, bool /*is_new*/) {
-      key.Modify([&](keyspace::Value& value) {
-        value.sketch()->Merge(sketch.sketches(), sparse_max_bytes);
-      });
-      database_.Log({"PFMERGE", key.name(), day_name});
-    });
-    if (series_.policy().count_views) TakeViews();
-    return absl::OkStatus();
+// Where no key may be evicted to make room, the day waits until there is some.
+bool MustWaitForMemory(const Series& series, const Spans& kept, const Departure& day) {
+  const keyspace::Keyspace& keyspace = series.database().keyspace();
+  if (keyspace.evicts() || keyspace.HasRoomFor(kept.size() * day.allocated_bytes)) return false;
+  std::size_t growth = 0;
+  for (const Span roll_up : kept) growth += GrowthOf(series, roll_up, day).value_or(0);
+  return growth > day.allocated_bytes && !keyspace.HasRoomFor(growth - day.allocated_bytes);
+}
+
+// On a replica of Redis, the roll-ups that someone else has merged the day into.
+RollUps FindHolders(const Series& series, Day day, const hll::Sketch& visitors) {
+  RollUps holders = kNoRollUp;
+  for (const RollUps bit : kEachRollUp) {
+    const std::string name = series.KeyName(Measure::kVisitors, RollUpOf(day, bit));
+    const KeyHandle key = series.Open(name);
+    SketchList list;
+    if (key.exists() && list.Add(key.value()).ok() && hll::Covers(list.sketches(), visitors))
+      holders |= bit;
+  }
+  return holders;
+}
+
+Verdict KeepDay(const Departure& day, const Failure& why) {
+  spdlog::warn("{} is kept without a deadline, as {} cannot take what it holds", Quoted(day.name),
+               Quoted(why.name));
+  return Verdict::kKeep;
+}
+
+// Midnight logs this for every series at once, so each roll-up gets the shortest form that will do.
+void MergeDay(const Series& series, const Departure& day, const SketchList& visitors,
+              KeyHandle& roll_up, bool is_new) {
+  constexpr std::size_t kShortSketchBytes = 64;
+  const keyspace::Database& database = series.database();
+  const hll::Sketch& sketch = *visitors.sketches().front();
+  if (!is_new && !sketch.dense() && hll::Covers({{roll_up.value().sketch()}}, sketch)) return;
+  roll_up.Modify([&](keyspace::Value& value) {
+    value.sketch()->Merge(visitors.sketches(), database.keyspace().sparse_max_bytes());
+  });
+  if (!database.logs()) return;
+  const auto name = is_new && roll_up.value().size() <= kShortSketchBytes
+                        ? calendar::SplitKeyName(roll_up.name())
+                        : std::nullopt;
+  const std::int64_t deadline_ms =
+      name ? DeadlineOf(series.policy(), name->span) : keyspace::kNoDeadline;
+  if (deadline_ms == keyspace::kNoDeadline)
+    return database.Log({"PFMERGE", roll_up.name(), day.name});
+  roll_up.ExpireAt(deadline_ms);
+  std::string scratch;
+  database.Log(
+      {"SET", roll_up.name(), roll_up.value().View(scratch), "PXAT", std::to_string(deadline_ms)});
+}
+
+std::optional<Failure> PassViews(const Series& series, Ledger& ledger, Day day,
+                                 const Spans& roll_ups, std::int64_t views) {
+  Addition addition(series, ledger, day, roll_ups);
+  std::optional<Failure> failure = addition.CheckViews(views);
+  if (!failure) addition.AddViews();
+  return failure;
+}
+
+// Whatever their deadline, since an application's INCR gives them none.
+void TakeViewsAlong(const Series& series, Ledger& ledger, Day day, const Spans& roll_ups) {
+  series.ForEachKey(Measure::kViews, series.KeysIn(Measure::kViews, {day, day}),
+                    [&](KeyHandle& key, Span) {
+                      const std::optional<std::int64_t> views = key.value().ToInteger();
+                      if (!views || PassViews(series, ledger, day, roll_ups, *views)) return;
+                      series.database().LogRemoval(key.name());
+                      key.Remove();
+                    });
+}
+
+Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
+  const Day day = key.span.day;
+  SketchList visitors;
+  const bool is_sound = visitors.Add(key.value).ok();
+  if (key.cause == Cause::kPrimary && is_sound) {
+    ledger.AddPart({day, day}, Measure::kVisitors,
+                   FindHolders(series, day, *visitors.sketches().front()));
+    NoteIfWithoutViews(series, ledger, day);
+    return Verdict::kRemove;
   }
 
-  absl::Status PassViews(std::int64_t views) const {
-    Deposit deposit(database_, series_, roll_ups_);
-    FOOTFALL_RETURN_IF_ERROR(deposit.CheckViews(views));
-    deposit.AddViews();
-    return absl::OkStatus();
+  Spans roll_ups = is_sound && series.policy().rolls_up()
+                       ? KeptRollUps(series.policy(), day, series.Today())
+                       : Spans();
+  if (key.cause == Cause::kEviction) {
+    roll_ups = AffordableRollUps(series, roll_ups, key);
+  } else if (MustWaitForMemory(series, roll_ups, key)) {
+    return Verdict::kRetryLater;
   }
+  Addition addition(series, ledger, day, roll_ups);
+  if (const std::optional<Failure> failure = addition.CheckSketches())
+    return KeepDay(key, *failure);
+  addition.ChangeSketches(
+      [&](KeyHandle& roll_up, bool is_new) { MergeDay(series, key, visitors, roll_up, is_new); });
+  if (!roll_ups.empty() && series.policy().count_views)
+    TakeViewsAlong(series, ledger, day, roll_ups);
+  NoteIfWithoutViews(series, ledger, day);
+  return roll_ups.empty() ? Verdict::kRemove : Verdict::kRolledUp;
+}
 
- private:
-  // Whatever their deadline, since an application's INCR gives them none.
-  void TakeViews() const {
-    KeyFinder finder(as_stored_, series_.Prefix(Measure::kViews));
-    for (const Spelling spelling : kSpellings) {
-      keyspace::KeyHandle key = finder.Open({Unit::kDay, day_}, spelling);
-      const std::optional<std::int64_t> views =
-          key.exists() ? key.value().ToInteger() : std::nullopt;
-      if (!views || !PassViews(*views).ok()) continue;
-      database_.Log({"DEL", key.name()});
-      key.Remove();
+// The days that a found roll-up was taken to hold. For all time, those before the first that has a
+// key.
+void LoseDaysOfFound(const Series& series, Ledger& ledger, Span roll_up) {
+  const RunMap& keys = series.Keys(Measure::kVisitors);
+  const int first = std::max(roll_up.days().first.number(), 0);
+  int last = std::min(roll_up.days().last, series.Today()).number();
+  if (!roll_up.unit) last = std::min(last, keys.runs().front().first);
+  for (int day = first; day <= last;) {
+    const RunMap::Run run = keys.RunFrom(day);
+    const Days days{Day::FromNumber(day), Day::FromNumber(std::min(run.last, last))};
+    if (run.value == 0) {
+      ledger.ChangeParts(days, Measure::kVisitors,
+                         [](Parts parts) { return parts.empty() ? parts.With(kNoRollUp) : parts; });
+    }
+    day = days.last.number() + 1;
+  }
+}
+
+void LoseRollUp(const Series& series, Ledger& ledger, const Departure& key) {
+  if (!ledger.IsTracked(key.span, Measure::kVisitors)) {
+    if (series.HoldsMoreThanItsDays(key.span)) {
+      LoseDaysOfFound(series, ledger, key.span);
+    } else if (key.cause != Cause::kEviction && !ledger.HasPartIn(key.span, Measure::kVisitors)) {
+      return;
     }
   }
+  ledger.NoteLost(key.span, Measure::kVisitors);
+}
 
-  Database database_;
-  Database as_stored_;  // Its look-ups expire nothing, so one handover never starts another.
-  const Series& series_;
-  Day day_;
-  Spans roll_ups_;
-};
-
-class RollUp final : public keyspace::ExpiryHook {
- public:
-  RollUp(keyspace::Keyspace& keyspace, Policies policies)
-      : keyspace_(keyspace), policies_(policies.begin(), policies.end()) {}
-
-  bool MayWant(std::string_view name) const override {
-    const auto split = Split(name);
-    return split && split->span.is_day() && PolicyWithRollUps(split->prefix) != nullptr;
+// An evicted counter makes one new roll-up at most, or evicting it would take memory.
+Spans AffordableCounters(const Series& series, const Spans& kept) {
+  Spans chosen;
+  bool may_create = true;
+  for (const Span roll_up : kept) {
+    const bool exists = series.Keys(Measure::kViews).At(roll_up.number()) != 0;
+    if (exists || std::exchange(may_create, false)) chosen.push_back(roll_up);
   }
+  return chosen;
+}
 
-  Verdict Inherit(const keyspace::Entry& entry, int index, const Context& context) override {
-    const auto split = Split(entry.name());
-    if (!split || !split->span.is_day()) return Verdict::kUnwanted;
-    Context terms = context;
-    const Database database(keyspace_, index, terms);
-    terms.expiry_ms = 0;
-    const Database as_stored(keyspace_, index, terms);
+bool MustViewsWaitForMemory(const Series& series, const Spans& kept, const Departure& day) {
+  const keyspace::Keyspace& keyspace = series.database().keyspace();
+  return !keyspace.evicts() && !keyspace.HasRoomFor(kept.size() * day.allocated_bytes) &&
+         AffordableCounters(series, kept).size() < kept.size();
+}
 
-    const std::optional<std::int64_t> views = entry.value().ToInteger();
-    const std::optional<std::string> name =
-        views ? OwnerOfViews(as_stored, *split) : std::string{split->prefix};
-    if (!name) return Verdict::kUnwanted;
-    const Series series(*name, policies_);
-    const Handover handover(database, as_stored, series, split->span.day,
-                            series.policy().zone.DayAt(context.now_ms));
-    keyspace::SketchList sketch;
-    if (!handover.is_needed() || (!views && !sketch.Add(entry.value()).ok())) {
-      return Verdict::kUnwanted;
-    }
-
-    const absl::Status status =
-        views ? handover.PassViews(*views)
-              : handover.PassVisitors(entry.name(), sketch, keyspace_.sparse_max_bytes());
-    if (status.ok()) return Verdict::kInherited;
-    spdlog::warn("{} is kept without a deadline, as {} cannot take what it holds",
-                 Quoted(entry.name()), Quoted(Message(status)));
-    return Verdict::kCannotInherit;
+Verdict RollUpViewsOfDay(const Series& series, Ledger& ledger, const Departure& key) {
+  const Day day = key.span.day;
+  const std::optional<std::int64_t> views = key.value.ToInteger();
+  Spans roll_ups;
+  if (views && key.cause != Cause::kPrimary && !HasStaleViews(series, ledger, day)) {
+    roll_ups = KeptRollUps(series.policy(), day, series.Today());
   }
-
-  void ExpireRelated(std::span<const keyspace::Key> keys, int index,
-                     const Context& context) override {
-    Database database(keyspace_, index, context);
-    for (const keyspace::Key& key : keys) {
-      const auto split = Split(key.name);
-      if (!split) continue;
-      if (split->span.is_day()) {
-        if (keys.size() > 1) database.RemoveIfExpired(key);
-        continue;
-      }
-      const calendar::Policy* policy = PolicyWithRollUps(split->prefix);
-      if (policy == nullptr) continue;
-      // Of all time, only the day that was let go last can still be waiting.
-      const Day last_gone = policy->zone.DayAt(context.now_ms) - policy->keep_days.value_or(0) - 1;
-      const Days days = split->span.unit ? Around(split->span.day, *split->span.unit)
-                                         : Days{last_gone, last_gone};
-      KeyFinder finder(database, std::string{split->prefix});
-      for (Day day = days.first; day <= days.last; ++day) finder.RemoveIfExpired(day);
-    }
+  if (key.cause == Cause::kEviction) {
+    roll_ups = AffordableCounters(series, roll_ups);
+  } else if (MustViewsWaitForMemory(series, roll_ups, key)) {
+    return Verdict::kRetryLater;
   }
-
- private:
-  std::optional<calendar::SplitName> Split(std::string_view name) const {
-    if (name.size() > kMaxNameBytes + kMaxSuffixBytes) return std::nullopt;
-    // In a cluster, the days of a series without a hash tag are on different nodes.
-    if (keyspace_.is_clustered() && keyspace::HashTagOf(name).empty()) return std::nullopt;
-    return calendar::SplitKeyName(name);
+  if (const std::optional<Failure> failure =
+          PassViews(series, ledger, day, roll_ups, views.value_or(0))) {
+    if (key.cause == Cause::kExpiry) return KeepDay(key, *failure);
+    ledger.AddPart({day, day}, Measure::kViews, kNoRollUp);
   }
-
-  // That of the visitors under `prefix`, or else of the views there. Null if neither has roll-ups.
-  const calendar::Policy* PolicyWithRollUps(std::string_view prefix) const {
-    if (const auto& own = calendar::PolicyFor(prefix, policies_); own.rolls_up()) return &own;
-    for (const std::string& name : SeriesWithViewsAt(prefix, policies_)) {
-      if (const auto& owners = calendar::PolicyFor(name, policies_); owners.rolls_up())
-        return &owners;
-    }
-    return nullptr;
-  }
-
-  // Where the name fits several series, it is the one that has visitors on that day.
-  std::optional<std::string> OwnerOfViews(Database as_stored,
-                                          const calendar::SplitName& views) const {
-    const Names names = SeriesWithViewsAt(views.prefix, policies_);
-    if (names.empty()) return std::nullopt;
-    const auto owner = std::ranges::find_if(names, [&](const std::string& name) {
-      return KeyFinder(as_stored, name).HasDay(views.span.day);
-    });
-    return owner != names.end() ? *owner : names.back();
-  }
-
-  keyspace::Keyspace& keyspace_;
-  const std::vector<calendar::Policy> policies_;
-};
+  return roll_ups.empty() ? Verdict::kRemove : Verdict::kRolledUp;
+}
 
 }  // namespace
 
-std::unique_ptr<keyspace::ExpiryHook> MakeRollUp(keyspace::Keyspace& keyspace, Policies policies) {
-  if (std::ranges::none_of(policies, &calendar::Policy::rolls_up)) return nullptr;
-  return std::make_unique<RollUp>(keyspace, policies);
+Verdict RollUpOrLoseVisitors(const Series& series, const Departure& key) {
+  Ledger ledger = series.ReadLedger();
+  Verdict verdict = Verdict::kRemove;
+  if (key.span.is_day()) {
+    verdict = RollUpDay(series, ledger, key);
+  } else {
+    LoseRollUp(series, ledger, key);
+  }
+  series.WriteLedger(ledger);
+  return verdict;
+}
+
+Verdict RollUpOrLoseViews(const Series& series, const Departure& key) {
+  Ledger ledger = series.ReadLedger();
+  Verdict verdict = Verdict::kRemove;
+  if (key.span.is_day()) {
+    verdict = RollUpViewsOfDay(series, ledger, key);
+  } else {
+    ledger.NoteLost(key.span, Measure::kViews);
+  }
+  series.WriteLedger(ledger);
+  return verdict;
 }
 
 }  // namespace footfall::series

@@ -1,16 +1,35 @@
-// Days roll up as they expire: a day's sketch is merged into the week, month and all-time keys that
-// its policy still keeps, and its views are added to theirs, in the step that removes it.
+// What becomes of a series' key when it expires or is evicted. A day goes into the roll-ups that
+// its policy still keeps, in the step that removes it, and the ledger notes which took it or that
+// none did.
 #pragma once
 
-#include <memory>
+#include <cstddef>
+#include <string_view>
 
-#include "data/keyspace/expiry_hook.h"
-#include "data/keyspace/keyspace.h"
+#include "data/keyspace/series_hooks.h"
 #include "data/series/series.h"
 
 namespace footfall::series {
 
-// Null if no policy has roll-ups.
-std::unique_ptr<keyspace::ExpiryHook> MakeRollUp(keyspace::Keyspace& keyspace, Policies policies);
+// A key of a series that is about to be removed, though no user asked for that.
+struct Departure {
+  enum class Cause {
+    kExpiry,
+    kEviction,
+    kPrimary,  // It has expired on a Redis primary. A replica makes no keys of its own.
+  };
+
+  Cause cause;
+  std::string_view name;
+  Span span;
+  const keyspace::Value& value;
+  std::size_t allocated_bytes;
+};
+
+using Verdict = keyspace::SeriesHooks::Verdict;
+
+// These leave the key itself to the caller. Only an expiry can be told to keep it.
+Verdict RollUpOrLoseVisitors(const Series& series, const Departure& key);
+Verdict RollUpOrLoseViews(const Series& series, const Departure& key);
 
 }  // namespace footfall::series

@@ -1,97 +1,135 @@
 #include "data/series/series.h"
 
-#include <algorithm>
-#include <optional>
 #include <utility>
+#include <vector>
 
-#include "data/keyspace/entry.h"
-#include "data/keyspace/slot.h"
+#include "data/keyspace/sketch_list.h"
 
 namespace footfall::series {
-namespace {
 
-constexpr std::string_view kViewsEnding = ":pv";
+std::int64_t DeadlineOf(const Policy& policy, Span span) {
+  const auto expiry = span.unit ? policy.DayOfExpiry(span.day, *span.unit) : std::nullopt;
+  return expiry ? policy.zone.StartOf(*expiry) : keyspace::kNoDeadline;
+}
 
-// A change inside the hash tag would move the key to another slot.
-std::optional<std::size_t> FindSegment(std::string_view name, std::string_view segment,
-                                       std::size_t from = 0) {
-  const std::string_view tag = keyspace::HashTagOf(name);
-  for (std::size_t at = from; at < name.size();) {
-    const std::size_t end = std::min(name.find(':', at), name.size());
-    const bool is_in_tag = !tag.empty() && &name[at] >= tag.data() && &name[at] <= &tag.back();
-    if (!is_in_tag && name.substr(at, end - at) == segment) return at;
-    at = end + 1;
+Spans KeptRollUps(const Policy& policy, Day day, Day today) {
+  Spans spans;
+  if (policy.all_time) spans.push_back(calendar::kAllTime);
+  for (const Unit unit : {Unit::kMonth, Unit::kWeek}) {
+    if (policy.Keeps(day, unit, today)) spans.push_back({unit, day});
+  }
+  return spans;
+}
+
+Spans TargetsOf(const Policy& policy, Day day, Day today) {
+  if (policy.Keeps(day, Unit::kDay, today)) return {{Unit::kDay, day}};
+  return KeptRollUps(policy, day, today);
+}
+
+std::int64_t DeadlineOfNewKey(std::string_view name, const PolicyList& policies,
+                              std::int64_t now_ms) {
+  const auto split = policies.all().empty() ? std::nullopt : calendar::SplitKeyName(name);
+  if (!split || !split->span.is_day()) return keyspace::kNoDeadline;
+  const std::int64_t deadline_ms = DeadlineOf(policies.For(split->prefix), split->span);
+  return deadline_ms > now_ms ? deadline_ms : keyspace::kNoDeadline;
+}
+
+Series::Series(const keyspace::Database& database, std::string_view name, const Policy& policy)
+    : database_(database.AsStored()),
+      name_(name),
+      policy_(policy),
+      place_(keyspace::PlaceOfSeries(name)) {}
+
+keyspace::Prefix* Series::FindPrefix(Measure measure) const {
+  const keyspace::Directory& directory = database_.partition(shard()).directory();
+  return measure == Measure::kVisitors ? directory.Find(name_)
+                                       : directory.Find(PrefixOf(name_, measure));
+}
+
+const RunMap& Series::KeysOf(const keyspace::Prefix* prefix) {
+  static const RunMap none;
+  return prefix != nullptr ? prefix->keys() : none;
+}
+
+bool Series::HasSketch() const {
+  const keyspace::Prefix* prefix = FindPrefix(Measure::kVisitors);
+  return prefix != nullptr && prefix->has_sketch();
+}
+
+std::optional<std::string> Series::FindSharerOfViews() const {
+  for (std::string& other : SeriesWithViewsAt(PrefixOf(name_, Measure::kViews))) {
+    const keyspace::Prefix* prefix = database_.partition(shard()).directory().Find(other);
+    if (other != name_ && prefix != nullptr && prefix->has_sketch()) return std::move(other);
   }
   return std::nullopt;
 }
 
-}  // namespace
-
-Series::Series(std::string_view name, Policies policies)
-    : name_(name), policy_(&calendar::PolicyFor(name, policies)) {}
-
-std::string Series::Prefix(Measure measure) const {
-  std::string prefix;
-  prefix.reserve(name_.size() + kMaxSuffixBytes);
-  prefix += name_;
-  if (measure == Measure::kVisitors) return prefix;
-  if (const std::optional<std::size_t> at = FindSegment(name_, "uv")) {
-    prefix[*at] = 'p';
-  } else {
-    prefix += kViewsEnding;
-  }
-  return prefix;
-}
-
-std::string Series::KeyName(Measure measure, Span span) const {
-  std::string name = Prefix(measure);
-  AppendSuffix(name, span, policy_->day_format);
-  return name;
-}
-
-std::int64_t Series::DeadlineOf(Span span) const {
-  const auto expiry = span.unit ? policy_->DayOfExpiry(span.day, *span.unit) : std::nullopt;
-  return expiry ? policy_->zone.StartOf(*expiry) : keyspace::kNoDeadline;
-}
-
-Spans Series::KeptRollUps(Day day, Day today) const {
-  Spans spans;
-  for (const Unit unit : {Unit::kWeek, Unit::kMonth}) {
-    if (policy_->Keeps(day, unit, today)) spans.push_back({unit, day});
-  }
-  if (policy_->all_time) spans.push_back(calendar::kAllTime);
-  return spans;
-}
-
-Spans Series::TargetsOf(Day day, Day today) const {
-  if (policy_->Keeps(day, Unit::kDay, today)) return {{Unit::kDay, day}};
-  return KeptRollUps(day, today);
-}
-
-Names SeriesWithViewsAt(std::string_view prefix, Policies policies) {
-  Names names;
-  const auto consider = [&](std::string name) {
-    const Series series(name, policies);
-    if (series.policy().count_views && series.Prefix(Measure::kViews) == prefix) {
-      names.push_back(std::move(name));
+void Series::ForEachKey(Measure measure, const RunMap& keys, KeyVisitor visit) const {
+  if (keys.empty()) return;
+  std::string key_name = PrefixOf(name_, measure);
+  const std::size_t prefix_bytes = key_name.size();
+  for (const RunMap::Run& run : keys.runs()) {
+    for (int number = run.first; number <= run.last; ++number) {
+      const Span span = Span::FromNumber(number);
+      for (const Spelling spelling : kSpellings) {
+        if ((run.value & keyspace::KeyBit(spelling)) == 0) continue;
+        key_name.resize(prefix_bytes);
+        AppendSuffix(key_name, span, spelling);
+        if (keyspace::KeyHandle key = Open(key_name); key.exists()) visit(key, span);
+      }
     }
-  };
-  for (auto at = FindSegment(prefix, "pv"); at; at = FindSegment(prefix, "pv", *at + 3)) {
-    std::string name{prefix};
-    name[*at] = 'u';
-    consider(std::move(name));
   }
-  if (prefix.ends_with(kViewsEnding)) {
-    consider(std::string{prefix.substr(0, prefix.size() - kViewsEnding.size())});
-  }
-  return names;
 }
 
-std::int64_t DeadlineOfNewKey(std::string_view name, Policies policies, std::int64_t now_ms) {
-  const auto split = policies.empty() ? std::nullopt : calendar::SplitKeyName(name);
-  if (!split || !split->span.is_day()) return keyspace::kNoDeadline;
-  const std::int64_t deadline_ms = Series(split->prefix, policies).DeadlineOf(split->span);
-  return deadline_ms > now_ms ? deadline_ms : keyspace::kNoDeadline;
+RunMap Series::KeysIn(Measure measure, int first_number, int last_number) const {
+  RunMap some;
+  Keys(measure).ForEach(first_number, last_number,
+                        [&](RunMap::Run run) { some.Set(run.first, run.last, run.value); });
+  return some;
+}
+
+bool Series::HoldsMoreThanItsDays(Span roll_up) const {
+  keyspace::SketchList days;
+  ForEachKey(Measure::kVisitors, KeysIn(Measure::kVisitors, roll_up.days()),
+             [&](keyspace::KeyHandle& key, Span) { days.Add(key.value()).IgnoreError(); });
+  const std::string key_name = KeyName(Measure::kVisitors, roll_up);
+  const keyspace::KeyHandle key = Open(key_name);
+  if (!key.exists() || !Holds(key.value(), Measure::kVisitors)) return false;
+  keyspace::SketchList own;
+  return !own.Add(key.value()).ok() || !hll::Covers(days.sketches(), *own.sketches().front());
+}
+
+Ledger Series::ReadLedger() const {
+  if (!database_.partition(shard()).has_reserved()) return {};
+  if (std::optional<Ledger> own = FindLedger(database_, name_, shard())) return *std::move(own);
+  const std::optional<Day> lost =
+      HasSketch() ? std::nullopt : FindFoldedLoss(database_, name_, shard());
+  return lost ? Ledger::LostUpTo(*lost) : Ledger();
+}
+
+std::size_t Series::AllocatedBytes() const {
+  std::size_t bytes = LedgerBytes(database_, name_, shard());
+  for (const Measure measure : kMeasures) {
+    ForEachKey(measure, Keys(measure),
+               [&](keyspace::KeyHandle& key, Span) { bytes += key.allocated_bytes(); });
+  }
+  return bytes;
+}
+
+void ForEachSeries(keyspace::Keyspace& keyspace, const keyspace::Context& context,
+                   const PolicyList& policies,
+                   absl::FunctionRef<bool(std::string_view name)> wanted,
+                   absl::FunctionRef<void(const Series&)> visit) {
+  keyspace.ForEachPartition([&](keyspace::Partition& partition) {
+    std::vector<std::string> names;  // Gathered first, since a change may rearrange the directory.
+    for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd;) {
+      at = partition.directory().table().VisitBucket(at, [&](const keyspace::Prefix& prefix) {
+        if (prefix.has_sketch() && wanted(prefix.name())) names.emplace_back(prefix.name());
+      });
+    }
+    const keyspace::Database database(keyspace, partition.database(), context);
+    for (const std::string& name : names) visit(Series(database, name, policies.For(name)));
+  });
 }
 
 }  // namespace footfall::series

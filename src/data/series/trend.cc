@@ -5,12 +5,15 @@
 namespace footfall::series {
 namespace {
 
-TrendStep::Status StatusOf(const Query& step, bool has_key) {
+// `days` are those of the `whole` day, week or month that were read.
+TrendStep::Status StatusOf(const Reading& reading, Days days, Days whole, Day today) {
   using enum TrendStep::Status;
-  const std::int64_t expired_days = std::ssize(step.ExpiredDays());
-  if (expired_days > 0) return has_key && expired_days < step.days.size() ? kPartial : kExpired;
-  if (has_key) return kOk;
-  return step.days.first > step.today ? kFuture : kMissing;
+  const std::vector<Days> expired = reading.ExpiredDays();
+  if (!expired.empty())
+    return reading.visitors.found() && expired.front() != days ? kPartial : kExpired;
+  if (!reading.visitors.found()) return days.first > today ? kFuture : kMissing;
+  const Day last_due = std::min(whole.last, today - 1);
+  return reading.MissingDays({whole.first, last_due}).empty() ? kOk : kPartial;
 }
 
 }  // namespace
@@ -20,21 +23,21 @@ std::string_view NameOf(TrendStep::Status status) {
   return kNames[static_cast<int>(status)];
 }
 
-absl::StatusOr<std::vector<TrendStep>> ReadTrend(Reader reader, const Query& query, Unit unit) {
-  std::vector<TrendStep> steps;
-  Query part = query;
-  for (Day day = query.days.first; day <= query.days.last; day = part.days.last + 1) {
-    part.days = {day, std::min(Around(day, unit).last, query.days.last)};
-    const absl::StatusOr<Visitors> visitors = reader.ReadVisitors(part);
-    if (!visitors.ok()) return visitors.status();
-    TrendStep step{day, StatusOf(part, visitors->found())};
+std::optional<Failure> ReadTrend(const Reader& reader, const Query& query, Days days, Unit unit,
+                                 std::vector<TrendStep>& steps) {
+  for (Day day = days.first; day <= days.last; day = StartAfter(day, unit, 1)) {
+    const Days whole = Around(day, unit);
+    const Period period{{day, std::min(whole.last, days.last)}};
+    Reading reading;
+    if (auto failure = reader.Read(query, period, Reader::Detail::kStep, reading)) return failure;
+    TrendStep step{day, StatusOf(reading, period.days, whole, query.today)};
     if (step.status == TrendStep::Status::kOk || step.status == TrendStep::Status::kPartial) {
-      step.visitors = visitors->Count();
-      step.views = reader.ReadViews(part);
+      step.visitors = reading.visitors.Count();
+      step.views = reading.views.total();
     }
     steps.push_back(step);
   }
-  return steps;
+  return std::nullopt;
 }
 
 }  // namespace footfall::series

@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/status.h"
 #include "data/series/reader.h"
 
 namespace footfall::series {
@@ -22,7 +21,8 @@ struct TrendStep {
 
 std::string_view NameOf(TrendStep::Status status);
 
-// Each step is counted as a period of its own, cut to the query's days. Fails as the reader does.
-absl::StatusOr<std::vector<TrendStep>> ReadTrend(Reader reader, const Query& query, Unit unit);
+// Each step is counted as a period of its own, cut to `days`.
+std::optional<Failure> ReadTrend(const Reader& reader, const Query& query, Days days, Unit unit,
+                                 std::vector<TrendStep>& steps);
 
 }  // namespace footfall::series

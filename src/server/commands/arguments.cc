@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "base/glob.h"
 #include "base/numbers.h"
 #include "base/text.h"
 
@@ -34,7 +35,7 @@ std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text) {
 }
 
 bool RefuseInCluster(Call& call, std::string_view what) {
-  if (call.services().cluster == nullptr || call.worker().replaying) return false;
+  if (call.services().cluster == nullptr || call.worker().replaying()) return false;
   call.reply().Error(fmt::format("ERR {} is not allowed in cluster mode", what));
   return true;
 }
@@ -68,6 +69,27 @@ std::optional<std::int64_t> ReadDeadline(Call& call, std::string_view text, Time
 std::optional<std::int64_t> ReadPositiveDeadline(Call& call, std::string_view text,
                                                  TimeFormat format) {
   return ReadTimeFrom(1, call, text, format);
+}
+
+std::optional<ScanOptions> ReadScanOptions(Call& call, ScanOptions options, bool takes_type) {
+  for (std::size_t i = 2; i < call.args().size(); i += 2) {
+    if (i + 1 == call.args().size()) return Refuse(call, kSyntaxError);
+    const std::string_view value = call.arg(i + 1);
+    if (EqualsIgnoringCase(call.arg(i), "match")) {
+      if (GlobIsTooComplex(value)) return Refuse(call, kGlobTooComplex);
+      options.pattern = value;
+    } else if (takes_type && EqualsIgnoringCase(call.arg(i), "type")) {
+      options.wants_strings = EqualsIgnoringCase(value, "string");
+    } else if (EqualsIgnoringCase(call.arg(i), "count")) {
+      const std::optional<std::int64_t> count = ReadInteger(call, value);
+      if (!count) return std::nullopt;
+      if (*count < 1) return Refuse(call, kSyntaxError);
+      options.count = *count;
+    } else {
+      return Refuse(call, kSyntaxError);
+    }
+  }
+  return options;
 }
 
 }  // namespace footfall::commands

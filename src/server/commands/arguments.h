@@ -33,6 +33,15 @@ std::optional<std::string_view> ReadLabel(Call& call, std::string_view what, std
 // Nothing, SYNC or ASYNC, which all mean the same here.
 bool IsFlushMode(resp::Arguments words);
 
+struct ScanOptions {
+  std::string_view pattern = "*";
+  std::size_t count = 10;
+  bool wants_strings = true;
+};
+
+// The words after the cursor, which change `options`.
+std::optional<ScanOptions> ReadScanOptions(Call& call, ScanOptions options, bool takes_type);
+
 struct TimeFormat {
   std::int64_t unit_ms;
   bool from_now;

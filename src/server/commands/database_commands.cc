@@ -15,12 +15,6 @@
 namespace footfall::commands {
 namespace {
 
-struct ScanOptions {
-  std::string_view pattern = "*";
-  std::size_t count = 10;
-  bool wants_strings = true;
-};
-
 struct ScanPage {
   std::uint64_t next_cursor;
   std::vector<std::string_view> names;
@@ -46,32 +40,10 @@ std::optional<std::uint64_t> ReadCursor(Call& call, std::string_view text) {
   return Refuse(call, "ERR invalid cursor");
 }
 
-std::optional<ScanOptions> ReadScanOptions(Call& call) {
-  ScanOptions options;
-  for (std::size_t i = 2; i < call.args().size(); i += 2) {
-    if (i + 1 == call.args().size()) return Refuse(call, kSyntaxError);
-    const std::string_view value = call.arg(i + 1);
-    if (EqualsIgnoringCase(call.arg(i), "match")) {
-      if (GlobIsTooComplex(value)) return Refuse(call, kGlobTooComplex);
-      options.pattern = value;
-    } else if (EqualsIgnoringCase(call.arg(i), "type")) {
-      options.wants_strings = EqualsIgnoringCase(value, "string");
-    } else if (EqualsIgnoringCase(call.arg(i), "count")) {
-      const std::optional<std::int64_t> count = ReadInteger(call, value);
-      if (!count) return std::nullopt;
-      if (*count < 1) return Refuse(call, kSyntaxError);
-      options.count = *count;
-    } else {
-      return Refuse(call, kSyntaxError);
-    }
-  }
-  return options;
-}
-
 void Scan(Call& call) {
   const std::optional<std::uint64_t> cursor = ReadCursor(call, call.arg(1));
   if (!cursor) return;
-  const std::optional<ScanOptions> options = ReadScanOptions(call);
+  const std::optional<ScanOptions> options = ReadScanOptions(call, {}, /*takes_type=*/true);
   if (!options) return;
 
   const ScanPage page = ScanFrom(call, *cursor, *options);
@@ -91,6 +63,13 @@ void DbSize(Call& call) {
   call.reply().Integer(static_cast<std::int64_t>(usage.keys));
 }
 
+// Their key is in database 0, which may have been swapped with `other_database`. A replay finds the
+// commands for this in what it repeats.
+void RestorePolicies(Call& call, int other_database = 0) {
+  if (!call.worker().replaying())
+    call.services().catalogue.RestorePolicies(other_database, call.context());
+}
+
 void SwapDb(Call& call) {
   if (RefuseInCluster(call, "SWAPDB")) return;
   const std::optional<std::int64_t> first = ParseInteger(call.arg(1));
@@ -105,6 +84,8 @@ void SwapDb(Call& call) {
   }
   call.services().keyspace.Swap(static_cast<int>(*first), static_cast<int>(*second));
   call.LogAsSent();
+  if (std::min(*first, *second) == 0)
+    RestorePolicies(call, static_cast<int>(std::max(*first, *second)));
   call.reply().Ok();
 }
 
@@ -112,6 +93,7 @@ void FlushDb(Call& call) {
   if (!IsFlushMode(call.args().subspan(1))) return call.reply().Error(kSyntaxError);
   call.services().keyspace.Flush(call.session().database);
   call.LogAsSent();
+  RestorePolicies(call);
   call.reply().Ok();
 }
 
@@ -121,7 +103,8 @@ void FlushAll(Call& call) {
     call.services().keyspace.Flush(database);
   }
   call.LogAsSent();
-  if (call.settings().save.empty() || call.worker().replaying) return call.reply().Ok();
+  RestorePolicies(call);
+  if (call.settings().save.empty() || call.worker().replaying()) return call.reply().Ok();
 
   // The snapshot is emptied too, so that a crash does not bring the keys back. The flush stands
   // whether or not that works. A transaction or script cannot wait for it, and with the log on

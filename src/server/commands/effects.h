@@ -1,11 +1,9 @@
 // Logs what a command did, where repeating its words would not do the same.
 #pragma once
 
-#include <span>
 #include <string_view>
 
 #include "server/commands/handler.h"
-#include "sketch/hll/register.h"
 
 namespace footfall::commands {
 
@@ -15,8 +13,5 @@ void LogValue(Call& call, const keyspace::KeyHandle& key, std::string_view bytes
 void LogValueKeepingDeadline(Call& call, const keyspace::KeyHandle& key);
 // The key has just been given its deadline or lost it, or has been removed by one that has passed.
 void LogDeadline(Call& call, const keyspace::KeyHandle& key);
-// A PFADD of stand-in elements, so that no visitor's id reaches the disk. The registers must be in
-// the order in which they rose, as that decides when a sketch turns dense.
-void LogRaised(Call& call, const keyspace::KeyHandle& key, std::span<const hll::Register> raised);
 
 }  // namespace footfall::commands

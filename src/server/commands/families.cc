@@ -4,12 +4,18 @@ namespace footfall::commands {
 
 std::vector<Family> AllFamilies() {
   return {
-      HllCommands(),         SeriesWriteCommands(), SeriesReadCommands(), StringCommands(),
-      CounterCommands(),     KeyCommands(),         ExpiryCommands(),     DumpCommands(),
-      DatabaseCommands(),    TransactionCommands(), ScriptCommands(),     PubSubCommands(),
-      ConnectionCommands(),  ClientCommands(),      AclCommands(),        PersistenceCommands(),
-      ReplicationCommands(), ClusterCommands(),     ServerCommands(),     ConfigCommands(),
-      ObjectCommands(),      DiagnosticCommands(),  CatalogCommands(),
+      HllCommands(),         SeriesWriteCommands(),
+      SeriesReadCommands(),  SeriesCatalogueCommands(),
+      StringCommands(),      CounterCommands(),
+      KeyCommands(),         ExpiryCommands(),
+      DumpCommands(),        DatabaseCommands(),
+      TransactionCommands(), ScriptCommands(),
+      PubSubCommands(),      ConnectionCommands(),
+      ClientCommands(),      AclCommands(),
+      PersistenceCommands(), ReplicationCommands(),
+      ClusterCommands(),     ServerCommands(),
+      ConfigCommands(),      ObjectCommands(),
+      DiagnosticCommands(),  CatalogCommands(),
   };
 }
 

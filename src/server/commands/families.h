@@ -13,6 +13,7 @@ std::vector<Family> AllFamilies();
 Family HllCommands();
 Family SeriesWriteCommands();
 Family SeriesReadCommands();
+Family SeriesCatalogueCommands();
 Family StringCommands();
 Family CounterCommands();
 Family KeyCommands();

@@ -50,15 +50,16 @@ bool ReadSketches(Call& call, std::span<const keyspace::Key> keys, keyspace::Ske
 
 // For a key that has just been created, and logged. The log already has what policies once said.
 void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
-  if (call.worker().replaying) return;
+  if (call.worker().replaying()) return;
   const std::int64_t deadline_ms =
-      series::DeadlineOfNewKey(key.name(), call.settings().series, call.now_ms());
+      series::DeadlineOfNewKey(key.name(), call.policies(), call.now_ms());
   if (deadline_ms == keyspace::kNoDeadline) return;
   key.ExpireAt(deadline_ms);
   LogDeadline(call, key);
 }
 
-void PfAdd(Call& call) {
+// The commonest command, so the calls are worth saving.
+[[gnu::flatten]] void PfAdd(Call& call) {
   const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
   std::span<hll::Register> rising = call.elements();
   const auto raise = [&](hll::Sketch& sketch) {
@@ -79,7 +80,7 @@ void PfAdd(Call& call) {
     if (rising.empty() && !is_new) return call.reply().Integer(0);
     key.SetKeepingDeadline(Value(*std::move(sketch)));
   }
-  LogRaised(call, key, rising);
+  if (call.logs()) call.database().LogRaised(key.name(), rising);
   if (is_new) GiveDeadlineOfPolicy(call, key);
   call.reply().Integer(1);
 }

@@ -14,14 +14,19 @@ constexpr std::string_view kSameKey = "ERR source and destination objects are th
 constexpr std::string_view kNoSuchKey = "ERR no such key";
 
 void Del(Call& call) {
+  const bool logs_each =
+      call.logs() && std::ranges::any_of(call.keys(), [](const keyspace::Key& key) {
+        return keyspace::RemovalCommand(key.name) != "DEL";
+      });
   std::int64_t removed = 0;
   for (const keyspace::Key& name : call.keys()) {
     if (KeyHandle key = call.Open(name); key.exists()) {
       key.Remove();
       ++removed;
+      if (logs_each) call.LogRemoval(name.name);
     }
   }
-  if (removed > 0) call.LogAsSent();
+  if (removed > 0 && !logs_each) call.LogAsSent();
   call.reply().Integer(removed);
 }
 
@@ -41,6 +46,8 @@ KeyHandle OpenSource(Call& call) {
 // The two must be different keys.
 void Transfer(Call& call, KeyHandle& source, KeyHandle destination) {
   const std::int64_t deadline_ms = source.deadline_ms();
+  // A day that is replaced is deleted first, so that its views are not taken for the new one's.
+  if (destination.is_day()) destination.Remove();
   destination.Set(source.Remove(), deadline_ms);
   call.LogAsSent();
 }

@@ -17,6 +17,7 @@ using replication::Link;
 void SetPrimary(Call& call, const std::optional<config::Address>& primary) {
   call.worker().journal.Commit();  // Earlier writes of a transaction belong to the old role.
   call.services().replication.SetPrimary(primary);
+  if (!primary) call.services().catalogue.Promote(call.context());
   if (call.services().cluster != nullptr) call.services().cluster->NoteOwnRole(primary);
 }
 

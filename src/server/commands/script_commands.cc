@@ -24,6 +24,10 @@ void UseScript(Request& request, const scripting::Script* script) {
   request.script = script;
   // Any other script might touch any key, so it takes every lock.
   if (script == nullptr || script->uses_only_declared_keys) request.shards = request.ShardsOfKeys();
+  if (script == nullptr || !script->uses_series) return;
+  // The shard of a series is not always that of a key with its name.
+  for (const keyspace::Key& key : request.keys)
+    request.shards |= keyspace::OnlyShard(keyspace::PlaceOfSeries(key.name).shard);
 }
 
 void CompileScript(Request& request, Worker& worker) {

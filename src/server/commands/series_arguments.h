@@ -5,29 +5,24 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 
+#include "data/series/failure.h"
 #include "data/series/query.h"
+#include "data/series/series.h"
 #include "server/commands/handler.h"
 
 namespace footfall::commands {
 
-// The one in argument 1.
-std::optional<series::Series> ReadSeries(Call& call);
-
 // The series and the period after them. UV.OVERLAP has a second such query.
+std::size_t CountQueries(const Request& request);
+absl::StatusOr<series::Query> ParseQuery(const Request& request, std::size_t index,
+                                         series::PolicyView& policies, std::int64_t now_ms);
 std::optional<series::Query> ReadQuery(Call& call, std::size_t index = 0);
 
-// Replies to a failure of series::Reader or series::Deposit.
-void RefuseKeyOfSeries(Call& call, const absl::Status& why);
+// The series in that argument. It refers to Call::policies.
+std::optional<series::Series> ReadSeries(Call& call, std::size_t argument = 1);
 
-// The first key that a write at that time would change, and that the user may not.
-std::optional<std::string> FindForbiddenTarget(const acl::User& user, const Request& request,
-                                               series::Policies policies, std::int64_t now_ms);
-
-// The first key that the user may not use, among those that a write would change, or the days of a
-// read as their policy spells them. A read checks any other key if it finds it.
-std::optional<std::string> FindForbiddenKeyOfSeries(const acl::User& user, const Request& request,
-                                                    const Worker& worker);
+// Replies with the error.
+void RefuseSeries(Call& call, const series::Failure& failure);
 
 }  // namespace footfall::commands

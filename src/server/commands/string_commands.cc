@@ -87,7 +87,7 @@ void GetDel(Call& call) {
   call.ReplyWithValue(key);
   if (!key.exists()) return;
   key.Remove();
-  call.Log({"DEL", key.name()});
+  call.LogRemoval(key.name());
 }
 
 void GetEx(Call& call) {

@@ -6,7 +6,7 @@ footfall_library(config
           foreign_directives.cc live_settings.cc peer_fields.cc redis_file.cc series_policy.cc
           table.cc text_file.cc toml_file.cc
   PUBLIC footfall::base footfall::calendar footfall::io footfall::keyspace
-  PRIVATE absl::strings CLI11::CLI11 toml11::toml11)
+  PRIVATE footfall::series absl::strings CLI11::CLI11 toml11::toml11)
 
 # These two run once, at start-up, and optimising their libraries' templates fully only slows the
 # build. -O0 would slow the server, as the linker may keep their copies of inline functions.

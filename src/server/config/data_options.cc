@@ -23,7 +23,7 @@ persistence::CurrentOptions CurrentPersistenceOptions(const LiveSettings& settin
 
 void KeepRulesCurrent(keyspace::Keyspace& keyspace, LiveSettings& settings) {
   settings.Observe([&keyspace](const Settings& current) {
-    keyspace.set_eviction_policy(current.maxmemory_policy);
+    keyspace.set_memory_limit(current.maxmemory, current.maxmemory_policy);
     keyspace.set_sparse_max_bytes(current.hll_sparse_max_bytes);
   });
 }

@@ -1,4 +1,4 @@
-// A series policy as text: a [[series]] table's keys, or one line of a glob and those keys.
+// Policies in the configuration: a [[series]] table's keys, or one line of a glob and those keys.
 //
 //   series uv* time-zone Asia/Shanghai keep-days 35 all-time yes
 #pragma once
@@ -12,7 +12,7 @@
 
 namespace footfall::config {
 
-// A switch is "yes" or "no", or else TOML's "true" or "false".
+// Also takes `match`.
 absl::Status SetPolicyKey(calendar::Policy& policy, std::string_view key, std::string_view value);
 
 // Fails if the policy is incomplete, or could never apply.

@@ -3,5 +3,8 @@ footfall_library(dispatch PRECOMPILED
           lookahead.cc memory_limit.cc permissions.cc replayer.cc request.cc routing.cc
           script_host.cc shared_state.cc slow_log.cc statistics.cc transaction.cc worker.cc
   PUBLIC footfall::acl footfall::sessions footfall::cluster footfall::config footfall::keyspace
-         footfall::replication footfall::resp footfall::scripting
+         footfall::replication footfall::resp footfall::scripting footfall::series
   PRIVATE footfall::persistence spdlog::spdlog)
+
+# One unit, so that the steps that each request goes through can be inlined into each other.
+set_target_properties(footfall_dispatch PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -56,13 +56,15 @@ class Call {
   const Services& services() const { return worker_.services; }
   // Not to be kept across a nested call.
   const config::Settings& settings() const { return *worker_.settings; }
+  // Good until the next call.
+  const series::PolicyList& policies() const { return worker_.policies.Current(); }
   std::int64_t now_us() const { return now_us_; }
   std::int64_t now_ms() const { return now_us_ / 1000; }
   keyspace::ShardSet held_shards() const { return held_shards_; }
 
   // A replay must take whatever the setting once allowed.
   std::size_t max_string_bytes() const {
-    return worker_.replaying ? config::kLargestBulkBytes : settings().proto_max_bulk_len;
+    return worker_.replaying() ? config::kLargestBulkBytes : settings().proto_max_bulk_len;
   }
 
   // See kSecret.
@@ -79,7 +81,7 @@ class Call {
   bool source_missing() const { return source_missing_; }
 
   keyspace::Context context() const {
-    return {now_ms(), worker_.replaying ? 0 : now_ms(), &worker_.journal};
+    return {now_ms(), worker_.replaying() ? 0 : now_ms(), &worker_.journal, worker_.author};
   }
   keyspace::Database database(int index) { return {services().keyspace, index, context()}; }
   keyspace::Database database() { return database(session_.database); }
@@ -109,6 +111,7 @@ class Call {
   void Log(std::initializer_list<std::string_view> words) {
     worker_.journal.Add(session_.database, words);
   }
+  void LogRemoval(std::string_view key) { database().LogRemoval(key); }
   void LogAsSent() { worker_.journal.Add(session_.database, args()); }
 
  private:

@@ -45,6 +45,11 @@ inline constexpr Flags kHashesElements = 1U << 20;
 // Its "keys" are series. They serve for locking and routing, and ACL checks the keys they stand
 // for.
 inline constexpr Flags kNamesSeries = 1U << 21;
+// Its `prepare` only works out which keys to prefetch, and so also runs as soon as it has been
+// read.
+inline constexpr Flags kPreparesAhead = 1U << 22;
+// It reads the directories of its shards, which are built first if need be.
+inline constexpr Flags kReadsDirectory = 1U << 23;
 
 // Which arguments are keys, counting the name as 0, and what a user must be allowed to do to them.
 struct KeySpec {

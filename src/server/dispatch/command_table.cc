@@ -133,9 +133,9 @@ std::vector<acl::CommandInfo> CommandTable::AclCatalog() const {
 std::optional<scripting::KeyArguments> CommandTable::KeyArgumentsOf(std::string_view name) const {
   const Command* command = Find(name);
   if (command == nullptr || !command->subcommands.empty()) return {};
-  // The shard of a series is not always that of a key with its name.
-  if (command->Is(kAllShards | kNamesSeries)) return {};
-  return scripting::KeyArguments{command->keys.first, command->keys.last, command->keys.step};
+  if (command->Is(kAllShards)) return {};
+  return scripting::KeyArguments{command->keys.first, command->keys.last, command->keys.step,
+                                 command->Is(kNamesSeries)};
 }
 
 const Command* CommandTable::FindTopLevel(std::string_view name) const {

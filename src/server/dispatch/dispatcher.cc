@@ -33,7 +33,8 @@ std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
   return text.substr(0, std::min(max_bytes, text.find('\0')));
 }
 
-std::string LookupError(const Lookup& lookup, resp::Arguments args, const Services& services) {
+[[gnu::noinline]] std::string LookupError(const Lookup& lookup, resp::Arguments args,
+                                          const Services& services) {
   constexpr std::size_t kMaxQuotedBytes = 128;
   if (lookup.command != nullptr) {
     if (lookup.outcome == Lookup::kWrongArity) return WrongArity(lookup.command->name);
@@ -107,7 +108,9 @@ std::span<Resolved> Dispatcher::ReadAhead(const Session& session, std::string_vi
   return lookahead_.Read(input, session, worker_);
 }
 
-void Dispatcher::Execute(Session& session, Resolved& next) {
+// Every request comes here, so the calls are worth saving. What is rare is marked not to be
+// inlined.
+[[gnu::flatten]] void Dispatcher::Execute(Session& session, Resolved& next) {
   using Replies = Session::Replies;
   if (session.replies == Replies::kSkipThis) session.replies = Replies::kOn;
   if (session.replies == Replies::kSkipNext) session.replies = Replies::kSkipThis;
@@ -210,7 +213,8 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   return std::nullopt;
 }
 
-void Dispatcher::Refuse(Session& session, const Command* command, std::string_view error) {
+[[gnu::noinline]] void Dispatcher::Refuse(Session& session, const Command* command,
+                                          std::string_view error) {
   if (command != nullptr && command->Is(kRunsTransaction)) {
     EndTransaction(session);
     if (error.starts_with("ERR ")) error.remove_prefix(4);
@@ -228,6 +232,10 @@ bool Dispatcher::Run(Session& session, Request& request) {
   // The busy script may be on this very thread, further up the stack.
   const BusyScripts& busy = worker_.services.busy_scripts;
   if (command.Is(kAllowBusy) && busy.any()) request.shards = 0;
+  if (command.Is(kReadsDirectory)) {
+    worker_.services.keyspace.BuildDirectories(request.shards | request.ShardsOfKeys(),
+                                               session.database, [&] { return busy.any(); });
+  }
   const keyspace::ShardLock lock(worker_.services.keyspace, request.shards,
                                  [&] { return busy.any(); });
   if (lock.gave_up() && !command.Is(kAllowBusy)) {

@@ -30,7 +30,7 @@ std::uint64_t TimingWeight(const Call& call, std::uint64_t earlier_calls) {
   return earlier_calls % kCallsPerSample == kCallsPerSample - 1 ? kCallsPerSample : 0;
 }
 
-std::vector<std::string_view> WordsToShow(const Call& call) {
+[[gnu::noinline]] std::vector<std::string_view> WordsToShow(const Call& call) {
   std::vector<std::string_view> words(call.args().begin(), call.args().end());
   if (call.hides_arguments()) {
     std::ranges::fill(std::span(words).subspan(call.command().name_words()), "(redacted)");
@@ -47,7 +47,7 @@ void ShowToMonitors(const Call& call) {
   call.services().monitors.Show(call.now_us(), call.session().database, source, WordsToShow(call));
 }
 
-void LogIfSlow(const Call& call, std::int64_t duration_us) {
+[[gnu::noinline]] void LogIfSlow(const Call& call, std::int64_t duration_us) {
   const config::Settings& settings = call.settings();
   if (settings.slowlog_log_slower_than < 0 || duration_us < settings.slowlog_log_slower_than)
     return;
@@ -65,9 +65,12 @@ void RunHandler(Call& call) {
   keyspace::Keyspace& keyspace = call.services().keyspace;
   // The role may have changed between the dispatcher's check and the locks.
   if (command.Is(kWrite) && keyspace.follows_primary()) return call.reply().Error(kReadOnlyReplica);
-  if (keyspace.expiry_hook() != nullptr && !command.Is(kNamesSeries)) [[unlikely]] {
-    keyspace.expiry_hook()->ExpireRelated(call.keys(), call.session().database, call.context());
+  if (call.request().names_reserved_key && command.Is(kWrite)) [[unlikely]] {
+    return call.reply().Error(fmt::format("ERR keys that start with {} are reserved for the server",
+                                          keyspace::kReservedPrefix));
   }
+  if (keyspace.rolls_up() && !command.Is(kNamesSeries))
+    keyspace.ExpireRelated(call.keys(), call.session().database, call.context());
   command.handler(call);
 }
 
@@ -105,7 +108,8 @@ void InvokeNested(Request& request, const Call& outer, Origin origin, resp::Writ
   Invoke(call);
 }
 
-void Reject(Worker& worker, const Command* command, resp::Writer& reply, std::string_view error) {
+[[gnu::noinline]] void Reject(Worker& worker, const Command* command, resp::Writer& reply,
+                              std::string_view error) {
   reply.Error(error);
   worker.services.statistics.CountError(reply.TakeErrorCode());
   if (command != nullptr) worker.counters.commands[command->id].rejected.Add();

@@ -15,8 +15,10 @@ void Resolved::Assign(resp::Arguments words, const sessions::Session& session,
   request.emplace(*lookup.command, words, session, services.keyspace);
 }
 
-std::span<Resolved> Lookahead::Read(std::string_view input, const sessions::Session& session,
-                                    const Worker& worker) {
+// Every request comes here, so the calls are worth saving.
+[[gnu::flatten]] std::span<Resolved> Lookahead::Read(std::string_view input,
+                                                     const sessions::Session& session,
+                                                     Worker& worker) {
   std::size_t count = 0;
   for (std::size_t used = 0; count < kMaxRequests && used < kEnoughWords; ++count) {
     const std::span<std::string_view> room = std::span(words_).subspan(used);
@@ -29,7 +31,10 @@ std::span<Resolved> Lookahead::Read(std::string_view input, const sessions::Sess
     next.Assign(room.first(plain.argument_count), session, worker.services);
     next.wire_bytes = plain.bytes;
     if (!next.request) continue;
-    for (const keyspace::Key& key : next.request->keys) worker.hints.PrefetchHintAndBucket(key);
+    if (const Command& command = next.request->command; command.Is(kPreparesAhead))
+      command.prepare(*next.request, worker);
+    for (const keyspace::Key& key : next.request->KeysToPrefetch())
+      worker.hints.PrefetchHintAndBucket(key);
   }
 
   const std::span<Resolved> found = std::span(requests_).first(count);
@@ -42,7 +47,7 @@ void Lookahead::PrefetchKeys(std::span<const Resolved> requests, int database,
   absl::InlinedVector<const keyspace::Key*, kEnoughWords> unknown;
   for (const Resolved& each : requests) {
     if (!each.request) continue;
-    for (const keyspace::Key& key : each.request->keys) {
+    for (const keyspace::Key& key : each.request->KeysToPrefetch()) {
       if (!worker.hints.PrefetchKey(key, each.request->elements)) unknown.push_back(&key);
     }
   }

@@ -28,7 +28,7 @@ class Lookahead {
  public:
   // The plain requests at the start of `input`, as many as fit. They last until the next call.
   std::span<Resolved> Read(std::string_view input, const sessions::Session& session,
-                           const Worker& worker);
+                           Worker& worker);
 
  private:
   static void PrefetchKeys(std::span<const Resolved> requests, int database, const Worker& worker);

@@ -15,7 +15,7 @@ namespace {
 // Clients get the locks back after this many, as when maxmemory has been lowered by much.
 constexpr int kEvictionStepKeys = 64;
 
-std::optional<keyspace::EvictionRule> RuleOf(const config::Settings& settings) {
+[[gnu::noinline]] std::optional<keyspace::EvictionRule> RuleOf(const config::Settings& settings) {
   using enum config::EvictionPolicy;
   using enum keyspace::EvictionRule::Victim;
   const int samples = settings.maxmemory_samples;

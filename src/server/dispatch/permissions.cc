@@ -83,7 +83,7 @@ bool LogIn(Call& call, std::string_view name, std::string_view password) {
   return true;
 }
 
-bool LookUpUserAgain(Session& session, const acl::Users& users) {
+[[gnu::noinline]] bool LookUpUserAgain(Session& session, const acl::Users& users) {
   // The version first: a change in between then only costs another look-up.
   const std::uint64_t version = users.version();
   std::shared_ptr<const acl::User> user = users.Find(session.user->name());
@@ -113,7 +113,8 @@ std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& req
   return FindForbiddenChannel(user, request);
 }
 
-std::optional<std::string> Deny(const Request& request, const Worker& worker, Origin origin) {
+[[gnu::noinline]] std::optional<std::string> Deny(const Request& request, const Worker& worker,
+                                                  Origin origin) {
   const acl::User& user = *request.session.user;
   const std::optional<Forbidden> forbidden = FindForbidden(user, request, worker);
   if (!forbidden) return std::nullopt;

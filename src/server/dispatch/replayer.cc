@@ -22,8 +22,14 @@ bool IsOnlyReplayed(std::string_view name) { return IsOneOf(name, {"msetex", "de
 
 // Redis logs a PFCOUNT that refreshed the cached count.
 bool BelongsInLog(const Command& command) {
-  return (command.Is(kWrite) && !command.Is(kNamesSeries)) ||
+  return (command.Is(kWrite) && !command.name.starts_with("uv.")) ||
          IsOneOf(command.name, {"select", "pfcount", "publish", "script|load", "script|flush"});
+}
+
+bool MayChangePolicies(const Request& request) {
+  if (request.command.Is(kAllShards)) return request.command.Is(kWrite);  // A flush or a swap.
+  return request.names_reserved_key &&
+         std::ranges::count(request.keys, keyspace::kPoliciesKey, &keyspace::Key::name) > 0;
 }
 
 // A command is only logged if its condition held, and Redis has conditions that Footfall lacks.
@@ -41,7 +47,7 @@ void AppendAllButConditions(resp::Arguments options, std::vector<std::string_vie
 
 Replayer::Replayer(const Services& services)
     : worker_(services, counters_, [] {}), session_({}, [](const sessions::Task&) {}) {
-  worker_.replaying = true;
+  worker_.author = keyspace::Author::kServer;
   worker_.ReadClock();
 }
 
@@ -142,7 +148,13 @@ absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
   const keyspace::ShardLock lock(services.keyspace, is_locked ? 0 : request.shards);
   Call call(request, session_, worker_);
   session_.reply.Clear();
+  worker_.author = is_locked ? keyspace::Author::kPrimary : keyspace::Author::kServer;
+  if (is_locked && (command.name == "del" || command.name == "unlink")) {
+    for (const keyspace::Key& key : request.keys)
+      services.catalogue.lifecycle().BeforeDeletionByPrimary(call.database(), key);
+  }
   command.handler(call);
+  if (MayChangePolicies(request)) FOOTFALL_RETURN_IF_ERROR(services.catalogue.ReloadPolicies());
   // These are only logged when they succeed, so their source was of another type.
   if (call.source_missing() && worker_.settings->skip_unsupported_types) {
     return absl::NotFoundError(fmt::format("{} found no key {}", Quoted(args[0]), Quoted(args[1])));

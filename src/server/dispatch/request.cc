@@ -29,13 +29,15 @@ Request::Request(const Command& command_in, resp::Arguments args_in,
     for (std::size_t i = spec.first; i < end; i += spec.step) {
       keyspace::Key& key = keys.emplace_back();
       if (command.Is(kNamesSeries)) {
-        key = keyspace.MakeKey(args[i], keyspace::PlaceOfSeries(args[i]));
+        key = {.name = args[i],
+               .place = keyspace::PlaceOfSeries(args[i])};  // It is never looked up.
       } else if (known != nullptr && known->name == args[i]) {
         key = *known;
       } else {
         key = keyspace.MakeKey(args[i]);
       }
       shards |= keyspace::OnlyShard(key.shard());
+      names_reserved_key |= key.place.is_reserved;
     }
   }
   if (command.Is(kHashesElements)) {

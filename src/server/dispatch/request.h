@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <span>
 
 #include <absl/container/inlined_vector.h>
 
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
+#include "data/series/todays_keys.h"
 #include "formats/resp/request_parser.h"
 #include "server/dispatch/command.h"
 #include "server/scripting/script.h"
@@ -24,18 +27,25 @@ struct Request {
   acl::Access AccessTo(std::size_t index) const;
   bool SpansSlots() const;
   keyspace::ShardSet ShardsOfKeys() const;
+  // Those that its handler is likely to look up.
+  std::span<const keyspace::Key> KeysToPrefetch() const {
+    if (!command.Is(kNamesSeries)) return keys;
+    return todays_keys ? todays_keys->keys() : std::span<const keyspace::Key>();
+  }
 
   const Command& command;
   const resp::Arguments args;
   const sessions::Session& session;
   absl::InlinedVector<keyspace::Key, 4> keys;  // In the order of their arguments.
   keyspace::ShardSet shards = 0;               // To lock.
+  bool names_reserved_key = false;
   // Hashed before the lock is taken, since all visits to a popular page need the same one.
   absl::InlinedVector<hll::Register, 128> elements;
 
   // For Command::prepare to fill in.
   const scripting::Script* script = nullptr;
   absl::Status script_error;
+  std::optional<series::TodaysKeys> todays_keys;
 };
 
 }  // namespace footfall::dispatch

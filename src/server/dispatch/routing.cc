@@ -8,8 +8,9 @@
 
 namespace footfall::dispatch {
 
-std::optional<std::string> Redirection(const Services& services, const sessions::Session& session,
-                                       int slot, bool writes) {
+[[gnu::noinline]] std::optional<std::string> Redirection(const Services& services,
+                                                         const sessions::Session& session, int slot,
+                                                         bool writes) {
   if (services.cluster == nullptr) return std::nullopt;
   const cluster::Topology& topology = *services.cluster;
   const replication::Role& role = services.replication.role();

@@ -15,6 +15,7 @@ namespace cluster { class Topology; }
 namespace config { class ConfigFile; }
 namespace keyspace { class Keyspace; }
 namespace replication { class Replication; }
+namespace series { class Catalogue; }
 namespace scripting { class Cache; }
 namespace persistence { class Persistence; }
 // clang-format on
@@ -49,6 +50,7 @@ struct Services {
   const Clock& clock;
   const CommandTable& table;
   keyspace::Keyspace& keyspace;
+  series::Catalogue& catalogue;
   persistence::Persistence& persistence;
   replication::Replication& replication;
   cluster::Topology* cluster;  // Null outside a cluster.

@@ -47,12 +47,14 @@ persistence::ScriptStore SharedState::script_store() {
 }
 
 Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
-                           keyspace::Keyspace& keyspace, persistence::Persistence& persistence,
+                           keyspace::Keyspace& keyspace, series::Catalogue& catalogue,
+                           persistence::Persistence& persistence,
                            replication::Replication& replication) {
   return {.settings = settings,
           .clock = clock,
           .table = table_,
           .keyspace = keyspace,
+          .catalogue = catalogue,
           .persistence = persistence,
           .replication = replication,
           .cluster = topology(),

@@ -36,7 +36,8 @@ class SharedState {
 
   // The caller fills in `identity` and `shut_down`.
   Services With(config::LiveSettings& settings, const Clock& clock, keyspace::Keyspace& keyspace,
-                persistence::Persistence& persistence, replication::Replication& replication);
+                series::Catalogue& catalogue, persistence::Persistence& persistence,
+                replication::Replication& replication);
 
  private:
   SharedState(std::vector<Family> families, const config::Settings& settings, io::FileSystem& files,

@@ -56,7 +56,7 @@ std::uint64_t Statistics::TotalCalls() const {
   return total;
 }
 
-void Statistics::CountError(const std::string& code) {
+[[gnu::noinline]] void Statistics::CountError(const std::string& code) {
   ++error_replies;
   const std::string& name = IsPlausibleErrorCode(code) ? code : "ERR";
   const std::lock_guard lock(errors_mutex_);

@@ -5,7 +5,7 @@
 
 namespace footfall::dispatch {
 
-void Enqueue(sessions::Session& session, const Request& request) {
+[[gnu::noinline]] void Enqueue(sessions::Session& session, const Request& request) {
   session.reply.Simple("QUEUED");
   sessions::Transaction& transaction = *session.transaction;
   if (transaction.doomed) return;

@@ -10,6 +10,7 @@ Worker::Worker(const Services& shared, ThreadCounters& own_counters,
                std::function<void()> serve_others_in)
     : services(shared),
       settings(shared.settings),
+      policies(shared.catalogue.policies()),
       counters(own_counters),
       lua(shared.scripts),
       journal(shared.persistence.changes()),

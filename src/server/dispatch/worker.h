@@ -5,6 +5,7 @@
 
 #include "data/changes/journal.h"
 #include "data/keyspace/hints.h"
+#include "data/series/catalogue.h"
 #include "server/config/live_settings.h"
 #include "server/dispatch/services.h"
 #include "server/dispatch/statistics.h"
@@ -17,10 +18,13 @@ struct Worker {
   Worker(const Services& shared, ThreadCounters& own_counters,
          std::function<void()> serve_others_in);
 
+  // Whether it repeats an AOF or a primary, and serves no client.
+  bool replaying() const { return author != keyspace::Author::kClient; }
   std::int64_t ReadClock() { return now_ns = services.clock.NowNanos(); }
 
   const Services& services;
-  config::SettingsView settings;  // Renewed before each command.
+  config::SettingsView settings;        // Renewed before each command.
+  mutable series::PolicyView policies;  // Renews itself.
   ThreadCounters& counters;
   scripting::Engine lua;
   changes::Journal journal;
@@ -28,7 +32,7 @@ struct Worker {
   // Gives the thread's other clients a turn, from inside a script that is over its time limit.
   std::function<void()> serve_others;
   std::int64_t now_ns = 0;  // As last read.
-  bool replaying = false;   // It repeats a log or a primary, and serves no client.
+  keyspace::Author author = keyspace::Author::kClient;
 
   // About the client's command that holds the locks, with all that it runs.
   bool out_of_memory = false;  // As it began.

@@ -20,6 +20,6 @@ footfall_library(http PRECOMPILED
   SOURCES assets.cc daemon.cc guard.cc json.cc local_client.cc message.cc metrics.cc
           series_api.cc series_list.cc server_api.cc site.cc
   PUBLIC footfall::commands
-  PRIVATE absl::flat_hash_set absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd
+  PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd
           spdlog::spdlog)
 target_include_directories(footfall_http SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -32,7 +32,7 @@ constexpr Metric kPlainMetrics[] = {
     {"sketches", "sketches", "Keys that hold a sketch."},
     {"dense_sketches", "dense_sketches", "Sketches in the dense encoding."},
     {"sketches_without_ttl", "sketches_without_ttl", "Sketches that never expire."},
-    {"late_events", "late_events_total", "Writes refused with LATE."},
+    {"late_events", "late_events_total", "Writes for a day that is no longer kept."},
     {"future_events", "future_events_total", "Writes refused with FUTURE."},
     {"expired_keys", "expired_keys_total", "Keys removed at their deadline."},
     {"evicted_keys", "evicted_keys_total", "Keys removed for maxmemory."},

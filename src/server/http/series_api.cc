@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "data/calendar/period.h"
+#include "data/series/query.h"
 #include "server/http/routes.h"
 #include "sketch/hll/bounds.h"
 
@@ -36,7 +37,10 @@ absl::StatusOr<calendar::Days> DaysOfPeriod(LocalClient& client, const Request& 
   if (!policy.ok()) return policy.status();
   const auto today =
       calendar::ParseLabel((*policy)["today"].get<std::string>(), calendar::Unit::kDay);
-  return calendar::ParsePeriod(PeriodOf(request), today.value_or(calendar::Day()));
+  const auto period = series::Period::Parse(PeriodOf(request), today.value_or(calendar::Day()));
+  if (!period.ok()) return period.status();
+  return period->is_all_time() ? calendar::Days{period->days.first, today.value_or(calendar::Day())}
+                               : period->days;
 }
 
 Json DescribeStep(const Json& step, calendar::Days period) {

@@ -2,9 +2,6 @@
 #include <set>
 #include <string>
 
-#include <absl/container/flat_hash_set.h>
-
-#include "base/keyed_hash.h"
 #include "base/numbers.h"
 #include "base/text.h"
 #include "server/http/routes.h"
@@ -15,10 +12,10 @@ namespace {
 constexpr std::size_t kSeriesPerPage = 50;
 constexpr std::int64_t kLastPage = 2000;
 
-// Keeps the first few distinct names in order, and only hashes of the rest.
+// Keeps the first few names in order, and counts the rest.
 struct FirstNames {
   void Add(const std::string& name) {
-    if (!seen.insert(hash(name)).second) return;
+    ++total;
     if (names.size() == wanted && name > *names.rbegin()) return;
     names.insert(name);
     if (names.size() > wanted) names.erase(std::prev(names.end()));
@@ -26,8 +23,7 @@ struct FirstNames {
 
   std::size_t wanted;
   std::set<std::string> names;
-  KeyedHash hash;
-  absl::flat_hash_set<std::uint64_t> seen;
+  std::size_t total = 0;
 };
 
 Json DescribeSeries(LocalClient& client, const std::string& name) {
@@ -52,14 +48,14 @@ Outcome ListSeries(LocalClient& client, const Request& request) {
   const auto consider = [&](const std::string& name) {
     if (search.empty() || ToLower(name).find(search) != std::string::npos) found.Add(name);
   };
-  FOOTFALL_RETURN_IF_ERROR(client.Scan({"UV.SERIES", "0"}, consider));
+  FOOTFALL_RETURN_IF_ERROR(client.Scan({"UV.SERIES", "0", "COUNT", "1000"}, consider));
 
   Json rows = Json::array();
   for (std::size_t index = 0; const std::string& name : found.names) {
     if (index++ >= found.wanted - kSeriesPerPage) rows.push_back(DescribeSeries(client, name));
   }
-  const std::size_t pages = (found.seen.size() + kSeriesPerPage - 1) / kSeriesPerPage;
-  return JsonResponse({{"total", found.seen.size()},
+  const std::size_t pages = (found.total + kSeriesPerPage - 1) / kSeriesPerPage;
+  return JsonResponse({{"total", found.total},
                        {"page", page},
                        {"pages", std::min<std::size_t>(pages, kLastPage)},
                        {"series", rows}});

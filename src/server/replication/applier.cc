@@ -36,7 +36,8 @@ absl::Status Applier::CheckTerm() const {
 }
 
 absl::Status Applier::TakeSnapshot(Mark mark) {
-  const absl::StatusOr<int> database = StageSnapshot();
+  persistence::Loader loader = server_.persistence.NewLoader();
+  const absl::StatusOr<int> database = StageSnapshot(loader);
   absl::Status status = Annotate(database.status(), "cannot take its snapshot");
   const auto adopt = [&] {
     const ShardLock lock(server_.keyspace, keyspace::kAllShards);
@@ -45,6 +46,9 @@ absl::Status Applier::TakeSnapshot(Mark mark) {
     mark.database = *database;
     server_.keyspace.AdoptStaged();
     feed().Restart(mark);
+    changes::Journal journal(server_.persistence.changes());
+    status = server_.catalogue.Open(loader.is_from_first_release(),
+                                    {.now_ms = server_.clock.NowMillis(), .journal = &journal});
   };
   // The log has the old data, so what comes next must not be added to it.
   if (status.ok() && !server_.persistence.rewriter().WithAofOff(adopt)) {
@@ -57,7 +61,7 @@ absl::Status Applier::TakeSnapshot(Mark mark) {
 }
 
 // It comes as "$LENGTH" and the RDB, or as "$EOF:MARK", the RDB and the mark again.
-absl::StatusOr<int> Applier::StageSnapshot() {
+absl::StatusOr<int> Applier::StageSnapshot(persistence::Loader& loader) {
   const absl::StatusOr<std::string> header = primary_.ReadLine();
   if (!header.ok()) return header.status();
   const std::string end_mark = header->starts_with("$EOF:") ? header->substr(5) : "";
@@ -65,7 +69,7 @@ absl::StatusOr<int> Applier::StageSnapshot() {
   if (end_mark.empty() && !length) return absl::UnavailableError("it sent " + Quoted(*header));
 
   rdb::Decoder in(primary_);
-  absl::StatusOr<int> database = server_.persistence.NewLoader().StageSnapshot(in);
+  absl::StatusOr<int> database = loader.StageSnapshot(in);
   if (!database.ok()) return database;
   const bool ends_here =
       length ? std::cmp_equal(in.offset(), *length) : in.Bytes(end_mark.size()) == end_mark;

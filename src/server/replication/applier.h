@@ -37,7 +37,7 @@ class Applier {
   bool TakeAckRequest() { return std::exchange(ack_requested_, false); }
 
  private:
-  absl::StatusOr<int> StageSnapshot();
+  absl::StatusOr<int> StageSnapshot(persistence::Loader& loader);
   absl::Status OnCommand(resp::Arguments args);
   absl::Status Apply(std::span<const resp::Arguments> commands);
   absl::Status Skip(resp::Arguments args, const absl::Status& why);

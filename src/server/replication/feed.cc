@@ -36,6 +36,13 @@ void Feed::ResetCounts() {
   syncs_ = {};
 }
 
+bool Feed::IsAnyReplicaBehind(std::size_t bytes) const {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(replicas_, [&](const auto& entry) {
+    return std::cmp_greater(history_.end() - entry.second.needed().value_or(history_.end()), bytes);
+  });
+}
+
 void Feed::Tick() {
   const std::lock_guard lock(mutex_);
   settings_.Refresh();

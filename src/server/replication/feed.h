@@ -56,6 +56,8 @@ class Feed final : public changes::Tap {
   void ResetCounts();
   // Those that count for min-replicas-to-write.
   int replicas_in_touch() const { return replicas_in_touch_.load(std::memory_order_relaxed); }
+  // Whether some replica has more than that many bytes of the stream still to take.
+  bool IsAnyReplicaBehind(std::size_t bytes) const;
   // Pings, time limits and limits on memory. Call it several times a second.
   void Tick();
 

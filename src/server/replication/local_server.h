@@ -17,6 +17,7 @@ struct LocalServer {
   const config::LiveSettings& settings;
   const Clock& clock;
   keyspace::Keyspace& keyspace;
+  series::Catalogue& catalogue;
   persistence::Persistence& persistence;
   Replication& replication;
   std::function<std::unique_ptr<StreamReplayer>()> new_replayer;  // For each connection.

@@ -299,7 +299,12 @@ void Analyse(Script& script, const KeyArgumentsOf& key_arguments_of) {
   if (script.source.size() > kMaxAnalysedBytes) return;
   const std::optional<Syntax> code = Syntax::Read(script.body());
   if (!code) return;
-  const Prover prover(*code, key_arguments_of);
+  const KeyArgumentsOf noting_series = [&](std::string_view command_name) {
+    const std::optional<KeyArguments> keys = key_arguments_of(command_name);
+    script.uses_series |= keys && keys->are_series;
+    return keys;
+  };
+  const Prover prover(*code, noting_series);
   if (!prover.OnlyReads("KEYS") || !prover.OnlyReadsLibrary()) return;
   script.uses_only_declared_keys = prover.CallsOnlyWithKeys();
 }

@@ -23,6 +23,7 @@ struct Script {
 
   // The source proves that every key of every command that it can call is an element of KEYS.
   bool uses_only_declared_keys = false;
+  bool uses_series = false;  // Some of those commands take the elements as names of series.
 
   // The Lua code. A shebang leaves an empty line, so that line numbers stay right.
   std::string_view body() const;
@@ -34,6 +35,7 @@ struct KeyArguments {
   int first = 0;
   int last = 0;
   int step = 0;
+  bool are_series = false;
 };
 
 // Takes a name in any case, from any thread. Gives nullopt for a command that is unknown or needs

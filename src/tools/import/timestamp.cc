@@ -190,7 +190,7 @@ std::optional<Timestamp> ParseWithFormat(const std::string& text, const std::str
 Day Timestamp::DayIn(const calendar::Zone& zone, const calendar::Zone& written_in) const {
   if (!second_of_day || (!offset_seconds && written_in == zone)) return date;
   if (!offset_seconds) {
-    return zone.DayAt(written_in.TimeOf(absl::CivilSecond(date) + *second_of_day));
+    return zone.DayAt(written_in.TimeOf(date.midnight() + *second_of_day));
   }
   const std::int64_t midnight = (date - calendar::kFirstDay) * kSecondsPerDay;
   return zone.DayAt((midnight + *second_of_day - *offset_seconds) * 1000);

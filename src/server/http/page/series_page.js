@@ -52,8 +52,9 @@ async function totalTile([title, days]) {
   const report = await ask('report', {series, period: days});
   const expired = report['expired-days'].length;
   const missing = report['missing-days'].length;
-  if (report.visitors === null) return tile(title, '–', wrap('p.small.muted', 'No data'));
-  const margin = report.high - report.visitors;
+  if (report.visitors === null)
+    return tile(title, '–', wrap('p.small.muted', expired > 0 ? 'Expired' : 'No data'));
+  const margin = report.high === null ? 0 : report.high - report.visitors;
   const unit = report.visitors === 1 ? 'visitor' : 'visitors';
   return tile(
     title,

@@ -55,7 +55,7 @@ function tiles(info) {
       note(`${grouped(info.sketches_without_ttl)} without a TTL`),
     ),
     tile(
-      'Refused events',
+      'Untimely events',
       grouped(info.late_events + info.future_events),
       note(`${grouped(info.late_events)} late`),
       note(`${grouped(info.future_events)} in the future`),

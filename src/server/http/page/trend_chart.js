@@ -15,7 +15,7 @@ import {element, grouped, wrap} from './elements.js';
 
 const REASONS = {
   ok: '',
-  partial: 'Some days expired',
+  partial: 'Lacks some days',
   missing: 'No data',
   expired: 'Expired',
   future: 'Still to come',

@@ -27,6 +27,9 @@ TEST(EventTimeTest, OffsetsMayBeShortAndASecondMayLeap) {
     EXPECT_EQ(TimeInUtc(text).value().day, kToday - 1) << text;
   }
   EXPECT_EQ(TimeInUtc("999999999").value().day, Day(2001, 9, 9));
+  EXPECT_EQ(TimeInUtc("946684800").value().day, Day(2000));
+  EXPECT_FALSE(TimeInUtc("946684799").ok());
+  EXPECT_FALSE(TimeInUtc("0000123456789").ok());
 }
 
 TEST(EventTimeTest, FarAheadIsOver24HoursOrAfterTomorrow) {

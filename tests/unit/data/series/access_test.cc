@@ -85,6 +85,19 @@ TEST_F(SeriesAccessTest, AScriptMayNameASeriesInKeysOrAnywhereElse) {
               testing::HasSubstr("Write commands are not allowed"));
 }
 
+TEST_F(SeriesAccessTest, AScriptThatNamesItsSeriesInKeysTakesOnlyTheirShards) {
+  const std::string sha =
+      Run("SCRIPT LOAD \"return redis.call('uv.count', KEYS[1], ARGV[1])\"").text;
+  const dispatch::Services& services = server_->services();
+  const std::vector<std::string_view> words = {"EVALSHA", sha, "1", "uv:{home}", "7d"};
+  dispatch::Request request(*services.table.Find("evalsha"), words, client_->session(),
+                            services.keyspace);
+  dispatch::ThreadCounters counters;
+  dispatch::Worker worker(services, counters, [] {});
+  request.command.prepare(request, worker);
+  EXPECT_EQ(request.shards, keyspace::OnlyShard(keyspace::PlaceOfSeries("uv:{home}").shard));
+}
+
 TEST_F(SeriesAccessTest, SlotChecksNeedOneHashTag) {
   Run("CONFIG SET check-slots yes");
   EXPECT_EQ(Run("UV.ADD uv:{a}:x * ann"), Ok());

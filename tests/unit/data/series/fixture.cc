@@ -70,6 +70,19 @@ std::string SeriesTest::DeadlineOf(std::string_view key) {
   return absl::FormatTime(kLocalFormat, absl::FromUnixMillis(deadline_ms), Shanghai());
 }
 
+Words SeriesTest::ReservedKeys() {
+  Words names;
+  for (const auto& [name, value] : ContentsOf(*server_)) {
+    if (name.find(" __footfall:") != name.npos) names.push_back(name);
+  }
+  return names;
+}
+
+void SeriesTest::PassDays(int count) {
+  clock_.Advance(count * 24h);
+  server_->ExpireKeys();
+}
+
 std::string SeriesTest::ErrorOf(std::string_view line) {
   const Contents before = ContentsOf(*server_);
   const Reply reply = Run(line);

@@ -32,6 +32,10 @@ class SeriesTest : public LogTest {
   std::string Ask(std::string_view line, std::string_view field);
   // The deadline of a key in Shanghai's time, or "never".
   std::string DeadlineOf(std::string_view key);
+  // The reserved keys of every database, each as "DATABASE NAME".
+  Words ReservedKeys();
+  // Moves the clock, and removes the keys that have expired.
+  void PassDays(int count);
   // Also checks that the command changes nothing.
   std::string ErrorOf(std::string_view line);
 };

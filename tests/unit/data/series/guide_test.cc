@@ -32,6 +32,7 @@ TEST_F(SeriesTest, TheGuidesExamplesGiveItsReplies) {
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("# ")) {
       SetTime(line.substr(2));
+      server_->ExpireKeys();
       continue;
     }
     ASSERT_THAT(line, testing::StartsWith("> "));

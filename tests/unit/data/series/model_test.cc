@@ -66,7 +66,7 @@ TEST_F(SeriesModelTest, AYearKeepsItsMonthsWhoeverWroteTheDays) {
     if (restarts) Restart();
     if (random_() % 2 == 0) server_->ExpireKeys();
   }
-  clock_.Advance(40 * 24h);
+  PassDays(40);
 
   std::vector<Reply> months;
   for (const auto& [label, count] : views) {

@@ -39,7 +39,7 @@ TEST_F(RollUpTest, ADayThatNobodyAsksForRollsUpInOneRecord) {
     disk_->Put(kFirstIncrement, log.substr(0, size));
     Restart();
     if (Ask("DBSIZE") == "0") continue;
-    EXPECT_EQ(Ask("UV.TREND uv 2026-11 MONTH"), R"([["2026-11",2,3,"ok"]])") << size;
+    EXPECT_EQ(Ask("UV.TREND uv 2026-11 MONTH"), R"([["2026-11",2,3,"partial"]])") << size;
   }
 }
 
@@ -129,8 +129,8 @@ TEST_F(RollUpTest, ADayStaysIfARollUpHoldsSomethingElse) {
   Run("DEL uv:all pv:month:202611");
   Restart();
   EXPECT_EQ(DeadlineOf("uv:20261107"), "never");
-  EXPECT_EQ(Ask("DBSIZE"), "2");
-  EXPECT_EQ(Ask("UV.TREND uv 2026-11 MONTH"), R"([["2026-11",2,3,"ok"]])");
+  EXPECT_EQ(Ask("EXISTS uv:week:2026W45 uv:month:202611"), "0");
+  EXPECT_EQ(Ask("UV.TREND uv 2026-11 MONTH"), R"([["2026-11",2,3,"partial"]])");
 }
 
 TEST_F(RollUpTest, ViewsFindTheirSeriesWhenItHasNoUvInItsName) {

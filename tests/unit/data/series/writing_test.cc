@@ -1,4 +1,4 @@
-#include "data/series/series.h"
+#include "data/series/names.h"
 #include "unit/data/series/fixture.h"
 
 namespace footfall::test {
@@ -95,6 +95,27 @@ TEST_F(SeriesTest, EventsWithNowhereToGoAreRefusedAndCounted) {
   EXPECT_EQ(Info("late_events") + Info("future_events"), "00");
 }
 
+TEST_F(SeriesTest, AnEventThatMissesItsDayIsCountedAsLate) {
+  Run("UV.ADD uv 2026-10-31 ann");
+  Run("UV.ADD uv 2026-10-30 ann");
+  EXPECT_EQ(Info("late_events"), "1");
+}
+
+TEST_F(SeriesTest, ANumericVisitorInThePlaceOfTheTimeIsRefused) {
+  EXPECT_THAT(ErrorOf("UV.ADD uv 123456789 987654321"), HasSubstr("before 2000"));
+}
+
+TEST_F(SeriesTest, VisitsToTodaysKeysAreCheckedAsTheFirstWas) {
+  for (const char* time : {"*", "*", "1794016800", "1793930400"})
+    Run(fmt::format("UV.ADD uv {} ann", time));
+  EXPECT_EQ(Ask("MGET pv:20261107 pv:20261106"), R"(["3","1"])");
+  Run("SET pv:20261107 9223372036854775807 KEEPTTL");
+  EXPECT_THAT(ErrorOf("UV.ADD uv * bob"), HasSubstr("out of range"));
+  Run("SET pv:20261107 1 KEEPTTL");
+  Run("CONFIG SET check-slots yes");
+  EXPECT_THAT(ErrorOf("UV.ADD uv * bob"), StartsWith("CROSSSLOT"));
+}
+
 TEST_F(SeriesTest, AWriteFailsWhole) {
   EXPECT_THAT(ErrorOf("UV.ADD uv noon ann"), StartsWith(R"(ERR invalid time "noon"; expected)"));
   EXPECT_THAT(ErrorOf("UV.ADD '' * ann"), StartsWith(R"(ERR invalid series ""; expected)"));
@@ -164,10 +185,9 @@ TEST(SeriesNameTest, ViewsStayInTheSlotAndTheShardOfTheirSeries) {
       {"{a:uv:b}", "{a:uv:b}:pv"}, {"uvs:x", "uvs:x:pv"}, {"{a:uv:b}:uv", "{a:uv:b}:pv"},
       {"pv:a:uv", "pv:a:pv"},      {"{}:uv", "{}:pv"},
   };
-  const calendar::Policy policies[] = {{.match = "*", .count_views = true}};
   for (const auto& [name, views] : prefixes) {
-    EXPECT_EQ(series::Series(name, {}).Prefix(series::Measure::kViews), views);
-    EXPECT_THAT(series::SeriesWithViewsAt(views, policies), testing::Contains(name));
+    EXPECT_EQ(series::PrefixOf(name, series::Measure::kViews), views);
+    EXPECT_THAT(series::SeriesWithViewsAt(views), testing::Contains(name));
     for (const char* end : {":20261107", ":2026-11-08", ":week:2026W45", ":month:202611", ":all"}) {
       for (const std::string& prefix : {name, views}) {
         EXPECT_EQ(keyspace::PlaceOfKey(prefix + end).shard, keyspace::PlaceOfSeries(name).shard)

@@ -15,7 +15,7 @@ std::string Spelled(std::string_view text, const std::string& format = "") {
   const absl::StatusOr<Timestamp> time = ParseTimestamp(text, format);
   if (!time.ok()) return std::string(Message(time.status()));
   if (!time->second_of_day) return calendar::Label(time->date);
-  return absl::FormatCivilTime(absl::CivilSecond(time->date) + *time->second_of_day -
+  return absl::FormatCivilTime(time->date.midnight() + *time->second_of_day -
                                time->offset_seconds.value_or(0)) +
          (time->offset_seconds ? "Z" : "");
 }

@@ -143,6 +143,11 @@ constexpr std::string_view kWriteTemplates[] = {
     "PFCOUNT K",
     "UV.ADD K 2027-01-15 V E",
     "UV.MERGE K 2027-01-15 S",
+    "UV.DEL K 7d",
+    "UV.RENAME K K",
+    "UV.POLICY SET K keep-days 1 all-time yes count-views yes",
+    "UV.POLICY APPLY K",
+    "UV.POLICY DEL K",
     "PFDEBUG TODENSE K",
     "SET K V",
     "SET K V EX N",
@@ -213,8 +218,11 @@ Words FillTemplate(std::string_view pattern, std::mt19937_64& random) {
 TEST_F(LogContentTest, TheTemplatesCoverEveryWriteCommand) {
   std::set<const dispatch::Command*> covered;
   const dispatch::CommandTable& table = server_->services().table;
-  for (const std::string_view pattern : kWriteTemplates)
-    covered.insert(table.Find(Split(pattern)[0]));
+  for (const std::string_view pattern : kWriteTemplates) {
+    const Words words = Split(pattern);
+    covered.insert(
+        table.Resolve(std::vector<std::string_view>(words.begin(), words.end())).command);
+  }
   for (const dispatch::Command& command : table.all()) {
     EXPECT_TRUE(!command.Is(dispatch::kWrite) || covered.contains(&command)) << command.name;
   }

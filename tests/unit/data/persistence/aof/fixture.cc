@@ -24,6 +24,16 @@ Contents ContentsOf(TestServer& server) {
       contents[fmt::format("{} {}", index, name)] = fmt::format("{} {}", key.deadline_ms(), bytes);
     });
   }
+  keyspace.ForEachPartition([&](keyspace::Partition& partition) {
+    for (keyspace::Table::Position at = 0;
+         partition.has_reserved() && at < keyspace::Table::kEnd;) {
+      at = partition.reserved().table().VisitBucket(at, [&](const keyspace::Entry& entry) {
+        std::string scratch;
+        contents[fmt::format("{} {}", partition.database(), entry.name())] =
+            entry.value().View(scratch);
+      });
+    }
+  });
   for (const auto& script : server.services().scripts.Pinned()) contents[script->sha] = "script";
   return contents;
 }

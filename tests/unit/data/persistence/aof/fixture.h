@@ -24,8 +24,8 @@ inline constexpr int kThinning = 4;
 inline constexpr int kThinning = 1;
 #endif
 
-// Each key as "DATABASE NAME", with its deadline and bytes. A sketch's cached count is left out,
-// as it is not logged.
+// Each key, the reserved ones too, as "DATABASE NAME", with its deadline and bytes. A sketch's
+// cached count is left out, as it is not logged.
 using Contents = std::map<std::string, std::string>;
 Contents ContentsOf(TestServer& server);
 

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <absl/functional/function_ref.h>
+
+#include "base/status.h"
+#include "data/keyspace/keyspace.h"
+#include "data/series/lifecycle.h"
+#include "data/series/live_policies.h"
+#include "data/series/stored_policies.h"
+#include "data/series/union_cache.h"
+
+namespace footfall::series {
+
+// Owns what all series share: the policies, the hooks that keep their ledgers right, and the cache.
+//
+// The policies are data, in a reserved key. Only a replica whose primary has none uses those of its
+// own configuration. Unless it says otherwise, each function needs every shard, and logs what it
+// changes.
+class Catalogue {
+ public:
+  Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configured);
+  Catalogue(const Catalogue&) = delete;
+  Catalogue& operator=(const Catalogue&) = delete;
+
+  // These need no lock.
+  const LivePolicies& policies() const { return policies_; }
+  Lifecycle& lifecycle() { return lifecycle_; }
+  UnionCache& cache() { return cache_; }
+
+  // Call it once all data has been loaded, from files or from a primary, and before any key
+  // expires. A primary applies its configuration. It fails if the stored policies cannot be read.
+  absl::Status Open(bool is_from_first_release, const keyspace::Context& context);
+
+  // Call it after a replay has changed the policies' key, or may have. It needs only that key's
+  // shard.
+  absl::Status ReloadPolicies();
+  // Call it on becoming a primary, so that the policies in use are stored.
+  void Promote(const keyspace::Context& context);
+  // Call it after a client's flush or swap of databases, since policies belong to none of them.
+  void RestorePolicies(int other_database, const keyspace::Context& context);
+
+  // For UV.POLICY. `after_each` is called between series, where the journal may be committed.
+  const StoredPolicies& stored_policies() const { return stored_; }
+  void ChangePolicies(StoredPolicies changed, const keyspace::Context& context,
+                      absl::FunctionRef<void()> after_each);
+  // Empty if there is no policy with that glob.
+  std::optional<std::int64_t> ApplyPolicy(std::string_view match, const keyspace::Context& context,
+                                          absl::FunctionRef<void()> after_each);
+
+ private:
+  // Does nothing unless the data is that of release 0.1, and these are its first policies.
+  void ConvertFirstRelease(const PolicyList& policies, const keyspace::Context& context,
+                           absl::FunctionRef<void()> after_each);
+  keyspace::KeyHandle OpenPoliciesKey(int database, const keyspace::Context& context);
+  void StorePolicies(const keyspace::Context& context);
+  void Publish(std::shared_ptr<const PolicyList> policies);
+
+  keyspace::Keyspace& keyspace_;
+  const std::vector<Policy> configured_;
+  StoredPolicies stored_;  // Under the shard of their key.
+  LivePolicies policies_;
+  Lifecycle lifecycle_{keyspace_, policies_};
+  UnionCache cache_;
+};
+
+}  // namespace footfall::series

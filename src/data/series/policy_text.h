@@ -1,0 +1,32 @@
+// A policy as text: keys and their values, or one line of a glob and those.
+//
+//   uv* time-zone Asia/Shanghai keep-days 35 all-time yes
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/status.h"
+#include "data/calendar/policy.h"
+
+namespace footfall::series {
+
+// Whether a policy has a key of that name, beside `match`.
+bool IsPolicyKey(std::string_view key);
+inline constexpr std::string_view kPolicyKeys =
+    "time-zone, day-format, keep-days, keep-weeks, keep-months, all-time or count-views";
+
+// These accept untrusted text.
+
+// A switch is "yes" or "no", or else TOML's "true" or "false". "none" gives a key its default.
+absl::Status SetPolicyKey(calendar::Policy& policy, std::string_view key, std::string_view value);
+// Takes keys in any letter case, each followed by its value.
+absl::Status SetPolicyKeys(calendar::Policy& policy, std::span<const std::string> words);
+// Fails if the policy is incomplete, or its glob is plainly a mistake.
+absl::Status CheckPolicy(const calendar::Policy& policy);
+
+absl::StatusOr<calendar::Policy> ParsePolicyLine(std::string_view line);
+std::string PolicyLine(const calendar::Policy& policy);
+
+}  // namespace footfall::series

@@ -1,0 +1,67 @@
+#include "data/series/retention.h"
+
+#include <optional>
+#include <string>
+
+namespace footfall::series {
+namespace {
+
+using keyspace::KeyHandle;
+using keyspace::kNoDeadline;
+
+// kNoDeadline for a key that it keeps for ever. Empty for a kind of roll-up that it does not have.
+std::optional<std::int64_t> DeadlineIfAny(const Policy& policy, Span span) {
+  const std::int64_t deadline_ms = DeadlineOf(policy, span);
+  const bool is_for_ever = span.unit ? span.is_day() : policy.all_time;
+  return deadline_ms != kNoDeadline || is_for_ever ? std::optional(deadline_ms) : std::nullopt;
+}
+
+void ChangeDeadline(const Series& series, KeyHandle& key, std::int64_t deadline_ms) {
+  if (deadline_ms == kNoDeadline) {
+    key.Persist();
+    return series.database().Log({"PERSIST", key.name()});
+  }
+  key.ExpireAt(deadline_ms);
+  series.database().Log({"PEXPIREAT", key.name(), std::to_string(deadline_ms)});
+}
+
+}  // namespace
+
+void ExtendDeadlines(const Series& series, const Policy& earlier) {
+  for (const Measure measure : kMeasures) {
+    series.ForEachKey(measure, series.Keys(measure), [&](KeyHandle& key, Span span) {
+      if (key.deadline_ms() == kNoDeadline || key.deadline_ms() != DeadlineOf(earlier, span))
+        return;
+      const std::optional<std::int64_t> deadline_ms = DeadlineIfAny(series.policy(), span);
+      if (!deadline_ms || (*deadline_ms != kNoDeadline && *deadline_ms <= key.deadline_ms()))
+        return;
+      // Redis would take a deadline that has passed for a deletion.
+      if (*deadline_ms == kNoDeadline || *deadline_ms > series.database().context().now_ms)
+        ChangeDeadline(series, key, *deadline_ms);
+    });
+  }
+}
+
+std::int64_t ApplyDeadlines(const Series& series) {
+  const std::int64_t now_ms = series.database().context().now_ms;
+  const auto for_each_concerned = [&](absl::FunctionRef<void(KeyHandle&, std::int64_t)> visit) {
+    for (const Measure measure : kMeasures) {
+      if (measure == Measure::kViews && !series.policy().count_views) continue;
+      series.ForEachKey(measure, series.AllKeys(measure), [&](KeyHandle& key, Span span) {
+        const std::optional<std::int64_t> deadline_ms = DeadlineIfAny(series.policy(), span);
+        if (deadline_ms && *deadline_ms != key.deadline_ms() && Holds(key.value(), measure))
+          visit(key, *deadline_ms);
+      });
+    }
+  };
+  // Counted first, since a day that rolls up takes its views along.
+  std::int64_t count = 0;
+  for_each_concerned([&](KeyHandle&, std::int64_t) { ++count; });
+  for_each_concerned([&](KeyHandle& key, std::int64_t deadline_ms) {
+    if (deadline_ms != kNoDeadline && deadline_ms <= now_ms) return key.ExpireNow();
+    ChangeDeadline(series, key, deadline_ms);
+  });
+  return count;
+}
+
+}  // namespace footfall::series

@@ -1,0 +1,125 @@
+#include "data/series/stored_policies.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/glob.h"
+#include "base/text.h"
+#include "data/keyspace/directory.h"
+#include "data/series/policy_text.h"
+
+namespace footfall::series {
+namespace {
+
+using calendar::Policy;
+using PolicyVector = std::vector<Policy>;
+
+constexpr std::string_view kInForceLabel = "policy ";
+constexpr std::string_view kConfiguredLabel = "configured ";
+
+template <typename Policies>
+auto FindByGlob(Policies& policies, std::string_view match) {
+  return std::ranges::find(policies, match, &Policy::match);
+}
+
+// A narrower glob must go before a wider one, or it would never apply.
+PolicyVector::iterator FindWider(PolicyVector& policies, std::string_view match) {
+  return std::ranges::find_if(policies,
+                              [&](const Policy& each) { return GlobMatches(each.match, match); });
+}
+
+// The globs of `policies` that `others` has too, in order.
+std::vector<std::string> GlobsShared(const PolicyVector& policies, const PolicyVector& others) {
+  std::vector<std::string> globs;
+  for (const Policy& policy : policies) {
+    if (FindByGlob(others, policy.match) != others.end()) globs.push_back(policy.match);
+  }
+  return globs;
+}
+
+// Those of `policies` that `model` has take its order, in the places that they have between them.
+void Reorder(PolicyVector& policies, const PolicyVector& model) {
+  const PolicyVector before = policies;
+  const std::vector<std::string> globs = GlobsShared(model, before);
+  auto next = globs.begin();
+  for (Policy& policy : policies) {
+    if (FindByGlob(model, policy.match) != model.end()) policy = *FindByGlob(before, *next++);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<StoredPolicies> StoredPolicies::Decode(std::string_view text) {
+  StoredPolicies stored;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const bool is_in_force = line.starts_with(kInForceLabel);
+    if (!is_in_force && !line.starts_with(kConfiguredLabel))
+      return Error("{} is not a policy", Quoted(line));
+    absl::StatusOr<Policy> policy = ParsePolicyLine(line.substr(line.find(' ')));
+    if (!policy.ok()) return policy.status();
+    PolicyVector& list = is_in_force ? stored.in_force : stored.configured;
+    if (FindByGlob(list, policy->match) != list.end())
+      return Error("{} is there twice", Quoted(policy->match));
+    list.push_back(*std::move(policy));
+  }
+  return stored;
+}
+
+std::string StoredPolicies::Encode() const {
+  std::string text;
+  for (const Policy& policy : in_force)
+    text += fmt::format("{}{}\n", kInForceLabel, PolicyLine(policy));
+  for (const Policy& policy : configured)
+    text += fmt::format("{}{}\n", kConfiguredLabel, PolicyLine(policy));
+  return text;
+}
+
+absl::Status StoredPolicies::Set(std::string_view match,
+                                 std::span<const std::string> keys_and_values) {
+  if (match.size() > keyspace::kMaxSeriesNameBytes || GlobIsTooComplex(match)) {
+    return Error("glob {} is too long or too complex; expected one such as uv:*", Quoted(match));
+  }
+  auto place = FindByGlob(in_force, match);
+  const bool is_new = place == in_force.end();
+  if (is_new && in_force.size() >= kMaxPolicies)
+    return Error("there can be no more than {} policies", kMaxPolicies);
+  if (is_new) place = FindWider(in_force, match);
+
+  Policy policy = place != in_force.end() ? *place : Policy();
+  policy.match = match;
+  FOOTFALL_RETURN_IF_ERROR(SetPolicyKeys(policy, keys_and_values));
+  FOOTFALL_RETURN_IF_ERROR(CheckPolicy(policy));
+  if (is_new) {
+    in_force.insert(place, std::move(policy));
+  } else {
+    *place = std::move(policy);
+  }
+  return absl::OkStatus();
+}
+
+bool StoredPolicies::Remove(std::string_view match) {
+  return std::erase_if(in_force, [&](const Policy& each) { return each.match == match; }) > 0;
+}
+
+void StoredPolicies::Configure(const PolicyVector& configuration) {
+  const bool order_differs =
+      GlobsShared(configuration, configured) != GlobsShared(configured, configuration);
+  bool has_added = false;
+  for (const Policy& policy : configuration) {
+    const auto said = FindByGlob(configured, policy.match);
+    if (said != configured.end() && *said == policy) continue;
+    (said != configured.end() ? *said : configured.emplace_back()) = policy;
+    if (const auto place = FindByGlob(in_force, policy.match); place != in_force.end()) {
+      *place = policy;
+    } else {
+      in_force.insert(FindWider(in_force, policy.match), policy);
+      has_added = true;
+    }
+  }
+  if (order_differs || has_added) Reorder(in_force, configuration);
+  Reorder(configured, configuration);
+}
+
+}  // namespace footfall::series

@@ -1,0 +1,49 @@
+#include "data/series/visitors.h"
+
+#include <algorithm>
+
+#include "sketch/hll/kernels.h"
+
+namespace footfall::series {
+
+template <typename Use>
+auto Visitors::WithUnion(Use use) const {
+  const auto add_and_use = [&](hll::Union all) {
+    for (const hll::Sketch* sketch : list_.sketches()) all.Add(sketch->registers());
+    return use(all);
+  };
+  return detached_ != nullptr ? add_and_use(*detached_) : add_and_use({});
+}
+
+void Visitors::Detach() {
+  if (list_.empty()) return;
+  if (detached_ == nullptr) detached_ = std::make_unique<hll::Union>();
+  for (const hll::Sketch* sketch : list_.sketches()) {
+    detached_->Add(sketch->registers());
+    detached_is_dense_ |= sketch->dense();
+  }
+  detached_->ranks();  // It reads the sketches only now.
+  list_ = {};
+  shared_.clear();
+}
+
+std::optional<std::uint64_t> Visitors::Count() const {
+  if (!found()) return std::nullopt;
+  if (detached_ == nullptr) return hll::CountUnion(list_.sketches());
+  return WithUnion([](hll::Union& all) { return all.Estimate(); });
+}
+
+hll::Ranks Visitors::Ranks() const {
+  return WithUnion([](hll::Union& all) { return all.ranks(); });
+}
+
+hll::Sketch Visitors::Union() const {
+  const bool is_dense =
+      detached_is_dense_ || std::ranges::any_of(list_.sketches(), &hll::Sketch::dense);
+  return WithUnion([&](hll::Union& all) {
+    return is_dense ? hll::Sketch::Dense({}, all.ranks())
+                    : hll::Sketch::Sparse({}, hll::ListAtLeast(all.ranks(), 1));
+  });
+}
+
+}  // namespace footfall::series

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <absl/container/inlined_vector.h>
+
+#include "data/keyspace/sketch_list.h"
+
+namespace footfall::series {
+
+// The union of the sketches that a read has found. It refers to their keys until it is detached.
+class Visitors {
+ public:
+  // Fails as Value::DecodeSketch does.
+  absl::Status Add(const keyspace::Value& value) { return list_.Add(value); }
+  void Add(std::shared_ptr<const hll::Sketch> sketch) {
+    list_.Add(*shared_.emplace_back(std::move(sketch)));
+  }
+
+  // Takes a copy of the union so far, so that the keys' shards can be released.
+  void Detach();
+
+  // False without a key, which is not the same as no visitors.
+  bool found() const { return !list_.empty() || detached_ != nullptr; }
+
+  std::optional<std::uint64_t> Count() const;
+  hll::Ranks Ranks() const;
+  // It is dense if any of the sketches is.
+  hll::Sketch Union() const;
+
+ private:
+  template <typename Use>
+  auto WithUnion(Use use) const;
+
+  keyspace::SketchList list_;
+  absl::InlinedVector<std::shared_ptr<const hll::Sketch>, 1> shared_;
+  std::unique_ptr<hll::Union> detached_;
+  bool detached_is_dense_ = false;
+};
+
+}  // namespace footfall::series

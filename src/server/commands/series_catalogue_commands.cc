@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/glob.h"
+#include "base/numbers.h"
+#include "base/text.h"
+#include "data/series/catalogue.h"
+#include "data/series/coverage.h"
+#include "server/commands/arguments.h"
+#include "server/commands/families.h"
+#include "server/commands/series_arguments.h"
+#include "server/commands/series_replies.h"
+
+namespace footfall::commands {
+namespace {
+
+using series::Measure;
+
+void UvInfo(Call& call) {
+  const std::optional<series::Series> series = ReadSeries(call);
+  if (!series) return;
+  const calendar::Day today = series->Today();
+  const bool may_read = call.session().user->MayAccess(
+      series->KeyName(Measure::kVisitors, {calendar::Unit::kDay, today}), acl::Access::kRead);
+  const auto known = may_read
+                         ? KnownDays(series->Keys(Measure::kVisitors), series->ReadLedger(), today)
+                         : std::nullopt;
+
+  resp::Writer& reply = call.reply();
+  reply.Map(kPolicyFieldCount + 4);
+  WritePolicyFields(reply, series->policy());
+  reply.Field("today").Bulk(calendar::Label(today));
+  WriteOrNull(reply.Field("first-day"), known ? std::optional(known->first) : std::nullopt);
+  WriteOrNull(reply.Field("last-day"), known ? std::optional(known->last) : std::nullopt);
+  WriteOrNull(reply.Field("bytes"),
+              may_read ? std::optional(series->AllocatedBytes()) : std::nullopt);
+}
+
+std::optional<std::uint64_t> ParseSeriesCursor(std::string_view text) {
+  const std::int64_t cursor = ParseInteger(text).value_or(-1);
+  if (cursor < 0 || std::cmp_greater_equal(cursor, keyspace::Database::kEndCursor)) return {};
+  return cursor;
+}
+
+void LockShardAtCursor(Request& request, Worker& /*worker*/) {
+  const std::uint64_t cursor = ParseSeriesCursor(request.args[1]).value_or(0);
+  request.shards = keyspace::OnlyShard(keyspace::Database::ShardAt(cursor));
+}
+
+bool MayReadSomeSketch(const acl::User& user, const keyspace::Prefix& series) {
+  if (user.unrestricted()) return series.has_sketch();
+  for (const RunMap::Run& run : series.keys().runs() | std::views::reverse) {
+    for (const calendar::Spelling spelling : series::kSpellings) {
+      for (int number = run.last;
+           (run.value & keyspace::SketchBit(spelling)) != 0 && number >= run.first; --number) {
+        if (user.MayAccess(KeyName(series.name(), Measure::kVisitors,
+                                   calendar::Span::FromNumber(number), spelling),
+                           acl::Access::kRead))
+          return true;
+      }
+    }
+  }
+  return false;
+}
+
+void UvSeries(Call& call) {
+  // A call holds a shard, so it looks at no more prefixes than this, whatever its COUNT.
+  constexpr std::size_t kMostPrefixesPerCall = 10'000;
+  const std::optional<std::uint64_t> cursor = ParseSeriesCursor(call.arg(1));
+  if (!cursor) return call.reply().Error("ERR invalid cursor");
+  const std::optional<ScanOptions> options =
+      ReadScanOptions(call, {.count = 256}, /*takes_type=*/false);
+  if (!options) return;
+
+  const auto& directory =
+      call.database().partition(keyspace::Database::ShardAt(*cursor)).directory().table();
+  std::vector<std::string_view> names;
+  const keyspace::Table::Position start = *cursor % keyspace::Table::kEnd;
+  keyspace::Table::Position at = start;
+  for (std::size_t seen = 0;
+       seen < std::min(options->count, kMostPrefixesPerCall) && at < keyspace::Table::kEnd;) {
+    at = directory.VisitBucket(at, [&](const keyspace::Prefix& prefix) {
+      ++seen;
+      if (prefix.name().size() <= keyspace::kMaxSeriesNameBytes &&
+          GlobMatches(options->pattern, prefix.name()) &&
+          MayReadSomeSketch(*call.session().user, prefix)) {
+        names.push_back(prefix.name());
+      }
+    });
+  }
+  call.reply().Array(2);
+  call.reply().Bulk(std::to_string((*cursor - start + at) % keyspace::Database::kEndCursor));
+  call.reply().Strings(names);
+}
+
+// A change to many series is logged as many records, unless it is part of a transaction.
+auto CommitBetweenSeries(Call& call) {
+  return [&call] {
+    if (call.origin() == Origin::kClient) call.worker().journal.Commit();
+  };
+}
+
+void ChangePolicies(Call& call, series::StoredPolicies changed) {
+  call.services().catalogue.ChangePolicies(std::move(changed), call.context(),
+                                           CommitBetweenSeries(call));
+}
+
+void UvPolicySet(Call& call) {
+  series::StoredPolicies policies = call.services().catalogue.stored_policies();
+  const std::vector<std::string> words(call.args().begin() + 3, call.args().end());
+  if (const absl::Status status = policies.Set(call.arg(2), words); !status.ok()) {
+    return call.reply().Error(fmt::format("ERR {}", Message(status)));
+  }
+  ChangePolicies(call, std::move(policies));
+  call.reply().Ok();
+}
+
+void UvPolicyDel(Call& call) {
+  series::StoredPolicies policies = call.services().catalogue.stored_policies();
+  const bool existed = policies.Remove(call.arg(2));
+  if (existed) ChangePolicies(call, std::move(policies));
+  call.reply().Integer(existed ? 1 : 0);
+}
+
+void UvPolicyList(Call& call) {
+  const std::vector<calendar::Policy>& policies = call.policies().all();
+  call.reply().Array(policies.size());
+  for (const calendar::Policy& policy : policies) {
+    call.reply().Map(kPolicyFieldCount);
+    WritePolicyFields(call.reply(), policy);
+  }
+}
+
+void UvPolicyApply(Call& call) {
+  const auto count =
+      call.services().catalogue.ApplyPolicy(call.arg(2), call.context(), CommitBetweenSeries(call));
+  if (count) return call.reply().Integer(*count);
+  call.reply().Error(
+      fmt::format("ERR no policy has the glob {}; see UV.POLICY LIST", Quoted(call.arg(2))));
+}
+
+// UV.INFO gives nil for what the user may not read, and is not refused.
+std::optional<std::string> NoKeyIsForbidden(const acl::User&, const Request&, const Worker&) {
+  return std::nullopt;
+}
+
+constexpr Flags kChangesPolicies = kWrite | kAllShards | kAdmin | kNoScript;
+
+// clang-format off
+constexpr Command kSeriesCatalogueCommands[] = {
+    {.name = "uv.info", .syntax = "series", .arity = 2,
+     .flags = kReadOnly | kNamesSeries | kReadsDirectory | kFast, .keys = kInspectsKey,
+     .acl = acl::kHyperLogLog, .forbidden_key = NoKeyIsForbidden, .handler = UvInfo,
+     .summary = "Gives a series' policy, today's date in its time zone, its first and last day, "
+                "and its size in bytes."},
+    {.name = "uv.series", .syntax = "cursor [MATCH pattern] [COUNT count]", .arity = -2,
+     .flags = kReadOnly | kAllShards | kReadsDirectory, .acl = acl::kHyperLogLog,
+     .prepare = LockShardAtCursor, .handler = UvSeries,
+     .summary = "Lists series a few at a time, as SCAN lists keys. Each is listed once."},
+    {.name = "uv.policy|set", .syntax = "match key value [key value ...]", .arity = -5,
+     .flags = kChangesPolicies, .handler = UvPolicySet,
+     .summary = "Creates the policy for a glob, or changes some of its keys. The value none clears "
+                "a key."},
+    {.name = "uv.policy|del", .syntax = "match", .arity = 3,
+     .flags = kChangesPolicies, .handler = UvPolicyDel,
+     .summary = "Removes a policy. Answers 1 if there was one."},
+    {.name = "uv.policy|list", .arity = 2,
+     .handler = UvPolicyList,
+     .summary = "Gives the policies in the order in which they are tried."},
+    {.name = "uv.policy|apply", .syntax = "match", .arity = 3,
+     .flags = kChangesPolicies, .handler = UvPolicyApply,
+     .summary = "Gives existing keys their policy's deadlines, and rolls up those that are past "
+                "them. Answers how many keys that changed."},
+};
+// clang-format on
+
+}  // namespace
+
+Family SeriesCatalogueCommands() {
+  return {"Series and their policies", "hyperloglog", 0, kSeriesCatalogueCommands};
+}
+
+}  // namespace footfall::commands

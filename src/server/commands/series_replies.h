@@ -1,0 +1,36 @@
+// The parts that several of the UV commands' replies share.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "data/calendar/policy.h"
+#include "formats/resp/writer.h"
+
+namespace footfall::commands {
+
+template <typename Number>
+void WriteOrNull(resp::Writer& reply, std::optional<Number> number) {
+  number ? reply.Integer(static_cast<std::int64_t>(*number)) : reply.Null();
+}
+
+inline void WriteOrNull(resp::Writer& reply, std::optional<calendar::Day> day) {
+  day ? reply.Bulk(calendar::Label(*day)) : reply.Null();
+}
+
+// That many fields of a map.
+inline constexpr std::size_t kPolicyFieldCount = 8;
+inline void WritePolicyFields(resp::Writer& reply, const calendar::Policy& policy) {
+  reply.Field("match");
+  policy.match.empty() ? reply.Null() : reply.Bulk(policy.match);
+  reply.Field("time-zone").Bulk(policy.zone.name());
+  reply.Field("day-format").Bulk(FormatOf(policy.day_format));
+  WriteOrNull(reply.Field("keep-days"), policy.keep_days);
+  WriteOrNull(reply.Field("keep-weeks"), policy.keep_weeks);
+  WriteOrNull(reply.Field("keep-months"), policy.keep_months);
+  reply.Field("all-time").Integer(policy.all_time ? 1 : 0);
+  reply.Field("count-views").Integer(policy.count_views ? 1 : 0);
+}
+
+}  // namespace footfall::commands

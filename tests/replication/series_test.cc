@@ -1,0 +1,111 @@
+// Policies and losses on replicas, and on a trip through Redis.
+#include "replication/links.h"
+
+namespace footfall::test {
+namespace {
+
+class SeriesReplicationTest : public testing::Test {
+ protected:
+  // uv:kept has a day that rolled up, and uv:lost one that could not.
+  static void LoseAndRollUpADay(Client client) {
+    ASSERT_EQ(client.Run("UV.POLICY SET uv:kept keep-days 7 all-time yes count-views yes"), Ok());
+    for (const std::string series : {"uv:kept", "uv:lost"}) {
+      client.Call({"UV.ADD", series, "*", "ann", "bob", "ann"});
+      const std::string day = client.Run("KEYS " + series + ":*").strings().at(0);
+      client.Call({"PEXPIRE", day, "1"});
+      WaitUntil("the day has gone", [&] { return client.Call({"EXISTS", day}) == Integer(0); });
+    }
+  }
+
+  static void ExpectPoliciesAndLosses(Client client) {
+    EXPECT_EQ(client.Run("UV.INFO uv:kept").elements.at(7), Integer(7));
+    const Reply report = client.Run("UV.REPORT uv:kept all");
+    EXPECT_EQ(report.elements.at(1), Integer(2));
+    EXPECT_EQ(report.elements.at(7), Integer(3));
+    for (const char* line : {"UV.COUNT uv:kept 2d", "UV.COUNT uv:lost all"}) {
+      EXPECT_THAT(client.Run(line).text, testing::StartsWith("EXPIRED")) << line;
+    }
+    EXPECT_EQ(client.Run("DBSIZE"), Integer(2));
+  }
+
+  FootfallProcess first_;
+  FootfallProcess second_;
+  RedisProcess redis_;
+};
+
+TEST_F(SeriesReplicationTest, PoliciesAndLossesSurviveAStreamThroughRedisAndASyncBack) {
+  StartForSyncs(first_);
+  StartForSyncs(redis_);
+  FollowAndAwait(redis_, first_);
+  LoseAndRollUpADay(first_.Connect());
+  ExpectConverged(redis_, first_);
+  redis_.Connect().Run("REPLICAOF NO ONE");
+
+  StartForSyncs(second_, "--series 'uv* keep-days 99'");
+  FollowAndAwait(second_, redis_);
+  ExpectPoliciesAndLosses(second_.Connect());
+}
+
+TEST_F(SeriesReplicationTest, PoliciesAndLossesSurviveRedisLoadingAndSavingTheSnapshot) {
+  first_.Start();
+  LoseAndRollUpADay(first_.Connect());
+  first_.Connect().Run("SAVE");
+  std::filesystem::copy_file(first_.snapshot_path(), redis_.snapshot_path());
+  redis_.Start();
+  redis_.Connect().Run("SAVE");
+  std::filesystem::copy_file(redis_.snapshot_path(), second_.snapshot_path());
+  second_.Start();
+  ExpectPoliciesAndLosses(second_.Connect());
+}
+
+TEST_F(SeriesReplicationTest, AReplicaFollowsItsPrimarysPoliciesThroughAFlush) {
+  StartForSyncs(first_);
+  StartForSyncs(second_);
+  FollowAndAwait(second_, first_);
+  LoseAndRollUpADay(first_.Connect());
+  AwaitInStep(second_, first_);
+  ExpectPoliciesAndLosses(second_.Connect());
+  first_.Connect().Run("FLUSHALL");
+  AwaitInStep(second_, first_);
+  EXPECT_EQ(second_.Connect().Run("UV.POLICY LIST"), first_.Connect().Run("UV.POLICY LIST"));
+  EXPECT_EQ(second_.Connect().Run("UV.POLICY LIST").elements.size(), 1);
+}
+
+TEST_F(SeriesReplicationTest, AReplicaOfRedisTellsAnExpiryFromADeletionAndKeepsItsOwnPolicies) {
+  StartForSyncs(redis_);
+  StartForSyncs(first_, "--series 'uv* keep-days 35'");
+  StartForSyncs(second_);
+  FollowAndAwait(first_, redis_);
+  FollowAndAwait(second_, first_);
+  Client client = redis_.Connect();
+  for (const char* line : {"PFADD uv:20200101 ann", "PFADD uv:20200102 bob",
+                           "EXPIRE uv:20200102 3600", "DEL uv:20200102", "PEXPIRE uv:20200101 1"})
+    client.Run(line);
+  WaitUntil("the day has gone", [&] { return client.Run("EXISTS uv:20200101") == Integer(0); });
+  AwaitInStep(first_, redis_);
+  AwaitInStep(second_, first_);
+  for (const FootfallProcess* replica : {&first_, &second_}) {
+    EXPECT_THAT(replica->Connect().Run("UV.COUNT uv 2020").text,
+                testing::HasSubstr(": 2020-01-01."));
+  }
+
+  first_.Connect().Run("REPLICAOF NO ONE");
+  AwaitInStep(second_, first_);
+  EXPECT_EQ(second_.Connect().Run("UV.INFO uv").elements.at(7), Integer(35));
+}
+
+TEST_F(SeriesReplicationTest, OurOwnDeletionIsNoLossHoweverNearItsDeadline) {
+  StartForSyncs(first_);
+  StartForSyncs(second_);
+  FollowAndAwait(second_, first_);
+  first_.Connect().Pipeline({{"MULTI"},
+                             {"PFADD", "uv:20200101", "ann"},
+                             {"PEXPIRE", "uv:20200101", "1"},
+                             {"DEL", "uv:20200101", "other"},
+                             {"EXEC"}});
+  AwaitInStep(second_, first_);
+  EXPECT_EQ(second_.Connect().Run("UV.COUNT uv 2020"), Null());
+}
+
+}  // namespace
+}  // namespace footfall::test
