@@ -10,9 +10,10 @@ import statistics
 from pathlib import Path
 
 import load
+import series
 import upkeep
 
-BENCHMARKS = load.BENCHMARKS | upkeep.BENCHMARKS
+BENCHMARKS = load.BENCHMARKS | series.BENCHMARKS | upkeep.BENCHMARKS
 
 
 def figures(benchmark, program):

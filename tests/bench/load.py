@@ -21,10 +21,14 @@ if ttl < 0 then redis.call('EXPIRE', KEYS[1], ARGV[2]) end
 return 1"""
 
 
-def popular_keys(rng, count):
-    """Today's key of pages drawn by Zipf's law."""
+def popular_pages(rng, count):
+    """Drawn by Zipf's law."""
     weights = list(itertools.accumulate(1 / rank for rank in range(1, PAGES + 1)))
-    return [key(60 * page) for page in rng.choices(range(PAGES), cum_weights=weights, k=count)]
+    return rng.choices(range(PAGES), cum_weights=weights, k=count)
+
+
+def popular_keys(rng, count):
+    return [key(60 * page) for page in popular_pages(rng, count)]
 
 
 def adds(count):
@@ -109,20 +113,27 @@ def play(port, batches):
                     send_next(event.fileobj)
 
 
-def nanoseconds_each(program, workload, *flags, pinned=True):
-    """Of the server's CPU time and of real time, for each command."""
-    commands, depth, keys, visitors_each = workload
+def seconds_of(program, commands, depth, keys, visitors_each, *flags, pinned=True):
+    """The server's CPU time and the real time for those commands, after filling the keys."""
     batches, cpus = batches_of(commands, depth), os.sched_getaffinity(0)
     server_cpus = {min(cpus)} if pinned else cpus
     with Server(program, *flags, cpus=server_cpus) as server:
-        traffic.fill(server.client, random.Random(2), keys, visitors_each)
+        traffic.fill_keys(server.client, random.Random(2), keys, visitors_each)
         server.client.call("SCRIPT", "LOAD", VISIT_SCRIPT)
         os.sched_setaffinity(0, cpus - server_cpus or cpus)
         cpu, wall = server.cpu_seconds(), time.perf_counter()
         play(server.port, batches)
         seconds = server.cpu_seconds() - cpu, time.perf_counter() - wall
         os.sched_setaffinity(0, cpus)
-    return [each / sum(count for _, count in batches) * 1e9 for each in seconds]
+    return seconds
+
+
+def nanoseconds_each(program, workload, *flags, pinned=True):
+    """Of the server's CPU time and of real time, for each command."""
+    commands, depth, keys, visitors_each = workload
+    seconds = seconds_of(program, commands, depth, map(key, range(keys)), visitors_each, *flags,
+                         pinned=pinned)
+    return [each / sum(count for _, count in batches_of(commands, depth)) * 1e9 for each in seconds]
 
 
 def commands(program):
@@ -168,4 +179,4 @@ def latency(program):
 
 
 BENCHMARKS = {"commands": commands, "log": log, "threads": threads, "latency": latency}
-FOR_FOOTFALL_ONLY = {"threads", "dashboard"}
+FOR_FOOTFALL_ONLY = {"threads", "dashboard", "midnight"}

@@ -16,10 +16,14 @@ def visitors(rng, count):
 
 
 def fill(client, rng, keys, visitors_each):
+    fill_keys(client, rng, map(key, range(keys)), visitors_each)
+
+
+def fill_keys(client, rng, names, visitors_each):
     """Makes distinct sketches by merging a few pools, which is much quicker than adding."""
     pools = [f"pool:{number}" for number in range(32)]
     client.pipeline(["PFADD", pool, *visitors(rng, visitors_each // 4)] for pool in pools)
-    client.pipeline(["PFMERGE", key(number), *rng.sample(pools, 4)] for number in range(keys))
+    client.pipeline(["PFMERGE", name, *rng.sample(pools, 4)] for name in names)
     client.call("DEL", *pools)
 
 
