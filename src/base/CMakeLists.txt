@@ -3,8 +3,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED libxxhash)
 
 footfall_library(base
-  SOURCES check.cc clock.cc glob.cc keyed_hash.cc numbers.cc random.cc run_map.cc status.cc
-          text.cc version.cc words.cc
+  SOURCES check.cc clock.cc fmt_instances.cc glob.cc keyed_hash.cc numbers.cc random.cc run_map.cc
+          status.cc text.cc version.cc words.cc
   PUBLIC absl::function_ref absl::inlined_vector absl::status absl::statusor fmt::fmt)
 # Only its header is used, so the installed library needs nothing of it.
 target_include_directories(footfall_base SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
