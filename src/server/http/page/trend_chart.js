@@ -32,14 +32,15 @@ const colour = (name) => getComputedStyle(document.documentElement).getPropertyV
  * @returns {{reason: string, first: number, last: number}[]}
  */
 function gapsIn(steps) {
+  /** @type {ReturnType<typeof gapsIn>} */
   const gaps = [];
   for (const [index, {status, clipped}] of steps.entries()) {
-    if (status === 'ok' && clipped)
-      gaps.push({reason: 'Partly outside the period', first: index, last: index});
-    if (status === 'ok' || status === 'future') continue;
-    if (steps[index - 1]?.status !== status)
-      gaps.push({reason: REASONS[status], first: index, last: index});
-    gaps[gaps.length - 1].last = index;
+    const isCut = clipped && (status === 'ok' || status === 'partial');
+    const reason = isCut ? 'Partly outside the period' : REASONS[status];
+    if (!reason || status === 'future') continue;
+    const before = gaps.at(-1);
+    if (before?.reason === reason && before.last === index - 1) before.last = index;
+    else gaps.push({reason, first: index, last: index});
   }
   return gaps;
 }
