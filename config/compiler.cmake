@@ -22,6 +22,11 @@ if(CCACHE_PROGRAM AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     ${CCACHE_PROGRAM})
 endif()
 
+# CMake would also pass the header's absolute path, in a form that ccache does not make relative.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
+endif()
+
 # Declares the target NAME, which precompiles HEADERS from the system and from the libraries LINK.
 # Most of what the compiler reads is such headers.
 function(footfall_precompile name)
@@ -34,7 +39,7 @@ function(footfall_precompile name)
   list(TRANSFORM arg_HEADERS REPLACE ".+" "<\\0>")
   target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
   # Clang's holds the path of this clone, so ccache hashes this file in its place. It still sees the
-  # headers' text, which Clang's preprocessor includes as if they were not precompiled.
+  # text of every header that a file includes, which is preprocessed as if it were not precompiled.
   if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
     file(CONFIGURE OUTPUT CMakeFiles/${name}.dir/cmake_pch.hxx.pch.sum CONTENT "${arg_HEADERS}")
   endif()
