@@ -9,4 +9,9 @@ std::int64_t SystemClock::NowNanos() const {
   return std::chrono::duration_cast<std::chrono::nanoseconds>(since_epoch).count();
 }
 
+std::int64_t SystemClock::SteadyMillis() const {
+  const auto since_start = std::chrono::steady_clock::now().time_since_epoch();
+  return std::chrono::duration_cast<std::chrono::milliseconds>(since_start).count();
+}
+
 }  // namespace footfall

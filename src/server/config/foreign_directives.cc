@@ -34,7 +34,7 @@ constexpr std::string_view kHarmlessDirectives[] = {
     "daemonize", "pidfile", "supervised", "always-show-logo", "set-proc-title",
     "proc-title-template", "syslog-enabled", "syslog-ident", "syslog-facility", "log-format",
     "log-timestamp-format", "hide-user-data-from-log", "crash-log-enabled",
-    "crash-memcheck-enabled", "ignore-warnings", "locale-collate", "shutdown-timeout",
+    "crash-memcheck-enabled", "ignore-warnings", "locale-collate",
     "availability-zone", "extended-redis-compatibility", "enable-module-command",
     "enable-debug-assert",
     // Tuning for another implementation.

@@ -135,7 +135,7 @@ struct Settings {
   bool rdbcompression = true;
   bool stop_writes_on_bgsave_error = true;
   bool skip_unsupported_types = false;
-  bool appendonly = false;
+  bool appendonly = true;
   std::string appenddirname = "appendonlydir";
   std::string appendfilename = "appendonly.aof";
   SyncPolicy appendfsync = SyncPolicy::kEverySecond;
@@ -156,6 +156,7 @@ struct Settings {
   int repl_diskless_sync_delay = 5;   // Seconds.
   int repl_ping_replica_period = 10;  // Seconds.
   int repl_timeout = 60;              // Seconds.
+  int shutdown_timeout = 10;          // Seconds.
   int min_replicas_to_write = 0;
   int min_replicas_max_lag = 10;  // Seconds. 0: no replica is needed.
 

@@ -207,6 +207,8 @@ std::vector<Setting> PrimaryRows() {
        "Seconds between pings to the replicas.", "repl-ping-slave-period"},
       {"repl-timeout", Integer(&Settings::repl_timeout, 1), kAlways,
        "Seconds of silence after which either end drops a link."},
+      {"shutdown-timeout", Integer(&Settings::shutdown_timeout, 0), kAlways,
+       "Seconds that a shutdown waits for replicas to take the last writes."},
       {"min-replicas-to-write", Integer(&Settings::min_replicas_to_write, 0), kAlways,
        "Refuse writes while fewer replicas are in touch.", "min-slaves-to-write"},
       {"min-replicas-max-lag", Integer(&Settings::min_replicas_max_lag, 0), kAlways,

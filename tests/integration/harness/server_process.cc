@@ -110,8 +110,9 @@ std::string ServerProcess::ExpectExit(int status) {
 }
 
 FootfallProcess::FootfallProcess() : ServerProcess(" is ready on ") {
-  // A fixed number of threads makes a test the same on every machine.
-  command_ = {ProgramPath(), "--threads", "2"};
+  // A fixed number of threads makes a test the same on every machine. As with the Redis of
+  // these tests, there is no log unless a test asks for one.
+  command_ = {ProgramPath(), "--threads", "2", "--appendonly", "no"};
 }
 
 RedisProcess::RedisProcess() : ServerProcess("Ready to accept connections") {
