@@ -55,7 +55,7 @@ class Client:
 
 
 class Server:
-    """Footfall or any redis-server, with its default settings but for save points."""
+    """Footfall or any redis-server, with its default settings but no save points or log."""
 
     def __init__(self, program, *flags, cpus=None):
         self._directory = tempfile.TemporaryDirectory()
@@ -63,7 +63,7 @@ class Server:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port),
-                         "--dir", self._directory.name, "--save", "", *flags]
+                         "--dir", self._directory.name, "--save", "", "--appendonly", "no", *flags]
         self.start()
 
     def __enter__(self):

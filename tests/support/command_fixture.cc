@@ -8,6 +8,7 @@ namespace {
 config::Settings ForTests(config::Settings settings, const std::filesystem::path& directory) {
   settings.dir = directory;
   settings.save.clear();
+  settings.appendonly = false;  // Nothing is loaded, so no log is started.
   return settings;
 }
 

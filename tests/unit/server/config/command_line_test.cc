@@ -109,7 +109,7 @@ TEST(CommandLineTest, TakesRedisServersSpellings) {
   EXPECT_EQ(FromFlags({"--port", "7000"}).port, 7000);
   EXPECT_EQ(FromFlags({"--PORT", "7000"}).port, 7000);
   EXPECT_EQ(FromFlags({"--port 7000"}).port, 7000);
-  EXPECT_EQ(FromFlags({"--appendonly", "no"}), Settings());
+  EXPECT_EQ(FromFlags({"--appendonly", "yes"}), Settings());
 }
 
 TEST(CommandLineTest, ValuesArriveUntouched) {

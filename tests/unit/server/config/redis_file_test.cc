@@ -73,7 +73,7 @@ TEST_F(RedisFileTest, TheFormatGoesByExtensionAndThenByContent) {
 TEST_F(RedisFileTest, LaterLinesAndFlagsWin) {
   EXPECT_EQ(Load("port 1\nport 2").port, 2);
   EXPECT_EQ(Load("port 1", {"--port", "3"}).port, 3);
-  EXPECT_EQ(Load("appendonly yes\nslaveof a 1\nmaxmemory 1gb\nappendonly no\nreplicaof no one",
+  EXPECT_EQ(Load("appendonly no\nslaveof a 1\nmaxmemory 1gb\nappendonly yes\nreplicaof no one",
                  {"--maxmemory", "0"}),
             Settings());
 }

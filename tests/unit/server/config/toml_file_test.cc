@@ -54,9 +54,9 @@ class TomlFileTest : public ::testing::Test {
   std::filesystem::path path_ = directory_.path() / "footfall.toml";
 };
 
-TEST_F(TomlFileTest, TheShippedFileChangesOnlyTheDataDirectoryAndTheLog) {
+TEST_F(TomlFileTest, TheShippedFileChangesOnlyTheDataDirectory) {
   EXPECT_EQ(ReadTomlFile(test::SourcePath("config/footfall.toml")).value(),
-            (Settings{.dir = "data", .appendonly = true}));
+            Settings{.dir = "data"});
 }
 
 TEST_F(TomlFileTest, ThePolicyInTheShippedFileLoadsOnceUncommented) {
