@@ -1,4 +1,5 @@
 # From the top of the repository: docker build -f docker/Dockerfile -t footfall .
+# It needs BuildKit, which is the default builder from Docker 23 on.
 FROM debian:12-slim AS build
 WORKDIR /footfall
 COPY scripts scripts
@@ -35,7 +36,7 @@ USER 999:999
 WORKDIR /var/lib/footfall
 VOLUME /var/lib/footfall
 EXPOSE 6379 8080
-# The server does not answer while it loads its data.
+# The server is not healthy while it loads its data.
 HEALTHCHECK --interval=10s --start-period=5m \
   CMD ["curl", "--fail", "--silent", "--noproxy", "*", "http://127.0.0.1:8080/healthz"]
 ENTRYPOINT ["start-footfall"]

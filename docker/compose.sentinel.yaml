@@ -1,4 +1,5 @@
 # A primary, two replicas and three Sentinels, which know the set as "uv". See docs/install.md.
+# It needs Docker 23 or later, with the Compose and Buildx plugins.
 #
 # The addresses are fixed because a stopped container's name does not resolve, and Sentinel stalls
 # on such a look-up just when it should fail over.
@@ -16,7 +17,7 @@ x-server: &server
   command: ["--min-replicas-to-write", "1"]
   environment:
     FOOTFALL_PASSWORD: &password ${FOOTFALL_PASSWORD:?choose a password}
-  stop_grace_period: 10m # A stop writes a snapshot.
+  stop_grace_period: 15m # A stop waits for any replicas, and then writes a snapshot.
 
 x-replica: &replica
   <<: *server
