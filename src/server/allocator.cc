@@ -1,14 +1,53 @@
 #include "server/allocator.h"
 
 #ifdef FOOTFALL_MIMALLOC
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstddef>
+#include <cstdlib>
 #include <mutex>
+#include <new>
 
+#include <fmt/core.h>
 #include <mimalloc.h>
+
+#include "server/logging.h"
 #endif
 
 namespace footfall::server {
 
 #ifdef FOOTFALL_MIMALLOC
+
+namespace {
+
+// A command that stopped half way may have left the keys in any state, so nothing is saved.
+[[noreturn, gnu::cold]] void ExitForLackOf(std::size_t bytes) {
+  std::array<char, 256> message{};
+  fmt::format_to_n(message.data(), message.size() - 1,
+                   "Out of memory: cannot allocate {} bytes, so Footfall is stopping. Give it more "
+                   "memory, or limit it with maxmemory and maxmemory-clients",
+                   bytes);
+  LogEmergency(message.data());
+  std::_Exit(EXIT_FAILURE);
+}
+
+void* OrExit(void* block, std::size_t bytes) {
+  if (block == nullptr) ExitForLackOf(bytes);
+  return block;
+}
+
+}  // namespace
+
+void LogRefusedAllocations() {
+  const auto on_error = [](int code, void* /*context*/) {
+    static std::atomic<bool> logged = false;
+    if (code == ENOMEM && !logged.exchange(true)) {
+      LogEmergency("The system has refused to give Footfall more memory");
+    }
+  };
+  mi_register_error(on_error, nullptr);
+}
 
 // mimalloc puts off releasing a free page until its segment is next used, which on an idle server
 // is never. That delay saves page faults at other times, so it is lifted only while threads
@@ -29,8 +68,25 @@ void ReturnFreeMemory() {
 
 #else
 
+void LogRefusedAllocations() {}
 void ReturnFreeMemory() {}
 
 #endif
 
 }  // namespace footfall::server
+
+#ifdef FOOTFALL_MIMALLOC
+
+// mimalloc's own `new` aborts without a word, and never calls a std::new_handler. Its `delete`
+// stays.
+void* operator new(std::size_t bytes) { return footfall::server::OrExit(mi_malloc(bytes), bytes); }
+void* operator new(std::size_t bytes, std::align_val_t alignment) {
+  return footfall::server::OrExit(mi_malloc_aligned(bytes, static_cast<std::size_t>(alignment)),
+                                  bytes);
+}
+void* operator new[](std::size_t bytes) { return operator new(bytes); }
+void* operator new[](std::size_t bytes, std::align_val_t alignment) {
+  return operator new(bytes, alignment);
+}
+
+#endif

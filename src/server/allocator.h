@@ -7,4 +7,9 @@ namespace footfall::server {
 // Called on the main thread, it also covers what threads that have ended left behind.
 void ReturnFreeMemory();
 
+// Has the first allocation that the system refuses logged. If it was by `new`, the process then
+// ends with another line, whether or not this was called. Lua and C libraries get a null pointer
+// instead.
+void LogRefusedAllocations();
+
 }  // namespace footfall::server

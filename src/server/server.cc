@@ -7,7 +7,6 @@
 #include <list>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include <asio/post.hpp>
 #include <asio/signal_set.hpp>
@@ -23,18 +22,21 @@
 #include "server/cluster/role_file.h"
 #include "server/cluster/sentinel_watcher.h"
 #include "server/commands/families.h"
+#include "server/config/client_memory.h"
 #include "server/config/data_options.h"
 #include "server/dispatch/replayer.h"
 #include "server/dispatch/routing.h"
 #include "server/dispatch/shared_state.h"
 #include "server/housekeeper.h"
-#include "server/http/daemon.h"
+#include "server/http/gateway.h"
 #include "server/http/site.h"
 #include "server/logging.h"
 #include "server/net/network.h"
 #include "server/process.h"
 #include "server/replication/follower.h"
 #include "server/replication/replication.h"
+#include "server/service_manager.h"
+#include "server/sessions/registry.h"
 #include "server/shutdown.h"
 #include "sketch/hll/simd.h"
 
@@ -57,7 +59,7 @@ class Server {
     // The event loops use the persistence while they run, and it posts replies to them until it has
     // gone.
     if (network_) network_->Stop();
-    http_.clear();
+    http_.reset();
     sentinels_.clear();
     follower_.reset();
     housekeeper_.reset();
@@ -70,9 +72,7 @@ class Server {
         dispatch::SharedState::Create(commands::AllFamilies(), settings_, files_, config_file);
     if (!shared_state.ok()) return shared_state.status();
     shared_state_ = *std::move(shared_state);
-    absl::StatusOr<net::TlsContext> tls = net::TlsContext();
-    if (settings_.tls_port != 0) tls = net::LoadTlsContext(settings_);
-    if (!tls.ok()) return tls.status();
+    if (settings_.tls_port != 0) FOOTFALL_RETURN_IF_ERROR(LoadTls(settings_));
     FOOTFALL_RETURN_IF_ERROR(OutgoingTls().status());
     // Listening comes before loading, so that a busy port is reported at once.
     absl::StatusOr<net::Listeners> listeners = net::OpenListeners(control_, settings_);
@@ -88,21 +88,27 @@ class Server {
     replication_.emplace(keyspace_, *persistence_, clock_, live_settings_);
     services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, catalogue_,
                                           *persistence_, *replication_));
+    live_settings_.Observe([this, usable_bytes = UsableMemoryBytes()](const config::Settings& now) {
+      services_->clients.SetMemoryLimit(config::ClientMemoryLimit(now, usable_bytes));
+    });
     if (services_->cluster != nullptr) FOOTFALL_RETURN_IF_ERROR(JoinCluster(*services_->cluster));
+    NotifyLoading();
     FOOTFALL_RETURN_IF_ERROR(Load());
     dispatch::WarnOfForeignKeys(*services_);
     // A primary that was replaced while it was down must not take a single write.
     for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
 
-    services_->identity = {RandomId(), clock_.NowMillis()};
+    services_->identity = {RandomId(), clock_.SteadyMillis()};
     services_->shut_down = [this](ShutdownRequest request) {
       asio::post(control_, [this, request = std::move(request)] { shutdown_->Attempt(request); });
     };
     FOOTFALL_RETURN_IF_ERROR(StartHttp(*http_listeners));
     WatchSignals();
     Announce(*listeners);
-    Start(*std::move(listeners), *std::move(tls));
+    Start(*std::move(listeners));
+    NotifyReady();
     control_.run();
+    NotifyStopping();
     return absl::OkStatus();
   }
 
@@ -116,6 +122,12 @@ class Server {
       sentinels_.emplace_back(index, topology, live_settings_, [this] { return OutgoingTls(); });
     }
     return absl::OkStatus();
+  }
+
+  absl::Status LoadTls(const config::Settings& settings) {
+    absl::StatusOr<net::TlsContext> context = net::LoadTlsContext(settings);
+    if (context.ok()) tls_.Replace(*context);
+    return context.status();
   }
 
   absl::StatusOr<remote::Tls> OutgoingTls() const {
@@ -136,22 +148,21 @@ class Server {
   }
 
   absl::Status StartHttp(const net::Listeners& listeners) {
+    if (listeners.empty()) return absl::OkStatus();
+    auto gateway =
+        http::Gateway::Start(listeners, tls_, std::bind_front(http::Serve, std::cref(*services_)));
+    if (!gateway.ok()) return gateway.status();
+    http_ = *std::move(gateway);
     for (const auto& listener : listeners) {
-      std::error_code error;
-      const int socket = listener->acceptor().release(error);
-      if (error) return SystemError(error.value(), listener->name());
-      auto daemon =
-          http::Daemon::Start(socket, std::bind_front(http::Serve, std::cref(*services_)));
-      if (!daemon.ok()) return daemon.status();
-      http_.push_back(*std::move(daemon));
-      spdlog::info("The dashboard is at http://{}/", listener->name());
+      spdlog::info("The dashboard is at {}://{}/", settings_.is_tls_only() ? "https" : "http",
+                   listener->name());
     }
     return absl::OkStatus();
   }
 
-  void Start(net::Listeners listeners, net::TlsContext tls) {
+  void Start(net::Listeners listeners) {
     live_settings_.set_applier(std::bind_front(&Server::Apply, this));
-    network_.emplace(std::move(listeners), std::move(tls), *services_);
+    network_.emplace(std::move(listeners), tls_, *services_);
     shutdown_.emplace(control_, *services_, *network_);
     follower_.emplace(AsLocalServer(), [this] { return OutgoingTls(); });
     housekeeper_.emplace(*services_, *network_, [this] {
@@ -184,9 +195,7 @@ class Server {
     const bool changes_tls = std::ranges::any_of(assigned, is_about_tls);
     if (changes_tls) FOOTFALL_RETURN_IF_ERROR(net::LoadOutgoingTlsContext(settings).status());
     if (changes_tls && settings.tls_port != 0) {
-      absl::StatusOr<net::TlsContext> tls = net::LoadTlsContext(settings);
-      if (!tls.ok()) return tls.status();
-      network_->ReplaceTlsContext(*std::move(tls));
+      FOOTFALL_RETURN_IF_ERROR(LoadTls(settings));
       spdlog::info("Reloaded the TLS certificate and settings");
     }
     SetLogLevel(settings.loglevel);
@@ -218,6 +227,7 @@ class Server {
   io::PosixFileSystem files_;
   keyspace::Keyspace keyspace_;
   series::Catalogue catalogue_{keyspace_, settings_.series};
+  net::LiveTlsContext tls_;
   asio::io_context control_{1};
 
   std::unique_ptr<dispatch::SharedState> shared_state_;
@@ -228,7 +238,7 @@ class Server {
   std::optional<dispatch::Services> services_;
   std::list<cluster::SentinelWatcher> sentinels_;
   std::optional<replication::Follower> follower_;
-  std::vector<std::unique_ptr<http::Daemon>> http_;
+  std::unique_ptr<http::Gateway> http_;
   std::optional<Housekeeper> housekeeper_;
   std::optional<net::Network> network_;
   std::optional<Shutdown> shutdown_;
@@ -250,6 +260,7 @@ absl::Status FitToMachine(config::Settings& settings) {
 absl::Status Run(config::Settings settings, const config::Invocation& invocation) {
   IgnoreFatalSignals();
   FOOTFALL_RETURN_IF_ERROR(StartLogging(settings));
+  LogRefusedAllocations();
   for (const std::string& warning : invocation.warnings) spdlog::warn("{}", warning);
   FOOTFALL_RETURN_IF_ERROR(FitToMachine(settings));
   const std::filesystem::path& file = invocation.config_file;

@@ -62,6 +62,17 @@ TEST_F(HttpTest, AForeignNameCannotReadAServerWithNoPassword) {
   }
 }
 
+TEST_F(HttpTest, APasswordStandsInForThePermissionsOfAUnixSocket) {
+  Start(fmt::format("--port 0 --unixsocket {} --user 'ann on >pw ~* +@all'",
+                    (server_.directory() / "socket").string()));
+  for (const char* path : kGuardedPaths) {
+    EXPECT_EQ(Get(path).status, 401) << path;
+    EXPECT_EQ(Get(path, As("default:any")).status, 401) << path;
+    EXPECT_EQ(Get(path, As("ann:pw")).status, 200) << path;
+  }
+  EXPECT_EQ(Get("/healthz").status, 200);
+}
+
 TEST_F(HttpTest, NothingButSmallReadsIsServed) {
   Start();
   const Page refusal =

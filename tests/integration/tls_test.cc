@@ -88,10 +88,42 @@ class TlsTest : public testing::Test {
     return client.Output();
   }
 
+  void StartWithHttp(const Words& more = {}) {
+    Start(Concatenated({"--http-port", std::to_string(http_port_.number())}, more));
+  }
+
+  // The response, among what else OpenSSL's client prints. An empty `identity` is no certificate.
+  std::string GetOverTls(const std::string& path, const std::string& identity = "client",
+                         Words options = {}) {
+    WriteFile(File("input"), "GET " + path + " HTTP/1.1\r\nHost: uv.example\r\n\r\n");
+    if (!identity.empty()) {
+      options.insert(options.end(),
+                     {"-cert", File(identity + ".crt"), "-key", File(identity + ".key")});
+    }
+    ChildProcess client(Concatenated({"openssl", "s_client", "-connect",
+                                      "127.0.0.1:" + std::to_string(http_port_.number()), "-quiet",
+                                      "-verify_return_error", "-CAfile", File(trusted_ + ".crt")},
+                                     options),
+                        File("input"));
+    client.Wait();
+    return client.Output();
+  }
+
+  bool ServesMetrics(const std::string& identity, const Words& options = {}) {
+    return GetOverTls("/metrics", identity, options).find("footfall_clients") != std::string::npos;
+  }
+
+  std::string GetInPlain(const std::string& path) const {
+    Client client = Client::OverTcp("127.0.0.1", http_port_.number());
+    client.Send("GET " + path + " HTTP/1.0\r\n\r\n");
+    return client.ReadUntilClosed();
+  }
+
   Client ConnectInPlain() const { return Client::OverTcp("127.0.0.1", tls_port_.number()); }
 
   TempDirectory files_;
   ReservedPort tls_port_;
+  ReservedPort http_port_;
   FootfallProcess server_;
   std::string trusted_ = "ca";
 };
@@ -206,6 +238,39 @@ TEST_F(TlsTest, AFailedReloadChangesNothing) {
       HasSubstr("is not the key of"));
   EXPECT_EQ(admin.Run("CONFIG GET timeout").strings(), (Words{"timeout", "0"}));
   EXPECT_TRUE(Serves("client"));
+}
+
+TEST_F(TlsTest, WithNoPlainPortOnlyTheHealthCheckIsServedInPlainHttp) {
+  StartWithHttp({"--port", "0"});
+  for (const char* path : {"/", "/metrics", "/api/series", "/api/server"}) {
+    EXPECT_THAT(GetInPlain(path), AllOf(HasSubstr(" 403 "), HasSubstr("Use https://"))) << path;
+  }
+  EXPECT_THAT(GetInPlain("/healthz"), testing::EndsWith("\r\nok\n"));
+  EXPECT_TRUE(ServesMetrics("client"));
+
+  Cli({"CONFIG", "SET", "requirepass", "sesame"});
+  EXPECT_THAT(GetInPlain("/"), Not(HasSubstr("WWW-Authenticate")));
+  EXPECT_THAT(GetOverTls("/"), HasSubstr("WWW-Authenticate"));
+}
+
+TEST_F(TlsTest, TheHttpPortFollowsEveryTlsSetting) {
+  StartWithHttp();
+  EXPECT_THAT(GetInPlain("/metrics"), HasSubstr("footfall_clients"));
+  const auto served = [this] {
+    return std::tuple(ServesMetrics("client"), ServesMetrics(""), ServesMetrics("other"));
+  };
+  EXPECT_EQ(served(), std::tuple(true, false, false));
+  EXPECT_TRUE(ServesMetrics("client", {"-tls1_2"}));
+  Client admin = server_.Connect();
+  EXPECT_EQ(admin.Run("CONFIG SET tls-auth-clients optional tls-protocols TLSv1.3"), Ok());
+  EXPECT_EQ(served(), std::tuple(true, true, false));
+  EXPECT_FALSE(ServesMetrics("client", {"-tls1_2"}));
+
+  MakeCertificate("server", {"-CA", File("other.crt"), "-CAkey", File("other.key")});
+  EXPECT_EQ(admin.Call({"CONFIG", "SET", "tls-cert-file", File("server.crt")}), Ok());
+  EXPECT_FALSE(ServesMetrics("client"));
+  trusted_ = "other";
+  EXPECT_TRUE(ServesMetrics("client"));
 }
 
 TEST_F(TlsTest, AnEncryptedKeyNeedsItsPassword) {

@@ -1,3 +1,4 @@
 footfall_test(limits
-  SOURCES buffers_test.cc descriptors_test.cc fairness_test.cc inputs_test.cc
+  SOURCES buffers_test.cc client_eviction_test.cc descriptors_test.cc fairness_test.cc
+          inputs_test.cc
   LINK test_harness)

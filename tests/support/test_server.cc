@@ -20,8 +20,10 @@ config::Settings WithOneThread(config::Settings settings) {
 
 }  // namespace
 
-TestClient::TestClient(dispatch::Dispatcher& dispatcher, sessions::Peer peer)
-    : dispatcher_(dispatcher), session_(std::move(peer), [this](sessions::Task task) {
+TestClient::TestClient(dispatch::Dispatcher& dispatcher, const Clock& clock, sessions::Peer peer)
+    : dispatcher_(dispatcher),
+      clock_(clock),
+      session_(std::move(peer), [this](sessions::Task task) {
         const std::lock_guard lock(mutex_);
         posted_.push_back(std::move(task));
       }) {
@@ -42,7 +44,7 @@ std::vector<Reply> TestClient::SendBatch(const std::vector<Words>& commands) {
 void TestClient::Execute(const Words& words) {
   dispatcher_.BeginBatch();
   dispatcher_.Execute(session_, std::vector<std::string_view>(words.begin(), words.end()));
-  session_.active_ms = dispatcher_.now_ns() / 1'000'000;
+  session_.active_ms = clock_.SteadyMillis();
 }
 
 std::vector<Reply> TestClient::Receive() {
@@ -90,11 +92,12 @@ absl::Status TestServer::Load() {
 
 TestClient& TestServer::Connect(bool is_local) {
   const std::int64_t id = ++last_client_id_;
-  return clients_.emplace_back(dispatcher_,
+  return clients_.emplace_back(dispatcher_, services_.clock,
                                sessions::Peer{.id = id,
                                               .address = fmt::format("127.0.0.1:{}", 50000 + id),
                                               .local_address = "127.0.0.1:6379",
-                                              .is_local = is_local});
+                                              .is_local = is_local,
+                                              .connected_ms = services_.clock.SteadyMillis()});
 }
 
 void TestServer::Disconnect(const TestClient& leaving) {

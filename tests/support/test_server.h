@@ -19,7 +19,7 @@ namespace footfall::test {
 // A client with no socket.
 class TestClient {
  public:
-  TestClient(dispatch::Dispatcher& dispatcher, sessions::Peer peer);
+  TestClient(dispatch::Dispatcher& dispatcher, const Clock& clock, sessions::Peer peer);
   ~TestClient() { dispatcher_.Close(session_); }
 
   // These expect exactly one reply. A line is in redis-cli's quoting.
@@ -43,6 +43,7 @@ class TestClient {
   void RunPostedTasks();
 
   dispatch::Dispatcher& dispatcher_;
+  const Clock& clock_;
   std::mutex mutex_;
   std::deque<sessions::Task> posted_;
   sessions::Session session_;

@@ -59,8 +59,16 @@ void ClientReply(Call& call) {
   call.reply().Ok();
 }
 
+void ClientNoEvict(Call& call) {
+  const bool on = EqualsIgnoringCase(call.arg(2), "on");
+  if (!on && !EqualsIgnoringCase(call.arg(2), "off")) return call.reply().Error(kSyntaxError);
+  call.session().no_evict = on;
+  call.reply().Ok();
+}
+
 void ClientInfo(Call& call) {
-  call.reply().Verbatim(sessions::Describe(call.session(), call.now_ms()) + "\n");
+  const std::int64_t steady_ms = call.services().clock.SteadyMillis();
+  call.reply().Verbatim(sessions::Describe(call.session(), steady_ms) + "\n");
 }
 
 // A client must meet every condition that is set.
@@ -78,7 +86,7 @@ struct ClientFilter {
            (!type || type == profile.type()) && (!address || address == peer.address) &&
            (!local_address || local_address == peer.local_address) &&
            (!user || user == profile.user) &&
-           (!connected_by_ms || profile.connected_ms <= connected_by_ms);
+           (!connected_by_ms || peer.connected_ms <= connected_by_ms);
   }
 };
 
@@ -104,7 +112,8 @@ std::string AddCondition(const Call& call, std::string_view name, std::string_vi
   } else if (name == "maxage") {
     if (!number) return "ERR maxage is not an integer or out of range";
     if (*number < 1) return "ERR maxage should be greater than 0";
-    filter.connected_by_ms = call.now_ms() - std::min(*number, call.now_ms()) * 1000;
+    const std::int64_t steady_ms = call.services().clock.SteadyMillis();
+    filter.connected_by_ms = steady_ms - std::min(*number, steady_ms + 1) * 1000;
   } else if (name == "skipme" && EqualsIgnoringCase(value, "no")) {
     filter.spared_id.reset();
   } else if (name != "skipme" || !EqualsIgnoringCase(value, "yes")) {
@@ -135,9 +144,10 @@ void ClientList(Call& call) {
   const std::optional<ClientFilter> filter = ReadListFilter(call);
   if (!filter) return;
   sessions::Publish(call.session());
+  const std::int64_t steady_ms = call.services().clock.SteadyMillis();
   std::string lines;
   call.services().clients.ForEach([&](const Peer& peer, const Profile& profile) {
-    if (filter->Matches(peer, profile)) lines += profile.Describe(peer, call.now_ms()) + "\n";
+    if (filter->Matches(peer, profile)) lines += profile.Describe(peer, steady_ms) + "\n";
   });
   call.reply().Verbatim(lines);
 }
@@ -182,6 +192,9 @@ constexpr Command kClientCommands[] = {
     {.name = "client|reply", .syntax = "<ON|OFF|SKIP>", .arity = 3,
      .flags = kNoScript | kNoMulti, .handler = ClientReply,
      .summary = "Turns replies on or off, or skips the next one."},
+    {.name = "client|no-evict", .syntax = "<ON|OFF>", .arity = 3,
+     .flags = kNoScript | kAdmin, .handler = ClientNoEvict,
+     .summary = "Exempts this connection from maxmemory-clients, or ends that."},
     {.name = "client|info", .arity = 2,
      .flags = kNoScript, .handler = ClientInfo,
      .summary = "Describes this connection."},

@@ -19,6 +19,7 @@
 #include "server/config/table.h"
 #include "server/dispatch/permissions.h"
 #include "server/replication/replication.h"
+#include "server/sessions/registry.h"
 
 namespace footfall::commands {
 namespace {
@@ -154,6 +155,7 @@ void ConfigResetStat(Call& call) {
   call.services().statistics.Reset();
   call.services().keyspace.ResetRemovalCounts();
   call.services().replication.feed().ResetCounts();
+  call.services().clients.ResetCounts();
   call.reply().Ok();
 }
 

@@ -30,7 +30,8 @@ namespace {
 
 void ServerSection(const Call& call, resp::InfoFields& info) {
   const Identity& identity = call.services().identity;
-  const std::int64_t uptime_seconds = (call.now_ms() - identity.started_ms) / 1000;
+  const std::int64_t uptime_seconds =
+      (call.services().clock.SteadyMillis() - identity.started_ms) / 1000;
   utsname system{};
   uname(&system);
   info.Add("redis_version", std::string(kRedisVersion));
@@ -92,6 +93,7 @@ void MemorySection(const Call& call, resp::InfoFields& info) {
   info.AddBytes("total_system_memory", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   info.AddBytes("maxmemory", call.settings().maxmemory);
   info.Add("maxmemory_policy", config::FindSetting("maxmemory-policy")->Print(call.settings()));
+  info.AddBytes("maxmemory_clients", services.clients.memory_limit());
 }
 
 void AddLogFields(const Call& call, resp::InfoFields& info) {
@@ -146,6 +148,7 @@ void StatsSection(const Call& call, resp::InfoFields& info) {
   info.Add("sync_partial_err", syncs.refused_partial);
   info.Add("expired_keys", call.services().keyspace.counters().expired_keys);
   info.Add("evicted_keys", call.services().keyspace.counters().evicted_keys);
+  info.Add("evicted_clients", call.services().clients.evictions());
   info.Add("keyspace_hits", statistics.Total(&ThreadCounters::hits));
   info.Add("keyspace_misses", statistics.Total(&ThreadCounters::misses));
   info.Add("evicted_scripts", call.services().scripts.statistics().evicted);

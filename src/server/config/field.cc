@@ -84,6 +84,24 @@ std::string WithUnit(std::size_t bytes) {
   return "0";
 }
 
+std::optional<MemoryBudget> ParseBudget(std::string_view text) {
+  if (EqualsIgnoringCase(text, "auto")) return MemoryBudget();
+  if (text.ends_with('%')) {
+    const auto percent = ParseBetween(text.substr(0, text.size() - 1), 0, 100);
+    if (!percent) return {};
+    return MemoryBudget{*percent == 0 ? MemoryBudget::Unit::kBytes : MemoryBudget::Unit::kPercent,
+                        static_cast<std::size_t>(*percent)};
+  }
+  const std::optional<std::size_t> bytes = ParseSize(text, 0, kMaxSizeBytes);
+  if (!bytes) return {};
+  return MemoryBudget{MemoryBudget::Unit::kBytes, *bytes};
+}
+
+std::string PrintBudget(const MemoryBudget& budget) {
+  if (budget.unit == MemoryBudget::Unit::kAutomatic) return "auto";
+  return fmt::format("{}{}", budget.amount, budget.unit == MemoryBudget::Unit::kPercent ? "%" : "");
+}
+
 std::optional<int> ParseFileMode(std::string_view text) {
   if (text.starts_with("0o")) text.remove_prefix(2);
   const char* end = text.data() + text.size();
@@ -225,6 +243,12 @@ Field Size(std::size_t Settings::*member, std::size_t min, std::size_t max) {
       member, Shape::kNumber, expected,
       [=](std::string_view text) { return ParseSize(text, min, max); },
       [](std::size_t bytes) { return std::to_string(bytes); });
+}
+
+Field Budget(MemoryBudget Settings::*member) {
+  return MakeField(member, Shape::kNumber,
+                   "auto, a size in bytes or with a unit such as mb, or a percentage up to 100%",
+                   ParseBudget, PrintBudget);
 }
 
 Field FileMode(int Settings::*member) {

@@ -55,6 +55,7 @@ enum class IfEmpty { kAccept, kRefuse };
 Field Integer(int Settings::*member, int min, int max = std::numeric_limits<int>::max());
 Field Integer(std::int64_t Settings::*member, std::int64_t min, std::int64_t max);
 Field Size(std::size_t Settings::*member, std::size_t min, std::size_t max = kMaxSizeBytes);
+Field Budget(MemoryBudget Settings::*member);
 Field FileMode(int Settings::*member);
 Field Switch(bool Settings::*member);
 Field Text(std::string Settings::*member);

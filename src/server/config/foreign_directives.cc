@@ -19,11 +19,12 @@ constexpr ForeignDirective kRiskyDirectives[] = {
     {"replica-ignore-maxmemory", "yes", "a replica leaves eviction to its primary"},
     {"shutdown-on-sigint", "default", kSignalAdvice},
     {"shutdown-on-sigterm", "default", kSignalAdvice},
-    {"maxmemory-clients", "0", "use client-output-buffer-limit and client-query-buffer-limit"},
+    {"preload-file", "", "copy the snapshot, or the log's directory, into an empty dir"},
     {"unixsocketgroup", "", "put the socket in a set-group-ID directory of that group"},
     {"socket-mark-id", "0", "Footfall does not mark packets; match them by port"},
     {"tls-auth-clients-user", "off", "a certificate does not log a client in; have it send AUTH"},
     {"tls-auto-reload-interval", "0", "reload certificates with CONFIG SET"},
+    {"tls-expected-peer-name", "", "any name is accepted; use an authority that signs only peers"},
     {"rdma-port", "0", "Footfall has no RDMA; use TCP"},
     {"import-mode", "no", "Footfall always expires keys"},
 };
@@ -47,10 +48,12 @@ constexpr std::string_view kHarmlessDirectives[] = {
     "key-memory-histograms", "tls-session-*", "tls-dh-params-file",
     // Other data types.
     "hash-max-*", "list-max-*", "list-compress-depth", "set-max-*", "zset-max-*", "stream-*",
-    "array-*", "vset-*",
+    "array-*", "vset-*", "hash-min-template-entries", "hash-rdb-load-*",
     // Snapshots and logs, which are always checked in full and written in one way.
     "rdbchecksum", "rdb-del-sync-files", "rdb-save-incremental-fsync", "rdb-version-check",
     "sanitize-dump-payload", "no-appendfsync-on-rewrite", "aof-*",
+    // The command BACKUP.
+    "backupdirname", "backup-sealed-ttl",
     // Other ways to sync, and the gossip of Redis Cluster.
     "repl-*", "replica-*", "dual-channel-replication-enabled", "propagation-error-behavior",
     "cluster-*", "slot-migration-*", "tls-cluster",

@@ -44,6 +44,16 @@ struct OutputLimits {
   bool operator==(const OutputLimits&) const = default;
 };
 
+// An amount of memory, which may depend on how much there is.
+struct MemoryBudget {
+  enum class Unit { kAutomatic, kBytes, kPercent };
+
+  Unit unit = Unit::kAutomatic;
+  std::size_t amount = 0;
+
+  bool operator==(const MemoryBudget&) const = default;
+};
+
 using keyspace::EvictionPolicy;
 using persistence::SavePoint;
 using persistence::SyncPolicy;
@@ -73,6 +83,7 @@ struct ClusterGroup {
 
 struct Settings {
   bool checks_slots() const { return check_slots || cluster_enabled; }
+  bool is_tls_only() const { return port == 0 && tls_port != 0; }
   bool needs_replicas() const { return min_replicas_to_write > 0 && min_replicas_max_lag > 0; }
 
   // Addresses or host names. "*" is all of IPv4 and "::*" all of IPv6. One that starts with "-" is
@@ -125,6 +136,7 @@ struct Settings {
   std::size_t maxmemory = 0;                 // 0: no limit.
   EvictionPolicy maxmemory_policy = EvictionPolicy::kNoEviction;
   int maxmemory_samples = 16;
+  MemoryBudget maxmemory_clients;
   std::string notify_keyspace_events;  // Always empty.
 
   std::vector<calendar::Policy> series;  // The first that matches a series applies.

@@ -41,7 +41,7 @@ std::vector<Setting> NetworkRows() {
       {"maxclients", Integer(&Settings::maxclients, 1), kAlways,
        "Clients that may be connected at once."},
       {"threads", Integer(&Settings::threads, 0, 256), kNever,
-       "Event-loop threads. 0 means one for each CPU that the process may use."},
+       "Event-loop threads. 0 means one for each CPU that the process may use, within its quota."},
       {"timeout", Integer(&Settings::timeout, 0), kAlways,
        "Seconds after which an idle client is disconnected. 0 means never."},
       {"client-output-buffer-limit", Limits(&Settings::client_output_buffer_limit), kAlways,
@@ -125,6 +125,9 @@ std::vector<Setting> CommandRows() {
        "refused."},
       {"maxmemory-samples", Integer(&Settings::maxmemory_samples, 1, 64), kAlways,
        "Keys that are compared to choose each one to evict."},
+      {"maxmemory-clients", Budget(&Settings::maxmemory_clients), kAlways,
+       "Memory for all clients together, past which the largest are disconnected. 0 means no "
+       "limit."},
       {"notify-keyspace-events",
        OnlyDefault(Text(&Settings::notify_keyspace_events),
                    "Footfall sends no keyspace notifications"),

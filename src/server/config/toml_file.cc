@@ -12,6 +12,7 @@
 #include <absl/strings/ascii.h>
 #include <toml/parser.hpp>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "server/config/peer_fields.h"
@@ -260,7 +261,7 @@ absl::StatusOr<Value> ParseToml(const std::string& text, const std::string& file
 std::string TomlValueOf(const Setting& setting, const Settings& settings) {
   std::string text = setting.Print(settings);
   if (setting.field.shape == Shape::kSwitch) return text == "yes" ? "true" : "false";
-  if (setting.field.shape == Shape::kNumber) return text;
+  if (setting.field.shape == Shape::kNumber && ParseInteger(text)) return text;
   std::string quoted = "\"";
   for (const char c : text) {
     const bool is_plain = (c & 0x80) != 0 || (c >= ' ' && c <= '~' && c != '"' && c != '\\');

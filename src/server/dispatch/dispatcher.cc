@@ -66,7 +66,6 @@ void Dispatcher::Open(Session& session) {
 
 void Dispatcher::Admit(Session& session) {
   BeginBatch();
-  session.connected_ms = session.active_ms = now_ns() / 1'000'000;
   BecomeDefaultUser(session, worker_.services.users);
   if (settings().protected_mode && !session.user->has_password() && !session.peer.is_local) {
     ++statistics().rejected_connections;

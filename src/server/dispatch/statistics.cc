@@ -88,14 +88,14 @@ void Statistics::Reset() {
   errors_by_code_.clear();
 }
 
-void Statistics::Sample(std::int64_t now_ms) {
+void Statistics::Sample(std::int64_t steady_ms) {
   resident_bytes_ = ReadResidentBytes();
 
   const std::uint64_t calls = TotalCalls();
   if (!readings_.empty() && calls < readings_.back().calls) readings_.clear();  // After a reset.
-  readings_.push_back({now_ms, calls});
+  readings_.push_back({steady_ms, calls});
   if (readings_.size() > kReadingsAveraged) readings_.pop_front();
-  if (const std::int64_t span_ms = now_ms - readings_.front().time_ms; span_ms > 0) {
+  if (const std::int64_t span_ms = steady_ms - readings_.front().time_ms; span_ms > 0) {
     commands_per_second_ = (calls - readings_.front().calls) * 1000 / span_ms;
   }
 }

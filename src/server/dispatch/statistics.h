@@ -69,7 +69,7 @@ class Statistics {
 
   // Refreshes the figures that are measured rather than counted. For one thread, several times a
   // second.
-  void Sample(std::int64_t now_ms);
+  void Sample(std::int64_t steady_ms);
   std::uint64_t commands_per_second() const { return commands_per_second_; }
   std::uint64_t resident_bytes() const { return resident_bytes_; }
 

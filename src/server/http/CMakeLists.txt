@@ -17,9 +17,9 @@ endforeach()
 file(CONFIGURE OUTPUT assets.inc CONTENT "@rows@" @ONLY)
 
 footfall_library(http PRECOMPILED
-  SOURCES assets.cc daemon.cc guard.cc json.cc local_client.cc message.cc metrics.cc
-          series_api.cc series_list.cc server_api.cc site.cc
-  PUBLIC footfall::commands
+  SOURCES assets.cc daemon.cc exchange.cc gateway.cc guard.cc json.cc local_client.cc message.cc
+          metrics.cc series_api.cc series_list.cc server_api.cc site.cc
+  PUBLIC footfall::commands footfall::net
   PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd
           spdlog::spdlog)
 target_include_directories(footfall_http SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

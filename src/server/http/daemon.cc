@@ -16,9 +16,6 @@
 namespace footfall::http {
 namespace {
 
-constexpr unsigned kIdleSeconds = 10;
-constexpr std::size_t kMaxRequestBytes = std::size_t{32} << 10;
-
 std::optional<std::string> HeaderOf(MHD_Connection* connection, const char* name) {
   const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
   return value == nullptr ? std::nullopt : std::optional<std::string>(value);
@@ -75,16 +72,13 @@ MHD_Result Answer(void* daemon, MHD_Connection* connection, const char* path, co
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(int socket, Handler handler) {
-  std::unique_ptr<Daemon> self(new Daemon(std::move(handler)));
+absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(bool is_tls, Handler handler) {
+  std::unique_ptr<Daemon> self(new Daemon(is_tls, std::move(handler)));
   // select() could not take the descriptors of a server with many clients.
-  constexpr unsigned kFlags =
-      MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
+  constexpr unsigned kFlags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION |
+                              MHD_USE_ITC | MHD_USE_NO_LISTEN_SOCKET;
   // clang-format off
   self->daemon_ = MHD_start_daemon(kFlags, 0, nullptr, nullptr, Answer, self.get(),
-                                   MHD_OPTION_LISTEN_SOCKET, socket,
-                                   MHD_OPTION_CONNECTION_LIMIT, kMaxConnections,
-                                   MHD_OPTION_CONNECTION_TIMEOUT, kIdleSeconds,
                                    MHD_OPTION_CONNECTION_MEMORY_LIMIT, kMaxRequestBytes,
                                    MHD_OPTION_END);
   // clang-format on
@@ -92,7 +86,13 @@ absl::StatusOr<std::unique_ptr<Daemon>> Daemon::Start(int socket, Handler handle
   return self;
 }
 
+// A failure closes the socket too, which is all that the other end needs to know.
+void Daemon::Serve(int socket, const sockaddr* peer, socklen_t peer_size) {
+  MHD_add_connection(daemon_, socket, peer, peer_size);
+}
+
 Response Daemon::Handle(Request request) const {
+  request.is_tls = is_tls_;
   request.cancelled = &stopping_;
   try {
     return handler_(request);

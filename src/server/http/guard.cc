@@ -37,18 +37,34 @@ bool IsOwnHost(std::string_view header, const config::Settings& settings) {
   return is_host("localhost") || std::ranges::any_of(settings.http_hosts, is_host);
 }
 
+// The checks that a password would make needless.
+absl::Status CheckWithoutPassword(const Request& request, const config::Settings& settings) {
+  if (settings.port == 0 && settings.tls_port == 0) {
+    return Error(
+        "NOAUTH Redis clients must get past the permissions of the Unix socket, so log in here as "
+        "a user with a password.");
+  }
+  // Over TLS, a browser has checked the name against the certificate.
+  if (request.is_tls || !request.host || IsOwnHost(*request.host, settings))
+    return absl::OkStatus();
+  return Error(
+      "DENIED Without a password, this server answers only under localhost, an IP address or a "
+      "name in http-hosts, and not under {}.",
+      Quoted(*request.host));
+}
+
 }  // namespace
 
 absl::Status LetIn(LocalClient& client, const Request& request) {
+  // First, so that no browser is asked to send a password in the clear.
+  if (!request.is_tls && client.settings().is_tls_only()) {
+    return Error("DENIED This server takes only TLS. Use https:// with the same port.");
+  }
   FOOTFALL_RETURN_IF_ERROR(client.Admit());
   if (request.authorization) FOOTFALL_RETURN_IF_ERROR(LogIn(client, *request.authorization));
   if (!client.is_logged_in()) return Error("NOAUTH Log in with a Redis user and its password.");
-  if (!client.user().has_password() && request.host &&
-      !IsOwnHost(*request.host, client.settings())) {
-    return Error(
-        "DENIED Without a password, this server answers only under localhost, an IP address or a "
-        "name in http-hosts, and not under {}.",
-        Quoted(*request.host));
+  if (!client.user().has_password()) {
+    FOOTFALL_RETURN_IF_ERROR(CheckWithoutPassword(request, client.settings()));
   }
   const std::string_view database = request.Parameter("db", "0");
   return database == "0" ? absl::OkStatus() : client.Call({"SELECT", database}).status();

@@ -9,7 +9,9 @@ namespace footfall::http {
 LocalClient::LocalClient(const dispatch::Services& services, const Request& request)
     : counters_{.commands = std::vector<dispatch::CommandCounters>(services.table.all().size())},
       dispatcher_(services, counters_),
-      session_({.address = request.peer_address + ":http", .is_local = request.is_local},
+      session_({.address = request.peer_address + ":http",
+                .is_local = request.is_local,
+                .connected_ms = services.clock.SteadyMillis()},
                [](const sessions::Task&) {}),
       cancelled_(request.cancelled) {
   session_.reads_from_replica = true;

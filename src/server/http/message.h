@@ -22,6 +22,7 @@ struct Request {
   std::optional<std::string> authorization;
   std::string peer_address;
   bool is_local = true;
+  bool is_tls = false;
   const std::atomic<bool>* cancelled = nullptr;
 };
 

@@ -24,6 +24,7 @@ constexpr Metric kPlainMetrics[] = {
     {"connected_clients", "clients", "Connected clients."},
     {"total_connections_received", "connections_total", "Connections accepted."},
     {"rejected_connections", "rejected_connections_total", "Connections turned away."},
+    {"evicted_clients", "evicted_clients_total", "Clients closed for maxmemory-clients."},
     {"total_net_input_bytes", "received_bytes_total", "Bytes read from clients."},
     {"total_net_output_bytes", "sent_bytes_total", "Bytes written to clients."},
     {"used_memory", "memory_used_bytes", "Memory for keys, scripts and buffers."},

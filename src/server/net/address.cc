@@ -26,6 +26,10 @@ std::string NameOf(const Protocol::endpoint& endpoint) {
                                  : fmt::format("{}:{}", address, named.port());
 }
 
+std::string HostOf(const Protocol::endpoint& endpoint) {
+  return AsTcp(endpoint).address().to_string();
+}
+
 bool IsLoopback(const Protocol::endpoint& endpoint) {
   return AsTcp(endpoint).address().is_loopback();
 }

@@ -10,6 +10,8 @@ namespace footfall::net {
 
 // "127.0.0.1:6379" or "[::1]:6379".
 std::string NameOf(const Protocol::endpoint& endpoint);
+// The same without the port, or brackets.
+std::string HostOf(const Protocol::endpoint& endpoint);
 bool IsLoopback(const Protocol::endpoint& endpoint);
 
 }  // namespace footfall::net

@@ -1,10 +1,13 @@
 #include "server/net/connection.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include <asio/post.hpp>
 #include <spdlog/spdlog.h>
+
+#include "server/sessions/registry.h"
 
 namespace footfall::net {
 namespace {
@@ -40,10 +43,12 @@ std::size_t OutputLimitInBatch(const sessions::Session& session,
 
 }  // namespace
 
-Connection::Connection(Transport transport, sessions::Peer peer, dispatch::Dispatcher& dispatcher,
-                       Outbox& outbox, sessions::Mailbox mailbox, std::function<void()> on_closed)
+Connection::Connection(Transport transport, sessions::Peer peer, const dispatch::Services& services,
+                       dispatch::Dispatcher& dispatcher, Outbox& outbox, sessions::Mailbox mailbox,
+                       std::function<void()> on_closed)
     : transport_(std::move(transport)),
       session_(std::move(peer), std::move(mailbox)),
+      services_(services),
       dispatcher_(dispatcher),
       outbox_(outbox),
       on_closed_(std::move(on_closed)),
@@ -56,21 +61,20 @@ void Connection::Start() {
 
 void Connection::Run(const sessions::Task& task) {
   if (in_batch_) return tasks_after_batch_.push_back(task);
-  resp::Buffer& output = session_.reply.buffer();
-  output.set_limit(
+  LimitOutput(
       OutputLimitOf(session_, dispatcher_.settings().client_output_buffer_limit).hard_bytes);
   task(session_);
   if (session_.may_wait_for_ever && transport_.HasHungUp()) session_.killed = true;
-  if (output.overflowed() || session_.killed) return Flush();
+  if (session_.reply.buffer().overflowed() || session_.killed) return Flush();
   serve_pending_ ? FlushSoon() : Serve();
 }
 
-void Connection::CloseIfIdleSince(std::int64_t time_ms) {
+void Connection::CloseIfIdleSince(std::int64_t steady_ms) {
   const bool expects_something = in_batch_ || session_.subscription_count() > 0 ||
                                  session_.monitoring || session_.state == State::kWaiting ||
                                  session_.is_replica() || !session_.unconfirmed.empty();
   // A request may be waiting unread because another client has kept the thread busy.
-  if (!expects_something && session_.active_ms < time_ms && !transport_.HasInput()) Close();
+  if (!expects_something && session_.active_ms < steady_ms && !transport_.HasInput()) Close();
 }
 
 void Connection::Read() {
@@ -102,7 +106,7 @@ void Connection::Serve() {
   in_batch_ = false;
   for (const sessions::Task& task : std::exchange(tasks_after_batch_, {})) task(session_);
 
-  session_.active_ms = dispatcher_.now_ns() / 1'000'000;
+  session_.active_ms = services_.clock.SteadyMillis();
   session_.input_bytes = input_.size();
   session_.input_room_bytes = input_.capacity() - input_.size();
   if (session_.reply.buffer().overflowed()) Flush();
@@ -129,14 +133,16 @@ void Connection::CarryOn() {
 // True if it stopped for lack of a whole request.
 bool Connection::RunBatch() {
   dispatcher_.BeginBatch();
-  const std::int64_t time_limit_ns = dispatcher_.now_ns() + kBatchNanos;
-  resp::Buffer& output = session_.reply.buffer();
-  output.set_limit(OutputLimitInBatch(session_, dispatcher_.settings().client_output_buffer_limit));
+  const std::int64_t started_ns = dispatcher_.now_ns();
+  const resp::Buffer& output = session_.reply.buffer();
+  LimitOutput(OutputLimitInBatch(session_, dispatcher_.settings().client_output_buffer_limit));
   const std::size_t reply_limit = output.size() + kBatchReplyBytes;
+  // Only the wall clock is read during a batch. A step of it, either way, just ends the batch
+  // early.
   const auto must_stop = [&] {
     return session_.state != State::kReady || session_.killed.load(std::memory_order_relaxed) ||
-           dispatcher_.now_ns() > time_limit_ns || output.size() > reply_limit ||
-           output.overflowed();
+           std::abs(dispatcher_.now_ns() - started_ns) > kBatchNanos ||
+           output.size() > reply_limit || output.overflowed();
   };
 
   while (!input_.empty()) {
@@ -197,9 +203,8 @@ void Connection::Flush() {
     Write();
     if (has_more && !write_pending_) FlushSoon();
   }
-  AccountForMemory();
   const bool finished = session_.state == State::kClosing && !write_pending_ && !held;
-  if (OverOutputLimit() || finished) Close();
+  OverOutputLimit() || finished ? Close() : AccountForMemory();
 }
 
 // Asio is told only to wait for room, never given the buffer, so replies can be added meanwhile.
@@ -217,7 +222,7 @@ void Connection::Write() {
   write_pending_ = true;
   transport_.AwaitRoom([self = shared_from_this()](std::error_code) {
     self->write_pending_ = false;
-    self->session_.active_ms = self->dispatcher_.ReadClock() / 1'000'000;
+    self->session_.active_ms = self->services_.clock.SteadyMillis();
     self->Flush();
   });
 }
@@ -239,6 +244,13 @@ void Connection::RefuseInput() {
   if (transport_.is_open()) Close();
 }
 
+// Clients are weighed only between batches, so no one reply may outgrow what all of them may hold.
+void Connection::LimitOutput(std::size_t own_limit_bytes) {
+  const std::size_t shared_bytes = session_.is_evictable() ? services_.clients.memory_limit() : 0;
+  overflow_evicts_ = shared_bytes != 0 && (own_limit_bytes == 0 || shared_bytes < own_limit_bytes);
+  session_.reply.buffer().set_limit(overflow_evicts_ ? shared_bytes : own_limit_bytes);
+}
+
 bool Connection::OverOutputLimit() {
   const config::OutputLimit& limit =
       OutputLimitOf(session_, dispatcher_.settings().client_output_buffer_limit);
@@ -246,21 +258,30 @@ bool Connection::OverOutputLimit() {
   bool over =
       session_.reply.buffer().overflowed() || (limit.hard_bytes > 0 && unsent >= limit.hard_bytes);
   if (limit.soft_bytes > 0 && unsent >= limit.soft_bytes) {
-    const std::int64_t now_ms = dispatcher_.ReadClock() / 1'000'000;
+    const std::int64_t now_ms = services_.clock.SteadyMillis();
     if (!over_soft_limit_since_ms_) over_soft_limit_since_ms_ = now_ms;
     over |= (now_ms - *over_soft_limit_since_ms_) / 1000 >= limit.soft_seconds;
   } else {
     over_soft_limit_since_ms_.reset();
   }
   if (!over) return false;
-  spdlog::warn("Closing client {}: it is over client-output-buffer-limit", session_.peer.address);
-  ++dispatcher_.statistics().output_limit_disconnections;
+  if (session_.reply.buffer().overflowed() && overflow_evicts_) {
+    services_.clients.NoteEviction(session_.peer);
+  } else {
+    spdlog::warn("Closing client {}: it is over client-output-buffer-limit", session_.peer.address);
+    ++dispatcher_.statistics().output_limit_disconnections;
+  }
   return true;
 }
 
 void Connection::AccountForMemory() {
-  session_.memory->Set(sizeof(*this) + input_.capacity() + session_.reply.buffer().capacity() +
-                       session_.held_bytes());
+  const std::size_t label_bytes =
+      session_.name.size() + session_.library_name.size() + session_.library_version.size();
+  const std::size_t bytes = sizeof(*this) + input_.capacity() + parser_.overhead_bytes() +
+                            session_.reply.buffer().capacity() + session_.held_bytes() +
+                            label_bytes;
+  session_.memory->Set(bytes);
+  services_.clients.Charge(session_, bytes);
 }
 
 void Connection::Close() {

@@ -22,14 +22,15 @@ namespace footfall::net {
 // before they read. Only its event loop's thread touches it.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(Transport transport, sessions::Peer peer, dispatch::Dispatcher& dispatcher,
-             Outbox& outbox, sessions::Mailbox mailbox, std::function<void()> on_closed);
+  Connection(Transport transport, sessions::Peer peer, const dispatch::Services& services,
+             dispatch::Dispatcher& dispatcher, Outbox& outbox, sessions::Mailbox mailbox,
+             std::function<void()> on_closed);
 
   void Start();
   // Runs a task that was posted to the session, and carries on from the state that it leaves.
   void Run(const sessions::Task& task);
   // Closes it if it has done nothing since that time, and expects nothing.
-  void CloseIfIdleSince(std::int64_t time_ms);
+  void CloseIfIdleSince(std::int64_t steady_ms);
 
   // For the Outbox. False if the replies have to wait for the log; they then go by themselves.
   bool SendReplies();
@@ -47,12 +48,14 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void Write();
   bool OverInputLimit();
   void RefuseInput();
+  void LimitOutput(std::size_t own_limit_bytes);
   bool OverOutputLimit();
   void AccountForMemory();
   void Close();
 
   Transport transport_;
   sessions::Session session_;
+  const dispatch::Services& services_;
   dispatch::Dispatcher& dispatcher_;
   Outbox& outbox_;
   const std::function<void()> on_closed_;
@@ -63,7 +66,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // A read, a yield, the outbox or the log will carry on. Until then `input_` must not move.
   bool serve_pending_ = false;
-  bool input_exhausted_ = true;  // The last batch stopped for lack of a whole request.
+  bool input_exhausted_ = true;   // The last batch stopped for lack of a whole request.
+  bool overflow_evicts_ = false;  // The reply buffer's limit is maxmemory-clients.
   bool flush_pending_ = false;
   bool write_pending_ = false;
   // A busy script runs the event loop from inside a batch. Nothing may disturb that batch.

@@ -20,7 +20,7 @@ std::chrono::seconds HandshakeTimeLimit(const config::Settings& settings) {
 }  // namespace
 
 EventLoop::EventLoop(const dispatch::Services& services, int index)
-    : settings_(services.settings),
+    : services_(services),
       dispatcher_(services, index, [this] { ServeAFewOthers(); }),
       thread_([this] { io_.run(); }) {}
 
@@ -39,10 +39,10 @@ void EventLoop::Adopt(Socket socket, sessions::Peer peer, TlsContext tls) {
   });
 }
 
-void EventLoop::CloseClientsIdleSince(std::int64_t time_ms) {
-  asio::post(io_, [this, time_ms] {
+void EventLoop::CloseClientsIdleSince(std::int64_t steady_ms) {
+  asio::post(io_, [this, steady_ms] {
     for (auto next = connections_.begin(); next != connections_.end();) {
-      std::shared_ptr((next++)->second)->CloseIfIdleSince(time_ms);
+      std::shared_ptr((next++)->second)->CloseIfIdleSince(steady_ms);
     }
   });
 }
@@ -56,7 +56,7 @@ void EventLoop::ServeAFewOthers() {
 }
 
 void EventLoop::Secure(Socket socket, const sessions::Peer& peer, const TlsContext& tls) {
-  ShakeHands(std::move(socket), tls, HandshakeTimeLimit(*settings_.Get()),
+  ShakeHands(std::move(socket), tls, HandshakeTimeLimit(*services_.settings.Get()),
              [this, peer](absl::StatusOr<Transport> transport) {
                if (transport.ok()) return Open(*std::move(transport), peer);
                spdlog::debug("The TLS handshake with {} failed: {}", peer.address,
@@ -68,7 +68,7 @@ void EventLoop::Secure(Socket socket, const sessions::Peer& peer, const TlsConte
 void EventLoop::Open(Transport transport, sessions::Peer peer) {
   const std::int64_t id = peer.id;
   const auto connection = std::make_shared<Connection>(
-      std::move(transport), std::move(peer), dispatcher_, outbox_,
+      std::move(transport), std::move(peer), services_, dispatcher_, outbox_,
       [this, id](sessions::Task task) { Post(id, std::move(task)); }, [this, id] { Forget(id); });
   connections_.emplace(id, connection);
   connection->Start();

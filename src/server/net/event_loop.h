@@ -32,7 +32,7 @@ class EventLoop {
   int client_count() const { return client_count_; }
   // Serves a connected, non-blocking socket that belongs to io(). `tls` is null for plain TCP.
   void Adopt(Socket socket, sessions::Peer peer, TlsContext tls);
-  void CloseClientsIdleSince(std::int64_t time_ms);
+  void CloseClientsIdleSince(std::int64_t steady_ms);
 
   // On the loop's thread: sends the replies that only wait for their turn.
   void SendReplies() { outbox_.Empty(); }
@@ -44,7 +44,7 @@ class EventLoop {
   void Post(std::int64_t client_id, sessions::Task task);
   void Forget(std::int64_t client_id);
 
-  const config::LiveSettings& settings_;
+  const dispatch::Services& services_;
   dispatch::Dispatcher dispatcher_;
   std::atomic<int> client_count_ = 0;
 

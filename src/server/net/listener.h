@@ -28,7 +28,8 @@ class Listener {
 
   // "127.0.0.1:6379", "[::1]:6379" or a path.
   const std::string& name() const { return name_; }
-  bool is_tcp() const { return endpoint_.protocol().family() != AF_UNIX; }
+  Protocol protocol() const { return endpoint_.protocol(); }
+  bool is_tcp() const { return protocol().family() != AF_UNIX; }
   bool is_tls() const { return is_tls_; }
   Acceptor& acceptor() { return acceptor_; }
 

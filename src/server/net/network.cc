@@ -49,8 +49,8 @@ void TuneTcp(Socket& socket, int keepalive_seconds) {
 
 }  // namespace
 
-Network::Network(Listeners listeners, TlsContext tls, const dispatch::Services& services)
-    : services_(services), listeners_(std::move(listeners)), tls_(std::move(tls)) {
+Network::Network(Listeners listeners, const LiveTlsContext& tls, const dispatch::Services& services)
+    : services_(services), listeners_(std::move(listeners)), tls_(tls) {
   for (int index = 0; index < services.statistics.thread_count(); ++index) {
     loops_.push_back(std::make_unique<EventLoop>(services, index));
   }
@@ -61,16 +61,6 @@ Network::Network(Listeners listeners, TlsContext tls, const dispatch::Services& 
 // The loops post to each other, so all must have ended before any is destroyed.
 Network::~Network() { Stop(); }
 
-void Network::ReplaceTlsContext(TlsContext tls) {
-  const std::lock_guard lock(tls_mutex_);
-  tls_ = std::move(tls);
-}
-
-TlsContext Network::CurrentTlsContext() {
-  const std::lock_guard lock(tls_mutex_);
-  return tls_;
-}
-
 void Network::Stop() {
   for (const auto& loop : loops_) loop->Stop();
 }
@@ -79,8 +69,8 @@ void Network::PostToEachLoop(const std::function<void()>& task) {
   for (const auto& loop : loops_) asio::post(loop->io(), task);
 }
 
-void Network::CloseClientsIdleSince(std::int64_t time_ms) {
-  for (const auto& loop : loops_) loop->CloseClientsIdleSince(time_ms);
+void Network::CloseClientsIdleSince(std::int64_t steady_ms) {
+  for (const auto& loop : loops_) loop->CloseClientsIdleSince(steady_ms);
 }
 
 void Network::PauseFor(absl::FunctionRef<bool()> action) {
@@ -157,7 +147,9 @@ void Network::Admit(Socket socket, const Listener& listener) {
   if (error) return spdlog::warn("Cannot serve a client: {}", error.message());
   ++statistics.accepted_connections;
 
-  sessions::Peer peer{.id = ++last_client_id_, .descriptor = moved.native_handle()};
+  sessions::Peer peer{.id = ++last_client_id_,
+                      .descriptor = moved.native_handle(),
+                      .connected_ms = services_.clock.SteadyMillis()};
   if (listener.is_tcp()) {
     peer.address = NameOf(remote);
     peer.local_address = NameOf(local);
@@ -166,7 +158,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
     peer.address = peer.local_address = listener.name() + ":0";
     peer.is_unix = true;
   }
-  loop.Adopt(std::move(moved), std::move(peer), listener.is_tls() ? CurrentTlsContext() : nullptr);
+  loop.Adopt(std::move(moved), std::move(peer), listener.is_tls() ? tls_.Get() : nullptr);
 }
 
 }  // namespace footfall::net

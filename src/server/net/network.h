@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include <absl/functional/function_ref.h>
@@ -23,15 +22,12 @@ class EventLoop;
 class Network {
  public:
   // Starts one event loop for each of the statistics' threads. `tls` serves the TLS listeners.
-  Network(Listeners listeners, TlsContext tls, const dispatch::Services& services);
+  Network(Listeners listeners, const LiveTlsContext& tls, const dispatch::Services& services);
   ~Network();
-
-  // For clients that connect from now on. It may be called from any thread.
-  void ReplaceTlsContext(TlsContext tls);
 
   // These two may be called from any thread.
   void PostToEachLoop(const std::function<void()>& task);
-  void CloseClientsIdleSince(std::int64_t time_ms);
+  void CloseClientsIdleSince(std::int64_t steady_ms);
 
   // Waits for the event loops to end.
   void Stop();
@@ -46,7 +42,6 @@ class Network {
   void RefuseWaitingClients(Listener& listener);
   void HoldSpareDescriptor();
   void Admit(Socket socket, const Listener& listener);
-  TlsContext CurrentTlsContext();
 
   const dispatch::Services& services_;
   std::vector<std::unique_ptr<EventLoop>> loops_;
@@ -55,8 +50,7 @@ class Network {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> spare_descriptor_{nullptr, std::fclose};
   bool accept_failure_logged_ = false;
   std::int64_t last_client_id_ = 0;
-  std::mutex tls_mutex_;
-  TlsContext tls_;
+  const LiveTlsContext& tls_;
 };
 
 }  // namespace footfall::net

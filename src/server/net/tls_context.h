@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
+#include <utility>
 
 #include "base/status.h"
 #include "server/config/settings.h"
@@ -13,6 +15,23 @@ namespace footfall::net {
 // The certificate, key, authorities and ciphers for new connections. A connection keeps the
 // context that it started with.
 using TlsContext = std::shared_ptr<ssl_ctx_st>;
+
+// The context that new connections get, which CONFIG SET replaces. Null without TLS. Thread-safe.
+class LiveTlsContext {
+ public:
+  TlsContext Get() const {
+    const std::lock_guard lock(mutex_);
+    return context_;
+  }
+  void Replace(TlsContext context) {
+    const std::lock_guard lock(mutex_);
+    context_ = std::move(context);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  TlsContext context_;
+};
 
 // Reads the files that the tls-* settings name. An error is one line that names the setting.
 absl::StatusOr<TlsContext> LoadTlsContext(const config::Settings& settings);

@@ -13,7 +13,11 @@ constexpr std::size_t kLargestTlsWriteBytes = std::size_t{256} << 10;
 
 TlsSession::TlsSession(const TlsContext& context, int socket)
     : ssl_(SSL_new(context.get()), SSL_free) {
-  if (!ssl_ || SSL_set_fd(ssl_.get(), socket) != 1) failure_ = TakeTlsError();
+  if (!ssl_ || SSL_set_fd(ssl_.get(), socket) != 1) {
+    failure_ = TakeTlsError();
+  } else {
+    SSL_set_accept_state(ssl_.get());
+  }
 }
 
 TlsSession::Next TlsSession::Handshake() {

@@ -24,6 +24,7 @@ class TlsSession {
 
   TlsSession(const TlsContext& context, int socket);
 
+  // Read does this too, if it is not done.
   Next Handshake();
   // Reports the end of input only when it has no bytes to report.
   Progress Read(std::span<char> room);

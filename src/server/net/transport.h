@@ -30,6 +30,20 @@ class Transport {
   }
   bool HasHungUp();
 
+  // Copies the next byte from the socket without taking it, and calls `handler(error, bytes)`.
+  template <typename Handler>
+  void Peek(char& byte, Handler handler) {
+    socket_.async_receive(asio::buffer(&byte, 1), Socket::message_peek, std::move(handler));
+  }
+
+  // The next Read begins with the handshake.
+  void StartTls(const TlsContext& context) {
+    tls_ = std::make_unique<TlsSession>(context, socket_.native_handle());
+  }
+  bool is_tls() const { return tls_ != nullptr; }
+  // Why TLS broke. Empty if it has not.
+  std::string_view tls_failure() const { return tls_ ? tls_->failure() : std::string_view(); }
+
   // Calls `handler(error, bytes)` once some bytes are in `room`, or none ever will be.
   template <typename Handler>
   void Read(std::span<char> room, Handler handler) {

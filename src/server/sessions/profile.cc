@@ -14,7 +14,6 @@ void Profile::CopyFrom(const Session& session) {
   library_version = session.library_version;
   user = session.user->name();
   last_command = session.last_command;
-  connected_ms = session.connected_ms;
   active_ms = session.active_ms;
   database = session.database;
   protocol = static_cast<int>(session.reply.protocol());
@@ -26,13 +25,15 @@ void Profile::CopyFrom(const Session& session) {
   input_bytes = session.input_bytes;
   input_room_bytes = session.input_room_bytes;
   output_bytes = session.reply.buffer().size();
+  total_bytes = session.memory ? session.memory->bytes() : 0;
   monitoring = session.monitoring;
   waiting = session.state == Session::State::kWaiting;
   is_replica = session.is_replica();
   reads_from_replica = session.reads_from_replica;
+  no_evict = session.no_evict;
 }
 
-std::string Profile::Describe(const Peer& peer, std::int64_t now_ms) const {
+std::string Profile::Describe(const Peer& peer, std::int64_t steady_ms) const {
   std::string flags;
   if (monitoring) flags += 'O';
   if (is_replica) flags += 'S';
@@ -41,18 +42,19 @@ std::string Profile::Describe(const Peer& peer, std::int64_t now_ms) const {
   if (waiting) flags += 'b';
   if (peer.is_unix) flags += 'U';
   if (reads_from_replica) flags += 'r';
-  const auto seconds_since = [&](std::int64_t ms) { return (std::max(now_ms, ms) - ms) / 1000; };
+  if (no_evict) flags += 'e';
+  const auto seconds_since = [&](std::int64_t ms) { return (std::max(steady_ms, ms) - ms) / 1000; };
   // Client libraries require every memory field. Arguments take none, as they are parsed in place,
   // and replies are in one buffer, with no list behind it.
   return fmt::format(
       "id={} addr={} laddr={} fd={} name={} age={} idle={} flags={} db={} sub={} psub={} ssub=0 "
       "multi={} watch={} qbuf={} qbuf-free={} argv-mem=0 multi-mem={} obl={} oll=0 omem={} "
       "tot-mem={} cmd={} user={} resp={} lib-name={} lib-ver={}",
-      peer.id, peer.address, peer.local_address, peer.descriptor, name, seconds_since(connected_ms),
-      seconds_since(active_ms), flags.empty() ? "N" : flags, database, channels, patterns,
-      queued_commands, watched_keys, input_bytes, input_room_bytes, queued_bytes, output_bytes,
-      output_bytes, sizeof(Session) + input_bytes + input_room_bytes + queued_bytes + output_bytes,
-      last_command, user, protocol, library_name, library_version);
+      peer.id, peer.address, peer.local_address, peer.descriptor, name,
+      seconds_since(peer.connected_ms), seconds_since(active_ms), flags.empty() ? "N" : flags,
+      database, channels, patterns, queued_commands, watched_keys, input_bytes, input_room_bytes,
+      queued_bytes, output_bytes, output_bytes, total_bytes, last_command, user, protocol,
+      library_name, library_version);
 }
 
 void Publish(Session& session) {
@@ -60,10 +62,10 @@ void Publish(Session& session) {
   session.published.profile.CopyFrom(session);
 }
 
-std::string Describe(const Session& session, std::int64_t now_ms) {
+std::string Describe(const Session& session, std::int64_t steady_ms) {
   Profile profile;
   profile.CopyFrom(session);
-  return profile.Describe(session.peer, now_ms);
+  return profile.Describe(session.peer, steady_ms);
 }
 
 }  // namespace footfall::sessions

@@ -18,6 +18,7 @@ struct Peer {
   int descriptor = -1;
   bool is_local = true;  // Loopback, or a Unix socket.
   bool is_unix = false;
+  std::int64_t connected_ms = 0;  // On the steady clock.
 };
 
 // A copy of what CLIENT LIST shows of a session.
@@ -31,14 +32,13 @@ struct Profile {
     return is_replica ? "replica" : (is_subscriber() ? "pubsub" : "normal");
   }
   // One line of CLIENT LIST, without its newline.
-  std::string Describe(const Peer& peer, std::int64_t now_ms) const;
+  std::string Describe(const Peer& peer, std::int64_t steady_ms) const;
 
   std::string name;
   std::string library_name;
   std::string library_version;
   std::string user;
   std::string_view last_command;
-  std::int64_t connected_ms = 0;
   std::int64_t active_ms = 0;
   int database = 0;
   int protocol = 0;
@@ -50,10 +50,12 @@ struct Profile {
   std::size_t input_bytes = 0;
   std::size_t input_room_bytes = 0;
   std::size_t output_bytes = 0;
+  std::size_t total_bytes = 0;
   bool monitoring = false;
   bool waiting = false;
   bool is_replica = false;
   bool reads_from_replica = false;
+  bool no_evict = false;
 };
 
 // The profile that other threads see. A session's thread renews it before it sends each batch of
@@ -65,6 +67,6 @@ struct PublishedProfile {
 
 // Needs the session's thread.
 void Publish(Session& session);
-std::string Describe(const Session& session, std::int64_t now_ms);
+std::string Describe(const Session& session, std::int64_t steady_ms);
 
 }  // namespace footfall::sessions

@@ -81,6 +81,7 @@ struct Session {
   }
   bool muted() const { return replies != Replies::kOn || is_replica(); }
   bool is_replica() const { return replica != nullptr && replica->is_attached(); }
+  bool is_evictable() const { return !no_evict && !is_replica(); }
 
   // Any thread may read these two.
   const Peer peer;
@@ -119,11 +120,13 @@ struct Session {
   std::string library_name;
   std::string library_version;
   std::string_view last_command = "NULL";
-  std::int64_t connected_ms = 0;
-  std::int64_t active_ms = 0;
-  std::size_t input_bytes = 0;  // Received, and not yet run.
+  std::int64_t active_ms = peer.connected_ms;  // On the steady clock.
+  std::size_t input_bytes = 0;                 // Received, and not yet run.
   std::size_t input_room_bytes = 0;
   std::optional<MemoryAccount::Share> memory;
+  // The same bytes, or none if it may not be evicted. It is the registry's, for any thread to read.
+  std::optional<MemoryAccount::Share> evictable_memory;
+  bool no_evict = false;  // CLIENT NO-EVICT.
 
   PublishedProfile published;
 };

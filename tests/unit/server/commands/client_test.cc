@@ -24,6 +24,26 @@ TEST_F(ClientTest, ListShowsWhatEachClientIsDoing) {
   EXPECT_EQ(Run("CLIENT LIST TYPE pubsub"), Bulk(""));
 }
 
+TEST_F(ClientTest, AgesDoNotFollowTheWallClock) {
+  Connect();
+  clock().Advance(7s);
+  clock().Jump(24h);
+  EXPECT_THAT(Run("CLIENT LIST ID 2").text, HasSubstr(" age=7 idle=7 "));
+  EXPECT_EQ(Run("CLIENT KILL MAXAGE 60"), Integer(0));
+  clock().Jump(-48h);
+  EXPECT_THAT(Run("CLIENT INFO").text, HasSubstr(" age=7 "));
+  EXPECT_EQ(Info("uptime_in_seconds"), "7");
+  EXPECT_EQ(Run("CLIENT KILL MAXAGE 5"), Integer(1));
+}
+
+TEST_F(ClientTest, NoEvictShowsAsAFlag) {
+  EXPECT_EQ(Run("CLIENT NO-EVICT On"), Ok());
+  EXPECT_EQ(Run("CLIENT NO-EVICT maybe"), kSyntaxError);
+  EXPECT_THAT(Run("CLIENT INFO").text, HasSubstr(" flags=e "));
+  EXPECT_EQ(Run("CLIENT NO-EVICT off"), Ok());
+  EXPECT_THAT(Run("CLIENT INFO").text, HasSubstr(" flags=N "));
+}
+
 TEST_F(ClientTest, NamesAreOneWord) {
   EXPECT_EQ(Run("CLIENT GETNAME"), Null());
   Run("CLIENT SETNAME kept");

@@ -54,6 +54,12 @@ TEST_F(ConfigFileTest, TomlKeepsItsCommentsAndTablesStayLast) {
             "masterauth = \"a\\u0022b\\u000a\"\n\n# Days.\n[[series]]\nmatch = 'uv*'\n");
 }
 
+TEST_F(ConfigFileTest, APercentageIsAStringInToml) {
+  StartFrom("f.toml", "maxmemory-clients = 1000000\n");
+  Set("maxmemory-clients", "5%");
+  EXPECT_EQ(Rewritten(), "maxmemory-clients = \"5%\"\n");
+}
+
 TEST_F(ConfigFileTest, ARedisConfGetsOneLineForEachChange) {
   StartFrom("f.conf", "# Ours.\nsave 9 1\n# save 1 1\nSAVE 3 5\nslaveof old 1\nhz 10");
   Set("save", "7 7 8 8");

@@ -139,6 +139,13 @@ TEST_F(RedisFileTest, WhatMeansNothingHereIsListedOnce) {
                           "slave-lazy-flush, repl-backlog-ttl, supervised"));
 }
 
+TEST_F(RedisFileTest, TheDefaultsOfBackupsAreAccepted) {
+  EXPECT_THAT(Start("bind ::1\nbackupdirname backupdir\nbackup-sealed-ttl 60\npreload-file \"\"")
+                  .value()
+                  .warnings,
+              ElementsAre(HasSubstr(": backupdirname, backup-sealed-ttl, preload-file")));
+}
+
 TEST_F(RedisFileTest, AFileThatReliesOnRedisListeningEverywhereGetsAWarning) {
   EXPECT_THAT(Start("port 7")->warnings, ElementsAre(HasSubstr("loopback only")));
   EXPECT_THAT(Start("port 7", {"--bind", "*"})->warnings, IsEmpty());
@@ -151,7 +158,8 @@ TEST_F(RedisFileTest, WhatCannotBeHonouredIsRefused) {
   for (const std::string line :
        {"slave-ignore-maxmemory no", "bind-source-addr 10.0.0.1", "loadmodule a.so",
         "notify-keyspace-events Ex", "shutdown-on-sigterm nosave", "slave-read-only no",
-        "tls-auth-clients-user CN"}) {
+        "tls-auth-clients-user CN", "preload-file rdb:/backups/dump.rdb",
+        "tls-expected-peer-name db"}) {
     EXPECT_THAT(ErrorOf("port 1\n" + line + "\nhz 10"), StartsWith("redis.conf:2: ")) << line;
   }
   EXPECT_THAT(Message(Start("", {"--loadmodule", "a.so"}).status()),

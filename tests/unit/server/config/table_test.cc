@@ -73,6 +73,14 @@ TEST(SettingsTableTest, SizesDoNotOverflowOrLeaveTheirRange) {
   ExpectRefused("client-query-buffer-limit", {"1m"});
 }
 
+TEST(SettingsTableTest, ABudgetIsASizeAPercentageOrAutomatic) {
+  EXPECT_EQ(Reprinted("maxmemory-clients", "1mb"), "1048576");
+  EXPECT_EQ(Reprinted("maxmemory-clients", "100%"), "100%");
+  EXPECT_EQ(Reprinted("maxmemory-clients", "0%"), "0");
+  EXPECT_EQ(Reprinted("maxmemory-clients", "AUTO"), "auto");
+  ExpectRefused("maxmemory-clients", {"", "%", "101%", "-5", "-5%", "1.5%", "5 %", "1mb%"});
+}
+
 TEST(SettingsTableTest, ModesAreOctal) {
   for (const char* text : {"770", "0770", "0o770"}) {
     EXPECT_EQ(Reprinted("unixsocketperm", text), "770");
