@@ -13,8 +13,8 @@ namespace {
 // Sketches and texts have keys of their own. That keeps APPEND and SETRANGE from damaging a sketch,
 // which Footfall always refuses and Redis only sometimes.
 //
-// The good payloads are DUMP's of "ann" and 12. The bad ones have a wrong checksum, a future
-// version, or a string that is cut short. No cursor has a leading space, which only Redis 8 takes.
+// The good payloads are DUMP's of "ann" and 12. The bad ones have a wrong checksum, or a
+// string that is cut short. No cursor has a leading space, which only Redis 8 takes.
 constexpr std::string_view kGrammar = R"(
 command: <sketch-command> | <sketch-command> | <string-command> | <string-command> |
   <counter-command> | <key-command> | <expiry-command> | <database-command> | <other-command> ;
@@ -101,7 +101,6 @@ payload: <good-payload> | <good-payload> | <bad-payload> ;
 good-payload: "\x00\x03ann\x09\x00\x41\xf3\x21\x97\xe1\xc6\x34\xd5" |
   "\x00\xc0\x0c\x09\x00\xec\xd8\xa9\x9d\x08\x82\xdf\x64" ;
 bad-payload: "\x00\x03ann\x09\x00\x41\xf3\x21\x97\xe1\xc6\x34\x01" |
-  "\x00\x03ann\x63\x00\x00\x49\x64\xb6\x0f\x8f\x10\x3b" |
   "\x00\x30ann\x09\x00\xa6\xbc\x28\xa1\xb6\xf8\x2b\x25" | "" ;
 )";
 

@@ -12,8 +12,12 @@ namespace footfall::rdb {
 
 std::string EncodeDump(std::string_view value, bool compress);
 
-// Accepts untrusted bytes. Fails with kFailedPrecondition if the version or the checksum is wrong,
-// and with another code unless the payload holds a string of at most `max_value_bytes`.
+// Accepts untrusted bytes, of any version. Fails with kFailedPrecondition if the checksum is wrong,
+// with kUnimplemented if they are of another type or an unknown one, and with another code unless
+// they hold a string of at most `max_value_bytes`.
 absl::StatusOr<std::string> DecodeDump(std::string_view payload, std::size_t max_value_bytes);
+
+// Whether the payload says that it is of a type which is known not to be a string.
+bool IsDumpOfOtherType(std::string_view payload);
 
 }  // namespace footfall::rdb

@@ -21,8 +21,17 @@ namespace footfall::rdb {
 
 inline constexpr int kWrittenVersion = 9;  // Every current Redis and Valkey loads it.
 inline constexpr int kFirstVersionWithChecksum = 5;
-inline constexpr int kNewestRedisVersion = 14;
-inline constexpr int kValkeyVersion = 80;  // Branches off version 11, and reuses later numbers.
+inline constexpr int kFirstValkeyVersion = 80;
+
+// Any version is tried, since a new one adds types and opcodes and leaves strings as they are.
+struct Version {
+  int number = 0;
+  // Valkey's versions branch off Redis's 11, and give other meanings to later types and opcodes.
+  bool is_valkey = false;
+
+  // Whether it may have types and opcodes that other_types.cc lacks.
+  bool IsNew() const { return number > (is_valkey ? kFirstValkeyVersion : 14); }
+};
 
 inline constexpr std::size_t kChecksumBytes = 8;
 inline constexpr std::uint64_t kNoChecksum = 0;  // From a server that is set not to compute one.
@@ -31,6 +40,7 @@ inline constexpr std::uint8_t kStringType = 0;
 
 // The items that describe the file or the next key. The rest are in other_types.cc.
 enum Opcode : std::uint8_t {
+  kSlotImport = 0xF3,       // Valkey's: a name, and a count of pairs of lengths, which are slots.
   kSlotSizes = 0xF4,        // Three lengths: a hash slot, its keys, and those with a deadline.
   kIdleTime = 0xF8,         // A length, for eviction.
   kFrequency = 0xF9,        // A byte, for eviction.

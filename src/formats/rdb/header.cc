@@ -1,7 +1,6 @@
 #include "formats/rdb/header.h"
 
 #include "base/text.h"
-#include "formats/rdb/format.h"
 
 namespace footfall::rdb {
 namespace {
@@ -52,7 +51,7 @@ std::optional<int> VersionAfter(std::string_view magic, std::string_view header)
 
 }  // namespace
 
-absl::StatusOr<int> ParseHeader(std::string_view header) {
+absl::StatusOr<Version> ParseHeader(std::string_view header) {
   if (header.size() < kHeaderBytes) {
     return absl::DataLossError(
         header.empty()
@@ -61,14 +60,18 @@ absl::StatusOr<int> ParseHeader(std::string_view header) {
   }
   const std::optional<int> redis = VersionAfter(kRedisMagic, header);
   const std::optional<int> valkey = VersionAfter(kValkeyMagic, header);
-  if (redis >= 1 && redis <= kNewestRedisVersion) return *redis;
-  if (valkey == kValkeyVersion) return *valkey;
+  if (redis && *redis >= 1) return Version{*redis};
+  if (valkey && *valkey >= kFirstValkeyVersion) return Version{*valkey, /*is_valkey=*/true};
   if (!redis && !valkey) {
     return absl::DataLossError(fmt::format("not an RDB file: it starts with {}", Quoted(header)));
   }
   return absl::UnimplementedError(
-      fmt::format("unknown RDB version {}: Footfall reads Redis's 1 to {} and Valkey's {}",
-                  Quoted(header), kNewestRedisVersion, kValkeyVersion));
+      fmt::format("unknown RDB version {}: Redis's begin at 1, and Valkey's at {}", Quoted(header),
+                  kFirstValkeyVersion));
+}
+
+std::string NameOf(Version version) {
+  return fmt::format("{}'s RDB version {}", version.is_valkey ? "Valkey" : "Redis", version.number);
 }
 
 std::optional<std::string_view> GuessMistake(std::string_view start) {

@@ -3,16 +3,21 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/status.h"
+#include "formats/rdb/format.h"
 
 namespace footfall::rdb {
 
 inline constexpr std::size_t kHeaderBytes = 9;
 
-// Returns the version, if it is one that we read. `header` is shorter only if the file is.
-absl::StatusOr<int> ParseHeader(std::string_view header);
+// `header` is shorter only if the file is.
+absl::StatusOr<Version> ParseHeader(std::string_view header);
+
+// "Redis's RDB version 15".
+std::string NameOf(Version version);
 
 inline constexpr std::size_t kTelltaleBytes = 64;
 

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <span>
 
-#include "formats/rdb/format.h"
-
 namespace footfall::rdb {
 namespace {
 
@@ -149,8 +147,8 @@ constexpr OtherType kRedisTypes[] = {
 
 constexpr OtherType kValkeyTypes[] = {
     {22, "hash", Repeated<String, String, kTime>},
-    // Passing over this would present a part of a slot's keys as the whole.
-    {.code = 0xF3, .name = "unfinished slot import", .skip = nullptr, .has_key = false},
+    // In a snapshot alone, passing over this would present a part of a slot's keys as the whole.
+    {.code = kSlotImport, .name = "unfinished slot import", .skip = nullptr, .has_key = false},
 };
 
 const OtherType* FindIn(std::span<const OtherType> types, std::uint8_t code) {
@@ -160,9 +158,9 @@ const OtherType* FindIn(std::span<const OtherType> types, std::uint8_t code) {
 
 }  // namespace
 
-const OtherType* FindOtherType(std::uint8_t code, int version) {
+const OtherType* FindOtherType(std::uint8_t code, Version version) {
   if (const OtherType* shared = FindIn(kSharedTypes, code)) return shared;
-  return version == kValkeyVersion ? FindIn(kValkeyTypes, code) : FindIn(kRedisTypes, code);
+  return version.is_valkey ? FindIn(kValkeyTypes, code) : FindIn(kRedisTypes, code);
 }
 
 }  // namespace footfall::rdb

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "formats/rdb/decoder.h"
+#include "formats/rdb/format.h"
 
 namespace footfall::rdb {
 
@@ -17,6 +18,6 @@ struct OtherType {
 };
 
 // What the item that starts with `code` is in a file of this version, or null if we do not know.
-const OtherType* FindOtherType(std::uint8_t code, int version);
+const OtherType* FindOtherType(std::uint8_t code, Version version);
 
 }  // namespace footfall::rdb

@@ -18,9 +18,13 @@ namespace {
 // wrong. So a file is refused for its types only after the rest of it has proved to be sound.
 class ItemReader {
  public:
-  ItemReader(Decoder& in, int version, const ReadOptions& options,
+  ItemReader(Decoder& in, Version version, const ReadOptions& options,
              absl::FunctionRef<absl::Status(const Record&)> on_record)
-      : in_(in), options_(options), on_record_(on_record), summary_{.version = version} {}
+      : in_(in),
+        version_(version),
+        options_(options),
+        on_record_(on_record),
+        summary_{.version = version.number} {}
 
   absl::StatusOr<Summary> ReadAll() {
     for (std::uint8_t code = in_.Byte(); in_.ok() && code != kEnd; code = in_.Byte()) {
@@ -74,9 +78,19 @@ class ItemReader {
       case kSlotSizes:
         in_.SkipLengths(3);
         return true;
+      case kSlotImport:
+        return SkipIfSlotImportGoesOn();
       default:
         return false;
     }
+  }
+
+  // The commands that follow bring the rest of the slots' keys, or else delete them all.
+  bool SkipIfSlotImportGoesOn() {
+    if (!version_.is_valkey || !options_.commands_may_follow) return false;
+    in_.SkipString();
+    for (std::uint64_t left = in_.Length(); left > 0 && in_.ok(); --left) in_.SkipLengths(2);
+    return true;
   }
 
   void ReadDatabase() {
@@ -95,7 +109,7 @@ class ItemReader {
 
   absl::Status SkipOtherType(std::uint8_t code) {
     const std::uint64_t start = in_.offset() - 1;
-    const OtherType* type = FindOtherType(code, summary_.version);
+    const OtherType* type = FindOtherType(code, version_);
     if (type == nullptr) return GiveUp(start, DescribeUnknown(code));
 
     if (type->has_key) {
@@ -128,7 +142,9 @@ class ItemReader {
   std::string DescribeUnknown(std::uint8_t code) {
     const bool has_key = code < 0x80;
     if (has_key) key_ = in_.String();
-    return Describe({.name = std::to_string(code), .has_key = has_key});
+    const std::string name =
+        version_.IsNew() ? fmt::format("{} of {}", code, NameOf(version_)) : std::to_string(code);
+    return Describe({.name = name, .has_key = has_key});
   }
 
   // The next item cannot be found, but the file's last bytes can still tell whether it is damaged.
@@ -179,6 +195,7 @@ class ItemReader {
   bool has_checksum() const { return summary_.version >= kFirstVersionWithChecksum; }
 
   Decoder& in_;
+  const Version version_;
   const ReadOptions& options_;
   absl::FunctionRef<absl::Status(const Record&)> on_record_;
   Summary summary_;
@@ -193,7 +210,7 @@ class ItemReader {
 absl::StatusOr<Summary> ReadHeaderAndItems(
     Decoder& in, const ReadOptions& options,
     absl::FunctionRef<absl::Status(const Record&)> on_record) {
-  const absl::StatusOr<int> version = ParseHeader(in.Peek(kHeaderBytes));
+  const absl::StatusOr<Version> version = ParseHeader(in.Peek(kHeaderBytes));
   FOOTFALL_RETURN_IF_ERROR(in.status());
   FOOTFALL_RETURN_IF_ERROR(version.status());
   in.Skip(kHeaderBytes);

@@ -33,12 +33,12 @@ struct Summary {
   bool has_checksum = false;
 };
 
-// Reads an untrusted RDB file of Redis's versions 1 to 14 or Valkey's 80, in memory proportional to
-// its longest string. It may take more from `source` than the file holds.
+// Reads an untrusted RDB file of any version of Redis or Valkey, in memory proportional to its
+// longest string. It may take more from `source` than the file holds.
 //
 // A record's bytes last only for the call of `on_record`. The checksum comes last, so if Read
 // fails, discard every record. The code is kDataLoss for a cut or damaged file and kUnimplemented
-// for a version or type that we do not support; the message does not name the file. A failure of
+// for a type or an opcode that we do not support; the message does not name the file. A failure of
 // `source` or `on_record` ends the read and is returned as it is.
 absl::StatusOr<Summary> Read(io::Source& source, const ReadOptions& options,
                              absl::FunctionRef<absl::Status(const Record&)> on_record);

@@ -83,6 +83,9 @@ void Restore(Call& call) {
   if (absl::IsFailedPrecondition(bytes.status())) {
     return call.reply().Error("ERR DUMP payload version or checksum are wrong");
   }
+  if (absl::IsUnimplemented(bytes.status())) {
+    return call.reply().Error(fmt::format("ERR Bad data format: {}", Message(bytes.status())));
+  }
   if (!bytes.ok()) return call.reply().Error("ERR Bad data format");
   key.Set(keyspace::Value::FromBytes(*bytes), *deadline_ms);
   LogValue(call, key, *bytes);
@@ -90,16 +93,20 @@ void Restore(Call& call) {
   call.reply().Ok();
 }
 
+constexpr std::string_view kRestoreSyntax =
+    "key milliseconds payload [REPLACE] [ABSTTL] [IDLETIME seconds|FREQ frequency]";
+
 // clang-format off
 constexpr Command kDumpCommands[] = {
     {.name = "dump", .syntax = "key", .arity = 2,
      .flags = kReadOnly, .keys = kReadsKey, .handler = Dump,
      .summary = "Gives a key's value as a payload that Footfall, Redis and Valkey can restore."},
-    {.name = "restore",
-     .syntax = "key milliseconds payload [REPLACE] [ABSTTL] [IDLETIME seconds|FREQ frequency]",
-     .arity = -4, .flags = kWrite | kDenyOom, .keys = kWritesKey, .acl = acl::kDangerous,
-     .handler = Restore,
+    {.name = "restore", .syntax = kRestoreSyntax, .arity = -4,
+     .flags = kWrite | kDenyOom, .keys = kWritesKey, .acl = acl::kDangerous, .handler = Restore,
      .summary = "Creates a key from a DUMP payload; 0 milliseconds means no deadline."},
+    {.name = "restore-asking", .syntax = kRestoreSyntax, .arity = -4,
+     .flags = kWrite | kDenyOom, .keys = kWritesKey, .acl = acl::kDangerous, .handler = Restore,
+     .summary = "The same as RESTORE. MIGRATE sends it from a node of a Redis Cluster."},
 };
 // clang-format on
 

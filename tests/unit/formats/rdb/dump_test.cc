@@ -24,15 +24,11 @@ TEST(DumpPayloadTest, RestoresWhatItDumps) {
   }
 }
 
-TEST(DumpPayloadTest, AcceptsTheVersionsOfRedisAndValkey) {
+TEST(DumpPayloadTest, AcceptsAStringOfAnyVersion) {
   for (int version = 0; version < 300; ++version) {
     const auto value = Restore(
         WithChecksum(Bytes(fmt::format("00 'v' {:02X} {:02X}", version % 256, version / 256))));
-    if (version <= 14 || version == 80) {
-      EXPECT_EQ(value.value_or("refused"), "v") << version;
-    } else {
-      EXPECT_TRUE(absl::IsFailedPrecondition(value.status())) << version;
-    }
+    EXPECT_EQ(value.value_or("refused"), "v") << version;
   }
 }
 
@@ -65,6 +61,17 @@ TEST(DumpPayloadTest, TheLimitAppliesToTheValueInEveryForm) {
       EXPECT_TRUE(absl::IsDataLoss(DecodeDump(payload, value.size() - 1).status()));
     }
   }
+}
+
+TEST(DumpPayloadTest, ATypeMeansWhatItDoesInThePayloadsVersion) {
+  const std::string of_redis = WithChecksum(Bytes("17 'packed' 0F 00"));
+  EXPECT_TRUE(IsDumpOfOtherType(of_redis));
+  EXPECT_THAT(Message(Restore(of_redis).status()),
+              testing::EndsWith("type hash of Redis's RDB version 15"));
+  const std::string of_valkey = WithChecksum(Bytes("17 'packed' 51 00"));
+  EXPECT_FALSE(IsDumpOfOtherType(of_valkey));
+  EXPECT_THAT(Message(Restore(of_valkey).status()),
+              testing::EndsWith("type 23 of Valkey's RDB version 81"));
 }
 
 }  // namespace

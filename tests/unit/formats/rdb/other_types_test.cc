@@ -43,6 +43,8 @@ std::vector<Sample> Samples() {
       {"stream", StreamItem("15", 3)},
       {"hash", "16 'key' 02 81 *8 'a' '1' 00 'b' '2'"},
       {"hash", "16 'key' 02 'a' '1' *8 'b' '2' *8", "VALKEY080"},
+      {"hash", "16 'key' 01 'a' '1' *8", "VALKEY081"},
+      {"hash", "16 'key' 01 00 'a' '1'", "REDIS0081"},
       {"hash", "17 'key' 'packed'"},
       {"hash", "18 'key' *8 02 01 'a' '1' 00 'b' '2'"},
       {"hash", "19 'key' *8 'packed'"},
@@ -101,6 +103,9 @@ TEST(OtherTypesTest, WhatCannotBePassedOverIsAlwaysRefused) {
       {"key \"key\" in database 0 is of type 99", "63 'key' *600000"},
       {"key \"key\" in database 0 is of type 24", "18 'key' *9", "VALKEY080"},
       {"it holds an item of type 240", "F0 *9"},
+      {"it holds an item of type 242 of Redis's RDB version 15", "F2 *9", "REDIS0015"},
+      {"key \"key\" in database 0 is of type 23 of Valkey's RDB version 81", "17 'key' 'packed'",
+       "VALKEY081"},
       {"it holds an item of type pre-release function library", "F6 *9"},
       {"it holds an item of type unfinished slot import", "F3 'job' 01 00 05", "VALKEY080"},
   };
@@ -109,6 +114,12 @@ TEST(OtherTypesTest, WhatCannotBePassedOverIsAlwaysRefused) {
               "UNIMPLEMENTED: at offset 19, " + sample.type +
                   ", which Footfall cannot read or pass over, even with skip-unsupported-types");
   }
+}
+
+TEST(OtherTypesTest, ASlotImportIsReadIfCommandsFollowToFinishIt) {
+  EXPECT_EQ(EntriesOf(File("F3 'job' 02 00 05 4C E4 4C E4  00 'k' 'v'", "VALKEY080"),
+                      {.commands_may_follow = true}),
+            (Entries{{"k", "v"}}));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 using testing::HasSubstr;
 
 TEST(ReaderTest, ReadsEveryVersion) {
-  for (int version = 1; version <= 14; ++version) {
+  for (int version = 1; version <= 99; ++version) {
     const std::string body = fmt::format("REDIS{:04}", version) + Bytes("00 'k' 'v' FF");
     const Loaded loaded = Load(version < 5 ? body : WithChecksum(body));
     EXPECT_EQ(loaded.entries, (Entries{{"k", "v"}}));
@@ -16,11 +16,11 @@ TEST(ReaderTest, ReadsEveryVersion) {
     EXPECT_EQ(loaded.summary.keys, 1);
   }
   EXPECT_EQ(Load(File("", "VALKEY080")).summary.version, 80);
+  EXPECT_EQ(EntriesOf(File("00 'k' 'v'", "VALKEY081")), (Entries{{"k", "v"}}));
 }
 
-TEST(ReaderTest, RefusesOtherVersions) {
-  for (const std::string header :
-       {"REDIS0000", "REDIS0015", "REDIS0080", "VALKEY011", "VALKEY081"}) {
+TEST(ReaderTest, RefusesVersionsFromBeforeTheFirst) {
+  for (const std::string header : {"REDIS0000", "VALKEY011"}) {
     EXPECT_THAT(RefusalOf(File("", header)),
                 HasSubstr("UNIMPLEMENTED: unknown RDB version \"" + header));
   }

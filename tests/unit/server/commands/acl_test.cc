@@ -91,7 +91,7 @@ TEST_F(AclTest, EveryKeyNeedsItsOwnKindOfAccess) {
       "expiretime r", "pexpiretime r", "dump r", "restore w 0 v", "watch any any",
       "eval s 2 rw rw v", "evalsha s 2 rw rw v", "eval_ro s 2 r r v", "evalsha_ro s 2 r r v",
       "memory usage any", "object encoding any", "object refcount any", "object idletime any",
-      "object freq any"};
+      "object freq any", "restore-asking w 0 v"};
   // clang-format on
   const std::map<std::string, std::set<std::string>> enough_for = {
       {"any", {"r", "w", "rw"}}, {"r", {"r", "rw"}}, {"w", {"w", "rw"}}, {"rw", {"rw"}}};

@@ -182,6 +182,7 @@ constexpr std::string_view kWriteTemplates[] = {
     "PEXPIREAT K 1800000100000",
     "PERSIST K",
     "RESTORE K N P REPLACE",
+    "RESTORE-ASKING K N P",
     "SWAPDB N N",
     "SELECT N",
     "FLUSHDB",
