@@ -5,4 +5,5 @@ footfall_test(replication CONCURRENT
     pairs_test.cc
     roles_test.cc
     series_test.cc
+    translation_test.cc
   LINK test_comparison footfall::api)

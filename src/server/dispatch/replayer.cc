@@ -1,14 +1,17 @@
 #include "server/dispatch/replayer.h"
 
 #include <algorithm>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/rdb/dump.h"
 #include "server/dispatch/call.h"
 #include "server/dispatch/command_table.h"
+#include "server/dispatch/other_type_commands.h"
 
 namespace footfall::dispatch {
 namespace {
@@ -16,9 +19,6 @@ namespace {
 bool IsOneOf(std::string_view word, std::initializer_list<std::string_view> choices) {
   return std::ranges::any_of(choices, [&](auto each) { return EqualsIgnoringCase(word, each); });
 }
-
-// Redis's commands that Footfall translates, and does not offer to clients.
-bool IsOnlyReplayed(std::string_view name) { return IsOneOf(name, {"msetex", "delex"}); }
 
 // Redis logs a PFCOUNT that refreshed the cached count.
 bool BelongsInLog(const Command& command) {
@@ -30,17 +30,6 @@ bool MayChangePolicies(const Request& request) {
   if (request.command.Is(kAllShards)) return request.command.Is(kWrite);  // A flush or a swap.
   return request.names_reserved_key &&
          std::ranges::count(request.keys, keyspace::kPoliciesKey, &keyspace::Key::name) > 0;
-}
-
-// A command is only logged if its condition held, and Redis has conditions that Footfall lacks.
-void AppendAllButConditions(resp::Arguments options, std::vector<std::string_view>& words) {
-  for (std::size_t i = 0; i < options.size(); ++i) {
-    if (IsOneOf(options[i], {"ifeq", "ifne", "ifdeq", "ifdne"})) {
-      ++i;
-    } else if (!IsOneOf(options[i], {"nx", "xx"})) {
-      words.push_back(options[i]);
-    }
-  }
 }
 
 }  // namespace
@@ -57,7 +46,7 @@ void Replayer::BeginBatch() {
 }
 
 absl::StatusOr<keyspace::ShardSet> Replayer::ShardsOf(resp::Arguments args) const {
-  if (IsOnlyReplayed(args[0])) return keyspace::kAllShards;
+  if (FindTranslator(args) != nullptr) return keyspace::kAllShards;
   const absl::StatusOr<const Command*> command = Resolve(args);
   if (!command.ok()) return command.status();
   return Request(**command, args, session_, worker_.services.keyspace).shards;
@@ -69,57 +58,69 @@ bool Replayer::MayLeaveOut(const absl::Status& failure) const {
 }
 
 bool Replayer::Knows(const CommandTable& table, std::string_view name) {
-  return table.Find(name) != nullptr || IsOnlyReplayed(name);
+  return table.Find(name) != nullptr || HasTranslation(name);
 }
 
-absl::Status Replayer::Translate(resp::Arguments args, bool is_locked) {
-  if (args.size() > 3 && EqualsIgnoringCase(args[0], "set")) {
-    std::vector<std::string_view> words(args.begin(), args.begin() + 3);
-    AppendAllButConditions(args.subspan(3), words);
-    return RunHandler(words, is_locked);
-  }
-  if (args.size() > 3 && EqualsIgnoringCase(args[0], "msetex")) return RunMSetEx(args, is_locked);
-  if (args.size() > 1 && EqualsIgnoringCase(args[0], "delex")) {
-    return RunHandler({{"DEL", args[1]}}, is_locked);
-  }
+absl::Status Replayer::Run(resp::Arguments args) {
+  worker_.author = keyspace::Author::kServer;
+  return Repeat(args, /*is_locked=*/false);
+}
+
+absl::Status Replayer::RunLocked(resp::Arguments args) {
+  worker_.author = keyspace::Author::kPrimary;
+  return Repeat(args, /*is_locked=*/true);
+}
+
+absl::Status Replayer::Repeat(resp::Arguments args, bool is_locked) {
+  if (args.size() > 3 && EqualsIgnoringCase(args[0], "set"))
+    return RunHandler(WithoutConditions(args), is_locked);
+  if (const Translator translator = FindTranslator(args))
+    return RunTranslated(translator, args, is_locked);
   absl::Status status = RunHandler(args, is_locked);
-  if (MayLeaveOut(status)) RemoveOverwritten(args, is_locked);
+  return MayLeaveOut(status) ? LeaveOut(args, std::move(status), is_locked) : status;
+}
+
+absl::Status Replayer::RunTranslated(Translator translator, resp::Arguments args, bool is_locked) {
+  const keyspace::ShardLock lock(worker_.services.keyspace, is_locked ? 0 : keyspace::kAllShards);
+  const keyspace::Database keys = StoredKeys();
+  absl::Status status = translator(
+      args, keys, [&](resp::Arguments words) { return RunHandler(words, /*is_locked=*/true); });
+  session_.database = keys.index();
   return status;
 }
 
-// A key of another type has taken the place of any string under that name.
-void Replayer::RemoveOverwritten(resp::Arguments args, bool is_locked) {
-  const std::size_t target = IsOneOf(args[0], {"rename", "copy"}) ? 2 : 1;
-  if (args.size() <= target || !IsOneOf(args[0], {"rename", "copy", "restore"})) return;
+// Returns `why`, unless leaving the command out could leave a string wrong.
+absl::Status Replayer::LeaveOut(resp::Arguments args, absl::Status why, bool is_locked) {
+  if (IsOfModule(args[0]) && args.size() > 1) {
+    const keyspace::Key key = worker_.services.keyspace.MakeKey(args[1]);
+    const keyspace::ShardLock lock(worker_.services.keyspace,
+                                   is_locked ? 0 : keyspace::OnlyShard(key.shard()));
+    if (StoredKeys().Open(key).exists())
+      return Error("Footfall has no command {}, which changes the string {}", Quoted(args[0]),
+                   Quoted(key.name));
+  }
+  const std::optional<std::string_view> replaced = KeyReplacedBy(args);
+  if (!replaced) return why;
   const int own_database = session_.database;
-  for (std::size_t i = 3; target == 2 && i + 1 < args.size(); ++i) {
+  for (std::size_t i = 3; EqualsIgnoringCase(args[0], "copy") && i + 1 < args.size(); ++i) {
     if (EqualsIgnoringCase(args[i], "db"))
       RunHandler({{"SELECT", args[i + 1]}}, is_locked).IgnoreError();
   }
-  RunHandler({{"DEL", args[target]}}, is_locked).IgnoreError();
+  RunHandler({{"DEL", *replaced}}, is_locked).IgnoreError();
   session_.database = own_database;
+  return why;
 }
 
-// MSETEX count key value [key value ...] [option ...]
-absl::Status Replayer::RunMSetEx(resp::Arguments args, bool is_locked) {
-  const std::int64_t count = ParseInteger(args[1]).value_or(0);
-  if (count < 1 || std::cmp_greater(count, args.size() / 2 - 1)) {
-    return Error("MSETEX has no {} keys", Quoted(args[1]));
-  }
-  const resp::Arguments pairs = args.subspan(2, 2 * count);
-  std::vector<std::string_view> words = {"SET", "", ""};
-  AppendAllButConditions(args.subspan(2 + pairs.size()), words);
-  for (std::size_t i = 0; i < pairs.size(); i += 2) {
-    std::ranges::copy(pairs.subspan(i, 2), words.begin() + 1);
-    FOOTFALL_RETURN_IF_ERROR(RunHandler(words, is_locked));
-  }
-  return absl::OkStatus();
+keyspace::Database Replayer::StoredKeys() const {
+  return {worker_.services.keyspace, session_.database, keyspace::Context{}.AsStored()};
 }
 
 absl::StatusOr<const Command*> Replayer::Resolve(resp::Arguments args) const {
   const Lookup lookup = worker_.services.table.Resolve(args);
   if (lookup.command == nullptr) {
-    return absl::UnimplementedError(fmt::format("Footfall has no command {}", Quoted(args[0])));
+    const std::string lack = fmt::format("Footfall has no command {}", Quoted(args[0]));
+    if (IsForOtherType(args[0]) || IsOfModule(args[0])) return absl::UnimplementedError(lack);
+    return Error("{}, and cannot leave it out, since it may change a string", lack);
   }
   const Command& command = *lookup.command;
   if (lookup.outcome != Lookup::kFound) return Error("{} has wrong arguments", Quoted(args[0]));
@@ -130,8 +131,7 @@ absl::StatusOr<const Command*> Replayer::Resolve(resp::Arguments args) const {
     return Error("SELECT {} needs more than the {} of the setting databases", args[1],
                  worker_.settings->databases);
   }
-  // A payload starts with its type, and 0 is a string.
-  if (command.name == "restore" && !args[3].starts_with('\0')) {
+  if (command.name.starts_with("restore") && rdb::IsDumpOfOtherType(args[3])) {
     return absl::UnimplementedError(
         fmt::format("RESTORE of {} is not of a string", Quoted(args[1])));
   }
@@ -148,8 +148,8 @@ absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
   const keyspace::ShardLock lock(services.keyspace, is_locked ? 0 : request.shards);
   Call call(request, session_, worker_);
   session_.reply.Clear();
-  worker_.author = is_locked ? keyspace::Author::kPrimary : keyspace::Author::kServer;
-  if (is_locked && (command.name == "del" || command.name == "unlink")) {
+  if (worker_.author == keyspace::Author::kPrimary &&
+      (command.name == "del" || command.name == "unlink")) {
     for (const keyspace::Key& key : request.keys)
       services.catalogue.lifecycle().BeforeDeletionByPrimary(call.database(), key);
   }

@@ -6,6 +6,7 @@
 #include "formats/resp/request_parser.h"
 #include "server/dispatch/command.h"
 #include "server/dispatch/services.h"
+#include "server/dispatch/translation.h"
 #include "server/dispatch/worker.h"
 #include "server/replication/stream_replayer.h"
 #include "server/sessions/session.h"
@@ -22,22 +23,21 @@ class Replayer final : public replication::StreamReplayer {
   static bool Knows(const CommandTable& table, std::string_view name);
 
   // Fails as RunLocked does.
-  absl::Status Run(resp::Arguments args) { return Translate(args, /*is_locked=*/false); }
+  absl::Status Run(resp::Arguments args);
 
   void BeginBatch() override;
   absl::StatusOr<keyspace::ShardSet> ShardsOf(resp::Arguments args) const override;
-  absl::Status RunLocked(resp::Arguments args) override {
-    return Translate(args, /*is_locked=*/true);
-  }
+  absl::Status RunLocked(resp::Arguments args) override;
   void Commit() override { worker_.journal.Commit(); }
   bool MayLeaveOut(const absl::Status& failure) const override;
   int database() const override { return session_.database; }
   void set_database(int database) override { session_.database = database; }
 
  private:
-  absl::Status Translate(resp::Arguments args, bool is_locked);
-  void RemoveOverwritten(resp::Arguments args, bool is_locked);
-  absl::Status RunMSetEx(resp::Arguments args, bool is_locked);
+  absl::Status Repeat(resp::Arguments args, bool is_locked);
+  absl::Status RunTranslated(Translator translator, resp::Arguments args, bool is_locked);
+  absl::Status LeaveOut(resp::Arguments args, absl::Status why, bool is_locked);
+  keyspace::Database StoredKeys() const;
   absl::StatusOr<const Command*> Resolve(resp::Arguments args) const;
   absl::Status RunHandler(resp::Arguments args, bool is_locked);
 

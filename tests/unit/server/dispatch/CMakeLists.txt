@@ -1,1 +1,1 @@
-footfall_test(dispatch SOURCES dispatcher_test.cc LINK test_server)
+footfall_test(dispatch SOURCES dispatcher_test.cc replayer_test.cc LINK test_server)
