@@ -40,6 +40,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
     services_.persistence.saver().CheckSavePoints();
     services_.replication.Tick();
     FreeMemory();
+    clock_guard_.Check();
     for (bool is_first = true; RemoveSomeKeys(is_first); is_first = false) {
       FreeMemory();  // In small amounts, since an event loop pauses to collect what was freed.
       if (std::chrono::steady_clock::now() >= next_round) break;

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "data/changes/journal.h"
+#include "data/keyspace/clock_guard.h"
 #include "server/dispatch/services.h"
 
 namespace footfall::net {
@@ -34,6 +35,7 @@ class Housekeeper {
   net::Network& network_;
   const std::function<void()> on_memory_freed_;
   changes::Journal journal_;
+  keyspace::ClockGuard clock_guard_{services_.keyspace, services_.clock};
   std::size_t peak_bytes_ = 0;  // Since that was last called.
   std::mutex mutex_;
   std::condition_variable_any sleep_;

@@ -14,6 +14,14 @@ constexpr int kMaxFrequency = 255;
 
 constexpr std::int64_t kMinuteMs = 60'000;
 
+// The time since a stamp that wraps at `mask`. The stamp may be up to `most_ahead` in the future,
+// by another thread's time or from before the clock was set back. That must not look like a whole
+// turn, or the keys that were used last would be evicted first.
+std::int64_t Since(std::int64_t stamp, std::int64_t now, std::int64_t mask,
+                   std::int64_t most_ahead) {
+  return std::max<std::int64_t>(((now + most_ahead - stamp) & mask) - most_ahead, 0);
+}
+
 }  // namespace
 
 AccessStamp AccessStamp::New(Tracking tracking, std::int64_t now_ms) {
@@ -25,14 +33,15 @@ AccessStamp AccessStamp::OfFrequency(int frequency, std::int64_t now_ms) {
   return AccessStamp(now_ms / kMinuteMs << 8 | frequency);
 }
 
-// Another thread's time may be a little ahead of ours, which must not look like a whole turn.
 std::int64_t AccessStamp::IdleSeconds(std::int64_t now_ms) const {
-  return std::max<std::int64_t>(((now_ms / 1000 + 1 - bits()) & 0xffffff) - 1, 0);
+  constexpr std::int64_t kSecondsInDay = 86'400;
+  return Since(bits(), now_ms / 1000, 0xffffff, kSecondsInDay);
 }
 
 int AccessStamp::Frequency(std::int64_t now_ms) const {
-  const int idle_minutes = static_cast<int>((now_ms / kMinuteMs + 1 - (bits() >> 8)) & 0xffff) - 1;
-  return std::max(bytes_[0] - std::max(idle_minutes, 0), 0);
+  constexpr std::int64_t kMinutesInDay = 1'440;
+  const std::int64_t idle_minutes = Since(bits() >> 8, now_ms / kMinuteMs, 0xffff, kMinutesInDay);
+  return std::max(bytes_[0] - static_cast<int>(idle_minutes), 0);
 }
 
 AccessStamp AccessStamp::CountedAgain(std::int64_t now_ms) const {

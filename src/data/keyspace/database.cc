@@ -8,13 +8,13 @@ namespace footfall::keyspace {
 
 std::uint64_t Database::ScanShard(std::uint64_t cursor, std::size_t& count,
                                   absl::FunctionRef<void(const Entry&)> visit) {
-  const Table& table = partition(ShardAt(cursor)).table();
+  const Partition& home = partition(ShardAt(cursor));
   const std::uint64_t shard_start = cursor - cursor % Table::kEnd;
   Table::Position position = cursor % Table::kEnd;
   while (count > 0 && position < Table::kEnd) {
-    position = table.VisitBucket(position, [&](const Entry& entry) {
+    position = home.table().VisitBucket(position, [&](const Entry& entry) {
       if (count > 0) --count;
-      if (!entry.IsExpired(context_.expiry_ms)) visit(entry);
+      if (!home.HasExpired(entry, context_.expiry_ms)) visit(entry);
     });
   }
   return (shard_start + position) % kEndCursor;
@@ -35,7 +35,7 @@ std::optional<std::string_view> Database::RandomName() {
   while (const std::size_t key_count = keyspace_.UsageOf(index_).keys) {
     Partition& chosen = RandomPartition(key_count);
     Entry& entry = chosen.table().RandomEntry();
-    if (!entry.IsExpired(context_.expiry_ms)) return entry.name();
+    if (!chosen.HasExpired(entry, context_.expiry_ms)) return entry.name();
     if (!keyspace_.follows_primary()) {
       chosen.Expire(entry, context_);
     } else if (--tries_on_replica == 0) {

@@ -31,9 +31,11 @@ class Database {
 
   // These need the key's shard.
   Partition& partition(int shard) const { return keyspace_.partition(shard, index_); }
+  // A client finds no reserved key.
   KeyHandle Open(const Key& key) const {
     Partition& home = partition(key.shard());
-    return {key.place.is_reserved ? home.reserved() : home, key, context_};
+    const bool is_reserved = key.place.is_reserved && context_.author != Author::kClient;
+    return {is_reserved ? home.reserved() : home, key, context_};
   }
   void RemoveIfExpired(const Key& key) const { partition(key.shard()).Find(key, context_); }
   KeyHandle Open(std::string_view name, Place place) const {

@@ -50,14 +50,16 @@ class Sampler {
 };
 
 // A roll-up stands for many days. A day that is due is about to become part of one.
-bool GoesLast(const Entry& entry, const Keyspace& keyspace, std::int64_t now_ms) {
-  return entry.IsExpired(now_ms) ? entry.is_dated() && !entry.is_roll_up() && keyspace.rolls_up()
-                                 : entry.is_roll_up();
+bool GoesLast(const Candidate& key, const Keyspace& keyspace, std::int64_t now_ms) {
+  const Entry& entry = *key.entry;
+  if (!key.partition->HasExpired(entry, now_ms)) return entry.is_roll_up();
+  return entry.is_dated() && !entry.is_roll_up() && keyspace.rolls_up();
 }
 
 // The lowest goes first.
-std::int64_t Worth(Entry& entry, Victim victim, std::int64_t now_ms) {
-  if (entry.IsExpired(now_ms)) return INT64_MIN;
+std::int64_t Worth(const Candidate& key, Victim victim, std::int64_t now_ms) {
+  Entry& entry = *key.entry;
+  if (key.partition->HasExpired(entry, now_ms)) return INT64_MIN;
   if (victim == Victim::kNearestDeadline) return entry.deadline_ms();
   if (victim == Victim::kLeastFrequent) return entry.access_stamp().Frequency(now_ms);
   return -entry.access_stamp().IdleSeconds(now_ms);
@@ -78,8 +80,7 @@ bool EvictOne(Keyspace& keyspace, const EvictionRule& rule, std::int64_t now_ms,
   for (int extra_draws = 0;
        worst.entry == nullptr || (wanted > 0 && extra_draws < kMostExtraDraws);) {
     const Candidate drawn = sampler.Draw();
-    const std::pair rank(GoesLast(*drawn.entry, keyspace, now_ms),
-                         Worth(*drawn.entry, rule.victim, now_ms));
+    const std::pair rank(GoesLast(drawn, keyspace, now_ms), Worth(drawn, rule.victim, now_ms));
     rank.first ? ++extra_draws : --wanted;
     if (worst.entry != nullptr && rank >= lowest) continue;
     worst = drawn;

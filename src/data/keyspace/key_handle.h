@@ -27,7 +27,7 @@ class KeyHandle {
 
   // Creates the key, or replaces its value and its deadline. A deadline in the past removes it.
   void Set(Value value, std::int64_t deadline_ms) {
-    if (deadline_ms != kNoDeadline && deadline_ms < context_.expiry_ms) {
+    if (deadline_ms != kNoDeadline && IsPast(deadline_ms)) {
       if (exists()) Remove();
     } else if (exists()) {
       Modify([&](Value& old) { old = std::move(value); });
@@ -71,7 +71,8 @@ class KeyHandle {
 
   // Removes the key unless that time is still to come.
   void ExpireAt(std::int64_t deadline_ms) {
-    if (deadline_ms > context_.expiry_ms) return SetDeadline(deadline_ms);
+    if (deadline_ms > context_.expiry_ms || deadline_ms > ExpiryTime())
+      return SetDeadline(deadline_ms);
     Remove();
   }
 
@@ -83,6 +84,11 @@ class KeyHandle {
  private:
   friend class Hints;
 
+  // Never after the context's, which is quicker to compare with first.
+  std::int64_t ExpiryTime() const { return partition_.ExpiryTimeOf(name(), context_.expiry_ms); }
+  bool IsPast(std::int64_t deadline_ms) const {
+    return deadline_ms < context_.expiry_ms && deadline_ms < ExpiryTime();
+  }
   void SetDeadline(std::int64_t deadline_ms) {
     partition_.SetDeadline(*entry_, deadline_ms);
     RecordChange();

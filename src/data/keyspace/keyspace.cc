@@ -26,8 +26,9 @@ void Keyspace::set_memory_limit(std::size_t max_bytes, EvictionPolicy policy) {
 
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = databases_[database][shard];
-  partition = std::make_shared<Partition>(shards_[shard].counters, shards_[shard].watches, memory_,
-                                          rules_, database);
+  Shard& home = shards_[shard];
+  partition = std::make_shared<Partition>(home.counters, home.watches, home.trusted_time_ms,
+                                          memory_, rules_, database);
   return *partition;
 }
 

@@ -76,6 +76,10 @@ class Keyspace {
   bool lacks_ledgers() const { return lacks_ledgers_; }
   void set_lacks_ledgers(bool lacks) { lacks_ledgers_ = lacks; }
 
+  // See ClockGuard. These need that shard's lock. Until it is set, any time is trusted.
+  std::int64_t trusted_time_ms(int shard) const { return shards_[shard].trusted_time_ms; }
+  void set_trusted_time_ms(int shard, std::int64_t ms) { shards_[shard].trusted_time_ms = ms; }
+
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
 
@@ -147,6 +151,7 @@ class Keyspace {
     ShardMutex mutex;
     Counters counters;
     WatchList watches;
+    std::int64_t trusted_time_ms = INT64_MAX;
   };
   // Each is under its shard's lock, and null until used. A snapshot shares them, and so outlasts a
   // flush or a swap.

@@ -50,7 +50,8 @@ void Partition::LeaveMemoryAccount() {
 
 Partition& Partition::reserved() {
   if (reserved_ == nullptr) {
-    reserved_ = std::make_unique<Partition>(counters_, watches_, total_memory_, rules_, database_);
+    reserved_ = std::make_unique<Partition>(counters_, watches_, trusted_time_ms_, total_memory_,
+                                            rules_, database_);
     reserved_->keys_by_slot_ = {};  // Reserved keys belong to no slot.
   }
   return *reserved_;
@@ -67,6 +68,10 @@ Usage Partition::usage() const {
 std::size_t Partition::allocated_bytes() const {
   return entry_bytes_ + table_.allocated_bytes() + wheel_.allocated_bytes() +
          directory_.allocated_bytes();
+}
+
+std::int64_t Partition::ExpiryTimeOf(std::string_view name, std::int64_t now_ms) const {
+  return SpanIfDated(name) ? RetentionTime(now_ms) : now_ms;
 }
 
 Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) {
@@ -131,7 +136,7 @@ SeriesHooks::Verdict Partition::Expire(Entry& entry, const Context& context) {
     SetDeadline(entry, kNoDeadline);
     Log(context, {"PERSIST", entry.name()});
   } else if (verdict == kRetryLater) {
-    SetDeadline(entry, context.now_ms + kRetryDelayMs);
+    SetDeadline(entry, RetentionTime(context.now_ms) + kRetryDelayMs);
     Log(context, {"PEXPIREAT", entry.name(), std::to_string(entry.deadline_ms_)});
   } else {
     ++counters_.expired_keys;
@@ -143,7 +148,8 @@ SeriesHooks::Verdict Partition::Expire(Entry& entry, const Context& context) {
 
 void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal) {
   const Context context{.now_ms = now_ms, .journal = &journal};
-  while (Entry* entry = wheel_.NextExpired(now_ms, budget)) {
+  // The wheel has one time. While series hold back, other keys go only as they are looked up.
+  while (Entry* entry = wheel_.NextExpired(RetentionTime(now_ms), budget)) {
     if (entry->is_dated_ && !has_directory()) {
       BuildSomeOfDirectory();
       if (!has_directory()) budget = 0;
@@ -163,7 +169,7 @@ void Partition::Evict(Entry& entry, const Context& context) {
   const UnaskedChanges unasked(counters_);
   if (entry.is_dated_ && rules_.hooks != nullptr)
     rules_.hooks->OnEviction(entry, database_, context);
-  ++(entry.IsExpired(context.now_ms) ? counters_.expired_keys : counters_.evicted_keys);
+  ++(HasExpired(entry, context.now_ms) ? counters_.expired_keys : counters_.evicted_keys);
   Log(context, {RemovalCommand(entry.name()), entry.name()});
   Remove(entry);
 }
@@ -172,13 +178,18 @@ void Partition::Log(const Context& context, std::initializer_list<std::string_vi
   if (context.journal != nullptr) context.journal->Add(database_, words);
 }
 
-void Partition::MarkIfDated(Entry& entry) const {
-  const std::optional<calendar::SplitName> name = calendar::SplitKeyName(entry.name());
-  if (!name || name->prefix.size() > kMaxPrefixBytes) return;
+std::optional<calendar::Span> Partition::SpanIfDated(std::string_view name) const {
+  const std::optional<calendar::SplitName> split = calendar::SplitKeyName(name);
+  if (!split || split->prefix.size() > kMaxPrefixBytes) return std::nullopt;
   // In a cluster, the days of a series without a hash tag are on different nodes.
-  if (rules_.is_clustered && HashTagOf(entry.name()).empty()) return;
-  entry.is_dated_ = true;
-  entry.is_roll_up_ = !name->span.is_day();
+  if (rules_.is_clustered && HashTagOf(name).empty()) return std::nullopt;
+  return split->span;
+}
+
+void Partition::MarkIfDated(Entry& entry) const {
+  const std::optional<calendar::Span> span = SpanIfDated(entry.name());
+  entry.is_dated_ = span.has_value();
+  entry.is_roll_up_ = span && !span->is_day();
 }
 
 void Partition::List(const Entry& entry, bool exists) {

@@ -11,11 +11,13 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "base/keyed_hash.h"
 #include "base/memory_account.h"
+#include "data/calendar/span.h"
 #include "data/keyspace/context.h"
 #include "data/keyspace/directory.h"
 #include "data/keyspace/entry.h"
@@ -28,6 +30,9 @@
 #include "data/keyspace/watch_list.h"
 
 namespace footfall::keyspace {
+
+// Series follow a wall clock that is no further ahead of the trusted time. See ClockGuard.
+inline constexpr std::int64_t kLargestTrustedJumpMs = 86'400'000;
 
 // Totals since the start.
 struct Counters {
@@ -93,10 +98,11 @@ struct Rules {
 
 class Partition {
  public:
-  Partition(Counters& counters, WatchList& watches, MemoryAccount& memory, const Rules& rules,
-            int database)
+  Partition(Counters& counters, WatchList& watches, const std::int64_t& trusted_time_ms,
+            MemoryAccount& memory, const Rules& rules, int database)
       : counters_(counters),
         watches_(watches),
+        trusted_time_ms_(trusted_time_ms),
         total_memory_(memory),
         memory_(memory),
         rules_(rules),
@@ -130,11 +136,21 @@ class Partition {
   // In a cluster, for a slot of this shard.
   std::size_t CountKeysInSlot(int slot) const { return keys_by_slot_[slot / kShardCount]; }
 
+  // The time by which series keep their keys: `now_ms`, unless the clock has just jumped ahead.
+  std::int64_t RetentionTime(std::int64_t now_ms) const {
+    return now_ms - kLargestTrustedJumpMs > trusted_time_ms_ ? trusted_time_ms_ : now_ms;
+  }
+  // The time by which a key of that name expires.
+  std::int64_t ExpiryTimeOf(std::string_view name, std::int64_t now_ms) const;
+  bool HasExpired(const Entry& entry, std::int64_t now_ms) const {
+    return entry.IsExpired(now_ms) && (!entry.is_dated() || entry.IsExpired(RetentionTime(now_ms)));
+  }
+
   // Null if the key is missing or has expired, in which case it is removed. That may change others
   // too: see SeriesHooks.
   Entry* Find(const Key& key, const Context& context) {
     Entry* entry = table_.FindAndPromote(key);
-    if (entry == nullptr || !entry->IsExpired(context.expiry_ms)) return entry;
+    if (entry == nullptr || !HasExpired(*entry, context.expiry_ms)) return entry;
     if (rules_.follows_primary) return nullptr;
     Expire(*entry, context);
     return table_.FindAndPromote(key);
@@ -212,6 +228,7 @@ class Partition {
     return snapshot_position_ < Table::kEnd && entry.snapshot_epoch_ != snapshot_epoch_;
   }
   void VoidCache(Entry& entry);
+  std::optional<calendar::Span> SpanIfDated(std::string_view name) const;
   void MarkIfDated(Entry& entry) const;
   // Tells the directory, if the entry is dated and that has been built so far.
   void List(const Entry& entry, bool exists);
@@ -226,6 +243,7 @@ class Partition {
 
   Counters& counters_;
   WatchList& watches_;
+  const std::int64_t& trusted_time_ms_;
   MemoryAccount& total_memory_;
   MemoryAccount::Share memory_;
   const Rules& rules_;

@@ -1,6 +1,6 @@
 // Footfall's own state travels as ordinary strings under one prefix, so that Redis can load it and
-// follow it. Here those keys are kept apart from the others: clients cannot change them, and no
-// listing, count or eviction sees them. docs/internals/formats.md gives their values.
+// follow it. Here those keys are kept apart from the others: clients cannot read or change them,
+// and no listing, count or eviction sees them. docs/internals/formats.md gives their values.
 #pragma once
 
 #include <string_view>

@@ -25,6 +25,10 @@ class SketchList {
     return absl::OkStatus();
   }
 
+  // For series, whose answers must be right rather than Redis's. It also fails, with kDataLoss,
+  // unless the registers are genuine.
+  absl::Status AddGenuine(const Value& value);
+
   void Add(const hll::Sketch& sketch) { sketches_.push_back(&sketch); }
 
   bool empty() const { return sketches_.empty(); }

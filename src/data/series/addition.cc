@@ -1,5 +1,7 @@
 #include "data/series/addition.h"
 
+#include "data/keyspace/sketch_list.h"
+
 namespace footfall::series {
 
 using keyspace::KeyHandle;
@@ -7,11 +9,14 @@ using keyspace::KeyHandle;
 std::optional<Failure> Addition::CheckSketches() {
   for (std::size_t i = 0; const Span span : spans_) {
     Target& target = sketches_[i++].emplace(series_, Measure::kVisitors, span);
-    if (target.key.exists() && target.key.value().sketch() != nullptr) continue;
-    absl::StatusOr<hll::Sketch> sketch =
-        target.key.exists() ? target.key.value().DecodeSketch() : hll::Sketch();
-    if (!sketch.ok()) return Failure::OfSketch(sketch.status(), target.name);
-    target.replacement.emplace(*std::move(sketch));
+    if (!target.key.exists()) {
+      target.replacement.emplace(hll::Sketch());
+      continue;
+    }
+    keyspace::SketchList own;
+    if (const absl::Status status = own.AddGenuine(target.key.value()); !status.ok())
+      return Failure::OfSketch(status, target.name);
+    if (target.key.value().sketch() == nullptr) target.replacement.emplace(*own.sketches().front());
   }
   return std::nullopt;
 }
@@ -36,13 +41,13 @@ std::optional<Failure> Addition::CheckViews(std::int64_t views) {
   return std::nullopt;
 }
 
-void Addition::ChangeSketches(absl::FunctionRef<void(KeyHandle&, bool is_new)> change) {
+void Addition::ChangeSketches(Change change) {
   for (std::optional<Target>& target : sketches_) {
     if (!target) continue;
     const bool is_new = !target->key.exists();
     if (is_new && !target->span.is_day()) ledger_.NoteCreated(target->span, Measure::kVisitors);
     if (target->replacement) target->key.SetKeepingDeadline(*std::move(target->replacement));
-    change(target->key, is_new);
+    change(target->key, target->span, is_new);
     GiveDeadline(*target);
   }
   NotePart(Measure::kVisitors, sketches_);

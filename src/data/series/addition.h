@@ -28,9 +28,10 @@ class Addition {
   std::optional<Failure> CheckSketches();
   std::optional<Failure> CheckViews(std::int64_t views);
 
-  // After CheckSketches. Gives `change` each key, held as a sketch, and whether it is new. It must
-  // log the key's creation, if any, and what it does.
-  void ChangeSketches(absl::FunctionRef<void(keyspace::KeyHandle&, bool is_new)> change);
+  // After CheckSketches. Gives `change` each key, held as a sketch. It must log the key's creation,
+  // if any, and what it does.
+  using Change = absl::FunctionRef<void(keyspace::KeyHandle&, Span, bool is_new)>;
+  void ChangeSketches(Change change);
   // After CheckViews.
   void AddViews();
 

@@ -7,6 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.h"
+#include "data/keyspace/clock_guard.h"
 #include "data/series/first_release.h"
 #include "data/series/retention.h"
 
@@ -50,6 +51,8 @@ absl::Status Catalogue::Open(bool is_from_first_release, const Context& context)
   });
   keyspace_.set_lacks_ledgers(is_from_first_release && (has_deadlines || !configured_.empty()));
   FOOTFALL_RETURN_IF_ERROR(ReloadPolicies());
+  if (!keyspace_.follows_primary() && !stored_.in_force.empty())
+    keyspace::DoubtTimeIfFarPastData(keyspace_, context.now_ms);
   ConvertFirstRelease(*policies_.Get(), context, commit);
   if (!keyspace_.follows_primary()) {
     StoredPolicies changed = stored_;

@@ -18,6 +18,16 @@ absl::InlinedVector<Measure, 2> OwnMeasures(const Series& series) {
   return {Measure::kVisitors, Measure::kViews};
 }
 
+// Whether the key of that roll-up may hold anything of those of its days. What an application has
+// put in its own is not known.
+bool MayHold(const Series& series, const Ledger& ledger, Span roll_up, Measure measure, Days days) {
+  if (series.Keys(measure).At(roll_up.number()) == 0) return false;
+  if (ledger.LastDayIn(BitOf(roll_up), days, measure)) return true;
+  if (ledger.IsTracked(roll_up, measure) || days.first > series.Today()) return false;
+  return !series.KeysIn(measure, days).empty() ||
+         (measure == Measure::kVisitors && series.HoldsMoreThanItsDays(roll_up));
+}
+
 // Visitors cannot be taken out of a sketch. Only all time, and the weeks and months at a period's
 // two ends, can reach outside it.
 std::optional<Failure> FindRollUpInTheWay(const Series& series, const Ledger& ledger, Days days,
@@ -28,8 +38,7 @@ std::optional<Failure> FindRollUpInTheWay(const Series& series, const Ledger& le
       const Days shared{std::max(days.first, roll_up.days().first),
                         std::min(days.last, roll_up.days().last)};
       for (const Measure measure : kMeasures) {
-        if (!enclosed.Contains(roll_up) && series.Keys(measure).At(roll_up.number()) != 0 &&
-            ledger.LastDayIn(bit, shared, measure)) {
+        if (!enclosed.Contains(roll_up) && MayHold(series, ledger, roll_up, measure, shared)) {
           return Failure{Kind::kRolledUp, series.KeyName(measure, roll_up)};
         }
       }

@@ -24,7 +24,7 @@ struct Failure {
     kBusy,  // A script holds its shard.
   };
 
-  // For an error of Value::DecodeSketch.
+  // For an error of SketchList::AddGenuine.
   static Failure OfSketch(const absl::Status& why, std::string_view key) {
     return {absl::IsDataLoss(why) ? Kind::kDamagedSketch : Kind::kNotASketch, std::string{key}};
   }

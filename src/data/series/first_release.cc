@@ -40,7 +40,7 @@ void RecordDays(const Series& series, Ledger& ledger, Days days, const Spans& ro
 void RecordDaysOfFirstRelease(const Series& series) {
   const Policy& policy = series.policy();
   if (!policy.keep_days) return;
-  const Day today = series.Today();
+  const Day today = series.RetentionDay();
   Ledger ledger = series.ReadLedger();
   for (Day last = today - *policy.keep_days - 1; last >= calendar::kFirstDay;) {
     const Spans roll_ups = KeptRollUps(policy, last, today);

@@ -15,7 +15,9 @@ using keyspace::Context;
 using keyspace::Database;
 using keyspace::Entry;
 
-bool HoldsSketch(const Entry& entry) { return entry.value().encoding() != hll::Encoding::kNone; }
+Measure MeasureOf(const Entry& entry) {
+  return Holds(entry.value(), Measure::kVisitors) ? Measure::kVisitors : Measure::kViews;
+}
 
 // For the name of an entry that is dated.
 calendar::SplitName SplitDated(std::string_view name) {
@@ -37,6 +39,13 @@ std::optional<std::string> OwnerOfViews(const Database& database, std::string_vi
       owner = name;
   }
   return owner;
+}
+
+// The series that a dated key with that prefix belongs to, if any.
+std::optional<std::string> OwnerOf(const Database& database, std::string_view prefix,
+                                   Measure measure, const PolicyList& policies) {
+  if (measure == Measure::kVisitors) return std::string{prefix};
+  return OwnerOfViews(database, prefix, policies);
 }
 
 // The loss table speaks only for series without a sketch, so one that comes back takes its loss
@@ -106,21 +115,19 @@ void Lifecycle::BeforeDeletionByPrimary(const Database& database, const keyspace
 Verdict Lifecycle::Depart(Departure::Cause cause, const Entry& entry, const Database& database) {
   const calendar::SplitName name = SplitDated(entry.name());
   const std::shared_ptr<const PolicyList> policies = policies_.Get();
-  const std::optional<std::string> owner = HoldsSketch(entry)
-                                               ? std::string{name.prefix}
-                                               : OwnerOfViews(database, name.prefix, *policies);
+  const Measure measure = MeasureOf(entry);
+  const std::optional<std::string> owner = OwnerOf(database, name.prefix, measure, *policies);
   if (!owner || !CheckName(*owner).ok()) return Verdict::kRemove;
 
   const Series series(database, *owner, policies->For(*owner));
   const Departure key{cause, entry.name(), name.span, entry.value(), entry.allocated_bytes()};
-  const Verdict verdict =
-      HoldsSketch(entry) ? RollUpOrLoseVisitors(series, key) : RollUpOrLoseViews(series, key);
+  const Verdict verdict = RollUpOrLose(series, measure, key);
   FoldSurplusLedgers(series.database(), series.name(), series.shard());
   return verdict;
 }
 
 void Lifecycle::OnCreated(const Entry& entry, int database, const Context& context) {
-  if (!HoldsSketch(entry)) return;
+  if (MeasureOf(entry) != Measure::kVisitors) return;
   const calendar::SplitName name = SplitDated(entry.name());
   const Database stored = Database(keyspace_, database, context).AsStored();
   const int shard = keyspace::PlaceOfSeries(name.prefix).shard;
@@ -136,11 +143,9 @@ void Lifecycle::OnDeleted(const keyspace::Key& key, bool was_sketch, int databas
   const Database keys(keyspace_, database, context);
   const std::shared_ptr<const PolicyList> policies = policies_.Get();
   if (policies->all().empty() && !keys.partition(key.shard()).has_reserved()) return;
-  const std::optional<std::string> owner =
-      was_sketch ? std::string{name.prefix} : OwnerOfViews(keys, name.prefix, *policies);
-  if (!owner) return;
-  NoteDeletion(Series(keys, *owner, policies->For(*owner)),
-               was_sketch ? Measure::kVisitors : Measure::kViews, name.span);
+  const Measure measure = was_sketch ? Measure::kVisitors : Measure::kViews;
+  if (const std::optional<std::string> owner = OwnerOf(keys, name.prefix, measure, *policies))
+    NoteDeletion(Series(keys, *owner, policies->For(*owner)), measure, name.span);
 }
 
 void Lifecycle::ExpireRelated(std::span<const keyspace::Key> keys, int database,
@@ -166,7 +171,7 @@ void Lifecycle::ExpireDaysOf(const Database& database, const calendar::SplitName
   // All time may have years of days, of which only those that the policy let go last can be
   // waiting.
   constexpr int kMostDaysWaiting = 31;
-  const Day last_gone = series.Today() - series.policy().keep_days.value_or(0) - 1;
+  const Day last_gone = series.RetentionDay() - series.policy().keep_days.value_or(0) - 1;
   const Days days =
       roll_up.span.unit ? roll_up.span.days() : Days{last_gone - kMostDaysWaiting, last_gone};
   for (const Measure measure : kMeasures) {

@@ -36,14 +36,14 @@ void ExtendDeadlines(const Series& series, const Policy& earlier) {
       if (!deadline_ms || (*deadline_ms != kNoDeadline && *deadline_ms <= key.deadline_ms()))
         return;
       // Redis would take a deadline that has passed for a deletion.
-      if (*deadline_ms == kNoDeadline || *deadline_ms > series.database().context().now_ms)
+      if (*deadline_ms == kNoDeadline || *deadline_ms > series.RetentionTime())
         ChangeDeadline(series, key, *deadline_ms);
     });
   }
 }
 
 std::int64_t ApplyDeadlines(const Series& series) {
-  const std::int64_t now_ms = series.database().context().now_ms;
+  const std::int64_t now_ms = series.RetentionTime();
   const auto for_each_concerned = [&](absl::FunctionRef<void(KeyHandle&, std::int64_t)> visit) {
     for (const Measure measure : kMeasures) {
       if (measure == Measure::kViews && !series.policy().count_views) continue;

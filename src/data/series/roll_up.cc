@@ -25,7 +25,7 @@ std::optional<std::size_t> GrowthOf(const Series& series, Span roll_up, const De
   const std::string name = series.KeyName(Measure::kVisitors, roll_up);
   const KeyHandle key = series.Open(name);
   if (!key.exists()) return day.allocated_bytes;
-  if (key.value().sketch() == nullptr && !key.value().DecodeSketch().ok()) return std::nullopt;
+  if (!SketchList().AddGenuine(key.value()).ok()) return std::nullopt;
   const std::size_t room =
       kLargestFormBytes - std::min(kLargestFormBytes, key.value().allocated_bytes());
   return std::min(room, day.value.allocated_bytes());
@@ -60,7 +60,7 @@ RollUps FindHolders(const Series& series, Day day, const hll::Sketch& visitors) 
     const std::string name = series.KeyName(Measure::kVisitors, RollUpOf(day, bit));
     const KeyHandle key = series.Open(name);
     SketchList list;
-    if (key.exists() && list.Add(key.value()).ok() && hll::Covers(list.sketches(), visitors))
+    if (key.exists() && list.AddGenuine(key.value()).ok() && hll::Covers(list.sketches(), visitors))
       holders |= bit;
   }
   return holders;
@@ -74,7 +74,7 @@ Verdict KeepDay(const Departure& day, const Failure& why) {
 
 // Midnight logs this for every series at once, so each roll-up gets the shortest form that will do.
 void MergeDay(const Series& series, const Departure& day, const SketchList& visitors,
-              KeyHandle& roll_up, bool is_new) {
+              KeyHandle& roll_up, Span span, bool is_new) {
   constexpr std::size_t kShortSketchBytes = 64;
   const keyspace::Database& database = series.database();
   const hll::Sketch& sketch = *visitors.sketches().front();
@@ -83,11 +83,9 @@ void MergeDay(const Series& series, const Departure& day, const SketchList& visi
     value.sketch()->Merge(visitors.sketches(), database.keyspace().sparse_max_bytes());
   });
   if (!database.logs()) return;
-  const auto name = is_new && roll_up.value().size() <= kShortSketchBytes
-                        ? calendar::SplitKeyName(roll_up.name())
-                        : std::nullopt;
-  const std::int64_t deadline_ms =
-      name ? DeadlineOf(series.policy(), name->span) : keyspace::kNoDeadline;
+  const std::int64_t deadline_ms = is_new && roll_up.value().size() <= kShortSketchBytes
+                                       ? DeadlineOf(series.policy(), span)
+                                       : keyspace::kNoDeadline;
   if (deadline_ms == keyspace::kNoDeadline)
     return database.Log({"PFMERGE", roll_up.name(), day.name});
   roll_up.ExpireAt(deadline_ms);
@@ -118,7 +116,7 @@ void TakeViewsAlong(const Series& series, Ledger& ledger, Day day, const Spans& 
 Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
   const Day day = key.span.day;
   SketchList visitors;
-  const bool is_sound = visitors.Add(key.value).ok();
+  const bool is_sound = visitors.AddGenuine(key.value).ok();
   if (key.cause == Cause::kPrimary && is_sound) {
     ledger.AddPart({day, day}, Measure::kVisitors,
                    FindHolders(series, day, *visitors.sketches().front()));
@@ -127,7 +125,7 @@ Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
   }
 
   Spans roll_ups = is_sound && series.policy().rolls_up()
-                       ? KeptRollUps(series.policy(), day, series.Today())
+                       ? KeptRollUps(series.policy(), day, series.RetentionDay())
                        : Spans();
   if (key.cause == Cause::kEviction) {
     roll_ups = AffordableRollUps(series, roll_ups, key);
@@ -137,8 +135,9 @@ Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
   Addition addition(series, ledger, day, roll_ups);
   if (const std::optional<Failure> failure = addition.CheckSketches())
     return KeepDay(key, *failure);
-  addition.ChangeSketches(
-      [&](KeyHandle& roll_up, bool is_new) { MergeDay(series, key, visitors, roll_up, is_new); });
+  addition.ChangeSketches([&](KeyHandle& roll_up, Span span, bool is_new) {
+    MergeDay(series, key, visitors, roll_up, span, is_new);
+  });
   if (!roll_ups.empty() && series.policy().count_views)
     TakeViewsAlong(series, ledger, day, roll_ups);
   NoteIfWithoutViews(series, ledger, day);
@@ -196,7 +195,7 @@ Verdict RollUpViewsOfDay(const Series& series, Ledger& ledger, const Departure& 
   const std::optional<std::int64_t> views = key.value.ToInteger();
   Spans roll_ups;
   if (views && key.cause != Cause::kPrimary && !HasStaleViews(series, ledger, day)) {
-    roll_ups = KeptRollUps(series.policy(), day, series.Today());
+    roll_ups = KeptRollUps(series.policy(), day, series.RetentionDay());
   }
   if (key.cause == Cause::kEviction) {
     roll_ups = AffordableCounters(series, roll_ups);
@@ -213,23 +212,14 @@ Verdict RollUpViewsOfDay(const Series& series, Ledger& ledger, const Departure& 
 
 }  // namespace
 
-Verdict RollUpOrLoseVisitors(const Series& series, const Departure& key) {
+Verdict RollUpOrLose(const Series& series, Measure measure, const Departure& key) {
   Ledger ledger = series.ReadLedger();
   Verdict verdict = Verdict::kRemove;
   if (key.span.is_day()) {
-    verdict = RollUpDay(series, ledger, key);
-  } else {
+    verdict = measure == Measure::kVisitors ? RollUpDay(series, ledger, key)
+                                            : RollUpViewsOfDay(series, ledger, key);
+  } else if (measure == Measure::kVisitors) {
     LoseRollUp(series, ledger, key);
-  }
-  series.WriteLedger(ledger);
-  return verdict;
-}
-
-Verdict RollUpOrLoseViews(const Series& series, const Departure& key) {
-  Ledger ledger = series.ReadLedger();
-  Verdict verdict = Verdict::kRemove;
-  if (key.span.is_day()) {
-    verdict = RollUpViewsOfDay(series, ledger, key);
   } else {
     ledger.NoteLost(key.span, Measure::kViews);
   }

@@ -28,8 +28,7 @@ struct Departure {
 
 using Verdict = keyspace::SeriesHooks::Verdict;
 
-// These leave the key itself to the caller. Only an expiry can be told to keep it.
-Verdict RollUpOrLoseVisitors(const Series& series, const Departure& key);
-Verdict RollUpOrLoseViews(const Series& series, const Departure& key);
+// Leaves the key itself to the caller. Only an expiry can be told to keep it.
+Verdict RollUpOrLose(const Series& series, Measure measure, const Departure& key);
 
 }  // namespace footfall::series

@@ -91,12 +91,13 @@ RunMap Series::KeysIn(Measure measure, int first_number, int last_number) const 
 bool Series::HoldsMoreThanItsDays(Span roll_up) const {
   keyspace::SketchList days;
   ForEachKey(Measure::kVisitors, KeysIn(Measure::kVisitors, roll_up.days()),
-             [&](keyspace::KeyHandle& key, Span) { days.Add(key.value()).IgnoreError(); });
+             [&](keyspace::KeyHandle& key, Span) { days.AddGenuine(key.value()).IgnoreError(); });
   const std::string key_name = KeyName(Measure::kVisitors, roll_up);
   const keyspace::KeyHandle key = Open(key_name);
   if (!key.exists() || !Holds(key.value(), Measure::kVisitors)) return false;
   keyspace::SketchList own;
-  return !own.Add(key.value()).ok() || !hll::Covers(days.sketches(), *own.sketches().front());
+  return !own.AddGenuine(key.value()).ok() ||
+         !hll::Covers(days.sketches(), *own.sketches().front());
 }
 
 Ledger Series::ReadLedger() const {

@@ -54,6 +54,12 @@ class Series {
   const keyspace::Database& database() const { return database_; }
   int shard() const { return place_.shard; }
   Day Today() const { return policy_.zone.DayAt(database_.context().now_ms); }
+  // The time and the day by which the policy keeps data. They are the present ones, unless the
+  // clock has just jumped ahead.
+  std::int64_t RetentionTime() const {
+    return database_.partition(shard()).RetentionTime(database_.context().now_ms);
+  }
+  Day RetentionDay() const { return policy_.zone.DayAt(RetentionTime()); }
 
   // What the directory has. These are good until a key of the series is made or removed.
   keyspace::Prefix* FindPrefix(Measure measure) const;

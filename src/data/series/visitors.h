@@ -14,8 +14,8 @@ namespace footfall::series {
 // The union of the sketches that a read has found. It refers to their keys until it is detached.
 class Visitors {
  public:
-  // Fails as Value::DecodeSketch does.
-  absl::Status Add(const keyspace::Value& value) { return list_.Add(value); }
+  // Fails as SketchList::AddGenuine does.
+  absl::Status Add(const keyspace::Value& value) { return list_.AddGenuine(value); }
   void Add(std::shared_ptr<const hll::Sketch> sketch) {
     list_.Add(*shared_.emplace_back(std::move(sketch)));
   }

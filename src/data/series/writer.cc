@@ -39,8 +39,7 @@ void RemoveStaleViews(const Series& series, Ledger& ledger, Day day) {
 }
 
 std::optional<Failure> Write(const keyspace::Database& database, const Series& series, Day day,
-                             const Spans& targets, std::int64_t views,
-                             absl::FunctionRef<void(KeyHandle&, bool is_new)> change) {
+                             const Spans& targets, std::int64_t views, Addition::Change change) {
   RemoveExpiredTargets(database, series, targets);
   if (auto other = series.HasSketch() ? std::nullopt : series.FindSharerOfViews()) {
     return Failure{Failure::Kind::kSharesViews, *std::move(other)};
@@ -66,7 +65,7 @@ std::optional<Failure> AddVisitors(const keyspace::Database& database, const Ser
                                    Day day, const Spans& targets,
                                    std::span<const hll::Register> visitors) {
   const std::int64_t views = series.policy().count_views ? std::ssize(visitors) : 0;
-  return Write(database, series, day, targets, views, [&](KeyHandle& key, bool /*is_new*/) {
+  return Write(database, series, day, targets, views, [&](KeyHandle& key, Span, bool /*is_new*/) {
     absl::InlinedVector<hll::Register, 16> copy(visitors.begin(), visitors.end());
     RaiseSketch(series.database(), key, copy);
   });
@@ -74,7 +73,7 @@ std::optional<Failure> AddVisitors(const keyspace::Database& database, const Ser
 
 std::optional<Failure> MergeVisitors(const keyspace::Database& database, const Series& series,
                                      Day day, const Spans& targets, const hll::Sketch& visitors) {
-  return Write(database, series, day, targets, /*views=*/0, [&](KeyHandle& key, bool is_new) {
+  return Write(database, series, day, targets, /*views=*/0, [&](KeyHandle& key, Span, bool is_new) {
     if (!is_new && hll::Covers({{key.value().sketch()}}, visitors)) return;
     key.Modify([&](keyspace::Value& value) {
       value.sketch()->Merge({{&visitors}}, database.keyspace().sparse_max_bytes());

@@ -23,7 +23,9 @@ void RefuseSketch(Call& call, const absl::Status& why) {
                          : "WRONGTYPE Key is not a valid HyperLogLog string value.");
 }
 
-bool HoldsSketch(const KeyHandle& key) { return key.exists() && key.value().sketch() != nullptr; }
+bool IsHeldAsSketch(const KeyHandle& key) {
+  return key.exists() && key.value().sketch() != nullptr;
+}
 
 // A new sketch for a missing key, or else what its bytes say. Empty if it has replied with an
 // error.
@@ -51,8 +53,9 @@ bool ReadSketches(Call& call, std::span<const keyspace::Key> keys, keyspace::Ske
 // For a key that has just been created, and logged. The log already has what policies once said.
 void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
   if (call.worker().replaying()) return;
+  const keyspace::Partition& home = call.database().partition(call.keys().front().shard());
   const std::int64_t deadline_ms =
-      series::DeadlineOfNewKey(key.name(), call.policies(), call.now_ms());
+      series::DeadlineOfNewKey(key.name(), call.policies(), home.RetentionTime(call.now_ms()));
   if (deadline_ms == keyspace::kNoDeadline) return;
   key.ExpireAt(deadline_ms);
   LogDeadline(call, key);
@@ -68,7 +71,7 @@ void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
   KeyHandle key = call.OpenFirstKey();
   const bool is_new = !key.exists();
 
-  if (HoldsSketch(key)) {
+  if (IsHeldAsSketch(key)) {
     // Most visits raise nothing, and then need not pass the gate.
     rising = rising.first(key.value().sketch()->registers().KeepUncovered(rising));
     if (rising.empty()) return call.reply().Integer(0);
@@ -102,7 +105,7 @@ void PfMerge(Call& call) {
   KeyHandle destination = call.OpenFirstKey();
   const bool is_new = !destination.exists();
   std::optional<hll::Sketch> replacement;
-  if (!HoldsSketch(destination)) {
+  if (!IsHeldAsSketch(destination)) {
     replacement = NewOrDecoded(call, destination);
     if (!replacement) return;
   }

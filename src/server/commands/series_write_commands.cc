@@ -27,13 +27,13 @@ std::optional<Event> ReadEvent(Call& call, const series::Series& series) {
   const auto time = calendar::ParseEventTime(call.arg(2), policy.zone, call.now_ms());
   if (!time.ok()) return Refuse(call, fmt::format("ERR {}", Message(time.status())));
 
-  const calendar::Day today = series.Today();
   if (time->is_far_ahead) {
     call.worker().counters.future_events.Add();
-    return Refuse(call,
-                  fmt::format("FUTURE Time {} is more than a day ahead; today is {} in {}",
-                              Quoted(call.arg(2)), calendar::Label(today), policy.zone.name()));
+    return Refuse(call, fmt::format("FUTURE Time {} is more than a day ahead; today is {} in {}",
+                                    Quoted(call.arg(2)), calendar::Label(series.Today()),
+                                    policy.zone.name()));
   }
+  const calendar::Day today = series.RetentionDay();
   series::Spans targets = series::TargetsOf(policy, time->day, today);
   if (targets.empty() || !targets.front().is_day()) call.worker().counters.late_events.Add();
   if (targets.empty()) {
@@ -74,7 +74,8 @@ void FindTodaysKeys(Request& request, Worker& worker) {
            (user.unrestricted() || user.MayAccess(key.name(), acl::Access::kWrite));
   };
   keyspace::KeyHandle sketch = call.Open(today->keys().front());
-  if (!is_ready(sketch) || sketch.value().sketch() == nullptr) return false;
+  const hll::Sketch* visitors = is_ready(sketch) ? sketch.value().sketch() : nullptr;
+  if (visitors == nullptr || !visitors->registers().AreGenuine()) return false;
 
   const keyspace::Database database = call.database();
   if (today->keys().size() > 1) {
@@ -111,7 +112,10 @@ std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketc
     }
     all.Merge({{&*sketch}}, call.settings().hll_sparse_max_bytes);
   }
-  return all;
+  if (all.registers().AreGenuine()) return all;
+  return Refuse(call,
+                "ERR invalid sketch: its registers are higher than any visitors can make them; "
+                "expected a reply such as that to UV.SKETCH uv:{home} today");
 }
 
 void UvMerge(Call& call) {

@@ -141,6 +141,13 @@ std::uint64_t Registers::Estimate() const {
   return Union(*this).Estimate();
 }
 
+// One visitor in 2^39 gives an inexact rank.
+bool Registers::AreHighRanksGenuine() const {
+  constexpr std::uint32_t kMostInexactRanks = 256;
+  return CurrentTally().inexact <= kMostInexactRanks &&
+         std::ranges::max(Union(*this).ranks()) <= kMaxHashedRank;
+}
+
 std::optional<std::uint64_t> Registers::EstimateWith(const Registers& other) const {
   if (form_ != Form::kLarge || other.form_ != Form::kLarge) return std::nullopt;
   const std::optional<Tally> tally = storage_.large->TallyWith(*other.storage_.large);

@@ -75,6 +75,12 @@ class Registers {
   // That of their union, by a short way that only two large forms have.
   std::optional<std::uint64_t> EstimateWith(const Registers& other) const;
 
+  // False if no visitors can have given these registers, so that their count means nothing: a rank
+  // is beyond the hash's, or so many are near it that the count would be over 10^14.
+  bool AreGenuine() const {
+    return form_ != Form::kLarge || storage_.large->tally().inexact == 0 || AreHighRanksGenuine();
+  }
+
   // Unlike addresses(), it does not wait for the header.
   void PrefetchHeader() const {
     if (form_ == Form::kTiny) return;
@@ -110,6 +116,7 @@ class Registers {
   void Adopt(std::unique_ptr<LargeForm> large);
   void Outgrow(Slot slot, Register r);
   Tally CurrentTally() const;
+  bool AreHighRanksGenuine() const;
 
   Storage storage_{.tiny = {}};
   Form form_ = Form::kTiny;

@@ -136,5 +136,20 @@ TEST_F(SeriesTest, InfoGivesTheExtentOfTheData) {
   EXPECT_GT(std::stoi(Ask("UV.INFO uv", "bytes")), 4 * one_day);
 }
 
+TEST_F(SeriesTest, DaysThatAnApplicationsOwnRollUpMayHoldCannotBeDeleted) {
+  Run("PFADD app:20261031 ann");
+  Run("PFADD app:20261105 robot");
+  Run("PFADD app:20261106 bob");
+  Run("PFMERGE app:month:202611 app:20261105 app:20261106");
+  EXPECT_THAT(ErrorOf("UV.DEL app 2026-11-05"), HasSubstr("app:month:202611"));
+  Run("DEL app:20261105");
+  EXPECT_THAT(ErrorOf("UV.DEL app 2026-11-05"), HasSubstr("app:month:202611"));
+
+  EXPECT_EQ(Ask("UV.DEL app 2026-10-31"), "1");
+  EXPECT_EQ(Ask("UV.DEL app 2026-11-20"), "0");
+  Run("UV.DEL app 2026-11");
+  EXPECT_EQ(Ask("DBSIZE"), "0");
+}
+
 }  // namespace
 }  // namespace footfall::test

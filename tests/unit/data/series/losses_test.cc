@@ -304,6 +304,10 @@ TEST_F(LossTest, ReservedKeysAreHiddenAndCannotBeWritten) {
   PassDays(4);
   EXPECT_THAT(ReservedKeys(), ElementsAre("0 __footfall:ledger:short", "0 __footfall:policies"));
   EXPECT_EQ(Ask("KEYS *") + Ask("DBSIZE") + Ask("RANDOMKEY") + Ask("SCAN 0"), R"([]0null["0",[]])");
+  for (const char* line : {"GET __footfall:policies", "DUMP __footfall:ledger:short",
+                           "EVAL \"return redis.call('get', '__footfall:policies')\" 0"}) {
+    EXPECT_EQ(Run(line), Null()) << line;
+  }
   Run("SET k v");
   for (const char* line :
        {"SET __footfall:policies x", "DEL k __footfall:ledger:short", "RENAME k __footfall:new",
