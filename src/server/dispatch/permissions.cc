@@ -5,14 +5,13 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "server/sessions/registry.h"
 
 namespace footfall::dispatch {
 namespace {
 
 using Reason = acl::Denial::Reason;
-
-constexpr std::string_view kKeyDenied = "No permissions to access a key";
 
 bool IsOpenToAll(const acl::User& user) { return user.enabled() && !user.has_password(); }
 
@@ -41,14 +40,26 @@ std::optional<Forbidden> FindForbiddenChannel(const acl::User& user, const Reque
   return std::nullopt;
 }
 
-std::string RevokedSinceQueueing(Reason reason) {
+// Clients match on Redis's words, so the key or channel comes after them. It has to be named,
+// because the keys of a series or a script are not among the arguments that the client sent.
+std::string Explain(const Forbidden& forbidden, const acl::User& user) {
+  if (forbidden.reason == Reason::kCommand) {
+    return fmt::format("User {} has no permissions to run the '{}' command", user.name(),
+                       forbidden.object);
+  }
+  return fmt::format("No permissions to access a {}: {}",
+                     forbidden.reason == Reason::kKey ? "key" : "channel",
+                     Quoted(forbidden.object));
+}
+
+std::string ExplainRevokedSinceQueueing(const Forbidden& forbidden) {
   std::string_view action = "execute the command or subcommand";
-  if (reason == Reason::kKey) action = "touch the specified keys";
-  if (reason == Reason::kChannel) action = "access one of the channels used as arguments";
+  if (forbidden.reason == Reason::kKey) action = "touch the specified keys";
+  if (forbidden.reason == Reason::kChannel) action = "access one of the channels used as arguments";
   return fmt::format(
       "ACLs rules changed between the moment the transaction was accumulated and the EXEC call. "
-      "This command is no longer allowed for the following reason: no permission to {}",
-      action);
+      "This command is no longer allowed for the following reason: no permission to {}: {}",
+      action, Quoted(forbidden.object));
 }
 
 bool MayStayConnected(Session& session, const acl::Users& users) {
@@ -119,18 +130,15 @@ std::optional<Forbidden> FindForbidden(const acl::User& user, const Request& req
   const std::optional<Forbidden> forbidden = FindForbidden(user, request, worker);
   if (!forbidden) return std::nullopt;
   LogDenial(worker, request.session, origin, *forbidden, user.name());
-  if (origin == Origin::kTransaction) return RevokedSinceQueueing(forbidden->reason);
-  if (forbidden->reason == Reason::kKey) return std::string{kKeyDenied};
-  if (forbidden->reason == Reason::kChannel) return "No permissions to access a channel";
-  return fmt::format("User {} has no permissions to run the '{}' command", user.name(),
-                     forbidden->object);
+  if (origin == Origin::kTransaction) return ExplainRevokedSinceQueueing(*forbidden);
+  return Explain(*forbidden, user);
 }
 
 void DenyKey(Call& call, std::string_view name) {
   const Session& session = call.session();
-  LogDenial(call.worker(), session, call.origin(), {Reason::kKey, std::string{name}},
-            session.user->name());
-  call.reply().Error(fmt::format("NOPERM {}", kKeyDenied));
+  const Forbidden forbidden{Reason::kKey, std::string{name}};
+  LogDenial(call.worker(), session, call.origin(), forbidden, session.user->name());
+  call.reply().Error("NOPERM " + Explain(forbidden, *session.user));
 }
 
 void DisconnectRevoked(Call& call) {

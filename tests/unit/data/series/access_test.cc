@@ -13,7 +13,9 @@ class SeriesAccessTest : public SeriesTest {
     ASSERT_EQ(Run("AUTH app any"), Ok());
   }
 
-  const std::string denied_ = "NOPERM No permissions to access a key";
+  static std::string Denial(std::string_view key) {
+    return fmt::format("NOPERM No permissions to access a key: \"{}\"", key);
+  }
 };
 
 TEST_F(SeriesAccessTest, TheDerivedKeysAreCheckedAndNotTheName) {
@@ -22,9 +24,11 @@ TEST_F(SeriesAccessTest, TheDerivedKeysAreCheckedAndNotTheName) {
   EXPECT_EQ(Ask("UV.COUNT uv:a 7d"), "1");
   for (const char* line :
        {"UV.ADD uv:b * ann", "UV.COUNT uv:a uv:b 7d", "UV.REPORT uv:b all", "UV.TREND uv:b 7d DAY",
-        "UV.OVERLAP uv:a 7d uv:b 7d", "UV.SKETCH uv:b 7d", "UV.ADD uv:c * ann"}) {
-    EXPECT_EQ(ErrorOf(line), denied_) << line;
+        "UV.OVERLAP uv:a 7d uv:b 7d", "UV.SKETCH uv:b 7d"}) {
+    EXPECT_THAT(ErrorOf(line), testing::AnyOf(Denial("uv:b:20261101"), Denial("uv:b:20261107")))
+        << line;
   }
+  EXPECT_EQ(ErrorOf("UV.ADD uv:c * ann"), Denial("pv:c:20261107"));
   EXPECT_THAT(Ask("ACL LOG 1"), testing::HasSubstr(R"("object":"pv:c:20261107")"));
   EXPECT_EQ(client_->RunWords({"UV.MERGE", "uv:c", "*", Run("UV.SKETCH uv:a 7d").text}), Ok());
 }
@@ -34,7 +38,7 @@ TEST_F(SeriesAccessTest, AReaderWithoutTheViewsGetsNil) {
   LogInWith("%R~uv:*");
   EXPECT_EQ(Ask("UV.TREND uv today DAY"), R"([["2026-11-07",1,null,"ok"]])");
   EXPECT_EQ(Ask("UV.REPORT uv today", "views"), "null");
-  EXPECT_EQ(ErrorOf("UV.ADD uv * bob"), denied_);
+  EXPECT_EQ(ErrorOf("UV.ADD uv * bob"), Denial("uv:20261107"));
 }
 
 TEST_F(SeriesAccessTest, RollUpsAreCheckedWhenTheyAreUsed) {
@@ -42,8 +46,8 @@ TEST_F(SeriesAccessTest, RollUpsAreCheckedWhenTheyAreUsed) {
   LogInWith("~?v:2026????");
   EXPECT_EQ(Run("UV.ADD uv * bob"), Ok());
   EXPECT_EQ(Ask("UV.COUNT uv this-week"), "1");
-  EXPECT_EQ(ErrorOf("UV.COUNT uv last-week"), denied_);
-  EXPECT_EQ(ErrorOf("UV.ADD uv 2026-10-30 bob"), denied_);
+  EXPECT_EQ(ErrorOf("UV.COUNT uv last-week"), Denial("uv:week:2026W44"));
+  EXPECT_EQ(ErrorOf("UV.ADD uv 2026-10-30 bob"), Denial("uv:all"));
 }
 
 TEST_F(SeriesAccessTest, RawBytesAreInTheStringCategory) {
@@ -61,7 +65,7 @@ TEST_F(SeriesAccessTest, ADenialIsKnownBeforeTheCommandRuns) {
   EXPECT_EQ(Run("ACL DRYRUN app UV.ADD uv * ann"),
             Bulk("User app has no permissions to access the 'pv:20261107' key"));
   Run("MULTI");
-  EXPECT_EQ(ErrorOf("UV.ADD uv * ann"), denied_);
+  EXPECT_EQ(ErrorOf("UV.ADD uv * ann"), Denial("pv:20261107"));
   EXPECT_THAT(ErrorOf("EXEC"), StartsWith("EXECABORT"));
 }
 

@@ -37,12 +37,14 @@ class AclTest : public CommandTest {
     return Err(fmt::format("NOPERM User ann has no permissions to run the '{}' command", command));
   }
 
+  static Reply MayNotAccess(std::string_view key) {
+    return Err(fmt::format("NOPERM No permissions to access a key: \"{}\"", key));
+  }
+
   static bool IsDisconnected(TestClient& client) {
     client.Receive();
     return client.closed();
   }
-
-  const Reply no_key_ = Err("NOPERM No permissions to access a key");
 };
 
 TEST_F(AclTest, ACounterOfVisitorsCannotForgeASketch) {
@@ -52,28 +54,70 @@ TEST_F(AclTest, ACounterOfVisitorsCannotForgeASketch) {
   EXPECT_EQ(ann.Run("SET uv:week HYLL"), MayNotRun("set"));
   EXPECT_EQ(ann.Run("SETRANGE uv:week 8 x"), MayNotRun("setrange"));
   EXPECT_EQ(ann.Run("RESTORE uv:week 0 x REPLACE"), MayNotRun("restore"));
-  EXPECT_EQ(ann.Run("PFADD other a"), no_key_);
-  EXPECT_EQ(ann.Run("PFMERGE uv:week other"), no_key_);
+  EXPECT_EQ(ann.Run("PFADD other a"), MayNotAccess("other"));
+  EXPECT_EQ(ann.Run("PFMERGE uv:week other"), MayNotAccess("other"));
   EXPECT_EQ(ann.Run("PFCOUNT uv:week"), Integer(2));
 }
 
-TEST_F(AclTest, TheManualsUsersHaveTheRightsThatItSays) {
-  std::istringstream manual(ReadFile(SourcePath("docs/security.md")));
-  for (std::string line; std::getline(manual, line);) {
-    if (line.starts_with("user ")) {
-      ASSERT_EQ(Run("ACL SET" + line), Ok());
+// The users of docs/security.md. tests/clients runs real clients as them.
+class ManualsUsersTest : public AclTest {
+ protected:
+  ManualsUsersTest() {
+    EXPECT_EQ(Run("UV.POLICY SET uv* count-views yes"), Ok());
+    std::istringstream manual(ReadFile(SourcePath("docs/security.md")));
+    for (std::string line; std::getline(manual, line);) {
+      if (!line.starts_with("user ")) continue;
+      EXPECT_EQ(Run("ACL SET" + line), Ok());
     }
   }
-  TestClient& client = Connect();
-  EXPECT_EQ(client.Run("PING"), Err("NOAUTH Authentication required."));
-  ASSERT_EQ(client.Run("AUTH writer WRITER-PASSWORD"), Ok());
-  EXPECT_EQ(client.Run("PFADD uv:mon a"), Integer(1));
-  EXPECT_EQ(client.Run("EXPIRE uv:mon 60"), Integer(1));
-  EXPECT_THAT(client.Run("APPEND uv:mon x").text, testing::StartsWith("NOPERM"));
-  ASSERT_EQ(client.Run("AUTH reader READER-PASSWORD"), Ok());
-  EXPECT_EQ(client.Run("PFCOUNT uv:mon"), Integer(1));
-  EXPECT_THAT(client.Run("PFADD uv:mon b").text, testing::StartsWith("NOPERM"));
-  EXPECT_THAT(client.Run("CLIENT KILL USER writer").text, testing::StartsWith("NOPERM"));
+
+  TestClient& ConnectWith(const std::string& login) {
+    TestClient& client = Connect();
+    EXPECT_EQ(client.Run("AUTH " + login), Ok());
+    return client;
+  }
+};
+
+TEST_F(ManualsUsersTest, TheWriterCountsAndTheReaderReads) {
+  EXPECT_EQ(Connect().Run("PING"), Err("NOAUTH Authentication required."));
+  TestClient& writer = ConnectWith("writer WRITER-PASSWORD");
+  EXPECT_EQ(writer.Run("PFADD uv:mon ann"), Integer(1));
+  EXPECT_EQ(writer.Run("UV.ADD uv:{home} 2020-01-01 ann ann"), Ok());
+  EXPECT_EQ(writer.Run("UV.ADD app 2020-01-01 ann"), MayNotAccess("app:20200101"));
+
+  TestClient& reader = ConnectWith("reader READER-PASSWORD");
+  EXPECT_EQ(reader.Run("PFCOUNT uv:mon"), Integer(1));
+  EXPECT_EQ(reader.Run("UV.TREND uv:{home} 2020-01-01 DAY"),
+            Array({Array({Bulk("2020-01-01"), Integer(1), Integer(2), Bulk("ok")})}));
+  EXPECT_EQ(reader.Run("UV.COUNT app 2020-01-01"), MayNotAccess("app:20200101"));
+}
+
+// This goes through the table, so that it covers each new command that a category lets in.
+TEST_F(ManualsUsersTest, OnlyTheWriterChangesAnythingAndOnlyByAddingVisitors) {
+  const auto writer = services().users.Find("writer");
+  const auto reader = services().users.Find("reader");
+  for (const dispatch::Command& command : services().table.all()) {
+    const bool is_for_operators = command.Is(dispatch::kAdmin) && command.name != "role";
+    const bool counts = (command.acl & acl::kHyperLogLog) != 0 && !is_for_operators;
+    const bool changes = command.Is(dispatch::kWrite | dispatch::kPublishes);
+    if (!counts && !changes && !is_for_operators) continue;
+    EXPECT_EQ(writer->MayRun(command.id, ""), counts) << command.name;
+    EXPECT_EQ(reader->MayRun(command.id, ""), counts && !changes) << command.name;
+  }
+}
+
+TEST_F(ManualsUsersTest, NeitherCanRemoveForgeOrListDataOrAnnounceAFailover) {
+  for (const char* login : {"writer WRITER-PASSWORD", "reader READER-PASSWORD"}) {
+    TestClient& client = ConnectWith(login);
+    for (const char* line :
+         {"UV.POLICY SET uv* keep-days 1", "UV.POLICY DEL uv*", "UV.POLICY APPLY uv*",
+          "UV.DEL uv:a all", "UV.RENAME uv:a uv:b", "UV.MERGE uv:a * x", "EXPIRE uv:a 0",
+          "SET uv:a x", "PFDEBUG GETREG uv:a", "SCAN 0", "CLUSTER GETKEYSINSLOT 0 1",
+          "CONFIG GET masterauth", "PUBLISH __Booksleeve_MasterChanged *",
+          "SUBSCRIBE __sentinel__:hello", "PSUBSCRIBE *"}) {
+      EXPECT_THAT(client.Run(line).text, testing::StartsWith("NOPERM")) << login << ": " << line;
+    }
+  }
 }
 
 // Each key is named for the least access that it needs: r, w, rw, or any. Redis asks for the same,
@@ -139,7 +183,7 @@ TEST_F(AclTest, ADeniedCommandDoomsItsTransaction) {
   TestClient& ann = LogIn("ann", "+@transaction +pfadd ~uv:*");
   ann.Run("MULTI");
   ann.Run("PFADD uv:mon a");
-  EXPECT_EQ(ann.Run("PFADD other a"), no_key_);
+  EXPECT_EQ(ann.Run("PFADD other a"), MayNotAccess("other"));
   EXPECT_THAT(ann.Run("EXEC").text, testing::StartsWith("EXECABORT"));
   EXPECT_EQ(Run("DBSIZE"), Integer(0));
   EXPECT_EQ(Denials(), Words{"1 key multi other ann"});
@@ -152,7 +196,7 @@ TEST_F(AclTest, ARightRevokedAfterQueueingIsGoneAtExec) {
   EXPECT_EQ(ann.Run("EXEC"),
             Array({Err("NOPERM ACLs rules changed between the moment the transaction was "
                        "accumulated and the EXEC call. This command is no longer allowed for the "
-                       "following reason: no permission to touch the specified keys"),
+                       "following reason: no permission to touch the specified keys: \"a\""),
                    Integer(1)}));
   EXPECT_EQ(Run("EXISTS a"), Integer(0));
   EXPECT_EQ(Denials(), Words{"1 key multi a ann"});
@@ -171,6 +215,13 @@ TEST_F(AclTest, RulesHoldInsideScripts) {
   EXPECT_EQ(Run("DBSIZE"), Integer(1));
   EXPECT_EQ(Denials(),
             (Words{"1 channel lua news ann", "1 key lua other ann", "1 command lua set ann"}));
+  EXPECT_THAT(eval("'pfadd', 'other'").text, testing::HasSubstr(R"(access a key: "other")"));
+}
+
+TEST_F(AclTest, ADeniedKeyIsNamedOnOneShortLine) {
+  TestClient& ann = LogIn("ann", "+get");
+  EXPECT_EQ(ann.RunWords({"GET", "a\r\n+OK"}), MayNotAccess(R"(a\r\n+OK)"));
+  EXPECT_LT(ann.RunWords({"GET", std::string(10'000, 'k')}).text.size(), 200);
 }
 
 TEST_F(AclTest, DeletingAUserDisconnectsItsClients) {
@@ -204,7 +255,7 @@ TEST_F(AclTest, ASubscriberThatLosesAChannelIsDisconnected) {
   TestClient& keeps = subscriber("SUBSCRIBE a");
   TestClient& loses = subscriber("SUBSCRIBE b");
   TestClient& loses_pattern = subscriber("PSUBSCRIBE c*");
-  EXPECT_EQ(keeps.Run("PSUBSCRIBE c?"), Err("NOPERM No permissions to access a channel"));
+  EXPECT_EQ(keeps.Run("PSUBSCRIBE c?"), Err(R"(NOPERM No permissions to access a channel: "c?")"));
 
   Run("ACL SETUSER ann resetchannels &a &c?");
   EXPECT_FALSE(IsDisconnected(keeps));
