@@ -2,6 +2,8 @@
 footfall_test(clients
   SOURCES
     dashboard_test.cc
+    deployment.cc
+    examples_test.cc
     exporter_test.cc
     failover_test.cc
     library_test.cc

@@ -28,4 +28,8 @@ inline constexpr std::array kLogins = {
     Login{.name = "User", .user = "counter", .password = "sesame"},
 };
 
+// Users of docs/security.md, which a Deployment has.
+inline constexpr Login kWriter{.name = "Writer", .user = "writer", .password = "WRITER-PASSWORD"};
+inline constexpr Login kReader{.name = "Reader", .user = "reader", .password = "READER-PASSWORD"};
+
 }  // namespace footfall::test

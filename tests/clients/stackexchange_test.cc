@@ -2,11 +2,14 @@
 // they read from the replies. They send a whole handshake without waiting for any reply.
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "clients/deployment.h"
 #include "clients/login.h"
 #include "integration/harness/server_process.h"
 
@@ -20,6 +23,10 @@ using testing::ResultOf;
 using ReplyMatcher = testing::Matcher<const Reply&>;
 
 ReplyMatcher HasType(char type) { return Field("type", &Reply::type, type); }
+
+ReplyMatcher HasText(const std::string& pattern) {
+  return Field("text", &Reply::text, testing::ContainsRegex(pattern));
+}
 
 // For a map, or the flat array that stands for one in RESP2.
 ReplyMatcher HasEntry(const std::string& name, const ReplyMatcher& value) {
@@ -37,16 +44,57 @@ ReplyMatcher HasInfo(const std::string& name, const std::string& pattern) {
       name, [name](const Reply& info) { return InfoField(info, name); }, MatchesRegex(pattern));
 }
 
-class StackExchangeTest : public testing::TestWithParam<std::tuple<int, int, Login>> {
- protected:
-  StackExchangeTest() {
-    std::tie(major_, protocol_, login_) = GetParam();
-    server_.Start(login_.ServerFlags());
+// One client's dealings with one primary.
+class Handshake {
+ public:
+  Handshake(int major, int protocol, const Login& login, Topology topology)
+      : major_(major), protocol_(protocol), login_(login), topology_(topology) {}
+
+  // Returns the connection for commands.
+  Client Connect(const ServerProcess& server) {
+    Client commands = server.Connect();
+    if (major_ == 2 && protocol_ == 3) QueueHello();
+    QueueAuth();
+    if (major_ == 3) QueueHello();
+    QueueIdentity();
+    QueueDiscovery();
+    QueueEcho();
+    if (topology_ == Topology::kSentinel) {
+      Queue({"ROLE"}, Field("elements", &Reply::elements, testing::Contains(Bulk("master"))));
+    }
+    SendQueued(commands);
+    if (protocol_ == 2) SubscribeAndQuit(server.Connect());
+    return commands;
+  }
+
+  // It quits both of its connections, which under RESP3 share a socket.
+  void Quit(Client& commands) const {
+    commands.Send(protocol_ == 3 ? Encode({"QUIT"}) + Encode({"QUIT"}) : Encode({"QUIT"}));
+    EXPECT_EQ(commands.ReadUntilClosed(), "+OK\r\n");
+  }
+
+ private:
+  void SubscribeAndQuit(Client subscriptions) {
+    const std::string channel = "__Booksleeve_MasterChanged";
+    QueueAuth();
+    QueueIdentity();
+    QueueEcho();
+    Queue({"SUBSCRIBE", channel}, Array({Bulk("subscribe"), Bulk(channel), Integer(1)}));
+    Queue({"PING"}, Array({Bulk("pong"), Bulk("")}));
+    Queue({"QUIT"}, Ok());
+    SendQueued(subscriptions);
+    EXPECT_EQ(subscriptions.ReadUntilClosed(), "");
   }
 
   void Queue(Words command, ReplyMatcher reply) {
     commands_.push_back(std::move(command));
     replies_.push_back(std::move(reply));
+  }
+
+  // The client does without these replies, so the manual's users need not be allowed them.
+  void QueueDispensable(Words command, const ReplyMatcher& reply) {
+    const bool is_restricted = login_.user == kWriter.user || login_.user == kReader.user;
+    Queue(std::move(command), is_restricted ? HasText("^NOPERM") : reply);
   }
 
   void SendQueued(Client& client) {
@@ -70,7 +118,7 @@ class StackExchangeTest : public testing::TestWithParam<std::tuple<int, int, Log
     if (major_ == 2) hello.insert(hello.end(), {"SETNAME", "web-1"});
     Queue(hello, AllOf(HasType(MapType()), HasEntry("version", Bulk("7.2.4")),
                        HasEntry("proto", Integer(protocol_)), HasEntry("id", HasType(':')),
-                       HasEntry("mode", Bulk("standalone")), HasEntry("role", Bulk("master"))));
+                       HasEntry("mode", Bulk(RedisMode())), HasEntry("role", Bulk("master"))));
   }
 
   void QueueIdentity() {
@@ -81,7 +129,8 @@ class StackExchangeTest : public testing::TestWithParam<std::tuple<int, int, Log
   }
 
   void QueueSetting(const std::string& name, std::string_view value) {
-    Queue({"CONFIG", "GET", name}, Reply{.type = MapType(), .elements = {Bulk(name), Bulk(value)}});
+    QueueDispensable({"CONFIG", "GET", name},
+                     Reply{.type = MapType(), .elements = {Bulk(name), Bulk(value)}});
   }
 
   void QueueDiscovery() {
@@ -91,10 +140,12 @@ class StackExchangeTest : public testing::TestWithParam<std::tuple<int, int, Log
     Queue({"SENTINEL", "MASTERS"}, HasType('-'));
     Queue({"INFO", "replication"}, HasInfo("role", "master"));
     Queue({"INFO", "server"},
-          AllOf(HasInfo("redis_version", "7\\.2\\.4"), HasInfo("redis_mode", "standalone"),
+          AllOf(HasInfo("redis_version", "7\\.2\\.4"), HasInfo("redis_mode", RedisMode()),
                 HasInfo("run_id", "[0-9a-f]{40}")));
-    Queue({"CLUSTER", "NODES"}, Err("ERR This instance has cluster support disabled"));
-    Queue({"GET", "__Booksleeve_TieBreak"}, Null());
+    Queue({"CLUSTER", "NODES"}, HasText(topology_ == Topology::kCluster
+                                            ? "myself,master"
+                                            : "^ERR This instance has cluster support disabled$"));
+    QueueDispensable({"GET", "__Booksleeve_TieBreak"}, Null());
   }
 
   // The echo of a random id tells it that the handshake is over.
@@ -104,43 +155,27 @@ class StackExchangeTest : public testing::TestWithParam<std::tuple<int, int, Log
   }
 
   char MapType() const { return protocol_ == 3 ? '%' : '*'; }
+  std::string RedisMode() const {
+    return topology_ == Topology::kCluster ? "cluster" : "standalone";
+  }
 
-  int major_ = 0;
-  int protocol_ = 0;
+  int major_;
+  int protocol_;
   Login login_;
-  FootfallProcess server_;
-
- private:
+  Topology topology_;
   std::vector<Words> commands_;
   std::vector<ReplyMatcher> replies_;
 };
 
+using StackExchangeTest = testing::TestWithParam<std::tuple<int, int, Login>>;
+
 TEST_P(StackExchangeTest, HandshakeFindsAStandalonePrimary) {
-  Client commands = server_.Connect();
-  if (major_ == 2 && protocol_ == 3) QueueHello();
-  QueueAuth();
-  if (major_ == 3) QueueHello();
-  QueueIdentity();
-  QueueDiscovery();
-  QueueEcho();
-  SendQueued(commands);
-
-  if (protocol_ == 2) {
-    const std::string channel = "__Booksleeve_MasterChanged";
-    Client subscriptions = server_.Connect();
-    QueueAuth();
-    QueueIdentity();
-    QueueEcho();
-    Queue({"SUBSCRIBE", channel}, Array({Bulk("subscribe"), Bulk(channel), Integer(1)}));
-    Queue({"PING"}, Array({Bulk("pong"), Bulk("")}));
-    Queue({"QUIT"}, Ok());
-    SendQueued(subscriptions);
-    EXPECT_EQ(subscriptions.ReadUntilClosed(), "");
-  }
-
-  // It quits both of its connections, which under RESP3 share a socket.
-  commands.Send(protocol_ == 3 ? Encode({"QUIT"}) + Encode({"QUIT"}) : Encode({"QUIT"}));
-  EXPECT_EQ(commands.ReadUntilClosed(), "+OK\r\n");
+  const auto& [major, protocol, login] = GetParam();
+  FootfallProcess server;
+  server.Start(login.ServerFlags());
+  Handshake handshake(major, protocol, login, Topology::kStandalone);
+  Client commands = handshake.Connect(server);
+  handshake.Quit(commands);
 }
 
 std::string HandshakeName(const testing::TestParamInfo<StackExchangeTest::ParamType>& info) {
@@ -152,6 +187,25 @@ INSTANTIATE_TEST_SUITE_P(, StackExchangeTest,
                          testing::Combine(testing::Values(2, 3), testing::Values(2, 3),
                                           testing::ValuesIn(kLogins)),
                          HandshakeName);
+
+using StackExchangeUsersTest = testing::TestWithParam<Topology>;
+
+TEST_P(StackExchangeUsersTest, TheManualsWriterAndReaderFindEachPrimaryAndCount) {
+  const Deployment deployment(GetParam());
+  for (const auto& [primary, tag] : deployment.primaries()) {
+    for (const auto& [major, protocol] : {std::pair(2, 2), {2, 3}, {3, 2}, {3, 3}}) {
+      const std::string series = fmt::format("uv:{}:{}:{}", tag, major, protocol);
+      SCOPED_TRACE(series);
+      Client writer = Handshake(major, protocol, kWriter, GetParam()).Connect(*primary);
+      EXPECT_EQ(writer.Call({"UV.ADD", series, "*", "ann", "bob"}), Ok());
+      Client reader = Handshake(major, protocol, kReader, GetParam()).Connect(*primary);
+      EXPECT_THAT(reader.Call({"UV.REPORT", series, "all"}), HasEntry("views", Integer(2)));
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, StackExchangeUsersTest, testing::ValuesIn(kTopologies),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace footfall::test
