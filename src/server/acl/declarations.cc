@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <vector>
 
+#include "base/io/replace_file.h"
 #include "base/text.h"
 #include "base/words.h"
 
@@ -28,6 +30,12 @@ absl::Status Declare(std::span<const std::string> words, const RuleContext& cont
   }
   users.emplace(name, std::move(user));
   return absl::OkStatus();
+}
+
+absl::Status CheckUserFileSize(const std::filesystem::path& path, std::size_t bytes) {
+  constexpr std::size_t kMaxMebibytes = 64;
+  if (bytes <= kMaxMebibytes << 20) return absl::OkStatus();
+  return Error("{}: over {} MiB is too large for an ACL file", path.string(), kMaxMebibytes);
 }
 
 absl::StatusOr<std::string> ReadText(io::FileSystem& file_system,
@@ -70,9 +78,13 @@ std::vector<std::string> SplitAtBlanks(std::string_view line) {
   return words;
 }
 
+bool IsBlankOrComment(std::span<const std::string> words) {
+  return words.empty() || words[0].starts_with('#');
+}
+
 absl::Status ParseFileLine(std::string_view line, const RuleContext& context, UserMap& users) {
   const std::vector<std::string> words = SplitAtBlanks(line);
-  if (words.empty() || words[0].starts_with('#')) return absl::OkStatus();
+  if (IsBlankOrComment(words)) return absl::OkStatus();
   if (line.find(kNoBreakSpace) != std::string_view::npos) {
     return Error("the line has a no-break space (U+00A0); use plain spaces");
   }
@@ -83,12 +95,6 @@ absl::Status ParseFileLine(std::string_view line, const RuleContext& context, Us
 }
 
 }  // namespace
-
-absl::Status CheckUserFileSize(const std::filesystem::path& path, std::size_t bytes) {
-  constexpr std::size_t kMaxMebibytes = 64;
-  if (bytes <= kMaxMebibytes << 20) return absl::OkStatus();
-  return Error("{}: over {} MiB is too large for an ACL file", path.string(), kMaxMebibytes);
-}
 
 absl::StatusOr<UserMap> ReadUserFile(io::FileSystem& file_system, const std::filesystem::path& path,
                                      const RuleContext& context) {
@@ -102,6 +108,25 @@ absl::StatusOr<UserMap> ReadUserFile(io::FileSystem& file_system, const std::fil
     }
   }
   return users;
+}
+
+absl::Status WriteUserFile(io::FileSystem& file_system, const std::filesystem::path& path,
+                           UserMap users) {
+  // Saving is also the way to replace a file that has been removed or damaged.
+  const std::string old_text = ReadText(file_system, path).value_or("");
+  std::string text;
+  for (std::string_view unread = old_text; !unread.empty();) {
+    const std::string_view line = TakeLine(unread);
+    const std::vector<std::string> words = SplitAtBlanks(line);
+    if (IsBlankOrComment(words)) {
+      text.append(line).push_back('\n');
+    } else if (words.size() > 1) {
+      if (const auto user = users.extract(words[1])) text += user.mapped()->Describe() + '\n';
+    }
+  }
+  for (const auto& [name, user] : users) text += user->Describe() + '\n';
+  FOOTFALL_RETURN_IF_ERROR(CheckUserFileSize(path, text.size()));
+  return io::ReplaceFile(file_system, path, [&](io::Sink& sink) { return sink.Write(text); });
 }
 
 absl::StatusOr<UserMap> ParseUserLines(std::span<const std::string> lines,

@@ -6,7 +6,6 @@
 // with # are skipped. Errors give the number of a rule that is not safe to show.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -22,10 +21,13 @@ namespace footfall::acl {
 
 using UserMap = std::map<std::string, std::shared_ptr<const User>, std::less<>>;
 
-absl::Status CheckUserFileSize(const std::filesystem::path& path, std::size_t bytes);
-
 absl::StatusOr<UserMap> ReadUserFile(io::FileSystem& file_system, const std::filesystem::path& path,
                                      const RuleContext& context);
+
+// Replaces the file atomically. Its comments and blank lines stay, and so does each user's place
+// among them. New users go at the end.
+absl::Status WriteUserFile(io::FileSystem& file_system, const std::filesystem::path& path,
+                           UserMap users);
 
 // Each line is "NAME RULE ...", with the quoting of redis.conf.
 absl::StatusOr<UserMap> ParseUserLines(std::span<const std::string> lines,

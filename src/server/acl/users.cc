@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/check.h"
-#include "base/io/replace_file.h"
 #include "server/acl/password.h"
 
 namespace footfall::acl {
@@ -135,13 +134,9 @@ absl::Status Users::Save() const {
         "would not load. Give requirepass the new password, both with CONFIG SET and in the "
         "configuration, and save again");
   }
-  const UserMap users = users_;
+  UserMap users = users_;
   lock.unlock();
-
-  std::string text;
-  for (const auto& [name, user] : users) text += user->Describe() + '\n';
-  FOOTFALL_RETURN_IF_ERROR(CheckUserFileSize(file_, text.size()));
-  return io::ReplaceFile(file_system_, file_, [&](io::Sink& sink) { return sink.Write(text); });
+  return WriteUserFile(file_system_, file_, std::move(users));
 }
 
 absl::Status Users::CheckHasFile() const {

@@ -103,6 +103,31 @@ TEST_F(FileTest, SaveWritesHashesThatLoadAgain) {
   EXPECT_EQ(List(), before);
 }
 
+TEST_F(FileTest, SaveKeepsCommentsBesideTheirUsers) {
+  ASSERT_EQ(
+      StartFrom("# Zoe's job\r\nuser zoe >abc\n\n  # Leaves in May\nuser bob\nUSER ann\n#end"), "");
+  ASSERT_TRUE(users().Delete(std::vector<std::string_view>{"bob"}).ok());
+  ASSERT_EQ(Set("zoe", "on"), "");
+  const auto line_of = [&](const char* name) { return users().Find(name)->Describe() + '\n'; };
+  const std::string expected = "# Zoe's job\n" + line_of("zoe") + "\n  # Leaves in May\n" +
+                               line_of("ann") + "#end\n" + line_of("default");
+  for (int saves = 0; saves < 2; ++saves) {
+    ASSERT_EQ(Message(users().Save()), "");
+    EXPECT_EQ(ReadFile(path()), expected);
+  }
+}
+
+TEST_F(FileTest, SaveReplacesAFileThatIsGoneOrDamaged) {
+  ASSERT_EQ(StartFrom("user ann\n"), "");
+  const Names before = List();
+  std::filesystem::remove(path());
+  ASSERT_EQ(Message(users().Save()), "");
+  WriteFile(path(), ReadFile(path()) + "user ann on\nuser\nstray words\n");
+  ASSERT_EQ(Message(users().Save()), "");
+  ASSERT_EQ(Message(users().Load()), "");
+  EXPECT_EQ(List(), before);
+}
+
 TEST_F(FileTest, SetUserRefusesWhatAFileCannotHold) {
   for (const char* name : {"#ops", ">secret", "<secret", "!ops"}) {
     EXPECT_EQ(Set(name, "on"), "Usernames can't start with >, <, # or !");
