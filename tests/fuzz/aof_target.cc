@@ -115,8 +115,10 @@ void CheckWholeLog(const Manifest& manifest, const std::vector<std::string>& fil
     const std::filesystem::path path = "log/" + parts[i].name;
     disk.Put(path, files[i]);
     const Replay replay = CheckLogFile(files[i], choice);
-    is_sound = is_sound && replay.status.ok() && (!is_torn || files[i].empty()) &&
-               (replay.summary.good_bytes > 0 || path.extension() != ".rdb");
+    io::StringSource source(files[i]);
+    const bool may_be_empty = path.extension() != ".rdb" && !parts[i].nonempty;
+    is_sound = is_sound && replay.status.ok() && (!is_torn || IsBlank(source).value()) &&
+               (replay.summary.good_bytes > 0 || may_be_empty);
     is_torn = is_torn || !replay.is_clean();
     commands += replay.commands;
   }
@@ -166,7 +168,7 @@ std::vector<std::string> LogSeeds() {
   const std::string visit = Resp({"PFADD", "uv", "ann"});
   const std::string block = Transaction(Resp({"INCR", "n"}) + "#TS:1700000000\r\n" + visit);
   const std::string base = Rdb().substr(0, Rdb().size() - 8);
-  const Manifest three = {Part{"a.rdb", 2}, {{"b b", 2}, {"c", 3}}, {{"old", 1}}};
+  const Manifest three = {Part{"a.rdb", 2}, {{"b b", 2}, {"c", 3, true}}, {{"old", 1}}};
   return {
       fuzz::Choices({0, 0, 0}) + "|f" + visit + "|f" + block,
       fuzz::Choices({9, 5, 40}) + "|f" + visit + "|f" + visit,

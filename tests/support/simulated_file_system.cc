@@ -78,6 +78,11 @@ class SimulatedFileSystem::Writer final : public io::WritableFile {
     return absl::OkStatus();
   }
 
+  bool IsDisplaced() const override {
+    const std::lock_guard lock(owner_.mutex_);
+    return owner_.Find("find", path_).value_or(kRoot) != id_;
+  }
+
   absl::Status Close() override {
     absl::Status status = owner_.Before("close", path_);
     const std::lock_guard lock(owner_.mutex_);
@@ -181,6 +186,11 @@ void SimulatedFileSystem::Put(const Path& path, std::string_view bytes) {
   AddInode(NameFor("put", path).value(), NewFile(bytes), /*is_durable=*/true);
 }
 
+void SimulatedFileSystem::SetModificationTime(const Path& path, std::int64_t unix_ms) {
+  const std::lock_guard lock(mutex_);
+  inodes_[Find("touch", path).value()].modified_ms = unix_ms;
+}
+
 absl::StatusOr<std::unique_ptr<io::Source>> SimulatedFileSystem::OpenForReading(const Path& path) {
   FOOTFALL_RETURN_IF_ERROR(Before("open", path));
   const std::lock_guard lock(mutex_);
@@ -223,6 +233,13 @@ absl::StatusOr<std::vector<std::string>> SimulatedFileSystem::List(const Path& p
     if (name.first == *id) entries.push_back(name.second);
   }
   return entries;
+}
+
+absl::StatusOr<std::int64_t> SimulatedFileSystem::ModificationTime(const Path& path) {
+  const std::lock_guard lock(mutex_);
+  const auto id = Find("open", path);
+  if (!id.ok()) return id.status();
+  return inodes_[*id].modified_ms;
 }
 
 absl::Status SimulatedFileSystem::Rename(const Path& from, const Path& to) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -51,17 +52,20 @@ class SimulatedFileSystem final : public io::FileSystem {
   // Only the process died: everything is still there, and what was unsynced is still unsynced.
   std::unique_ptr<SimulatedFileSystem> AfterCrash() const;
 
-  // These two are not steps.
+  // These are not steps, and nor are ModificationTime and a file's IsDisplaced.
 
   // What a reader would see, or nothing if there is no such file.
   std::string Content(const Path& path) const;
   // Durably gives the name to a new file, and creates the directories on the way.
   void Put(const Path& path, std::string_view bytes);
+  // There is no clock here, so a file's time is 0 until this sets it.
+  void SetModificationTime(const Path& path, std::int64_t unix_ms);
 
   absl::StatusOr<std::unique_ptr<io::Source>> OpenForReading(const Path& path) override;
   absl::StatusOr<std::unique_ptr<io::WritableFile>> Create(const Path& path) override;
   absl::StatusOr<std::unique_ptr<io::WritableFile>> OpenForAppending(const Path& path) override;
   absl::StatusOr<std::vector<std::string>> List(const Path& path) override;
+  absl::StatusOr<std::int64_t> ModificationTime(const Path& path) override;
   absl::Status Rename(const Path& from, const Path& to) override;
   absl::Status Remove(const Path& path) override;
   absl::Status SyncDirectory(const Path& path) override;
@@ -91,6 +95,7 @@ class SimulatedFileSystem final : public io::FileSystem {
     std::string Surviving(std::mt19937_64& random) const;
 
     bool is_directory = false;
+    std::int64_t modified_ms = 0;
     std::string content;
     std::string durable_content;
     std::vector<Edit> unsynced;

@@ -26,6 +26,11 @@ class WritableFile : public Sink {
   // Shortens the file. Writing goes on from its new end.
   virtual absl::Status Truncate(std::uint64_t size_bytes) = 0;
 
+  // Whether its name has stopped leading to all that was written: the file, or a directory on the
+  // way to it, has been removed or replaced, or another program has cut it. Write and Sync would
+  // go on succeeding. It takes one system call, and no disk I/O.
+  virtual bool IsDisplaced() const = 0;
+
   // Must be the last call, whatever it returns.
   virtual absl::Status Close() = 0;
 };
@@ -58,12 +63,16 @@ class FileSystem {
   // The names in a directory, sorted. Fails with kNotFound as OpenForReading does.
   virtual absl::StatusOr<std::vector<std::string>> List(const std::filesystem::path& path) = 0;
 
+  // In Unix milliseconds. Fails with kNotFound as OpenForReading does.
+  virtual absl::StatusOr<std::int64_t> ModificationTime(const std::filesystem::path& path) = 0;
+
   // Replaces `to` atomically if it exists. `from` may be a directory.
   virtual absl::Status Rename(const std::filesystem::path& from,
                               const std::filesystem::path& to) = 0;
 
   virtual absl::Status Remove(const std::filesystem::path& path) = 0;
 
+  // Succeeds on a file system that has no such operation, since nothing more can be done there.
   virtual absl::Status SyncDirectory(const std::filesystem::path& path) = 0;
 
   // Creates `path` and its parents where they are missing, durably.

@@ -9,8 +9,10 @@
 #include <cerrno>
 #include <climits>
 #include <cstdio>
+#include <optional>
 #include <string>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "base/text.h"
@@ -73,6 +75,16 @@ class PosixSource final : public Source {
   fs::path path_;
 };
 
+// It asks for no times, which would make a network file system flush, and a local one stamp the
+// next write. After a failure, errno says why.
+std::optional<struct statx> LookUpInode(const fs::path& path) {
+  struct statx inode {};
+  if (statx(AT_FDCWD, path.c_str(), AT_STATX_DONT_SYNC, STATX_INO | STATX_SIZE, &inode) < 0) {
+    return std::nullopt;
+  }
+  return inode;
+}
+
 class PosixWritableFile final : public WritableFile {
  public:
   // `file` must be in append mode.
@@ -107,6 +119,16 @@ class PosixWritableFile final : public WritableFile {
     return absl::OkStatus();
   }
 
+  bool IsDisplaced() const override {
+    const std::optional<struct statx> found = LookUpInode(path_);
+    if (!found) return errno == ENOENT || errno == ENOTDIR;
+    const auto identity = [](const struct statx& inode) {
+      return std::tuple(inode.stx_dev_major, inode.stx_dev_minor, inode.stx_ino);
+    };
+    return std::cmp_less(found->stx_size, size_) ||
+           (opened_ && identity(*found) != identity(*opened_));
+  }
+
   absl::Status Close() override {
     // Linux frees the descriptor even when it is interrupted, so a retry could close another file.
     if (close(file_.Release()) < 0 && errno != EINTR) return Cannot("close", path_);
@@ -124,6 +146,7 @@ class PosixWritableFile final : public WritableFile {
   fs::path path_;
   off_t size_;
   off_t written_back_ = size_;
+  const std::optional<struct statx> opened_ = LookUpInode(path_);
 };
 
 class PosixDirectoryLock final : public DirectoryLock {
@@ -184,6 +207,12 @@ absl::StatusOr<std::vector<std::string>> PosixFileSystem::List(const fs::path& p
   return names;
 }
 
+absl::StatusOr<std::int64_t> PosixFileSystem::ModificationTime(const fs::path& path) {
+  struct stat inode {};
+  if (stat(path.c_str(), &inode) < 0) return CannotOpen(errno, path);
+  return inode.st_mtim.tv_sec * 1000 + inode.st_mtim.tv_nsec / 1'000'000;
+}
+
 absl::Status PosixFileSystem::Rename(const fs::path& from, const fs::path& to) {
   if (std::rename(from.c_str(), to.c_str()) == 0) return absl::OkStatus();
   const int code = errno;
@@ -196,10 +225,11 @@ absl::Status PosixFileSystem::Remove(const fs::path& path) {
 
 absl::Status PosixFileSystem::SyncDirectory(const fs::path& path) {
   const Descriptor directory(path, O_RDONLY | O_DIRECTORY);
-  if (!directory.is_open() || RetryIfInterrupted([&] { return fsync(directory.get()); }) < 0) {
-    return Cannot("sync the directory", path);
-  }
-  return absl::OkStatus();
+  // Some network and virtual machines' file systems answer EINVAL.
+  const bool done =
+      directory.is_open() &&
+      (RetryIfInterrupted([&] { return fsync(directory.get()); }) == 0 || errno == EINVAL);
+  return done ? absl::OkStatus() : Cannot("sync the directory", path);
 }
 
 absl::Status PosixFileSystem::CreateDirectories(const fs::path& path) {

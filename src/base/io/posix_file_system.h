@@ -16,6 +16,7 @@ class PosixFileSystem final : public FileSystem {
   absl::StatusOr<std::unique_ptr<WritableFile>> OpenForAppending(
       const std::filesystem::path& path) override;
   absl::StatusOr<std::vector<std::string>> List(const std::filesystem::path& path) override;
+  absl::StatusOr<std::int64_t> ModificationTime(const std::filesystem::path& path) override;
   absl::Status Rename(const std::filesystem::path& from, const std::filesystem::path& to) override;
   absl::Status Remove(const std::filesystem::path& path) override;
   absl::Status SyncDirectory(const std::filesystem::path& path) override;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,6 +17,7 @@
 #include "base/io/file_system.h"
 #include "base/status.h"
 #include "data/persistence/options.h"
+#include "data/persistence/snapshot_record.h"
 #include "formats/aof/manifest.h"
 #include "formats/aof/reader.h"
 
@@ -30,6 +32,7 @@ class AofDirectory {
   struct Found {
     std::filesystem::path directory;
     aof::Manifest manifest;
+    std::filesystem::path location;  // For messages: the directory, or Redis 6's single file.
     bool needs_rewrite = false;
   };
 
@@ -38,13 +41,21 @@ class AofDirectory {
   const std::filesystem::path& path() const { return path_; }
   // The files that lead to the data in memory, if there are any.
   const std::optional<aof::Manifest>& manifest() const { return manifest_; }
+  const SnapshotRecord& snapshots() const { return snapshots_; }
 
   // Fails if there are files of the AOF that a manifest should list, and none does.
   absl::StatusOr<std::optional<Found>> Find();
 
-  // Takes over an AOF that has been loaded: cuts off a torn tail, and makes the rest durable. Gives
-  // the file to go on with, or null if a rewrite has to make one.
-  absl::StatusOr<File> Adopt(const Found& found, std::span<const aof::FileSummary> files);
+  // For an AOF that has been loaded, so that a rewrite may replace it. It changes no file.
+  void Claim(const Found& found);
+  // After Claim: cuts off a torn tail, and makes the rest durable. Gives the file to go on with, or
+  // null if a rewrite has to make one. The last of `files` is given that file's size.
+  absl::StatusOr<File> Reopen(const Found& found, std::span<aof::FileSummary> files);
+
+  // One of the files that a start would need, if it has gone. Any thread may call this.
+  std::optional<std::filesystem::path> FindMissingFile() const;
+  // After that, or a displaced file: whatever is in the directory now may be somebody else's.
+  void Disown();
 
   // After a failed sync, a file may read back what is not on disk, so a later start must not append
   // to it. Any thread may call this.
@@ -53,7 +64,8 @@ class AofDirectory {
   // The steps of a rewrite.
   absl::Status Prepare(std::int64_t now_ms);
   aof::Part NewBase() { return NewPart(last_base_, "base.rdb"); }
-  aof::Part NewIncrement() { return NewPart(last_increment_, "incr.aof"); }
+  aof::Part NewIncrement();
+  // The file has its opening frame.
   absl::StatusOr<File> Create(const aof::Part& increment);
   // After a failure either manifest may be the one that a start finds.
   absl::Status Publish(const aof::Manifest& manifest);
@@ -62,11 +74,14 @@ class AofDirectory {
   // After Publish.
   void RemoveUnlisted(std::int64_t now_ms);
 
-  // While the AOF is off, it is up to date for as long as Image::commanded_changes is this.
-  void set_current_at(std::optional<std::uint64_t> changes) { current_at_ = changes; }
-  // For a snapshot that was taken with the AOF off. If that has newer data, the manifest is
-  // renamed, or a start with appendonly on would prefer the AOF.
-  absl::Status YieldToSnapshot(std::uint64_t changes, std::int64_t now_ms);
+  // At the start: the snapshot that belongs here.
+  void NoteSnapshot(const SnapshotFile& snapshot) { snapshots_.Replace(snapshot); }
+  // Before a new snapshot gets its name, and once that is durable. One that is ahead then retires
+  // the AOF.
+  absl::Status ExpectSnapshot(const SnapshotFile& snapshot);
+  absl::Status AcceptSnapshot(const SnapshotFile& snapshot, std::int64_t now_ms);
+  // Renames the manifest, so that a start loads the snapshot.
+  absl::Status Retire(std::int64_t now_ms);
 
  private:
   std::filesystem::path manifest_path() const { return path_ / (prefix_ + ".manifest"); }
@@ -74,6 +89,9 @@ class AofDirectory {
   // It is there until a rewrite that is needed has been made. That also tells a first AOF that is
   // not ready from one that has lost its manifest.
   std::filesystem::path marker_path() const { return path_ / (prefix_ + ".needs-rewrite"); }
+  // It is there while an AOF that was displaced is being written again. A start would otherwise
+  // take that for a first AOF, and load a snapshot that is out of date.
+  std::filesystem::path lost_path() const { return path_ / (prefix_ + ".lost"); }
   // Where Redis kept the whole AOF before version 7.
   std::filesystem::path single_file_path() const { return io::DirectoryOf(path_) / prefix_; }
 
@@ -83,6 +101,7 @@ class AofDirectory {
     bool has_manifest = false;
     bool has_outdated_manifest = false;
     bool has_marker = false;
+    bool is_marked_lost = false;
     bool has_single_file = false;
   };
 
@@ -90,7 +109,12 @@ class AofDirectory {
   std::optional<std::int64_t> SequenceOf(std::string_view name) const;
   absl::StatusOr<Survey> Look() const;
   absl::Status CheckNothingIsUnlisted(const Survey& disk, const aof::Manifest* manifest) const;
+  bool HasAof() const;
   void TakeOwnership();
+  absl::Status MarkLost();
+  void SetManifest(const aof::Manifest& manifest);
+  void Stamp(const aof::Manifest& found, std::span<const aof::FileSummary> files);
+  aof::Manifest AsStored(aof::Manifest manifest) const;
   absl::Status RetireManifest();
   absl::Status RetireSingleFile(std::int64_t now_ms);
   absl::Status MoveOtherAofAside(std::int64_t now_ms);
@@ -104,11 +128,15 @@ class AofDirectory {
   std::optional<aof::Manifest> manifest_;
   std::vector<aof::Part> replaced_;  // Listed once, and not yet removed.
   bool owned_ = false;               // The files there are this run's, to replace as it likes.
+  bool was_disowned_ = false;
   std::unique_ptr<io::DirectoryLock> lock_;
-  std::optional<std::uint64_t> current_at_;
+  SnapshotRecord snapshots_;
   // No name is used twice, as a manifest whose writing failed may still list it.
   std::int64_t last_base_ = 0;
   std::int64_t last_increment_ = 0;
+
+  mutable std::mutex needed_mutex_;  // A leaf. A file leaves `needed_` before it is removed.
+  std::vector<std::filesystem::path> needed_;
 };
 
 }  // namespace footfall::persistence

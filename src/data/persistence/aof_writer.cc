@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdlib>
 #include <iterator>
 #include <utility>
 
@@ -19,9 +18,8 @@ constexpr std::int64_t kSyncPeriodMs = 1000;
 constexpr std::int64_t kMostAtRiskMs = 2000;
 constexpr std::size_t kKeptFrameBytes = std::size_t{1} << 20;
 
-// A clock that was set back must not put off a sync.
 bool HasPassed(std::int64_t period_ms, std::optional<std::int64_t> since_ms, const Clock& clock) {
-  return since_ms && std::abs(clock.NowMillis() - *since_ms) >= period_ms;
+  return since_ms && clock.SteadyMillis() - *since_ms >= period_ms;
 }
 
 }  // namespace
@@ -63,6 +61,7 @@ void AofWriter::Await(changes::Position position, Done done) {
 
 absl::Status AofWriter::Flush() {
   WritePending();
+  CheckFiles();
   Sync();
   return failure();
 }
@@ -76,7 +75,7 @@ void AofWriter::SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t s
   frame_.clear();
   written_ = synced_ = stream_.SkipToCut();
   unsynced_since_ms_.reset();
-  broken_ = false;
+  broken_ = displaced_ = false;
   SetFailure(absl::OkStatus());
   on_ = true;
   Wake();
@@ -141,6 +140,7 @@ absl::Status AofWriter::CloseFile() {
 }
 
 void AofWriter::Run() {
+  std::int64_t checked_ms = 0;
   std::unique_lock lock(mutex_);
   while (!stopped_) {
     woken_.wait(lock, [&] { return wanted_ || on(); });
@@ -154,6 +154,10 @@ void AofWriter::Run() {
     }
     WritePending();
     AnswerWaiters();
+    if (HasPassed(kTick.count(), checked_ms, clock_)) {
+      CheckFiles();
+      checked_ms = clock_.SteadyMillis();
+    }
     if (SyncIsDue()) {
       Sync();
       AnswerWaiters();
@@ -182,6 +186,7 @@ void AofWriter::WritePending() {
 // Needs the write mutex. Records the outcome too.
 absl::Status AofWriter::WriteFrame() {
   absl::Status status = file_->Write(frame_);
+  if (file_->IsDisplaced()) return NoteDisplaced(directory_.path());
   if (status.ok()) {
     file_bytes_ += frame_.size();
     frame_.clear();
@@ -195,8 +200,28 @@ absl::Status AofWriter::WriteFrame() {
   if (!broken_) SetFailure(status);
   if (!status.ok()) return status;
   written_ = frame_end_;
-  if (!unsynced_since_ms_) unsynced_since_ms_ = clock_.NowMillis();
+  if (!unsynced_since_ms_) unsynced_since_ms_ = clock_.SteadyMillis();
   return status;
+}
+
+// A write looks only at its own file, and an idle server would not look at all.
+void AofWriter::CheckFiles() {
+  const std::lock_guard lock(write_mutex_);
+  if (file_ == nullptr || displaced_) return;
+  const std::optional<std::filesystem::path> lost =
+      file_->IsDisplaced() ? directory_.path() : directory_.FindMissingFile();
+  if (lost) NoteDisplaced(*lost).IgnoreError();
+}
+
+// Needs the write mutex. Unlike Break it leaves no marker, since the directory may be another's.
+absl::Status AofWriter::NoteDisplaced(const std::filesystem::path& path) {
+  absl::Status cause = absl::DataLossError(
+      fmt::format("{}: a file of the log has been removed, replaced or cut", path.string()));
+  const std::lock_guard lock(mutex_);
+  broken_ = displaced_ = true;
+  SetFailure(cause);
+  Wake();
+  return cause;
 }
 
 bool AofWriter::SyncIsDue() const {

@@ -9,12 +9,14 @@
 // made on the writer's thread. Either serves all the changes so far: that is the group commit.
 //
 // A failed write is tried again until it succeeds. A failed sync cannot be, since the system may
-// have dropped the data; the file is then broken, and only a rewrite from memory replaces it.
+// have dropped the data; the file is then broken, and only a rewrite from memory replaces it. The
+// same goes for a file that has been removed or replaced, which is checked after every write.
 #pragma once
 
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -47,6 +49,8 @@ class AofWriter {
   bool failing() const { return failing_.load(std::memory_order_relaxed); }
   absl::Status failure() const;
   bool broken() const;
+  // Whether it broke because somebody else has changed its files.
+  bool displaced() const { return displaced_; }
   std::uint64_t file_bytes() const { return file_bytes_; }
 
   // True if the changes so far may be answered. If not, `done` is called from some thread once they
@@ -58,7 +62,7 @@ class AofWriter {
   absl::Status Flush();
 
   // Goes on from the stream's cut in `file`. What came before the cut must be durable elsewhere.
-  void SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes = 0);
+  void SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes);
   // Goes on past the cut in the same file, if there is one.
   void StayInFile();
   // For a file that the manifest on disk may no longer list.
@@ -81,6 +85,8 @@ class AofWriter {
   void Run();
   void WritePending();
   absl::Status WriteFrame();
+  void CheckFiles();
+  absl::Status NoteDisplaced(const std::filesystem::path& path);
   bool SyncIsDue() const;
   void Sync();
   void TurnOff();
@@ -96,6 +102,7 @@ class AofWriter {
   const CurrentOptions& options_;
   std::atomic<bool> on_ = false;
   std::atomic<bool> failing_ = false;
+  std::atomic<bool> displaced_ = false;
 
   // The mutexes are taken in this order. Replacing the file needs the first two, so either is
   // enough to use it, and a write does not wait for a sync.

@@ -9,20 +9,6 @@
 namespace footfall::persistence {
 namespace {
 
-class CountingSink final : public io::Sink {
- public:
-  CountingSink(io::Sink& next, std::uint64_t& bytes) : next_(next), bytes_(bytes) {}
-
-  absl::Status Write(std::string_view bytes) override {
-    bytes_ += bytes.size();
-    return next_.Write(bytes);
-  }
-
- private:
-  io::Sink& next_;
-  std::uint64_t& bytes_;
-};
-
 absl::Status WriteBatch(rdb::Writer& writer, const keyspace::Snapshot::Batch& batch) {
   std::string scratch;
   for (const keyspace::SavedKey& key : batch.keys) {
@@ -37,15 +23,19 @@ absl::Status WriteBatch(rdb::Writer& writer, const keyspace::Snapshot::Batch& ba
 
 }  // namespace
 
-absl::StatusOr<std::uint64_t> Image::WriteFile(io::FileSystem& files,
-                                               const std::filesystem::path& path, bool compress,
-                                               const std::atomic<bool>& cancelled) {
-  std::uint64_t bytes = 0;
+absl::StatusOr<Fingerprint> Image::WriteFile(io::FileSystem& files,
+                                             const std::filesystem::path& path, bool compress,
+                                             const std::atomic<bool>& cancelled,
+                                             const BeforeRenaming& before_renaming) {
+  Fingerprint fingerprint;
   FOOTFALL_RETURN_IF_ERROR(io::ReplaceFile(files, path, [&](io::Sink& file) {
-    CountingSink sink(file, bytes);
-    return Write(sink, compress, cancelled);
+    FingerprintingSink sink(file);
+    absl::Status status = Write(sink, compress, cancelled);
+    fingerprint = sink.fingerprint();
+    if (status.ok() && before_renaming) before_renaming(fingerprint);
+    return status;
   }));
-  return bytes;
+  return fingerprint;
 }
 
 absl::Status Image::Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled,

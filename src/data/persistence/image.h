@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +13,7 @@
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
 #include "data/keyspace/snapshot.h"
+#include "data/persistence/fingerprint.h"
 #include "data/persistence/options.h"
 
 namespace footfall::persistence {
@@ -38,10 +40,12 @@ class Image {
 
   // No shard lock may be held for writing or destroying it.
 
-  // Replaces the file atomically and durably, and returns its size. Gives up, with kCancelled, once
-  // `cancelled` is set. Call it only once.
-  absl::StatusOr<std::uint64_t> WriteFile(io::FileSystem& files, const std::filesystem::path& path,
-                                          bool compress, const std::atomic<bool>& cancelled);
+  // Replaces the file atomically and durably. Gives up, with kCancelled, once `cancelled` is set.
+  // Call it only once.
+  using BeforeRenaming = std::function<void(const Fingerprint&)>;
+  absl::StatusOr<Fingerprint> WriteFile(io::FileSystem& files, const std::filesystem::path& path,
+                                        bool compress, const std::atomic<bool>& cancelled,
+                                        const BeforeRenaming& before_renaming = nullptr);
 
   // The same, to anywhere, and with more fields about the file.
   using Fields = std::vector<std::pair<std::string_view, std::string>>;
@@ -50,7 +54,6 @@ class Image {
 
   const ScriptStore::Sources& scripts() const { return scripts_; }
   std::uint64_t changes() const { return keys_.counters().changes; }
-  std::uint64_t commanded_changes() const { return changes() - keys_.counters().unasked_changes; }
 
  private:
   std::int64_t taken_ms_;

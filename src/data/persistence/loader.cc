@@ -40,8 +40,12 @@ absl::Status Loader::LoadSnapshot() {
 
   rdb::ReadOptions options{.skip_unsupported_types = options_.skip_unsupported_types};
   options.on_aux = std::bind_front(&Loader::OnAux, this);
-  const auto summary = rdb::Read(**file, options, std::bind_front(&Loader::OnRecord, this));
+  FingerprintingSource source(**file);
+  const auto summary = rdb::Read(source, options, std::bind_front(&Loader::OnRecord, this));
   if (!summary.ok()) return Annotate(summary.status(), "cannot load " + path.string());
+  const absl::StatusOr<Fingerprint> fingerprint = source.Finish();
+  if (!fingerprint.ok()) return fingerprint.status();
+  snapshot_fingerprint_ = *fingerprint;
 
   spdlog::info("Loaded {} keys from {}; {} more had expired", summary->keys - expired_keys_,
                path.string(), expired_keys_);
@@ -101,6 +105,11 @@ absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadAof(
 }
 
 absl::Status Loader::CheckTail(const aof::FileSummary& file) const {
+  // Redis and release 0.1 start a file empty, so this may be right.
+  if (file.size_bytes == 0) {
+    spdlog::warn("{} is empty. If anything was written since the last rewrite, it is missing",
+                 file.path.string());
+  }
   if (file.good_bytes == file.size_bytes) return absl::OkStatus();
   const std::string finding =
       fmt::format("{} ends in {} unfinished or zeroed bytes at offset {}", file.path.string(),

@@ -4,12 +4,14 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/io/file_system.h"
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
+#include "data/persistence/fingerprint.h"
 #include "data/persistence/options.h"
 #include "formats/aof/manifest.h"
 #include "formats/aof/reader.h"
@@ -29,6 +31,8 @@ class Loader : private aof::Visitor {
 
   // No file is no error.
   absl::Status LoadSnapshot();
+  // Of the file that that has loaded.
+  const std::optional<Fingerprint>& snapshot_fingerprint() const { return snapshot_fingerprint_; }
 
   // Reads a primary's snapshot into the keyspace's staging, and leaves `in` after it. Returns the
   // database that the primary's stream goes on in.
@@ -42,6 +46,7 @@ class Loader : private aof::Visitor {
   // Whether Footfall wrote any of what has been loaded, and if so whether that was release 0.1.
   bool is_from_footfall() const { return is_from_footfall_; }
   bool is_from_first_release() const { return is_from_footfall_ && !has_ledgers_; }
+  bool has_skipped_commands() const { return !skipped_commands_.empty(); }
 
  private:
   absl::Status OnRecord(const rdb::Record& record) override;
@@ -61,6 +66,7 @@ class Loader : private aof::Visitor {
   bool is_staging_ = false;
   bool is_from_footfall_ = false;
   bool has_ledgers_ = false;
+  std::optional<Fingerprint> snapshot_fingerprint_;
   std::uint64_t expired_keys_ = 0;
   std::map<std::string, std::uint64_t> skipped_commands_;
 };

@@ -4,9 +4,8 @@
 #include <memory>
 #include <utility>
 
-#include <spdlog/spdlog.h>
-
 #include "data/keyspace/shard_lock.h"
+#include "data/persistence/recovery.h"
 
 namespace footfall::persistence {
 
@@ -25,11 +24,8 @@ Persistence::~Persistence() {
 }
 
 absl::Status Persistence::Load(const Replay& replay, series::Catalogue& catalogue) {
-  const Options options = options_();
   Loader loader = NewLoader();
-  FOOTFALL_RETURN_IF_ERROR(LoadFiles(loader, options, replay));
-  saver_.MarkSaved();
-  if (!options.appendonly) directory_.set_current_at(keyspace_.CountChanges());
+  FOOTFALL_RETURN_IF_ERROR(LoadFiles(loader, replay));
   FOOTFALL_RETURN_IF_ERROR(Annotate(StartAof(), "cannot start the log"));
 
   changes::Journal journal(stream_);
@@ -44,25 +40,22 @@ absl::Status Persistence::Load(const Replay& replay, series::Catalogue& catalogu
   return absl::OkStatus();
 }
 
-absl::Status Persistence::LoadFiles(Loader& loader, const Options& options, const Replay& replay) {
-  const absl::StatusOr<std::optional<AofDirectory::Found>> found = directory_.Find();
-  if (!options.appendonly) {
-    if (found.ok() && found->has_value()) {
-      spdlog::warn("The log in {} is not loaded, as appendonly is off. It may have newer data",
-                   (*found)->directory.string());
-    }
-    return loader.LoadSnapshot();
-  }
-  if (!found.ok()) return found.status();
-  if (!found->has_value()) return loader.LoadSnapshot();
+absl::Status Persistence::LoadFiles(Loader& loader, const Replay& replay) {
+  const Options options = options_();
+  absl::StatusOr<std::optional<LoadedAof>> loaded =
+      Recovery(files_, options, directory_, keyspace_, loader, clock_.NowMillis()).Run(replay);
+  if (!loaded.ok()) return loaded.status();
+  std::optional<LoadedAof>& aof = *loaded;
+  // What came from an AOF that is off is still to be saved, so that the snapshot takes its place.
+  saver_.MarkSaved(aof && !options.appendonly ? 0 : keyspace_.CountChanges());
+  if (!aof) return absl::OkStatus();
+  directory_.Claim(aof->found);
+  if (!options.appendonly) return absl::OkStatus();
 
-  const AofDirectory::Found& existing = **found;
-  const auto files = loader.LoadAof(existing.directory, existing.manifest, replay);
-  if (!files.ok()) return files.status();
-  absl::StatusOr<AofDirectory::File> last = directory_.Adopt(existing, *files);
+  absl::StatusOr<AofDirectory::File> last = directory_.Reopen(aof->found, aof->files);
   if (!last.ok() || *last == nullptr) return last.status();
   directory_.RemoveUnlisted(clock_.NowMillis());
-  rewriter_.Resume(*std::move(last), *files);
+  rewriter_.Resume(*std::move(last), aof->files);
   // Redis's base with Footfall's commands after it would be taken for the work of release 0.1.
   if (!loader.is_from_footfall()) rewriter_.Schedule();
   return absl::OkStatus();

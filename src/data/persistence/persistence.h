@@ -23,8 +23,8 @@ class Persistence {
               const Clock& clock, CurrentOptions options);
   ~Persistence();
 
-  // Loads the AOF if appendonly is on and there is one, or else the snapshot. With appendonly on,
-  // it returns once the AOF holds the data. Call it once, before any command runs.
+  // Loads the AOF or the snapshot, as Recovery decides. With appendonly on, it returns once the AOF
+  // holds the data. Call it once, before any command runs.
   absl::Status Load(const Replay& replay, series::Catalogue& catalogue);
 
   // Saves a snapshot instead of any save or rewrite in progress, and waits for it. No shard lock
@@ -45,7 +45,7 @@ class Persistence {
   Saver& saver() { return saver_; }
 
  private:
-  absl::Status LoadFiles(Loader& loader, const Options& options, const Replay& replay);
+  absl::Status LoadFiles(Loader& loader, const Replay& replay);
   absl::Status StartAof();
 
   keyspace::Keyspace& keyspace_;
@@ -55,7 +55,7 @@ class Persistence {
   const CurrentOptions options_;
 
   changes::Stream stream_;
-  SnapshotQueue queue_{keyspace_, scripts_, clock_};
+  SnapshotQueue queue_{keyspace_, scripts_, files_, clock_, options_};
   AofDirectory directory_{files_, options_};
   AofWriter writer_{stream_, directory_, clock_, options_};
   Rewriter rewriter_{queue_, stream_, writer_, directory_, files_, clock_, options_};

@@ -1,11 +1,12 @@
 #include "data/persistence/rewriter.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <iterator>
 #include <utility>
 
 #include <spdlog/spdlog.h>
+
+#include "formats/aof/frame.h"
 
 namespace footfall::persistence {
 namespace {
@@ -118,7 +119,7 @@ void Rewriter::CheckNeed() {
   if (status_.rewriting || (!urgent && !HasOutgrownBase(options))) return;
   const std::int64_t delay_ms =
       urgent ? std::min(retry_delay_ms_, kFirstRetryDelayMs) : retry_delay_ms_;
-  if (std::abs(clock_.NowMillis() - attempt_ended_ms_) < delay_ms) return;
+  if (delay_ms > 0 && clock_.SteadyMillis() - attempt_ended_ms_ < delay_ms) return;
   status_.scheduled = true;
   Advance();
 }
@@ -147,6 +148,9 @@ RewriteStatus Rewriter::status() const {
   const std::lock_guard lock(mutex_);
   RewriteStatus status = status_;
   status.total_bytes += writer_.file_bytes();
+  if (status.rewriting) {
+    status.attempt_started_ms = clock_.NowMillis() - (clock_.SteadyMillis() - attempt_started_ms_);
+  }
   // With nothing to wait for, it is as good as started.
   if (status.scheduled && !status.rewriting && !queue_.Blocks(*this)) {
     status.scheduled = false;
@@ -169,14 +173,14 @@ bool Rewriter::Begin(const Image& /*image*/, const std::atomic<bool>& cancelled)
   if (keeps_aof_) stream_.Cut();
   status_.scheduled = false;
   status_.rewriting = true;
-  status_.attempt_started_ms = clock_.NowMillis();
+  attempt_started_ms_ = clock_.SteadyMillis();
   return true;
 }
 
 absl::Status Rewriter::Write(Image& image, const std::atomic<bool>& cancelled) {
   absl::Status result = ReplaceFiles(image, cancelled);
   if (!result.ok()) writer_.StayInFile();
-  const std::int64_t duration_ms = clock_.NowMillis() - status().attempt_started_ms;
+  const std::int64_t duration_ms = clock_.SteadyMillis() - attempt_started_ms_;
   if (result.ok()) {
     spdlog::info("Rewrote the log in {} in {} ms", directory_.path().string(), duration_ms);
   } else if (!absl::IsCancelled(result)) {
@@ -188,11 +192,11 @@ absl::Status Rewriter::Write(Image& image, const std::atomic<bool>& cancelled) {
 void Rewriter::End(const absl::Status& result) {
   const std::lock_guard lock(mutex_);
   status_.rewriting = false;
-  attempt_ended_ms_ = clock_.NowMillis();
+  attempt_ended_ms_ = clock_.SteadyMillis();
   retry_delay_ms_ =
       result.ok() ? 0 : std::clamp(2 * retry_delay_ms_, kFirstRetryDelayMs, kLongestRetryDelayMs);
   if (!absl::IsCancelled(result)) {
-    status_.last_duration_ms = attempt_ended_ms_ - status_.attempt_started_ms;
+    status_.last_duration_ms = attempt_ended_ms_ - attempt_started_ms_;
     status_.successes += result.ok() ? 1 : 0;
     status_.failures_in_a_row = result.ok() ? 0 : status_.failures_in_a_row + 1;
   }
@@ -203,6 +207,7 @@ void Rewriter::End(const absl::Status& result) {
 // A working AOF goes on in a new increment at once, which both the old manifest and the new one
 // list. For any other, the changes after the cut stay in memory until the base has been written.
 absl::Status Rewriter::ReplaceFiles(Image& image, const std::atomic<bool>& cancelled) {
+  if (writer_.displaced()) directory_.Disown();
   FOOTFALL_RETURN_IF_ERROR(directory_.Prepare(clock_.NowMillis()));
   aof::Manifest manifest;
   if (writer_.on() && writer_.Flush().ok()) {
@@ -215,10 +220,10 @@ absl::Status Rewriter::ReplaceFiles(Image& image, const std::atomic<bool>& cance
   }
 
   manifest.base = directory_.NewBase();
-  const absl::StatusOr<std::uint64_t> base_bytes = image.WriteFile(
+  const absl::StatusOr<Fingerprint> base = image.WriteFile(
       files_, directory_.path() / manifest.base->name, options_().rdbcompression, cancelled);
   const bool needs_increment = keeps_aof_ && manifest.increments.empty();
-  absl::Status status = base_bytes.status();
+  absl::Status status = base.status();
   if (status.ok()) {
     status = needs_increment ? PublishWithIncrement(manifest) : directory_.Publish(manifest);
   }
@@ -229,11 +234,10 @@ absl::Status Rewriter::ReplaceFiles(Image& image, const std::atomic<bool>& cance
   // For the writes that were answered while the AOF was off. A failure is the writer's to mend.
   if (needs_increment) writer_.Flush().IgnoreError();
 
-  directory_.set_current_at(keeps_aof_ ? std::nullopt : std::optional(image.commanded_changes()));
   directory_.RemoveUnlisted(clock_.NowMillis());
   if (writer_.broken()) directory_.MarkForRewrite();  // The new file has failed already.
   const std::lock_guard lock(mutex_);
-  status_.total_bytes = status_.base_bytes = *base_bytes;
+  status_.total_bytes = status_.base_bytes = base->size_bytes;
   return absl::OkStatus();
 }
 
@@ -244,13 +248,13 @@ absl::Status Rewriter::PublishWithIncrement(aof::Manifest& manifest) {
   absl::StatusOr<AofDirectory::File> file = directory_.Create(increment);
   if (absl::Status status = file.ok() ? directory_.Publish(manifest) : file.status();
       !status.ok()) {
-    // The manifest may be on disk all the same. It does no harm by listing a file that stays empty,
+    // The manifest may be on disk all the same. It does no harm by listing a file that stays blank,
     // but it does by leaving out the one in use.
     if (file.ok() && drops_current_file) writer_.Break(status);
     directory_.Discard(increment);
     return status;
   }
-  writer_.SwitchTo(*std::move(file));
+  writer_.SwitchTo(*std::move(file), aof::kFrameHeaderBytes);
   return absl::OkStatus();
 }
 

@@ -25,7 +25,7 @@ namespace footfall::persistence {
 struct RewriteStatus {
   bool scheduled = false;  // It waits for its turn.
   bool rewriting = false;
-  std::int64_t attempt_started_ms = 0;
+  std::int64_t attempt_started_ms = 0;  // While rewriting, by the wall clock as it is set now.
   std::int64_t last_duration_ms = -1;
   std::uint64_t successes = 0;
   int failures_in_a_row = 0;
@@ -102,6 +102,7 @@ class Rewriter final : public SnapshotJob {
   bool aof_wanted_ = false;  // appendonly as last followed, unless it is suspended.
   bool keeps_aof_ = false;   // `aof_wanted_` as of Begin. Write may read it without the mutex.
   bool closing_ = false;
+  std::int64_t attempt_started_ms_ = 0;  // These two are by the steady clock.
   std::int64_t attempt_ended_ms_ = 0;
   std::int64_t retry_delay_ms_ = 0;        // For rewrites that no one asked for.
   std::vector<Done> waiting_for_switch_;   // For the AOF to be as `aof_wanted_` says.

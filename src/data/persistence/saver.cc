@@ -15,7 +15,7 @@ constexpr std::int64_t kRetryDelayMs = 5000;
 
 }  // namespace
 
-Saver::Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const AofWriter& aof,
+Saver::Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, AofWriter& aof,
              AofDirectory& aof_directory, io::FileSystem& files, const Clock& clock,
              const CurrentOptions& options)
     : SnapshotJob(Priority::kSave),
@@ -26,13 +26,14 @@ Saver::Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const AofWriter
       files_(files),
       clock_(clock),
       options_(options),
-      status_{.last_success_ms = clock.NowMillis()} {}
+      status_{.last_success_ms = clock.NowMillis()},
+      last_success_ms_(clock.SteadyMillis()) {}
 
-void Saver::MarkSaved() {
-  const std::uint64_t changes = keyspace_.CountChanges();
+void Saver::MarkSaved(std::uint64_t changes) {
   const std::lock_guard lock(mutex_);
   status_.saved_changes = changes;
   status_.last_success_ms = clock_.NowMillis();
+  last_success_ms_ = clock_.SteadyMillis();
 }
 
 // The last save may have left the queue and not yet been recorded. No other can begin meanwhile, as
@@ -64,13 +65,15 @@ void Saver::CheckSavePoints() {
 
 bool Saver::HasReachedSavePoint() const {
   const Options options = options_();
-  const SaveStatus last = status();
-  if (options.save.empty() || last.saving) return false;
-  const std::int64_t now_ms = clock_.NowMillis();
-  if (failing() && now_ms - last.attempt_started_ms < kRetryDelayMs) return false;
+  std::unique_lock lock(mutex_);
+  if (options.save.empty() || status_.saving) return false;
+  const std::int64_t now_ms = clock_.SteadyMillis();
+  if (failing() && now_ms - attempt_started_ms_ < kRetryDelayMs) return false;
+  const std::int64_t seconds = (now_ms - last_success_ms_) / 1000;
+  const std::uint64_t saved_changes = status_.saved_changes;
+  lock.unlock();  // Counting takes the shard locks.
 
-  const auto changes = static_cast<std::int64_t>(keyspace_.CountChanges() - last.saved_changes);
-  const std::int64_t seconds = (now_ms - last.last_success_ms) / 1000;
+  const auto changes = static_cast<std::int64_t>(keyspace_.CountChanges() - saved_changes);
   const auto reached = [&](const SavePoint& point) {
     return changes >= point.changes && seconds >= point.seconds;
   };
@@ -80,7 +83,11 @@ bool Saver::HasReachedSavePoint() const {
 
 SaveStatus Saver::status() const {
   const std::lock_guard lock(mutex_);
-  return status_;
+  SaveStatus status = status_;
+  if (status.saving) {
+    status.attempt_started_ms = clock_.NowMillis() - (clock_.SteadyMillis() - attempt_started_ms_);
+  }
+  return status;
 }
 
 bool Saver::Prepare() {
@@ -98,21 +105,29 @@ bool Saver::Begin(const Image& image, const std::atomic<bool>& /*cancelled*/) {
   scheduled_ = false;
   status_.saving = true;
   status_.in_background = waiting_for_current_.empty();
-  status_.attempt_started_ms = clock_.NowMillis();
+  attempt_started_ms_ = clock_.SteadyMillis();
   return true;
 }
 
+// Trouble with the AOF's files never fails a save, which may be the only way to keep the data.
 absl::Status Saver::Write(Image& image, const std::atomic<bool>& cancelled) {
   const Options options = options_();
+  // A start prefers the AOF, so after a power loss that must have all that the snapshot has.
+  if (!outdates_aof_) aof_.Flush().IgnoreError();
+
+  SnapshotFile snapshot{.name = options.dbfilename, .is_ahead = outdates_aof_};
+  absl::Status recorded;
+  const auto expect = [&](const Fingerprint& fingerprint) {
+    snapshot.fingerprint = fingerprint.ToString();
+    recorded = aof_directory_.ExpectSnapshot(snapshot);
+  };
   FOOTFALL_RETURN_IF_ERROR(
-      image.WriteFile(files_, options.snapshot_path(), options.rdbcompression, cancelled).status());
-  if (outdates_aof_) {
-    const absl::Status moved =
-        aof_directory_.YieldToSnapshot(image.commanded_changes(), clock_.NowMillis());
-    if (!moved.ok()) spdlog::error("Move the outdated log away by hand: {}", Message(moved));
-  }
+      image.WriteFile(files_, options.snapshot_path(), options.rdbcompression, cancelled, expect)
+          .status());
+  recorded.Update(aof_directory_.AcceptSnapshot(snapshot, clock_.NowMillis()));
+  if (!recorded.ok()) spdlog::error("Cannot note the save beside the log: {}", Message(recorded));
   spdlog::info("Saved {} in {} ms", options.snapshot_path().string(),
-               clock_.NowMillis() - status().attempt_started_ms);
+               clock_.SteadyMillis() - attempt_started_ms_);
   return absl::OkStatus();
 }
 
@@ -134,10 +149,11 @@ std::vector<Saver::Done> Saver::Record(const absl::Status& result) {
     std::ranges::move(waiting, std::back_inserter(waiting_for_next_));
     return {};
   }
-  const std::int64_t now_ms = clock_.NowMillis();
-  status_.last_duration_ms = now_ms - status_.attempt_started_ms;
+  const std::int64_t now_ms = clock_.SteadyMillis();
+  status_.last_duration_ms = now_ms - attempt_started_ms_;
   if (result.ok()) {
-    status_.last_success_ms = now_ms;
+    status_.last_success_ms = clock_.NowMillis();
+    last_success_ms_ = now_ms;
     status_.saved_changes = image_changes_;
     ++status_.successes;
   }

@@ -20,10 +20,10 @@ namespace footfall::persistence {
 
 struct SaveStatus {
   bool saving = false;
-  bool in_background = false;  // Whether no one waits for the save in progress.
-  std::int64_t attempt_started_ms = 0;
+  bool in_background = false;           // Whether no one waits for the save in progress.
+  std::int64_t attempt_started_ms = 0;  // While saving, by the wall clock as it is set now.
   std::int64_t last_duration_ms = -1;
-  std::int64_t last_success_ms = 0;  // The start, until there has been one.
+  std::int64_t last_success_ms = 0;  // By the wall clock. The start, until there has been one.
   std::uint64_t saved_changes = 0;   // keyspace::Counters::changes as of the file.
   std::uint64_t successes = 0;
 };
@@ -33,12 +33,12 @@ class Saver final : public SnapshotJob {
  public:
   using Done = std::function<void(const absl::Status&)>;
 
-  Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, const AofWriter& aof,
+  Saver(SnapshotQueue& queue, keyspace::Keyspace& keyspace, AofWriter& aof,
         AofDirectory& aof_directory, io::FileSystem& files, const Clock& clock,
         const CurrentOptions& options);
 
-  // What the keyspace holds now counts as saved. No shard lock may be held.
-  void MarkSaved();
+  // At the start: so many of the keyspace's changes count as having just been saved.
+  void MarkSaved(std::uint64_t changes);
 
   // Saves the keyspace as it is now, unless the queue is in use. Needs every shard lock.
   bool StartNow();
@@ -70,7 +70,7 @@ class Saver final : public SnapshotJob {
 
   SnapshotQueue& queue_;
   keyspace::Keyspace& keyspace_;
-  const AofWriter& aof_;
+  AofWriter& aof_;
   AofDirectory& aof_directory_;
   io::FileSystem& files_;
   const Clock& clock_;
@@ -83,6 +83,8 @@ class Saver final : public SnapshotJob {
 
   mutable std::mutex mutex_;
   SaveStatus status_;
+  std::int64_t attempt_started_ms_ = 0;  // These two are by the steady clock.
+  std::int64_t last_success_ms_;
   bool scheduled_ = false;
   std::vector<Done> waiting_for_next_;
   std::vector<Done> waiting_for_current_;

@@ -14,8 +14,14 @@ constexpr int kMostTimesPassedOver = 2;
 }  // namespace
 
 SnapshotQueue::SnapshotQueue(keyspace::Keyspace& keyspace, const ScriptStore& scripts,
-                             const Clock& clock)
-    : keyspace_(keyspace), scripts_(scripts), clock_(clock), thread_(&SnapshotQueue::Run, this) {}
+                             io::FileSystem& files, const Clock& clock,
+                             const CurrentOptions& options)
+    : keyspace_(keyspace),
+      scripts_(scripts),
+      files_(files),
+      clock_(clock),
+      options_(options),
+      thread_(&SnapshotQueue::Run, this) {}
 
 void SnapshotQueue::Request(SnapshotJob& job) {
   const std::lock_guard lock(mutex_);
@@ -62,6 +68,15 @@ void SnapshotQueue::Await(const SnapshotJob& job) {
 void SnapshotQueue::Join() {
   Stop();
   if (thread_.joinable()) thread_.join();
+}
+
+std::unique_ptr<Spool> SnapshotQueue::NewSpool(const SnapshotJob& job) {
+  const auto is_in_the_way = [this, &job] {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(waiting_, [&](const Waiting& other) { return other.job != &job; });
+  };
+  return std::make_unique<Spool>(files_, std::filesystem::path(options_().dir) / ".footfall-spool",
+                                 is_in_the_way);
 }
 
 bool SnapshotQueue::Blocks(const SnapshotJob& job) const {

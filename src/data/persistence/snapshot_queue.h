@@ -15,10 +15,12 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "base/io/file_system.h"
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
 #include "data/persistence/image.h"
 #include "data/persistence/options.h"
+#include "data/persistence/spool.h"
 
 namespace footfall::persistence {
 
@@ -50,7 +52,8 @@ class SnapshotJob {
 // Thread-safe. A job may be destroyed only after Await or Join.
 class SnapshotQueue {
  public:
-  SnapshotQueue(keyspace::Keyspace& keyspace, const ScriptStore& scripts, const Clock& clock);
+  SnapshotQueue(keyspace::Keyspace& keyspace, const ScriptStore& scripts, io::FileSystem& files,
+                const Clock& clock, const CurrentOptions& options);
   ~SnapshotQueue() { Join(); }
 
   // Gives the job a turn, with an image from after this call. One turn serves all the requests that
@@ -67,6 +70,9 @@ class SnapshotQueue {
   // These block, so no lock may be held.
   void Await(const SnapshotJob& job);  // Until it neither waits nor runs.
   void Join();                         // Stops, and waits for the thread.
+
+  // For a job that writes to a slow reader, so that it holds up no other. One at a time.
+  std::unique_ptr<Spool> NewSpool(const SnapshotJob& job);
 
   // Whether another job has its turn.
   bool Blocks(const SnapshotJob& job) const;
@@ -88,7 +94,9 @@ class SnapshotQueue {
 
   keyspace::Keyspace& keyspace_;
   const ScriptStore& scripts_;
+  io::FileSystem& files_;
   const Clock& clock_;
+  const CurrentOptions& options_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;

@@ -4,10 +4,10 @@
 
 namespace footfall::aof {
 
-std::uint32_t Crc32c(std::string_view bytes) {
+std::uint32_t Crc32c(std::string_view bytes, std::uint32_t crc) {
   // ISA-L takes an int for the length, lacks a const, and leaves both inversions to its caller.
   constexpr std::size_t kMaxStepBytes = 1 << 20;
-  std::uint32_t crc = UINT32_MAX;
+  crc = ~crc;
   while (!bytes.empty()) {
     const std::string_view step = bytes.substr(0, kMaxStepBytes);
     crc = crc32_iscsi(reinterpret_cast<unsigned char*>(const_cast<char*>(step.data())),

@@ -52,6 +52,11 @@ HeaderLine FrameHeader(std::string_view payload) {
   return PrintHeader({payload.size(), Crc32c(payload)});
 }
 
+std::string_view OpeningFrame() {
+  static const HeaderLine line = FrameHeader("");
+  return {line.data(), line.size()};
+}
+
 std::optional<Frame> ParseFrameHeader(std::string_view text) {
   if (text.size() < kFrameHeaderBytes) return {};
   const Frame frame{kLengthField.Read(text),

@@ -5,8 +5,8 @@
 //        0     5  "#FF1 "
 //        5    11  the payload's length, and a space
 //       16     9  the payload's CRC-32C, and a space
-//       25     8  the CRC-32C of the 25 bytes above, so that a changed length is not taken for a
-//       cut 33     2  "\r\n"
+//       25     8  the CRC-32C of the 25 bytes above, or a changed length could pass for a cut
+//       33     2  "\r\n"
 #pragma once
 
 #include <array>
@@ -20,6 +20,9 @@ namespace footfall::aof {
 inline constexpr std::size_t kFrameHeaderBytes = 35;
 
 std::array<char, kFrameHeaderBytes> FrameHeader(std::string_view payload);
+
+// A frame with no payload. It opens each new file, so that one which has been emptied shows it.
+std::string_view OpeningFrame();
 
 struct Frame {
   std::uint64_t payload_bytes;

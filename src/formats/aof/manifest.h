@@ -3,9 +3,10 @@
 //
 //   # Delete this line if you edit the lines below. Their CRC-32C is 0123abcd
 //   file appendonly.aof.2.base.rdb seq 2 type b
-//   file appendonly.aof.2.incr.aof seq 2 type i
+//   file appendonly.aof.2.incr.aof seq 2 type i nonempty 1
 //
-// The first line is ours. Without it, a cut or a changed byte could drop a file unnoticed.
+// The first line is ours. Without it, a cut or a changed byte could drop a file unnoticed. So is
+// the key `nonempty`, without which a file that has been emptied would pass for a new one.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +24,7 @@ namespace footfall::aof {
 struct Part {
   std::string name;       // Of a file beside the manifest.
   std::int64_t sequence;  // From 1.
+  bool nonempty = false;  // It starts with a frame or a command that no crash can have torn.
 
   bool operator==(const Part&) const = default;
 };

@@ -2,7 +2,11 @@
 
 #include <memory>
 #include <span>
+#include <string_view>
 #include <utility>
+
+#include "formats/aof/frame.h"
+#include "formats/rdb/decoder.h"
 
 namespace footfall::aof {
 namespace {
@@ -29,10 +33,9 @@ absl::Status CheckNothingFollows(io::FileSystem& files, const FileSummary& torn,
   for (const Part& part : later_parts) {
     const auto file = OpenPart(files, torn.path.parent_path() / part.name);
     if (!file.ok()) return file.status();
-    char byte = 0;
-    const absl::StatusOr<std::size_t> count = (*file)->Read({&byte, 1});
-    if (!count.ok()) return count.status();
-    if (*count > 0) {
+    const absl::StatusOr<bool> is_blank = IsBlank(**file);
+    if (!is_blank.ok()) return is_blank.status();
+    if (!*is_blank) {
       return absl::DataLossError(
           fmt::format("{}: damaged at offset {}: it is cut short, but the log goes on in {}",
                       torn.path.string(), torn.good_bytes, part.name));
@@ -50,6 +53,10 @@ LogScan ScanLog(io::FileSystem& files, const std::filesystem::path& directory,
   for (std::size_t i = 0; i < parts.size() && scan.status.ok(); ++i) {
     FileSummary& summary = scan.files.emplace_back(FileSummary{.path = directory / parts[i].name});
     scan.status = ReadPart(files, options, visitor, summary);
+    if (scan.status.ok() && parts[i].nonempty && summary.good_bytes == 0) {
+      scan.status = absl::DataLossError(
+          fmt::format("{}: damaged at offset 0: the file has been emptied", summary.path.string()));
+    }
     if (scan.status.ok() && summary.is_torn()) {
       scan.status = CheckNothingFollows(files, summary, std::span(parts).subspan(i + 1));
     }
@@ -64,6 +71,14 @@ absl::StatusOr<std::vector<FileSummary>> ReadLog(io::FileSystem& files,
   LogScan scan = ScanLog(files, directory, manifest, options, visitor);
   if (!scan.status.ok()) return scan.status;
   return std::move(scan.files);
+}
+
+absl::StatusOr<bool> IsBlank(io::Source& file) {
+  rdb::Decoder in(file);
+  const std::string_view start = in.Peek(kFrameHeaderBytes + 1);
+  if (!in.ok()) return in.status();
+  return start.size() <= kFrameHeaderBytes &&
+         OpeningFrame().starts_with(start.substr(0, start.find_last_not_of('\0') + 1));
 }
 
 }  // namespace footfall::aof

@@ -11,7 +11,7 @@
 
 namespace footfall::aof {
 
-// Returns a summary for each of LiveParts(manifest). One may be torn, if all later ones are empty.
+// Returns a summary for each of LiveParts(manifest). One may be torn, if the later ones are blank.
 //
 // A failure names the file and the offset. Damage is kDataLoss, a missing file is
 // kFailedPrecondition, and a visitor's failure keeps its code.
@@ -28,5 +28,8 @@ struct LogScan {
 // ReadLog, for a caller that needs to know how far a failed read came.
 LogScan ScanLog(io::FileSystem& files, const std::filesystem::path& directory,
                 const Manifest& manifest, const ReadOptions& options, Visitor& visitor);
+
+// Whether a file has nothing but its opening frame, or what a crash may have left of that.
+absl::StatusOr<bool> IsBlank(io::Source& file);
 
 }  // namespace footfall::aof

@@ -9,6 +9,7 @@
 #include "base/io/replace_file.h"
 #include "base/text.h"
 #include "formats/aof/entry_parser.h"
+#include "formats/aof/frame.h"
 #include "formats/rdb/decoder.h"
 
 namespace footfall::aof {
@@ -22,6 +23,11 @@ constexpr std::size_t kCommandStartBytes = 64;
 const FileSummary& FileAtFault(const LogScan& scan) {
   const auto torn = std::ranges::find_if(scan.files, &FileSummary::is_torn);
   return torn == scan.files.end() ? scan.files.back() : *torn;
+}
+
+bool MustNotBeEmpty(const std::string& name, const Manifest& manifest) {
+  return std::ranges::any_of(LiveParts(manifest),
+                             [&](const Part& part) { return part.name == name && part.nonempty; });
 }
 
 absl::Status Copy(io::FileSystem& files, const Path& from, const Path& to) {
@@ -103,7 +109,7 @@ absl::StatusOr<Repair> RepairLog(io::FileSystem& files, const Path& manifest_pat
   const absl::StatusOr<Tail> cut = MeasureTail(files, faulty.path, faulty.good_bytes);
   if (!cut.ok()) return cut.status();
 
-  // The files after a mere torn tail are empty, and stay.
+  // The files after a mere torn tail are blank, and stay.
   Manifest kept = manifest;
   std::vector<Part> later;
   if (!scan.status.ok()) later = TakePartsAfter(faulty.path.filename(), kept);
@@ -131,6 +137,9 @@ absl::StatusOr<Repair> RepairLog(io::FileSystem& files, const Path& manifest_pat
     FOOTFALL_RETURN_IF_ERROR(files.Remove(dropped.path));
   }
   FOOTFALL_RETURN_IF_ERROR((*file)->Truncate(faulty.good_bytes));
+  if (faulty.good_bytes == 0 && MustNotBeEmpty(faulty.path.filename(), manifest)) {
+    FOOTFALL_RETURN_IF_ERROR((*file)->Write(OpeningFrame()));
+  }
   FOOTFALL_RETURN_IF_ERROR((*file)->Sync());
   FOOTFALL_RETURN_IF_ERROR((*file)->Close());
   return repair;

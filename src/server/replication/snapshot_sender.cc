@@ -1,6 +1,7 @@
 #include "server/replication/snapshot_sender.h"
 
 #include <array>
+#include <memory>
 #include <string>
 
 #include <spdlog/spdlog.h>
@@ -10,18 +11,13 @@
 namespace footfall::replication {
 namespace {
 
-class FeedSink final : public io::Sink {
- public:
-  explicit FeedSink(Feed& feed) : feed_(feed) {}
-
-  absl::Status Write(std::string_view bytes) override {
-    return feed_.AddToSnapshot(bytes) ? absl::OkStatus()
-                                      : absl::CancelledError("no replica is left");
+absl::Status PassOn(persistence::Spool& spool, Feed& feed) {
+  while (true) {
+    const absl::StatusOr<std::string> piece = spool.Read();
+    if (!piece.ok() || piece->empty()) return piece.status();
+    if (!feed.AddToSnapshot(*piece)) return absl::CancelledError("no replica is left");
   }
-
- private:
-  Feed& feed_;
-};
+}
 
 // Redis and Valkey pass over the scripts in a snapshot.
 void RepeatScripts(const persistence::Image& image, Feed& feed) {
@@ -36,32 +32,46 @@ void RepeatScripts(const persistence::Image& image, Feed& feed) {
 
 SnapshotSender::~SnapshotSender() {
   queue_.Cancel(*this);
-  feed_.CancelSnapshot();  // Write may be waiting for a slow replica.
+  feed_.CancelSnapshot();  // Write and Send may be waiting for a slow replica.
   queue_.Await(*this);
 }
 
 void SnapshotSender::CheckNeed() {
-  if (feed_.IsSnapshotDue()) queue_.Request(*this);
+  if (IsDue()) queue_.Request(*this);
 }
 
 bool SnapshotSender::Begin(const persistence::Image& image,
                            const std::atomic<bool>& /*cancelled*/) {
-  started_ms_ = clock_.NowMillis();
+  sending_ = true;
   stream_database_ = feed_.BeginSnapshot().database;
   RepeatScripts(image, feed_);
   return true;
 }
 
 absl::Status SnapshotSender::Write(persistence::Image& image, const std::atomic<bool>& cancelled) {
-  FeedSink sink(feed_);
-  return image.Write(sink, settings_.Get()->rdbcompression, cancelled,
-                     {{persistence::kStreamDatabaseField, std::to_string(stream_database_)}});
+  // Shared, so that its file goes as soon as both sides have finished.
+  const std::shared_ptr<persistence::Spool> spool = queue_.NewSpool(*this);
+  thread_ = std::jthread([this, spool, now_ms = clock_.SteadyMillis()] { Send(*spool, now_ms); });
+  absl::Status status =
+      image.Write(*spool, settings_.Get()->rdbcompression, cancelled,
+                  {{persistence::kStreamDatabaseField, std::to_string(stream_database_)}});
+  status.ok() ? spool->Finish() : spool->Abort(status);
+  // Send may be waiting for a replica, while the spool takes room that a save needs.
+  if (!status.ok() && !absl::IsCancelled(status)) feed_.CancelSnapshot();
+  return status;
 }
 
-void SnapshotSender::End(const absl::Status& result) {
-  if (!result.ok()) return spdlog::warn("A full sync ended early: {}", Message(result));
-  feed_.EndSnapshot();
-  spdlog::info("Sent a full sync in {} ms", clock_.NowMillis() - started_ms_);
+void SnapshotSender::Send(persistence::Spool& spool, std::int64_t started_ms) {
+  const absl::Status status = PassOn(spool, feed_);
+  if (status.ok()) {
+    feed_.EndSnapshot();
+    spdlog::info("Sent a full sync in {} ms", clock_.SteadyMillis() - started_ms);
+  } else {
+    spdlog::warn("A full sync ended early: {}", Message(status));
+    spool.Abort(status);
+    if (!absl::IsCancelled(status)) feed_.CancelSnapshot();
+  }
+  sending_ = false;
 }
 
 }  // namespace footfall::replication

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <thread>
 
 #include "base/clock.h"
 #include "data/persistence/snapshot_queue.h"
@@ -10,7 +11,8 @@
 
 namespace footfall::replication {
 
-// Writes full syncs straight to the replicas that wait for one, as a job of the snapshot queue.
+// Sends full syncs to the replicas that wait for one, one sync at a time. A job of the snapshot
+// queue writes the image to a spool, and a thread of its own passes that on at the replicas' pace.
 class SnapshotSender final : public persistence::SnapshotJob {
  public:
   SnapshotSender(Feed& feed, persistence::SnapshotQueue& queue, const Clock& clock,
@@ -26,19 +28,23 @@ class SnapshotSender final : public persistence::SnapshotJob {
   void CheckNeed();
 
  private:
-  bool Prepare() override { return feed_.IsSnapshotDue(); }
+  bool Prepare() override { return IsDue(); }
   bool Begin(const persistence::Image& image, const std::atomic<bool>& cancelled) override;
   absl::Status Write(persistence::Image& image, const std::atomic<bool>& cancelled) override;
-  void End(const absl::Status& result) override;
+  void End(const absl::Status& /*result*/) override {}  // Send has the last word.
+
+  bool IsDue() const { return !sending_ && feed_.IsSnapshotDue(); }
+  void Send(persistence::Spool& spool, std::int64_t started_ms);
 
   Feed& feed_;
   persistence::SnapshotQueue& queue_;
   const Clock& clock_;
   const config::LiveSettings& settings_;
+  std::atomic<bool> sending_ = false;
 
-  // Of the full sync in progress. Only the queue's thread uses them.
-  std::int64_t started_ms_ = 0;
+  // Of the latest full sync. Only the queue's thread uses them.
   int stream_database_ = 0;
+  std::jthread thread_;
 };
 
 }  // namespace footfall::replication

@@ -115,6 +115,9 @@ class LogChecker final : private aof::Visitor {
       out_ << fmt::format(
           "  {}: {}{}{}\n", file.path.filename().string(), Counted(file.good_bytes, "byte"),
           is_at_fault || file.is_torn() ? " before the fault" : "", DescribeChecksums(file));
+      if (file.size_bytes == 0 && !is_at_fault) {
+        out_ << "    It is empty, which is right only if nothing was written since a rewrite\n";
+      }
       if (file.rdb) {
         for (const auto& line : inventories_[i].DescribeRdb(*file.rdb))
           out_ << "    " << line << '\n';

@@ -64,6 +64,26 @@ TEST_F(PosixFileSystemTest, AppendsAtTheEndEvenAfterShortening) {
   EXPECT_EQ(ReadFile(path), "only");
 }
 
+TEST_F(PosixFileSystemTest, KnowsWhenAFileIsCutReplacedOrRemoved) {
+  const auto is_displaced_after = [&](const auto& change) {
+    const auto file = file_system.Create(path).value();
+    EXPECT_EQ(file->Write("data"), absl::OkStatus());
+    change();
+    return file->IsDisplaced();
+  };
+  EXPECT_FALSE(is_displaced_after([] {}));
+  EXPECT_TRUE(is_displaced_after([&] { std::filesystem::resize_file(path, 0); }));
+  EXPECT_TRUE(is_displaced_after([&] { std::filesystem::remove(path); }));
+  EXPECT_TRUE(is_displaced_after([&] {
+    std::filesystem::rename(path, directory.path() / "moved");
+    WriteFile(path, "data");
+  }));
+}
+
+TEST_F(PosixFileSystemTest, CarriesOnWhereADirectoryCannotBeSynced) {
+  EXPECT_EQ(file_system.SyncDirectory("/proc"), absl::OkStatus());  // Its fsync gives EINVAL.
+}
+
 TEST_F(PosixFileSystemTest, ShorteningANewFileLeavesNoHole) {
   const auto file = file_system.Create(path).value();
   ASSERT_EQ(file->Write("torn"), absl::OkStatus());

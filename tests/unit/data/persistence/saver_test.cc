@@ -93,6 +93,22 @@ TEST_F(SaverTest, ASavePointNeedsBothItsTimeAndItsChanges) {
   EXPECT_EQ(SavesAfter(9000s), 2);
 }
 
+TEST_F(SaverTest, SettingTheClockNeitherDelaysNorHastensASave) {
+  Put("k", "v");
+  clock_.Jump(24h);
+  EXPECT_EQ(SavesAfter(0s), 0);
+  clock_.Jump(-48h);
+  EXPECT_EQ(SavesAfter(1h), 1);
+  EXPECT_EQ(saver_.status().last_success_ms, clock_.NowMillis());
+
+  full_ = true;
+  EXPECT_TRUE(StartNow());
+  AwaitIdle();
+  full_ = false;
+  clock_.Jump(-24h);
+  EXPECT_EQ(SavesAfter(5s), 2);
+}
+
 TEST_F(SaverTest, ABackgroundFailureKeepsTheOldFileAndIsRetried) {
   Put("k", "old");
   EXPECT_EQ(saver_.SaveInstead(), absl::OkStatus());

@@ -76,7 +76,8 @@ class SnapshotQueueTest : public PersistenceTest {
   NotingJob save_{Priority::kSave, "save", ended_};
   NotingJob rewrite_{Priority::kRewrite, "rewrite", ended_};
   NotingJob sync_{Priority::kFullSync, "sync", ended_};
-  SnapshotQueue queue_{keyspace_, scripts_, clock_};
+  const CurrentOptions options_ = [this] { return config::PersistenceOptions(settings_); };
+  SnapshotQueue queue_{keyspace_, scripts_, files_, clock_, options_};
 };
 
 TEST_F(SnapshotQueueTest, WaitingJobsGoByPriorityAndOnceEach) {

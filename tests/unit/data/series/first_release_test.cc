@@ -17,7 +17,7 @@ class FirstReleaseTest : public SeriesTest, public testing::WithParamInterface<b
       if (file.is_regular_file())
         disk_->Put("d" / file.path().lexically_relative(folder_), ReadFile(file.path()));
     }
-    settings_.appendonly = GetParam();
+    if (!GetParam()) LeaveOnlyTheSnapshot();
     SetTime("2026-12-29 22:00");
   }
 

@@ -98,7 +98,7 @@ TEST_F(LossTest, ADayThatExpiresWhileTheServerIsDownIsALoss) {
   Run("PFADD app:20261105 ann");
   Run("EXPIRE app:20261105 60");
   Run("SAVE");
-  settings_.appendonly = false;
+  LeaveOnlyTheSnapshot();
   clock_.Advance(1h);
   Restart();
   EXPECT_THAT(ErrorOf("UV.COUNT app 7d"), StartsWith("EXPIRED"));
@@ -118,7 +118,7 @@ TEST_F(LossTest, KeepingLongerOrDroppingThePolicyBringsNothingBack) {
   Run("UV.POLICY DEL short*");
   Run("SAVE");
   settings_.series.clear();
-  settings_.appendonly = false;
+  LeaveOnlyTheSnapshot();
   Restart();
   EXPECT_EQ(ErrorOf("UV.COUNT short 7d"), error);
 }

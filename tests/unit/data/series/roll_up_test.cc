@@ -89,7 +89,7 @@ TEST_F(RollUpTest, ViewsThatAnApplicationCountedGoWithTheirDay) {
 TEST_F(RollUpTest, ADeadlineThatPassesWhileTheServerIsDownLosesNothing) {
   Run("SAVE");
   for (const bool appendonly : {true, true, false}) {
-    settings_.appendonly = appendonly;
+    if (!appendonly) LeaveOnlyTheSnapshot();
     SetTime("2026-11-25 00:00");
     Restart();
     EXPECT_EQ(Ask("DBSIZE"), "6");

@@ -50,6 +50,11 @@ TEST_F(LogReaderTest, AFileMayBeTornIfTheLaterOnesAreEmpty) {
   EXPECT_EQ(summaries->at(1).size_bytes, 13);
 }
 
+TEST_F(LogReaderTest, OrHaveOnlyTheirOpeningFrame) {
+  Write(Rdb(), Resp({"a"}) + "*1", Framed(""));
+  EXPECT_EQ(Read().status(), absl::OkStatus());
+}
+
 TEST_F(LogReaderTest, ATearBeforeMoreDataIsDamage) {
   Write(Rdb(), Resp({"a"}) + "*1", Resp({"b"}));
   EXPECT_EQ(Read().status(),

@@ -128,6 +128,10 @@ TEST_F(CheckTest, SaysThatTheServerDropsATornTail) {
                     HasSubstr("the server drops it by itself")));
 }
 
+TEST_F(CheckTest, PointsOutAnEmptyFileThatMayBeRight) {
+  EXPECT_THAT(RunOn("", kIncrement), AllOf(HasSubstr("It is empty"), EndsWith("Sound.\n")));
+}
+
 TEST_F(CheckTest, ReportsEveryFaultAndChangesNothing) {
   disk_.Put("data/dump.rdb", Rdb().substr(0, 20));
   disk_.Put(kIncrement, frame_ + "x" + frame_);

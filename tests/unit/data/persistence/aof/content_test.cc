@@ -29,8 +29,11 @@ class LogContentTest : public LogTest {
     std::string_view rest = std::string_view{file}.substr(std::exchange(seen_bytes_, file.size()));
     std::vector<std::string> commands;
     while (!rest.empty()) {
-      if (rest[0] == '#') rest.remove_prefix(rest.find('\n') + 1);
-      commands.push_back(fmt::format("{}", fmt::join(TakeReply(rest).value().strings(), " ")));
+      if (rest[0] == '#') {
+        rest.remove_prefix(rest.find('\n') + 1);
+      } else {
+        commands.push_back(fmt::format("{}", fmt::join(TakeReply(rest).value().strings(), " ")));
+      }
     }
     return commands;
   }

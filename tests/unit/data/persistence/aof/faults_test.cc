@@ -10,6 +10,7 @@
 #include <sstream>
 #include <thread>
 
+#include "formats/aof/frame.h"
 #include "tools/check/check.h"
 #include "unit/data/persistence/aof/fixture.h"
 
@@ -256,9 +257,10 @@ using EverySecondTest = LogTest;
 TEST_F(EverySecondTest, TheLastWriteIsSyncedThoughNoOtherFollows) {
   Start();
   Run("SET k v");
-  EXPECT_EQ(disk_->AfterPowerLoss()->Content(kFirstIncrement), "");
+  EXPECT_EQ(disk_->AfterPowerLoss()->Content(kFirstIncrement), aof::OpeningFrame());
+  clock_.Jump(-1s);  // By the wall clock, no time will seem to have passed.
   clock_.Advance(1s);
-  while (disk_->AfterPowerLoss()->Content(kFirstIncrement).empty())
+  while (disk_->AfterPowerLoss()->Content(kFirstIncrement) == aof::OpeningFrame())
     std::this_thread::sleep_for(5ms);
 }
 

@@ -28,10 +28,6 @@ class LogFilesTest : public LogTest {
   std::vector<std::string> Names(const std::string& directory) {
     return disk_->List(directory).value();
   }
-  void Tend() {
-    server_->services().persistence.rewriter().CheckNeed();
-    AwaitRewrite(*server_);
-  }
   void FailSteps(const std::string& action) {
     disk_->set_hook([action](const SimulatedFileSystem::Step& step) {
       return step.action == action ? SystemError(ENOSPC, "d/file") : absl::OkStatus();
@@ -69,22 +65,6 @@ TEST_F(LogFilesTest, ASnapshotTakenWithTheLogOffOutdatesIt) {
   EXPECT_THAT(Names("d/appendonlydir/old-1800000000"), Contains("appendonly.aof.manifest"));
 }
 
-TEST_F(LogFilesTest, ARunWithTheLogOffThatChangesNothingLeavesItInService) {
-  Start();
-  Run("SET brief v EX 1");
-  Run("SAVE");
-  Run("SET k v");
-  settings_.appendonly = false;
-  Start();
-  clock_.Advance(3s);
-  server_->ExpireKeys();
-  EXPECT_EQ(Info("expired_keys"), "1");
-  EXPECT_EQ(Run("SAVE"), Ok());
-  settings_.appendonly = true;
-  Start();
-  EXPECT_EQ(Run("GET k"), Bulk("v"));
-}
-
 TEST_F(LogFilesTest, RewritesAndSavesWithTheLogOffLeaveOneCopy) {
   settings_.appendonly = false;
   Start();
@@ -92,10 +72,10 @@ TEST_F(LogFilesTest, RewritesAndSavesWithTheLogOffLeaveOneCopy) {
     Run("INCR n");
     Run("SAVE");
     Rewrite();
-    Run("SAVE");
   }
   EXPECT_THAT(Names("d/appendonlydir"),
-              ElementsAre("appendonly.aof.3.base.rdb", "appendonly.aof.manifest"));
+              ElementsAre("appendonly.aof.3.base.rdb", "appendonly.aof.manifest",
+                          "appendonly.aof.snapshots"));
 }
 
 TEST_F(LogFilesTest, TheLogsNameMayBeThatOfItsDirectoryOrOfTheSnapshot) {
@@ -133,20 +113,19 @@ TEST_F(LogFilesTest, ALowerLimitOnStringsDoesNotStopTheReplay) {
 }
 
 TEST_F(LogFilesTest, ALogThatWasNotLoadedIsNeverOverwritten) {
-  Start();
-  Run("SET k precious");
   settings_.appendonly = false;
   Start();
+  GivenRedisLog({"SET k precious"});
   EXPECT_EQ(Run("CONFIG SET appendonly yes"), Ok());
   EXPECT_THAT(disk_->Content("d/appendonlydir/old-1800000000/appendonly.aof.1.incr.aof"),
               HasSubstr("precious"));
 }
 
 TEST_F(LogFilesTest, ALogIsMovedAsideWithAllThatItLists) {
-  disk_->Put(kManifest, "file appendonly.aof seq 1 type b\n");
-  disk_->Put("d/appendonlydir/appendonly.aof", Commands({"SET k v"}));
   settings_.appendonly = false;
   Start();
+  disk_->Put(kManifest, "file appendonly.aof seq 1 type b\n");
+  disk_->Put("d/appendonlydir/appendonly.aof", Commands({"SET k v"}));
   Rewrite();
   EXPECT_THAT(Names("d/appendonlydir/old-1800000000"),
               ElementsAre("appendonly.aof", "appendonly.aof.manifest"));
@@ -162,6 +141,9 @@ TEST_F(LogFilesTest, ALogThatFailsToStartIsReportedAndTriedAgain) {
   EXPECT_EQ(Info("aof_last_write_status"), "err");
   EXPECT_EQ(Run("SET k v"), Ok());
   disk_->set_hook(nullptr);
+  clock_.Jump(-1h);  // Setting the clock neither hastens the retry nor delays it.
+  Tend();
+  EXPECT_EQ(Info("aof_last_write_status"), "err");
   clock_.Advance(1s);
   Tend();
   settings_.appendonly = true;
@@ -176,7 +158,7 @@ TEST_F(LogFilesTest, ARewriteLeavesOneBaseAndOneIncrement) {
   Run("INCR views");
   EXPECT_THAT(Names("d/appendonlydir"),
               ElementsAre("appendonly.aof.2.base.rdb", "appendonly.aof.2.incr.aof",
-                          "appendonly.aof.manifest"));
+                          "appendonly.aof.manifest", "appendonly.aof.snapshots"));
   const std::size_t base = disk_->Content("d/appendonlydir/appendonly.aof.2.base.rdb").size();
   const std::size_t rest = disk_->Content("d/appendonlydir/appendonly.aof.2.incr.aof").size();
   for (int run = 0; run < 2; ++run) {

@@ -66,4 +66,14 @@ void LogTest::Rewrite() {
   AwaitRewrite(*server_);
 }
 
+void LogTest::Tend() {
+  server_->services().persistence.rewriter().CheckNeed();
+  AwaitRewrite(*server_);
+}
+
+void LogTest::LeaveOnlyTheSnapshot() {
+  settings_.appendonly = false;
+  EXPECT_EQ(disk_->Rename("d/appendonlydir", "d/unused"), absl::OkStatus());
+}
+
 }  // namespace footfall::test

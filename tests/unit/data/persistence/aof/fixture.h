@@ -48,6 +48,10 @@ class LogTest : public testing::Test {
   Reply Run(std::string_view line) { return client_->Run(line); }
   std::string Info(std::string_view field) { return InfoField(Run("INFO"), field); }
   void Rewrite();
+  // Runs the rewrite that the housekeeper would ask for, if any.
+  void Tend();
+  // Turns the log off and moves it away, so that the next start loads the snapshot.
+  void LeaveOnlyTheSnapshot();
 
   config::Settings settings_{.dir = "d", .save = {}, .appendonly = true};
   FakeClock clock_;

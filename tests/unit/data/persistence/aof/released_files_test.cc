@@ -47,9 +47,18 @@ class ReleasedFilesTest : public LogTest {
 
 TEST_F(ReleasedFilesTest, TheSnapshotOfVersion01Loads) {
   Given("0.1");
-  settings_.appendonly = false;
+  LeaveOnlyTheSnapshot();
   Start();
   ExpectDataOfVersion01();
+}
+
+TEST_F(ReleasedFilesTest, BothOfVersion01LoadWithTheLogOffOrOn) {
+  Given("0.1");
+  for (const bool appendonly : {false, true, true}) {
+    settings_.appendonly = appendonly;
+    Start();
+    ExpectDataOfVersion01();
+  }
 }
 
 TEST_F(ReleasedFilesTest, TheLogOfVersion01Loads) {
