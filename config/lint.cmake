@@ -28,7 +28,7 @@ footfall_lint_unit(src_formats src/base src/base/io src/sketch/library src/forma
 footfall_lint_unit(src_data src/data/calendar src/data/changes src/data/keyspace src/data/series
   src/data/persistence)
 footfall_lint_unit(src_peers src/server/acl src/server/sessions src/server/remote
-  src/server/replication src/server/cluster)
+  src/server/replication src/server/cluster src/server/failover)
 footfall_lint_unit(src_commands src/server/dispatch src/server/commands)
 footfall_lint_unit(src_network src/server/net src/server/http src/server)
 footfall_lint_unit(src_config src/server/config src/tools/check src/tools)
@@ -40,7 +40,8 @@ footfall_lint_unit(tests_data tests/support tests/unit/data/calendar tests/unit/
   tests/unit/data/series tests/unit/data/persistence tests/unit/data/persistence/aof)
 footfall_lint_unit(tests_server tests/unit/server/config tests/unit/server/acl
   tests/unit/server/scripting tests/unit/server/remote tests/unit/server/replication
-  tests/unit/server/cluster tests/unit/server/dispatch tests/unit/server/commands)
+  tests/unit/server/cluster tests/unit/server/failover tests/unit/server/dispatch
+  tests/unit/server/commands)
 footfall_lint_unit(tests_system tests/integration/harness tests/integration tests/cluster
   tests/clients tests/http tests/limits)
 footfall_lint_unit(tests_faults tests/durability tests/replication)

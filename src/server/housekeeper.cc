@@ -34,7 +34,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested()) {
     const auto next_round = std::chrono::steady_clock::now() + kRoundPeriod;
-    services_.statistics.Sample(services_.clock.NowMillis());
+    services_.statistics.Sample(services_.clock.SteadyMillis());
     CloseIdleClients();
     services_.persistence.rewriter().CheckNeed();
     services_.persistence.saver().CheckSavePoints();
@@ -76,7 +76,7 @@ void Housekeeper::FreeMemory() {
 
 void Housekeeper::CloseIdleClients() {
   const std::int64_t timeout_ms = services_.settings.Get()->timeout * std::int64_t{1000};
-  if (timeout_ms > 0) network_.CloseClientsIdleSince(services_.clock.NowMillis() - timeout_ms);
+  if (timeout_ms > 0) network_.CloseClientsIdleSince(services_.clock.SteadyMillis() - timeout_ms);
 }
 
 }  // namespace footfall::server

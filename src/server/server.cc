@@ -1,13 +1,16 @@
 #include "server/server.h"
 
 #include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <functional>
 #include <future>
 #include <list>
 #include <optional>
 #include <utility>
+#include <vector>
 
+#include <absl/cleanup/cleanup.h>
 #include <asio/post.hpp>
 #include <asio/signal_set.hpp>
 #include <spdlog/spdlog.h>
@@ -27,6 +30,7 @@
 #include "server/dispatch/replayer.h"
 #include "server/dispatch/routing.h"
 #include "server/dispatch/shared_state.h"
+#include "server/failover/coordinator.h"
 #include "server/housekeeper.h"
 #include "server/http/gateway.h"
 #include "server/http/site.h"
@@ -44,6 +48,17 @@ namespace footfall::server {
 namespace {
 
 using dispatch::ShutdownRequest;
+
+constexpr std::chrono::milliseconds kWaitBeforeLoadingReplies{250};
+
+std::string Describe(const net::Listeners& listeners) {
+  std::string places;
+  for (const auto& listener : listeners) {
+    places += (places.empty() ? "" : ", ") + listener->name();
+    if (listener->is_tls()) places += " with TLS";
+  }
+  return places;
+}
 
 // Owns the parts and wires them together. The calling thread accepts clients and shuts down.
 class Server {
@@ -63,6 +78,7 @@ class Server {
     sentinels_.clear();
     follower_.reset();
     housekeeper_.reset();
+    failover_.reset();
     replication_.reset();
     persistence_.reset();
   }
@@ -86,26 +102,24 @@ class Server {
     persistence_.emplace(keyspace_, shared_state_->script_store(), files_, clock_,
                          config::CurrentPersistenceOptions(live_settings_));
     replication_.emplace(keyspace_, *persistence_, clock_, live_settings_);
-    services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, catalogue_,
-                                          *persistence_, *replication_));
-    live_settings_.Observe([this, usable_bytes = UsableMemoryBytes()](const config::Settings& now) {
-      services_->clients.SetMemoryLimit(config::ClientMemoryLimit(now, usable_bytes));
-    });
+    CreateServices();
     if (services_->cluster != nullptr) FOOTFALL_RETURN_IF_ERROR(JoinCluster(*services_->cluster));
-    NotifyLoading();
-    FOOTFALL_RETURN_IF_ERROR(Load());
-    dispatch::WarnOfForeignKeys(*services_);
-    // A primary that was replaced while it was down must not take a single write.
-    for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
+    const std::string places = Describe(*listeners);
 
-    services_->identity = {RandomId(), clock_.SteadyMillis()};
-    services_->shut_down = [this](ShutdownRequest request) {
-      asio::post(control_, [this, request = std::move(request)] { shutdown_->Attempt(request); });
-    };
+    NotifyLoading();
+    services_->loading = true;
     FOOTFALL_RETURN_IF_ERROR(StartHttp(*http_listeners));
-    WatchSignals();
-    Announce(*listeners);
-    Start(*std::move(listeners));
+    std::future<absl::Status> loaded = std::async(std::launch::async, &Server::Load, this);
+    // Clients of a server that has little to load are better served by a moment's wait.
+    loaded.wait_for(kWaitBeforeLoadingReplies);
+    network_.emplace(*std::move(listeners), tls_, *services_);
+    control_.run();  // Until the load is over.
+    FOOTFALL_RETURN_IF_ERROR(loaded.get());
+    control_.restart();
+
+    StartUpkeep();
+    spdlog::info("Footfall {} is ready on {} (threads: {}, SIMD: {})", Version(), places,
+                 settings_.threads, hll::SimdTarget());
     NotifyReady();
     control_.run();
     NotifyStopping();
@@ -113,6 +127,28 @@ class Server {
   }
 
  private:
+  void CreateServices() {
+    failover_.emplace(shared_state_->FailoverParts(live_settings_, clock_, keyspace_, catalogue_,
+                                                   *persistence_, *replication_),
+                      [this] { return OutgoingTls(); });
+    failover_->guard().Recall();
+    services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, catalogue_,
+                                          *persistence_, *replication_, *failover_));
+    services_->identity = {RandomId(), clock_.SteadyMillis()};
+    services_->shut_down = [this](ShutdownRequest request) {
+      asio::post(control_, [this, request = std::move(request)] {
+        shutdown_ ? shutdown_->Attempt(request) : early_shutdowns_.push_back(request);
+      });
+    };
+    services_->abort_shutdown = [this](std::function<void(bool)> done) {
+      asio::post(control_,
+                 [this, done = std::move(done)] { done(shutdown_ && shutdown_->Abort()); });
+    };
+    live_settings_.Observe([this, usable_bytes = UsableMemoryBytes()](const config::Settings& now) {
+      services_->clients.SetMemoryLimit(config::ClientMemoryLimit(now, usable_bytes));
+    });
+  }
+
   absl::Status JoinCluster(cluster::Topology& topology) {
     const auto primary = cluster::FirstPrimary(topology, settings_);
     if (!primary.ok()) return primary.status();
@@ -138,13 +174,17 @@ class Server {
   }
 
   // On a thread that then ends: the allocator lets other threads reuse what an ended thread
-  // allocated, whereas this thread would keep that memory to itself after the keys had gone.
+  // allocated, whereas the main thread would keep that memory to itself after the keys had gone.
   absl::Status Load() {
-    const auto load = [&] {
-      dispatch::Replayer replayer(*services_);
-      return persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_);
-    };
-    return std::async(std::launch::async, load).get();
+    const absl::Cleanup wake_main_thread = [this] { control_.stop(); };
+    dispatch::Replayer replayer(*services_);
+    FOOTFALL_RETURN_IF_ERROR(
+        persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_));
+    dispatch::WarnOfForeignKeys(*services_);
+    // A primary that was replaced while it was down must not take a single write.
+    for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
+    failover_->Start();
+    return absl::OkStatus();
   }
 
   absl::Status StartHttp(const net::Listeners& listeners) {
@@ -160,16 +200,19 @@ class Server {
     return absl::OkStatus();
   }
 
-  void Start(net::Listeners listeners) {
+  // Starts all that needs the data.
+  void StartUpkeep() {
     live_settings_.set_applier(std::bind_front(&Server::Apply, this));
-    network_.emplace(std::move(listeners), tls_, *services_);
     shutdown_.emplace(control_, *services_, *network_);
+    for (const ShutdownRequest& request : early_shutdowns_) services_->shut_down(request);
+    WatchSignals();
     follower_.emplace(AsLocalServer(), [this] { return OutgoingTls(); });
     housekeeper_.emplace(*services_, *network_, [this] {
       ReturnFreeMemory();
       asio::post(control_, ReturnFreeMemory);
       network_->PostToEachLoop(ReturnFreeMemory);
     });
+    services_->loading = false;
   }
 
   replication::LocalServer AsLocalServer() {
@@ -202,21 +245,11 @@ class Server {
     return absl::OkStatus();
   }
 
-  void Announce(const net::Listeners& listeners) const {
-    std::string places;
-    for (const auto& listener : listeners) {
-      places += (places.empty() ? "" : ", ") + listener->name();
-      if (listener->is_tls()) places += " with TLS";
-    }
-    spdlog::info("Footfall {} is ready on {} (threads: {}, SIMD: {})", Version(), places,
-                 settings_.threads, hll::SimdTarget());
-  }
-
   // Until this is first called a signal ends the process, which has nothing to save.
   void WatchSignals() {
     if (!signals_) signals_.emplace(control_, SIGINT, SIGTERM);
     signals_->async_wait([this](std::error_code, int) {
-      shutdown_->Attempt({});
+      shutdown_->OnSignal();
       WatchSignals();
     });
   }
@@ -235,6 +268,7 @@ class Server {
   std::optional<asio::signal_set> signals_;
   std::optional<persistence::Persistence> persistence_;
   std::optional<replication::Replication> replication_;
+  std::optional<failover::Coordinator> failover_;
   std::optional<dispatch::Services> services_;
   std::list<cluster::SentinelWatcher> sentinels_;
   std::optional<replication::Follower> follower_;
@@ -242,6 +276,7 @@ class Server {
   std::optional<Housekeeper> housekeeper_;
   std::optional<net::Network> network_;
   std::optional<Shutdown> shutdown_;
+  std::vector<ShutdownRequest> early_shutdowns_;  // They wait for the load.
 };
 
 absl::Status FitToMachine(config::Settings& settings) {

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include <asio/io_context.hpp>
+#include <asio/steady_timer.hpp>
 
 #include "server/dispatch/services.h"
 #include "server/net/network.h"
@@ -15,8 +19,16 @@ class Shutdown {
 
   // If it succeeds, `control` stops.
   void Attempt(const dispatch::ShutdownRequest& request);
+  // A second signal ends the wait for replicas.
+  void OnSignal() { Attempt({.now = !waiting_.empty()}); }
+  // False unless it was waiting for replicas.
+  bool Abort();
 
  private:
+  bool PauseWrites();
+  void AwaitReplicas();
+  void Finish(const dispatch::ShutdownRequest& request);
+  void GiveUp();
   bool WantsSave(const dispatch::ShutdownRequest& request) const;
   bool LogIsSafeToLeave(const dispatch::ShutdownRequest& request) const;
   void AttemptAfterScripts(const dispatch::ShutdownRequest& request);
@@ -24,6 +36,10 @@ class Shutdown {
   asio::io_context& control_;
   const dispatch::Services& services_;
   net::Network& network_;
+
+  std::vector<dispatch::ShutdownRequest> waiting_;  // For replicas, with writes paused.
+  std::int64_t deadline_ms_ = 0;
+  asio::steady_timer timer_{control_};
 };
 
 }  // namespace footfall::server

@@ -3,5 +3,5 @@ footfall_test_library(test_deployments
   LINK test_harness)
 
 footfall_test(failover CONCURRENT
-  SOURCES cluster_test.cc confirmed_writer.cc sentinel_test.cc
+  SOURCES cluster_test.cc confirmed_writer.cc hello_test.cc sentinel_test.cc
   LINK test_deployments)

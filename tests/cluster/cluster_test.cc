@@ -77,7 +77,8 @@ TEST(ClusterTest, RoutingFollowsAFailover) {
   b.first.Restart();
   b.second.Restart();
   EXPECT_EQ(write_to_old_primary(), moved);
-  EXPECT_EQ(b.second.Connect().Call({"INCR", b.tag}), Integer(1));
+  EXPECT_EQ(b.second.Connect().Info("role"), "master");
+  EXPECT_EQ(b.second.Connect().Info("sentinel_fence"), "unconfirmed");
   EXPECT_EQ(ReadFile(cluster.file()), file);
 }
 

@@ -6,6 +6,7 @@
 
 #include "cluster/confirmed_writer.h"
 #include "cluster/watched_pair.h"
+#include "integration/harness/counting_writer.h"
 
 namespace footfall::test {
 namespace {
@@ -34,8 +35,9 @@ TEST(SentinelTest, AFailoverKeepsConfirmedWritesAndTheNewRolesSurviveRestarts) {
   pair.FailOver();
   writer.ExpectSurvivalOn(pair.second());
 
-  // Its file still makes it a primary, until Sentinel sees it.
+  // Its file still makes it a primary.
   WatchedPair::StartFromFile(pair.first());
+  EXPECT_THAT(pair.first().Connect().Run("INCR views").text, StartsWith("READONLY"));
   pair.sentinels().AwaitReplica("uv");
   pair.sentinels().Stop();  // From here on, only the files can keep the roles.
   ExpectToFollow(pair.first(), pair.second());
@@ -48,8 +50,31 @@ TEST(SentinelTest, AFailoverKeepsConfirmedWritesAndTheNewRolesSurviveRestarts) {
     EXPECT_THAT(file, StartsWith(std::string(WatchedPair::kComment)));
     EXPECT_THAT(file, HasSubstr("  # Syncs are small.\n"));
   }
+  EXPECT_EQ(pair.second().Connect().Info("sentinel_fence"), "unconfirmed");
+  ASSERT_EQ(pair.second().Connect().Run("REPLICAOF NO ONE"), Ok());
   writer.ExpectSurvivalOn(pair.second());
   ExpectToFollow(pair.first(), pair.second());
+}
+
+TEST(SentinelTest, APlannedFailoverLosesNoWrite) {
+  WatchedPair pair;
+  Client new_primary = pair.second().Connect();
+  WaitUntil("the replica knows the Sentinels",
+            [&] { return new_primary.Info("sentinels_in_touch") == "3"; });
+  CountingWriter writer(pair.first().Connect());
+  pair.sentinels().OrderFailover("uv");
+  const std::int64_t acknowledged = writer.AwaitEnd();
+
+  EXPECT_EQ(pair.second().Connect().Run("INCR views"), Integer(acknowledged + 1));
+  pair.sentinels().Stop();
+  ExpectToFollow(pair.first(), pair.second());
+  EXPECT_EQ(pair.second().Connect().Info("sync_full"), "0");
+  WaitUntil("the files have the new roles", [&] {
+    return ReadFile(WatchedPair::FileOf(pair.first())).find(std::to_string(pair.second().port())) !=
+               std::string::npos &&
+           ReadFile(WatchedPair::FileOf(pair.second())).find(std::to_string(pair.first().port())) ==
+               std::string::npos;
+  });
 }
 
 }  // namespace

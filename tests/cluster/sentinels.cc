@@ -61,6 +61,14 @@ void Sentinels::FailOver(const std::string& name, ServerProcess& primary,
   AwaitAll("no election is under way", has_settled);
 }
 
+void Sentinels::OrderFailover(const std::string& name) {
+  TellAll({"SENTINEL", "SET", name, "failover-timeout", kLongMs});
+  Client sentinel = processes_.front().Connect();
+  WaitUntil("Sentinel has a replica to promote", [&] {
+    return sentinel.Call({"SENTINEL", "FAILOVER", name}) == Ok();
+  });
+}
+
 void Sentinels::Stop() {
   for (SentinelProcess& sentinel : processes_) sentinel.Stop();
 }

@@ -25,6 +25,8 @@ class Sentinels {
   void FailOver(
       const std::string& name, ServerProcess& primary, const ServerProcess& replica,
       const std::function<void()>& while_down = [] {});
+  // SENTINEL FAILOVER, which does not wait for the outcome.
+  void OrderFailover(const std::string& name);
   void Stop();
 
   // Separated by spaces.

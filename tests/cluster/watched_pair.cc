@@ -11,7 +11,7 @@ masteruser = "replica"
 masterauth = "secret-1"
 user = [
   "replica on >secret-1 +psync +replconf +ping",
-  "sentinel on >secret-2 &__sentinel__:hello +ping +info +role +subscribe +publish +multi +exec +slaveof +replicaof +config|rewrite +client|setname +client|kill +script|kill",
+  "sentinel on >secret-2 &__sentinel__:hello +ping +info +role +subscribe +publish +multi +exec +slaveof +replicaof +failover +config|rewrite +client|setname +client|kill +client|pause +client|unpause +script|kill",
 ]
 )";
 

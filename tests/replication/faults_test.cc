@@ -34,9 +34,9 @@ class CannedPrimary {
     WaitFor(listener_, POLLIN);
     const Descriptor link(
         Checked(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC), "accept"));
-    const std::string all =
-        fmt::format("+PONG\r\n+OK\r\n+OK\r\n-ERR no version\r\n\n+FULLRESYNC {} 100\r\n\n{}",
-                    std::string(40, 'a'), bytes);
+    const std::string all = fmt::format(
+        "+PONG\r\n+OK\r\n+OK\r\n-ERR no version\r\n-ERR no drain\r\n\n+FULLRESYNC {} 100\r\n\n{}",
+        std::string(40, 'a'), bytes);
     ASSERT_EQ(write(link.get(), all.data(), all.size()), all.size());
     shutdown(link.get(), SHUT_WR);
     char ignored[256];

@@ -79,8 +79,11 @@ TestServer::TestServer(config::Settings settings, io::FileSystem& files, const C
       persistence_(keyspace_, shared_state_->script_store(), files, clock,
                    config::CurrentPersistenceOptions(settings_)),
       replication_(keyspace_, persistence_, clock, settings_),
-      services_(
-          shared_state_->With(settings_, clock, keyspace_, catalogue_, persistence_, replication_)),
+      failover_(shared_state_->FailoverParts(settings_, clock, keyspace_, catalogue_, persistence_,
+                                             replication_),
+                [] { return remote::Tls(); }),
+      services_(shared_state_->With(settings_, clock, keyspace_, catalogue_, persistence_,
+                                    replication_, failover_)),
       dispatcher_(services_, 0, std::move(serve_others)) {
   config::KeepRulesCurrent(keyspace_, settings_);
 }

@@ -11,6 +11,7 @@
 #include "data/persistence/persistence.h"
 #include "server/dispatch/dispatcher.h"
 #include "server/dispatch/shared_state.h"
+#include "server/failover/coordinator.h"
 #include "server/replication/replication.h"
 #include "support/reply.h"
 
@@ -76,6 +77,7 @@ class TestServer {
   std::unique_ptr<dispatch::SharedState> shared_state_;
   persistence::Persistence persistence_;
   replication::Replication replication_;
+  failover::Coordinator failover_;
   dispatch::Services services_;
   dispatch::Dispatcher dispatcher_;
   std::list<TestClient> clients_;

@@ -30,15 +30,15 @@ std::uint64_t Database::Scan(std::uint64_t cursor, std::size_t count,
 }
 
 std::optional<std::string_view> Database::RandomName() {
-  // A replica cannot remove the expired keys, which may be all that it has.
-  int tries_on_replica = 100;
+  // A read-only keyspace cannot remove the expired keys, which may be all that it has.
+  int tries_if_read_only = 100;
   while (const std::size_t key_count = keyspace_.UsageOf(index_).keys) {
     Partition& chosen = RandomPartition(key_count);
     Entry& entry = chosen.table().RandomEntry();
     if (!chosen.HasExpired(entry, context_.expiry_ms)) return entry.name();
-    if (!keyspace_.follows_primary()) {
+    if (!keyspace_.is_read_only()) {
       chosen.Expire(entry, context_);
-    } else if (--tries_on_replica == 0) {
+    } else if (--tries_if_read_only == 0) {
       break;
     }
   }

@@ -72,7 +72,7 @@ bool EvictOne(Keyspace& keyspace, const EvictionRule& rule, std::int64_t now_ms,
   // Keys that go last do not count towards the sample, until this many have been drawn.
   constexpr int kMostExtraDraws = 1024;
   const Sampler sampler(keyspace, rule.only_with_deadline);
-  if (sampler.empty() || keyspace.follows_primary()) return false;
+  if (sampler.empty() || keyspace.is_read_only()) return false;
 
   Candidate worst{};
   std::pair<bool, std::int64_t> lowest;

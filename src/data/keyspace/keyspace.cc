@@ -44,17 +44,10 @@ Counters Keyspace::counters() const {
   Counters total;
   for (const Shard& shard : shards_) {
     total.changes += shard.counters.changes;
-    total.unasked_changes += shard.counters.unasked_changes;
     total.expired_keys += shard.counters.expired_keys;
     total.evicted_keys += shard.counters.evicted_keys;
   }
   return total;
-}
-
-std::list<UnaskedChanges> Keyspace::CountAsUnasked() {
-  std::list<UnaskedChanges> scopes;
-  for (Shard& shard : shards_) scopes.emplace_back(shard.counters);
-  return scopes;
 }
 
 void Keyspace::ResetRemovalCounts() {
@@ -136,7 +129,7 @@ bool Keyspace::ExpireSome(std::int64_t now_ms, changes::Journal& journal) {
   bool more = false;
   for (int shard = 0; shard < kShardCount; ++shard) {
     const ShardLock lock(*this, OnlyShard(shard));
-    if (follows_primary()) return false;
+    if (is_read_only()) return false;
     int budget = kExpiryStepKeys;
     for (const Partitions& partitions : std::span(databases_).first(database_count_)) {
       if (const auto& partition = partitions[shard]) partition->ExpireSome(now_ms, budget, journal);

@@ -9,7 +9,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -60,8 +59,8 @@ class Keyspace {
   }
 
   // See Rules. Reading it needs any lock, and setting it all.
-  bool follows_primary() const { return rules_.follows_primary; }
-  void set_follows_primary(bool follows) { rules_.follows_primary = follows; }
+  bool is_read_only() const { return rules_.is_read_only; }
+  void set_read_only(bool read_only) { rules_.is_read_only = read_only; }
 
   // See Rules. These need no lock.
   Tracking tracking() const { return rules_.tracking; }
@@ -110,8 +109,6 @@ class Keyspace {
   Usage UsageOf(int database) const;
   Counters counters() const;
   void ResetRemovalCounts();
-  // Until the result goes.
-  std::list<UnaskedChanges> CountAsUnasked();
   void Flush(int database);
   void Swap(int first_database, int second_database);
   // Replaces each database with its twin, or only empties the twins.

@@ -128,7 +128,6 @@ void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
 
 SeriesHooks::Verdict Partition::Expire(Entry& entry, const Context& context) {
   using enum SeriesHooks::Verdict;
-  const UnaskedChanges unasked(counters_);
   const SeriesHooks::Verdict verdict = entry.is_dated_ && rules_.hooks != nullptr
                                            ? rules_.hooks->OnExpiry(entry, database_, context)
                                            : kRemove;
@@ -166,7 +165,6 @@ void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& j
 }
 
 void Partition::Evict(Entry& entry, const Context& context) {
-  const UnaskedChanges unasked(counters_);
   if (entry.is_dated_ && rules_.hooks != nullptr)
     rules_.hooks->OnEviction(entry, database_, context);
   ++(HasExpired(entry, context.now_ms) ? counters_.expired_keys : counters_.evicted_keys);

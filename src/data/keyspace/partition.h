@@ -37,7 +37,6 @@ inline constexpr std::int64_t kLargestTrustedJumpMs = 86'400'000;
 // Totals since the start.
 struct Counters {
   std::uint64_t changes = 0;
-  std::uint64_t unasked_changes = 0;  // Those of them that no command asked for.
   // For INFO, and so reset with it.
   std::uint64_t expired_keys = 0;
   std::uint64_t evicted_keys = 0;
@@ -47,20 +46,6 @@ struct SketchCounts {
   std::size_t all = 0;
   std::size_t dense = 0;
   std::size_t without_deadline = 0;
-};
-
-// Counts the changes that are made during its life as ones that no command asked for.
-class UnaskedChanges {
- public:
-  explicit UnaskedChanges(Counters& counters)
-      : counters_(counters), asked_(counters.changes - counters.unasked_changes) {}
-  UnaskedChanges(const UnaskedChanges&) = delete;
-  UnaskedChanges& operator=(const UnaskedChanges&) = delete;
-  ~UnaskedChanges() { counters_.unasked_changes = counters_.changes - asked_; }
-
- private:
-  Counters& counters_;
-  const std::uint64_t asked_;
 };
 
 struct Usage {
@@ -90,8 +75,8 @@ struct Rules {
   std::atomic<bool> evicts = false;               // To keep within that.
   std::atomic<bool> rolls_up = false;             // Whether any policy has roll-ups.
   SeriesHooks* hooks = nullptr;
-  // A replica hides the keys that have expired, and leaves removing any to its primary.
-  bool follows_primary = false;
+  // On a replica, and while writes are paused, keys that have expired are hidden but not removed.
+  bool is_read_only = false;
   bool is_clustered = false;  // Each key is in its slot's shard, and slots are counted.
   KeyedHash hash;
 };
@@ -151,7 +136,7 @@ class Partition {
   Entry* Find(const Key& key, const Context& context) {
     Entry* entry = table_.FindAndPromote(key);
     if (entry == nullptr || !HasExpired(*entry, context.expiry_ms)) return entry;
-    if (rules_.follows_primary) return nullptr;
+    if (rules_.is_read_only) return nullptr;
     Expire(*entry, context);
     return table_.FindAndPromote(key);
   }

@@ -42,7 +42,6 @@ Catalogue::Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configure
 }
 
 absl::Status Catalogue::Open(bool is_from_first_release, const Context& context) {
-  const auto unasked = keyspace_.CountAsUnasked();
   const auto commit = [&] { context.journal->Commit(); };
   // A policy with keep-days has left deadlines. Without one, 0.1 assumed nothing about lost days.
   bool has_deadlines = false;
@@ -51,10 +50,10 @@ absl::Status Catalogue::Open(bool is_from_first_release, const Context& context)
   });
   keyspace_.set_lacks_ledgers(is_from_first_release && (has_deadlines || !configured_.empty()));
   FOOTFALL_RETURN_IF_ERROR(ReloadPolicies());
-  if (!keyspace_.follows_primary() && !stored_.in_force.empty())
+  if (!keyspace_.is_read_only() && !stored_.in_force.empty())
     keyspace::DoubtTimeIfFarPastData(keyspace_, context.now_ms);
   ConvertFirstRelease(*policies_.Get(), context, commit);
-  if (!keyspace_.follows_primary()) {
+  if (!keyspace_.is_read_only()) {
     StoredPolicies changed = stored_;
     changed.Configure(configured_);
     WarnOfUnconfigured(changed, configured_);

@@ -18,13 +18,14 @@ absl::StatusOr<std::unique_ptr<Topology>> Topology::Create(const config::Setting
   const absl::StatusOr<NodeIndex> own_index =
       map.ok() ? FindOwnIndex(*map, settings) : map.status();
   if (!own_index.ok()) return Annotate(own_index.status(), "cannot use the slot map");
-  return std::unique_ptr<Topology>(new Topology(*std::move(map), *own_index));
+  return std::unique_ptr<Topology>(new Topology(*std::move(map), *own_index, !settings.cluster_sentinels.empty()));
 }
 
-Topology::Topology(SlotMap map, NodeIndex own_index)
+Topology::Topology(SlotMap map, NodeIndex own_index, bool has_sentinels)
     : map_(std::move(map)),
       own_index_(own_index),
       primaries_(map_.groups().size()),
+      awaits_sentinel_(has_sentinels),
       knowledge_(map_.groups().size()) {}
 
 GroupView Topology::ViewOf(std::size_t group) const {
@@ -55,6 +56,7 @@ void Topology::NoteAnswer(std::size_t sentinel, std::size_t group, const GroupVi
     spdlog::info("The primary of group {} is now {}", map_.groups()[group].name,
                  PrimaryOf(group).address.ToString());
   }
+  if (group == own_index_.group) StopAwaitingSentinel();
 }
 
 }  // namespace footfall::cluster

@@ -41,8 +41,14 @@ class Topology {
   }
   GroupView ViewOf(std::size_t group) const;
 
+  // Whether Sentinels are named in the settings, but none has yet told of this server's group.
+  bool awaits_sentinel() const { return awaits_sentinel_; }
+
   // This server now follows that primary, or leads its group. That holds until Sentinel has news.
   void NoteOwnRole(const std::optional<config::Address>& primary);
+
+  // For an operator who has it lead without them.
+  void StopAwaitingSentinel() { awaits_sentinel_ = false; }
 
   // The highest epoch among each Sentinel's latest answers wins. So one that lags, or the loss of
   // those that do not, cannot turn the view back.
@@ -54,11 +60,12 @@ class Topology {
     std::optional<GroupView> best;
   };
 
-  Topology(SlotMap map, NodeIndex own_index);
+  Topology(SlotMap map, NodeIndex own_index, bool has_sentinels);
 
   const SlotMap map_;
   const NodeIndex own_index_;
   std::vector<std::atomic<std::size_t>> primaries_;  // By group.
+  std::atomic<bool> awaits_sentinel_;
   mutable std::mutex mutex_;
   std::vector<Knowledge> knowledge_;  // The same.
 };

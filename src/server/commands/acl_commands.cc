@@ -203,6 +203,6 @@ constexpr Command kAclCommands[] = {
 
 }  // namespace
 
-Family AclCommands() { return {"Access control", "server", 0, kAclCommands}; }
+Family AclCommands() { return {"Access control", "server", 0, kAclCommands, kWhileLoading}; }
 
 }  // namespace footfall::commands

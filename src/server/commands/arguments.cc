@@ -34,6 +34,14 @@ std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text) {
   return integer ? integer : Refuse(call, kNotAnInteger);
 }
 
+std::optional<std::int64_t> ReadTimeout(Call& call, std::string_view text) {
+  const std::optional<std::int64_t> timeout_ms = ParseInteger(text);
+  if (!timeout_ms) return Refuse(call, "ERR timeout is not an integer or out of range");
+  if (*timeout_ms < 0) return Refuse(call, "ERR timeout is negative");
+  if (*timeout_ms > INT64_MAX - call.now_ms()) return Refuse(call, "ERR timeout is out of range");
+  return timeout_ms;
+}
+
 bool RefuseInCluster(Call& call, std::string_view what) {
   if (call.services().cluster == nullptr || call.worker().replaying()) return false;
   call.reply().Error(fmt::format("ERR {} is not allowed in cluster mode", what));

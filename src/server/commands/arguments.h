@@ -24,6 +24,8 @@ inline std::nullopt_t Refuse(Call& call, std::string_view error) {
 }
 
 std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text);
+// In milliseconds. It can be added to either clock.
+std::optional<std::int64_t> ReadTimeout(Call& call, std::string_view text);
 std::optional<int> ReadDatabase(Call& call, std::string_view text);
 // True, after replying with the error, if `what` would leave database 0 in a cluster.
 bool RefuseInCluster(Call& call, std::string_view what);

@@ -109,6 +109,8 @@ constexpr Command kCatalogCommands[] = {
 
 }  // namespace
 
-Family CatalogCommands() { return {"Commands", "server", acl::kConnection, kCatalogCommands}; }
+Family CatalogCommands() {
+  return {"Commands", "server", acl::kConnection, kCatalogCommands, kWhileLoading};
+}
 
 }  // namespace footfall::commands

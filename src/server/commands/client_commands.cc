@@ -211,6 +211,8 @@ constexpr Command kClientCommands[] = {
 
 }  // namespace
 
-Family ClientCommands() { return {"Clients", "connection", acl::kConnection, kClientCommands}; }
+Family ClientCommands() {
+  return {"Clients", "connection", acl::kConnection, kClientCommands, kWhileLoading};
+}
 
 }  // namespace footfall::commands

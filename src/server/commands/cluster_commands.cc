@@ -220,6 +220,6 @@ constexpr Command kClusterCommands[] = {
 
 }  // namespace
 
-Family ClusterCommands() { return {"Cluster", "cluster", 0, kClusterCommands}; }
+Family ClusterCommands() { return {"Cluster", "cluster", 0, kClusterCommands, kWhileLoading}; }
 
 }  // namespace footfall::commands

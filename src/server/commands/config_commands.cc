@@ -11,13 +11,13 @@
 #include "base/text.h"
 #include "data/persistence/persistence.h"
 #include "server/acl/users.h"
-#include "server/cluster/role_file.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
 #include "server/config/config_file.h"
 #include "server/config/table.h"
 #include "server/dispatch/permissions.h"
+#include "server/failover/coordinator.h"
 #include "server/replication/replication.h"
 #include "server/sessions/registry.h"
 
@@ -161,25 +161,18 @@ void ConfigResetStat(Call& call) {
 
 void ConfigRewrite(Call& call) {
   const Services& services = call.services();
-  const bool has_file = !services.config_file.path().empty();
-  if (!has_file && services.cluster == nullptr) {
+  if (services.config_file.path().empty() && services.cluster == nullptr) {
     return call.reply().Error("ERR The server is running without a config file");
   }
-  const auto settings = services.settings.Get();
-  absl::Status status;
-  if (services.cluster != nullptr)
-    status = cluster::SaveRole(services.persistence.files(), *settings);
-  if (has_file) status.Update(services.config_file.Rewrite(*settings));
+  const absl::Status status = services.failover.role().Store();
   if (status.ok()) return call.reply().Ok();
-  // Sentinel does not look at the reply.
-  spdlog::error("CONFIG REWRITE failed, so a restart will undo changes: {}", Message(status));
   call.reply().Error(fmt::format("ERR Rewriting config file: {}", Message(status)));
 }
 
 // clang-format off
 constexpr Command kConfigCommands[] = {
     {.name = "config|get", .syntax = "parameter [parameter ...]", .arity = -3,
-     .flags = kAdmin | kNoScript, .handler = ConfigGet,
+     .flags = kAdmin | kNoScript | kWhileLoading, .handler = ConfigGet,
      .summary = "Gives the settings whose names match any of the patterns."},
     {.name = "config|set", .syntax = "parameter value [parameter value ...]", .arity = -4,
      .flags = kAdmin | kNoScript | kSecret, .handler = ConfigSet,

@@ -54,6 +54,7 @@ void Reset(Call& call) {
   session.database = 0;
   session.name.clear();
   session.reads_from_replica = false;
+  session.no_evict = false;
   if (session.replies == Session::Replies::kOff) session.replies = Session::Replies::kOn;
   session.reply.set_protocol(resp::Protocol::kResp2);
   call.reply().Simple("RESET");
@@ -160,7 +161,7 @@ constexpr Command kConnectionCommands[] = {
 }  // namespace
 
 Family ConnectionCommands() {
-  return {"Connection", "connection", acl::kConnection, kConnectionCommands};
+  return {"Connection", "connection", acl::kConnection, kConnectionCommands, kWhileLoading};
 }
 
 }  // namespace footfall::commands

@@ -19,9 +19,10 @@ void WriteNames(resp::Writer& reply, const Names& names, std::string_view prefix
 
 Names FlagNames(const Command& command) {
   constexpr std::pair<Flags, std::string_view> kNames[] = {
-      {kWrite, "write"},    {kReadOnly, "readonly"}, {kDenyOom, "denyoom"},
-      {kAdmin, "admin"},    {kNoScript, "noscript"}, {kFast, "fast"},
-      {kNoAuth, "no_auth"}, {kNoMulti, "no_multi"},  {kAllowBusy, "allow_busy"},
+      {kWrite, "write"},          {kReadOnly, "readonly"}, {kDenyOom, "denyoom"},
+      {kAdmin, "admin"},          {kNoScript, "noscript"}, {kFast, "fast"},
+      {kNoAuth, "no_auth"},       {kNoMulti, "no_multi"},  {kAllowBusy, "allow_busy"},
+      {kWhileLoading, "loading"},
   };
   Names names;
   for (const auto& [flag, name] : kNames) {

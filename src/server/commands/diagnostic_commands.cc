@@ -78,7 +78,7 @@ void DebugSetActiveExpire(Call& call) {
 // clang-format off
 constexpr Command kDiagnosticCommands[] = {
     {.name = "info", .syntax = "[section ...]", .arity = -1,
-     .flags = kAllShards, .acl = acl::kDangerous, .handler = Info,
+     .flags = kAllShards | kWhileLoading, .acl = acl::kDangerous, .handler = Info,
      .summary = "Describes the server, with Redis's section and field names."},
     {.name = "slowlog|get", .syntax = "[count]", .arity = -2,
      .flags = kAdmin, .handler = SlowLogGet,

@@ -12,7 +12,7 @@ std::vector<Family> AllFamilies() {
       TransactionCommands(), ScriptCommands(),
       PubSubCommands(),      ConnectionCommands(),
       ClientCommands(),      AclCommands(),
-      PersistenceCommands(), ReplicationCommands(),
+      PersistenceCommands(), ReplicationCommands(), FailoverCommands(),
       ClusterCommands(),     ServerCommands(),
       ConfigCommands(),      ObjectCommands(),
       DiagnosticCommands(),  CatalogCommands(),

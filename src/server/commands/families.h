@@ -28,6 +28,7 @@ Family ClientCommands();
 Family AclCommands();
 Family PersistenceCommands();
 Family ReplicationCommands();
+Family FailoverCommands();
 Family ClusterCommands();
 Family ServerCommands();
 Family ConfigCommands();

@@ -68,6 +68,7 @@ void ClientsSection(const Call& call, resp::InfoFields& info) {
   info.Add("blocked_clients", waiting);
   info.Add("pubsub_clients", subscribers);
   info.Add("watching_clients", watching);
+  AddPauseFields(call, info);
 }
 
 void MemorySection(const Call& call, resp::InfoFields& info) {
@@ -120,7 +121,7 @@ void AddLogFields(const Call& call, resp::InfoFields& info) {
 void PersistenceSection(const Call& call, resp::InfoFields& info) {
   const persistence::Saver& saver = call.services().persistence.saver();
   const persistence::SaveStatus status = saver.status();
-  info.Add("loading", 0);  // Clients are served only once loading is over.
+  info.Add("loading", call.services().loading ? 1 : 0);
   info.Add("rdb_changes_since_last_save",
            call.services().keyspace.counters().changes - status.saved_changes);
   info.Add("rdb_bgsave_in_progress", status.saving ? 1 : 0);

@@ -7,6 +7,8 @@
 #include "base/glob.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
+#include "server/dispatch/command_table.h"
+#include "server/failover/coordinator.h"
 #include "server/sessions/broker.h"
 
 namespace footfall::commands {
@@ -53,10 +55,28 @@ void Unsubscribe(Call& call) {
   }
 }
 
+// A hello can make this server follow another, so only a user who could order that is believed.
+void HeedHello(const Call& call) {
+  const auto may_run = [&](std::string_view name) {
+    return call.session().user->MayRun(call.services().table.Find(name)->id);
+  };
+  if (call.worker().replaying() || !(may_run("replicaof") || may_run("slaveof"))) return;
+  const std::optional<failover::Hello> hello = failover::Hello::Parse(call.arg(2));
+  if (!hello || call.origin() != Origin::kClient) return;
+  call.services().failover.guard().Hear(*hello, call.session().peer.id);
+  call.services().failover.Wake();
+}
+
 void Publish(Call& call) {
+  const bool is_hello = call.arg(1) == failover::kHelloChannel;
+  if (is_hello) HeedHello(call);
   const std::size_t deliveries =
-      call.services().broker.Publish(call.session(), call.arg(1), call.arg(2));
-  call.worker().journal.Announce(call.args(), /*at_once=*/call.held_shards() == 0);
+      call.services().broker.Publish(&call.session(), call.arg(1), call.arg(2));
+  // No pause holds a hello back, but it must then leave the stream as it is.
+  if (!is_hello ||
+      call.services().replication.pause().scope() == replication::Pause::Scope::kNothing) {
+    call.worker().journal.Announce(call.args(), /*at_once=*/call.held_shards() == 0);
+  }
   call.reply().Integer(static_cast<std::int64_t>(deliveries));
 }
 
@@ -96,7 +116,7 @@ constexpr Command kPubSubCommands[] = {
      .flags = kSubscriptionFlags, .handler = Unsubscribe<Topic::kPattern>,
      .summary = "Stops listening to those patterns, or to all."},
     {.name = "publish", .syntax = "channel message", .arity = 3,
-     .flags = kFast | kPublishes, .handler = Publish,
+     .flags = kFast | kPublishes | kMayReplicate, .handler = Publish,
      .summary = "Sends a message, and answers how many subscriptions it reached."},
     {.name = "pubsub|channels", .syntax = "[pattern]", .arity = -2,
      .handler = PubSubChannels,
@@ -112,6 +132,8 @@ constexpr Command kPubSubCommands[] = {
 
 }  // namespace
 
-Family PubSubCommands() { return {"Pub/sub", "pubsub", acl::kPubSub, kPubSubCommands}; }
+Family PubSubCommands() {
+  return {"Pub/sub", "pubsub", acl::kPubSub, kPubSubCommands, kWhileLoading};
+}
 
 }  // namespace footfall::commands

@@ -4,9 +4,9 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "server/cluster/topology.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
+#include "server/failover/coordinator.h"
 #include "server/replication/replication.h"
 
 namespace footfall::commands {
@@ -14,17 +14,22 @@ namespace {
 
 using replication::Link;
 
-void SetPrimary(Call& call, const std::optional<config::Address>& primary) {
+void Lead(Call& call) {
   call.worker().journal.Commit();  // Earlier writes of a transaction belong to the old role.
-  call.services().replication.SetPrimary(primary);
-  if (!primary) call.services().catalogue.Promote(call.context());
-  if (call.services().cluster != nullptr) call.services().cluster->NoteOwnRole(primary);
+  failover::Coordinator& failover = call.services().failover;
+  const bool drains_first =
+      failover.sentinels().IsSentinel(call.session().peer.id) && failover.takeover().Begin();
+  if (!drains_first) failover.role().Lead();
+  failover.Wake();
 }
 
 void ReplicaOf(Call& call) {
-  const replication::Role::Status role = call.services().replication.role().status();
+  failover::Coordinator& failover = call.services().failover;
+  if (failover.planned().state() != failover::PlannedFailover::State::kNone) {
+    return call.reply().Error("ERR REPLICAOF not allowed while failing over.");
+  }
   if (EqualsIgnoringCase(call.arg(1), "no") && EqualsIgnoringCase(call.arg(2), "one")) {
-    if (role.primary) SetPrimary(call, std::nullopt);
+    Lead(call);
     return call.reply().Ok();
   }
   const std::optional<config::Address> primary = config::Address::Parse(call.arg(1), call.arg(2));
@@ -32,10 +37,18 @@ void ReplicaOf(Call& call) {
     return call.reply().Error(config::LooksLikeHost(call.arg(1)) ? "ERR Invalid master port"
                                                                  : "ERR Invalid master host");
   }
-  if (primary == role.primary && role.link.state != Link::State::kHalted) {
+  // Only a person can decide that data is to be discarded.
+  const bool is_order = !failover.sentinels().IsSentinel(call.session().peer.id);
+  replication::Role& role = call.services().replication.role();
+  if (const auto now = role.status(); primary == now.primary && !now.link.has_stopped()) {
+    role.UpdateLink(now.term, [&](Link& link) {
+      link.may_lose_data |= is_order && link.state != Link::State::kUp;
+    });
     return call.reply().Simple("OK Already connected to specified master");
   }
-  SetPrimary(call, primary);
+  call.worker().journal.Commit();
+  failover.role().Follow(*primary, {.may_lose_data = is_order});
+  failover.Wake();
   call.reply().Ok();
 }
 
@@ -70,6 +83,18 @@ void ReplConf(Call& call) {
       if (offset) call.services().replication.feed().Acknowledge(call.session(), *offset);
       return;
     }
+    failover::Coordinator& failover = call.services().failover;
+    if (name == "drain") {
+      if (call.arg(i + 1) != "now" || !call.session().is_replica()) continue;
+      failover.takeover().RequestDrain();
+      return failover.Wake();
+    }
+    if (name == "capa" && call.arg(i + 1) == "was-replaced")
+      failover.notices().OnFormerPrimaryFollowing();
+    if (name == "is-self") {
+      if (failover.guard().IsOwnToken(call.arg(i + 1))) continue;
+      return call.reply().Error("ERR This is another server");
+    }
     const std::string error = SetReplicaOption(
         replication::ReplicaSession::Of(call.session()).options(), name, call.arg(i + 1));
     if (!error.empty()) return call.reply().Error(error);
@@ -93,7 +118,7 @@ void Sync(Call& call) { AttachReplica(call, std::nullopt); }
 void PSync(Call& call) {
   const std::optional<std::int64_t> next_byte = ReadInteger(call, call.arg(2));
   if (!next_byte) return;
-  // Redis's FAILOVER ends so: the primary has stopped writes, and now asks to follow its replica.
+  // FAILOVER ends so: the primary has stopped writes, and now asks to follow its replica.
   if (call.args().size() > 3 && EqualsIgnoringCase(call.arg(3), "failover")) {
     replication::Replication& replication = call.services().replication;
     if (!replication.role().is_replica()) {
@@ -103,7 +128,7 @@ void PSync(Call& call) {
     if (!own || own->id != call.arg(1)) {
       return call.reply().Error("ERR PSYNC FAILOVER replid must match my replid.");
     }
-    SetPrimary(call, std::nullopt);
+    Lead(call);
   }
   AttachReplica(call, {{std::string{call.arg(1)}, std::max<std::int64_t>(*next_byte, 0) - 1}});
 }
@@ -114,15 +139,13 @@ void Wait(Call& call) {
   }
   const std::optional<std::int64_t> replicas = ReadInteger(call, call.arg(1));
   if (!replicas) return;
-  const std::optional<std::int64_t> timeout_ms = ParseInteger(call.arg(2));
-  if (!timeout_ms) return call.reply().Error("ERR timeout is not an integer or out of range");
-  if (*timeout_ms < 0) return call.reply().Error("ERR timeout is negative");
-  if (*timeout_ms > INT64_MAX - call.now_ms())
-    return call.reply().Error("ERR timeout is out of range");
+  const std::optional<std::int64_t> timeout_ms = ReadTimeout(call, call.arg(2));
+  if (!timeout_ms) return;
 
   if (!call.worker().journal.empty()) return call.reply().Integer(0);  // They go out after EXEC.
-  const auto deadline_ms =
-      *timeout_ms == 0 ? std::nullopt : std::optional(call.now_ms() + *timeout_ms);
+  const auto deadline_ms = *timeout_ms == 0
+                               ? std::nullopt
+                               : std::optional(call.services().clock.SteadyMillis() + *timeout_ms);
   const bool may_wait = call.origin() == Origin::kClient && !call.session().is_replica();
   const std::optional<std::int64_t> count =
       call.services().replication.feed().Wait(call.session(), *replicas, deadline_ms, may_wait);
@@ -134,7 +157,7 @@ void Role(Call& call) {
   replication::FeedStatus feed = call.services().replication.feed().status();
   resp::Writer& reply = call.reply();
   if (role.primary) {
-    constexpr std::string_view kStates[] = {"connect", "sync", "connected", "connect"};
+    constexpr std::string_view kStates[] = {"connect", "sync", "connected", "connect", "connect"};
     reply.Array(5);
     reply.Bulk("slave");
     reply.Bulk(role.primary->host);
@@ -166,7 +189,8 @@ constexpr Command kReplicationCommands[] = {
      .flags = kAdmin | kNoScript | kAllShards, .handler = ReplicaOf,
      .summary = "The same as REPLICAOF."},
     {.name = "role", .arity = 1,
-     .flags = kFast | kNoScript, .acl = acl::kAdmin | acl::kDangerous, .handler = Role,
+     .flags = kFast | kNoScript | kWhileLoading, .acl = acl::kAdmin | acl::kDangerous,
+     .handler = Role,
      .summary = "Gives this server's role and offset, with its primary or its replicas."},
     {.name = "wait", .syntax = "numreplicas timeout", .arity = 3,
      .acl = acl::kConnection | acl::kBlocking, .handler = Wait,

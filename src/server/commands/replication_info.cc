@@ -1,35 +1,46 @@
 #include "server/commands/replication_info.h"
 
-#include <algorithm>
 #include <string>
 
+#include "server/failover/coordinator.h"
 #include "server/replication/replication.h"
 
 namespace footfall::commands {
 namespace {
 
+bool HasNoKeys(const keyspace::Keyspace& keyspace) {
+  for (int database = 0; database < keyspace.database_count(); ++database) {
+    if (keyspace.UsageOf(database).keys > 0) return false;
+  }
+  return true;
+}
+
 void AddLinkFields(const Call& call, const config::Address& primary, const replication::Link& link,
-                   replication::Offset offset, resp::InfoFields& info) {
+                   const replication::FeedStatus& feed, resp::InfoFields& info) {
   using enum replication::Link::State;
   const auto seconds_since = [&](std::int64_t time_ms) {
-    return std::max<std::int64_t>(call.now_ms() - time_ms, 0) / 1000;
+    return (call.services().clock.SteadyMillis() - time_ms) / 1000;
   };
   info.Add("master_host", primary.host);
   info.Add("master_port", primary.port);
   info.Add("master_link_status", link.state == kUp ? "up" : "down");
   info.Add("master_last_io_seconds_ago", link.state == kUp ? seconds_since(link.heard_ms) : -1);
   info.Add("master_sync_in_progress", link.state == kSyncing ? 1 : 0);
-  info.Add("slave_read_repl_offset", offset);
-  info.Add("slave_repl_offset", offset);
+  info.Add("slave_read_repl_offset", feed.end);
+  info.Add("slave_repl_offset", feed.end);
   if (link.state != kUp) {
-    info.Add("master_link_down_since_seconds",
-             link.down_since_ms ? seconds_since(*link.down_since_ms) : -1);
+    // Sentinel passes over a replica that has been cut off for long, but this one has the data.
+    info.Add("master_link_down_since_seconds", link.down_since_ms && link.state != kKeepsData
+                                                   ? seconds_since(*link.down_since_ms)
+                                                   : -1);
     info.Add("master_link_error", link.error);
   }
-  info.Add("master_link_halted", link.state == kHalted ? 1 : 0);
+  info.Add("master_link_halted", link.has_stopped() ? 1 : 0);
   info.Add("master_commands_skipped", link.skipped_commands);
   // Sentinel must not promote a replica that is known to lack writes.
-  info.Add("slave_priority", link.state == kHalted ? 0 : call.settings().replica_priority);
+  const bool lacks_writes =
+      link.state == kHalted || (!feed.live && HasNoKeys(call.services().keyspace));
+  info.Add("slave_priority", lacks_writes ? 0 : call.settings().replica_priority);
   info.Add("slave_read_only", 1);
   info.Add("replica_announced", call.settings().replica_announced ? 1 : 0);
 }
@@ -40,8 +51,11 @@ void ReplicationSection(const Call& call, resp::InfoFields& info) {
   replication::Replication& replication = call.services().replication;
   const replication::Role::Status role = replication.role().status();
   const replication::FeedStatus feed = replication.feed().status();
-  info.Add("role", role.primary ? "slave" : "master");
-  if (role.primary) AddLinkFields(call, *role.primary, role.link, feed.end, info);
+  failover::Coordinator& failover = call.services().failover;
+  const bool poses =
+      call.services().cluster == nullptr && failover.notices().ShouldPoseAsReplica(call.session());
+  info.Add("role", role.primary || poses ? "slave" : "master");
+  if (role.primary) AddLinkFields(call, *role.primary, role.link, feed, info);
 
   info.Add("connected_slaves", feed.replicas.size());
   if (call.settings().needs_replicas()) {
@@ -55,7 +69,12 @@ void ReplicationSection(const Call& call, resp::InfoFields& info) {
                                                     {"lag", replica.lag_seconds}});
   }
   const bool has_branched = !feed.previous_id.empty();
-  info.Add("master_failover_state", "no-failover");
+  constexpr const char* kStates[] = {"no-failover", "waiting-for-sync", "failover-in-progress"};
+  constexpr const char* kFences[] = {"none", "unconfirmed", "cut-off", "replaced"};
+  info.Add("sentinels_in_touch",
+           failover.sentinels().CountInTouch(call.services().clock.SteadyMillis()));
+  info.Add("sentinel_fence", kFences[static_cast<int>(replication.role().fence())]);
+  info.Add("master_failover_state", kStates[static_cast<int>(failover.planned().state())]);
   info.Add("master_replid", feed.id);
   info.Add("master_replid2", has_branched ? feed.previous_id : std::string(feed.id.size(), '0'));
   info.Add("master_repl_offset", feed.end);
@@ -64,6 +83,17 @@ void ReplicationSection(const Call& call, resp::InfoFields& info) {
   info.Add("repl_backlog_size", call.settings().repl_backlog_size);
   info.Add("repl_backlog_first_byte_offset", feed.live ? feed.begin + 1 : 0);
   info.Add("repl_backlog_histlen", feed.end - feed.begin);
+}
+
+void AddPauseFields(const Call& call, resp::InfoFields& info) {
+  constexpr const char* kReasons[] = {"client_pause", "failover_in_progress",
+                                      "takeover_in_progress", "shutdown_in_progress"};
+  constexpr const char* kScopes[] = {"none", "write", "all"};
+  const replication::Pause& pause = call.services().replication.pause();
+  const auto reasons = pause.reasons();
+  info.Add("paused_reason",
+           reasons.empty() ? "none" : kReasons[static_cast<int>(reasons.rbegin()->first)]);
+  info.Add("paused_actions", kScopes[static_cast<int>(pause.scope())]);
 }
 
 }  // namespace footfall::commands

@@ -13,7 +13,9 @@ namespace {
 void Shutdown(Call& call) {
   using Save = ShutdownRequest::Save;
   if (call.args().size() == 2 && EqualsIgnoringCase(call.arg(1), "abort")) {
-    return call.reply().Error("ERR No shutdown in progress.");
+    return call.services().abort_shutdown([reply = ReplyLater(call)](bool was_waiting) {
+      reply(was_waiting ? "" : "ERR No shutdown in progress.");
+    });
   }
   ShutdownRequest request;
   for (const std::string_view word : call.args().subspan(1)) {
@@ -23,7 +25,9 @@ void Shutdown(Call& call) {
       request.save = Save::kNever;
     } else if (EqualsIgnoringCase(word, "force")) {
       request.force = true;
-    } else if (!EqualsIgnoringCase(word, "now")) {
+    } else if (EqualsIgnoringCase(word, "now")) {
+      request.now = true;
+    } else {
       return call.reply().Error(kSyntaxError);
     }
   }
@@ -46,8 +50,8 @@ void Time(Call& call) {
 constexpr Command kServerCommands[] = {
     {.name = "shutdown", .syntax = "[NOSAVE|SAVE] [NOW] [FORCE] [ABORT]", .arity = -1,
      .flags = kAdmin | kNoScript | kNoMulti | kAllowBusy, .handler = Shutdown,
-     .summary = "Stops the server, after a save if there are save points. If that fails it keeps "
-                "running, unless FORCE is given."},
+     .summary = "Stops the server, once replicas have caught up (unless NOW) and after a save if "
+                "there are save points. If that fails it keeps running, unless FORCE is given."},
     {.name = "time", .arity = 1,
      .flags = kFast, .handler = Time,
      .summary = "Gives the server's Unix time, as seconds and microseconds."},
@@ -56,6 +60,6 @@ constexpr Command kServerCommands[] = {
 
 }  // namespace
 
-Family ServerCommands() { return {"Server", "server", 0, kServerCommands}; }
+Family ServerCommands() { return {"Server", "server", 0, kServerCommands, kWhileLoading}; }
 
 }  // namespace footfall::commands

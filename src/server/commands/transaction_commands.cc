@@ -108,7 +108,7 @@ constexpr Command kTransactionCommands[] = {
 }  // namespace
 
 Family TransactionCommands() {
-  return {"Transactions", "transactions", acl::kTransaction, kTransactionCommands};
+  return {"Transactions", "transactions", acl::kTransaction, kTransactionCommands, kWhileLoading};
 }
 
 }  // namespace footfall::commands

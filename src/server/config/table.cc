@@ -151,7 +151,7 @@ std::vector<Setting> StorageRows() {
        "Take the strings of a snapshot, log or primary that also has other types, instead of "
        "refusing it."},
       {"appendonly", Switch(&Settings::appendonly), kAlways,
-       "Write every change to the append-only log, and start from the log."},
+       "Write every change to the append-only log."},
       {"appenddirname", FileName(&Settings::appenddirname), kNever,
        "The log's directory in the data directory."},
       {"appendfilename", FileName(&Settings::appendfilename), kNever,

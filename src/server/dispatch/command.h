@@ -50,6 +50,10 @@ inline constexpr Flags kNamesSeries = 1U << 21;
 inline constexpr Flags kPreparesAhead = 1U << 22;
 // It reads the directories of its shards, which are built first if need be.
 inline constexpr Flags kReadsDirectory = 1U << 23;
+// It is no write, but may add to the replication stream, so it waits while writes are paused.
+inline constexpr Flags kMayReplicate = 1U << 24;
+// It needs no data, and so runs while that is being loaded.
+inline constexpr Flags kWhileLoading = 1U << 25;
 
 // Which arguments are keys, counting the name as 0, and what a user must be allowed to do to them.
 struct KeySpec {
@@ -105,6 +109,7 @@ struct Family {
   std::string_view group;  // Redis's, for COMMAND DOCS.
   acl::Categories acl;
   std::span<const Command> commands;
+  Flags flags = 0;  // That all of them have.
 };
 
 }  // namespace footfall::dispatch

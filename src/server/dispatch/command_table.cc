@@ -58,6 +58,7 @@ CommandTable::CommandTable(std::vector<Family> families) : families_(std::move(f
   for (const Family& family : families_) {
     for (Command command : family.commands) {
       command.group = family.group;
+      command.flags |= family.flags;
       command.acl |= family.acl | ImpliedCategories(command);
       const bool is_subcommand = command.name_words() == 2;
       if (is_subcommand && std::ranges::count(top_level, FirstName(command), &Command::name) == 0) {

@@ -13,6 +13,7 @@
 #include "server/dispatch/errors.h"
 #include "server/dispatch/invoke.h"
 #include "server/dispatch/memory_limit.h"
+#include "server/dispatch/pausing.h"
 #include "server/dispatch/permissions.h"
 #include "server/dispatch/routing.h"
 #include "server/dispatch/transaction.h"
@@ -27,6 +28,8 @@ namespace {
 constexpr std::string_view kProtectedMode =
     "DENIED Footfall is in protected mode: the default user has no password, so only clients on "
     "this machine are served. Set requirepass, or turn protected-mode off.";
+
+constexpr std::string_view kLoading = "LOADING Redis is loading the dataset in memory";
 
 // Redis quotes arguments as C strings.
 std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
@@ -80,12 +83,15 @@ void Dispatcher::Close(Session& session) {
   worker_.services.broker.UnsubscribeAll(session);
   worker_.services.monitors.Remove(session);
   worker_.services.replication.feed().Forget(session);
+  worker_.services.replication.pause().Forget(session);
   worker_.services.clients.Remove(session);
 }
 
 std::optional<std::string> Dispatcher::HealthProblem() {
+  if (worker_.services.loading) return std::string{kLoading};
   if (auto error = DiskRefusal(worker_)) return error;
   if (worker_.services.busy_scripts.any()) return std::string{kBusy};
+  if (IsOutOfMemory()) return std::string{kOutOfMemory};
   const auto stale = RefusalOfStaleRead(worker_, *worker_.services.table.Find("ping"));
   return stale ? std::optional(std::string{*stale}) : std::nullopt;
 }
@@ -95,10 +101,10 @@ void Dispatcher::BeginBatch() {
   worker_.ReadClock();
 }
 
-void Dispatcher::Execute(Session& session, resp::Arguments args) {
+bool Dispatcher::Execute(Session& session, resp::Arguments args) {
   Resolved next;
   next.Assign(args, session, worker_.services);
-  Execute(session, next);
+  return Execute(session, next);
 }
 
 std::span<Resolved> Dispatcher::ReadAhead(const Session& session, std::string_view input) {
@@ -109,17 +115,24 @@ std::span<Resolved> Dispatcher::ReadAhead(const Session& session, std::string_vi
 
 // Every request comes here, so the calls are worth saving. What is rare is marked not to be
 // inlined.
-[[gnu::flatten]] void Dispatcher::Execute(Session& session, Resolved& next) {
+[[gnu::flatten]] bool Dispatcher::Execute(Session& session, Resolved& next) {
   using Replies = Session::Replies;
+  const Replies earlier_replies = session.replies;
   if (session.replies == Replies::kSkipThis) session.replies = Replies::kOn;
   if (session.replies == Replies::kSkipNext) session.replies = Replies::kSkipThis;
 
   const std::size_t earlier_bytes = session.reply.buffer().size();
-  const bool needs_log = Dispatch(session, next);
+  const Outcome outcome = Dispatch(session, next);
+  if (outcome == Outcome::kPaused) {
+    session.replies = earlier_replies;
+    return false;
+  }
   if (session.muted()) session.reply.buffer().Truncate(earlier_bytes);
-  if (needs_log) session.unconfirmed.push_back({earlier_bytes, session.reply.buffer().size()});
+  if (outcome == Outcome::kAwaitsLog)
+    session.unconfirmed.push_back({earlier_bytes, session.reply.buffer().size()});
   for (const sessions::Task& deliver : session.own_messages) deliver(session);
   session.own_messages.clear();
+  return true;
 }
 
 bool Dispatcher::ConfirmWrites(Session& session, std::function<void()> done) {
@@ -127,19 +140,18 @@ bool Dispatcher::ConfirmWrites(Session& session, std::function<void()> done) {
   return dispatch::ConfirmWrites(worker_, session, std::move(done));
 }
 
-// True if the reply has to wait for the log.
-bool Dispatcher::Dispatch(Session& session, Resolved& next) {
+Dispatcher::Outcome Dispatcher::Dispatch(Session& session, Resolved& next) {
   const Services& services = worker_.services;
   worker_.settings.Refresh();
   const Lookup& lookup = next.lookup;
   if (!RefreshUser(session, services.users) ||
       (lookup.command == nullptr && LooksLikeHttp(next.args[0]))) {
     session.state = Session::State::kClosing;
-    return false;
+    return Outcome::kAnswered;
   }
   if (!next.request) {
     Refuse(session, lookup.command, LookupError(lookup, next.args, services));
-    return false;
+    return Outcome::kAnswered;
   }
   Request& request = *next.request;
   const Command& command = request.command;
@@ -147,11 +159,11 @@ bool Dispatcher::Dispatch(Session& session, Resolved& next) {
 
   if (const auto error = Refusal(request)) {
     Refuse(session, &command, *error);
-    return false;
+    return Outcome::kAnswered;
   }
   if (session.transaction && !command.Is(kNotQueued)) {
     Enqueue(session, request);
-    return false;
+    return Outcome::kAnswered;
   }
   return Run(session, request);
 }
@@ -165,6 +177,10 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
   }
   if (const auto denial = CheckPermissions(request, worker_, Origin::kClient)) {
     return "NOPERM " + *denial;
+  }
+  if (worker_.services.loading.load(std::memory_order_acquire)) [[unlikely]] {
+    // PING fails, so that health checks notice.
+    if (!command.Is(kWhileLoading) || command.name == "ping") return std::string(kLoading);
   }
   if (settings().checks_slots() && !request.keys.empty()) {
     if (request.SpansSlots()) return std::string(kCrossSlot);
@@ -201,15 +217,21 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   }
   // While a script is busy, the verdict stays the one that it began with.
   if (!services.busy_scripts.any()) {
-    worker_.out_of_memory = settings().maxmemory != 0 &&
-                            services.memory_limit.MakeRoom(services, settings(), worker_.journal) ==
-                                MemoryLimit::Outcome::kFull &&
-                            !services.busy_scripts.any();
+    worker_.out_of_memory = IsOutOfMemory();
     if (worker_.out_of_memory && (command.Is(kDenyOom) || (commits && transaction->adds_data))) {
       return std::string(kOutOfMemory);
     }
   }
   return std::nullopt;
+}
+
+// It first evicts what it can. Nothing can be evicted in a pause, after which writes are judged.
+bool Dispatcher::IsOutOfMemory() {
+  const Services& services = worker_.services;
+  return settings().maxmemory != 0 && !IsPaused() && !services.loading &&
+         services.memory_limit.MakeRoom(services, settings(), worker_.journal) ==
+             MemoryLimit::Outcome::kFull &&
+         !services.busy_scripts.any();
 }
 
 [[gnu::noinline]] void Dispatcher::Refuse(Session& session, const Command* command,
@@ -224,7 +246,11 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   Reject(worker_, command, session.reply, error);
 }
 
-bool Dispatcher::Run(Session& session, Request& request) {
+bool Dispatcher::IsPaused() const {
+  return worker_.services.replication.pause().scope() != replication::Pause::Scope::kNothing;
+}
+
+Dispatcher::Outcome Dispatcher::Run(Session& session, Request& request) {
   const Command& command = request.command;
   if (command.prepare != nullptr) command.prepare(request, worker_);
 
@@ -239,17 +265,22 @@ bool Dispatcher::Run(Session& session, Request& request) {
                                  [&] { return busy.any(); });
   if (lock.gave_up() && !command.Is(kAllowBusy)) {
     Refuse(session, &command, kBusy);
-    return false;
+    return Outcome::kAnswered;
+  }
+  if (IsPaused() && heeds_pauses_ && HoldIfPaused(request, session, worker_.services)) {
+    return Outcome::kPaused;
   }
   if (lock.waited()) worker_.ReadClock();
 
   Call call(request, session, worker_);
   Invoke(call);
   // A command without locks has changed nothing, and the journal may be a busy script's.
-  if (request.shards == 0 || lock.gave_up()) return false;
+  if (request.shards == 0 || lock.gave_up()) return Outcome::kAnswered;
   worker_.journal.Commit();
   // In this order: a write that finds the log off is covered by the sync that follows its start.
-  return std::exchange(worker_.needs_log, false) && worker_.services.persistence.aof().on();
+  const bool awaits_log =
+      std::exchange(worker_.needs_log, false) && worker_.services.persistence.aof().on();
+  return awaits_log ? Outcome::kAwaitsLog : Outcome::kAnswered;
 }
 
 }  // namespace footfall::dispatch

@@ -20,8 +20,10 @@ class Dispatcher {
  public:
   // See Worker for `serve_others`.
   Dispatcher(const Services& services, int thread_index, std::function<void()> serve_others)
-      : worker_(services, services.statistics.thread(thread_index), std::move(serve_others)) {}
-  // For a thread that is no event loop. Its commands are not in the statistics.
+      : worker_(services, services.statistics.thread(thread_index), std::move(serve_others)),
+        heeds_pauses_(true) {}
+  // For a thread that is no event loop. Its commands are not in the statistics, and are never
+  // paused.
   Dispatcher(const Services& services, ThreadCounters& counters)
       : worker_(services, counters, [] {}) {}
 
@@ -38,32 +40,39 @@ class Dispatcher {
   // The same as Open, for a session that is not listed among the clients, and needs no Close.
   void Admit(sessions::Session& session);
 
-  // The error that PING would give a client that has logged in, if any.
+  // The error that PING would give a client that has logged in, or that a write would get for
+  // want of memory, if any.
   std::optional<std::string> HealthProblem();
 
   // Call before each run of requests that arrived together. Their time is the clock's latest
   // reading: this one, or that of a later command which was timed or had to wait for a lock.
   void BeginBatch();
 
-  // `args` must not be empty.
-  void Execute(sessions::Session& session, resp::Arguments args);
+  // `args` must not be empty. False if a pause holds the request back: the session then waits, and
+  // the request must be given again once it is ready.
+  bool Execute(sessions::Session& session, resp::Arguments args);
 
   // A quicker way for pipelines: Execute these in order, or as many as is wanted, and then read
   // again. There are none unless `input` starts with a plain request.
   std::span<Resolved> ReadAhead(const sessions::Session& session, std::string_view input);
-  void Execute(sessions::Session& session, Resolved& next);
+  bool Execute(sessions::Session& session, Resolved& next);
 
   // Call after a batch that leaves the session with unconfirmed replies. See confirmation.h.
   bool ConfirmWrites(sessions::Session& session, std::function<void()> done);
 
  private:
-  bool Dispatch(sessions::Session& session, Resolved& next);
+  enum class Outcome { kAnswered, kAwaitsLog, kPaused };
+
+  Outcome Dispatch(sessions::Session& session, Resolved& next);
   std::optional<std::string> Refusal(const Request& request);
   std::optional<std::string> RefusalForResources(const Request& request);
   void Refuse(sessions::Session& session, const Command* command, std::string_view error);
-  bool Run(sessions::Session& session, Request& request);
+  Outcome Run(sessions::Session& session, Request& request);
+  bool IsPaused() const;
+  bool IsOutOfMemory();
 
   Worker worker_;
+  const bool heeds_pauses_ = false;
   Lookahead lookahead_;
 };
 

@@ -9,6 +9,7 @@
 #include "server/dispatch/routing.h"
 #include "server/dispatch/slow_log.h"
 #include "server/sessions/monitors.h"
+#include "server/replication/replication.h"
 
 namespace footfall::dispatch {
 namespace {
@@ -64,7 +65,7 @@ void RunHandler(Call& call) {
   const Command& command = call.command();
   keyspace::Keyspace& keyspace = call.services().keyspace;
   // The role may have changed between the dispatcher's check and the locks.
-  if (command.Is(kWrite) && keyspace.follows_primary()) return call.reply().Error(kReadOnlyReplica);
+  if (command.Is(kWrite) && call.services().replication.role().is_replica()) return call.reply().Error(kReadOnlyReplica);
   if (call.request().names_reserved_key && command.Is(kWrite)) [[unlikely]] {
     return call.reply().Error(fmt::format("ERR keys that start with {} are reserved for the server",
                                           keyspace::kReservedPrefix));
@@ -117,7 +118,7 @@ void InvokeNested(Request& request, const Call& outer, Origin origin, resp::Writ
 
 // Every write asks, and the calls would cost more than the checks.
 [[gnu::flatten]] std::optional<std::string> WriteRefusal(const Worker& worker) {
-  if (const auto error = RefusalOfWriteByRole(worker)) return std::string{*error};
+  if (auto error = RefusalOfWriteByRole(worker)) return error;
   if (worker.services.persistence.rewriter().is_behind_data()) {
     return "LOADING Footfall is writing its log afresh after a full sync";
   }

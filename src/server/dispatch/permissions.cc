@@ -24,7 +24,7 @@ void LogDenial(const Worker& worker, const Session& session, Origin origin, Forb
        .context = origin == Origin::kScript ? "lua" : (in_transaction ? "multi" : "toplevel"),
        .object = std::move(forbidden.object),
        .username = std::string(user_name),
-       .client_info = sessions::Describe(session, now_ms)},
+       .client_info = sessions::Describe(session, worker.services.clock.SteadyMillis())},
       now_ms, worker.settings->acllog_max_len);
 }
 

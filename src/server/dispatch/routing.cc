@@ -7,6 +7,14 @@
 #include "server/replication/replication.h"
 
 namespace footfall::dispatch {
+namespace {
+
+// On READONLY, clients ask Sentinel again.
+[[gnu::noinline]] std::string FencedError(replication::Fence fence) {
+  return fmt::format("READONLY Writes are refused: {}.", Explain(fence));
+}
+
+}  // namespace
 
 [[gnu::noinline]] std::optional<std::string> Redirection(const Services& services,
                                                          const sessions::Session& session, int slot,
@@ -30,14 +38,17 @@ namespace footfall::dispatch {
   return fmt::format("MOVED {} {}", slot, address->ToString());
 }
 
-std::optional<std::string_view> RefusalOfWriteByRole(const Worker& worker) {
+std::optional<std::string> RefusalOfWriteByRole(const Worker& worker) {
   replication::Replication& replication = worker.services.replication;
-  if (replication.role().is_replica()) return kReadOnlyReplica;
+  if (replication.role().is_replica()) return std::string(kReadOnlyReplica);
+  if (const auto fence = replication.role().fence(); fence != replication::Fence::kNone) {
+    return FencedError(fence);
+  }
   // A primary that Sentinel has replaced is about to become one.
   const cluster::Topology* topology = worker.services.cluster;
   if (topology != nullptr &&
       &topology->PrimaryOf(topology->own_index().group) != &topology->self()) {
-    return kReadOnlyReplica;
+    return std::string(kReadOnlyReplica);
   }
   if (worker.settings->needs_replicas() &&
       replication.feed().replicas_in_touch() < worker.settings->min_replicas_to_write) {

@@ -98,7 +98,9 @@ std::optional<bool> ScriptHost::MayCall(resp::Arguments args) {
 
 bool ScriptHost::KeepRunning() {
   const std::int64_t limit_ms = eval_.settings().busy_reply_threshold;
-  const std::int64_t elapsed_ms = eval_.services().clock.NowMillis() - eval_.now_ms();
+  const std::int64_t now_ms = eval_.services().clock.SteadyMillis();
+  if (!first_asked_ms_) first_asked_ms_ = now_ms;
+  const std::int64_t elapsed_ms = now_ms - *first_asked_ms_;
   if (!busy_ && limit_ms > 0 && elapsed_ms >= limit_ms) {
     busy_ = true;
     eval_.services().busy_scripts.Add(state_);

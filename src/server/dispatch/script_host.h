@@ -36,6 +36,7 @@ class ScriptHost final : public scripting::Host {
   const int callers_database_;  // A script's SELECT ends with it.
   std::optional<int> slot_;
   std::atomic<BusyScripts::State> state_ = BusyScripts::State::kClean;
+  std::optional<std::int64_t> first_asked_ms_;  // So that a quick script reads no clock.
   bool busy_ = false;
   bool last_call_failed_ = false;
 };

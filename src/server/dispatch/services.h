@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -13,6 +14,7 @@ namespace acl { class Users; }
 namespace sessions { class Broker; class Monitors; class Registry; }
 namespace cluster { class Topology; }
 namespace config { class ConfigFile; }
+namespace failover { class Coordinator; }
 namespace keyspace { class Keyspace; }
 namespace replication { class Replication; }
 namespace series { class Catalogue; }
@@ -34,6 +36,7 @@ struct ShutdownRequest {
 
   Save save = Save::kIfConfigured;
   bool force = false;  // Stop even if the save fails.
+  bool now = false;    // Do not wait for replicas.
   std::function<void()> on_refused;
 };
 
@@ -53,6 +56,7 @@ struct Services {
   series::Catalogue& catalogue;
   persistence::Persistence& persistence;
   replication::Replication& replication;
+  failover::Coordinator& failover;
   cluster::Topology* cluster;  // Null outside a cluster.
   config::ConfigFile& config_file;
   acl::Users& users;
@@ -64,9 +68,12 @@ struct Services {
   Statistics& statistics;
   SlowLog& slow_log;
   MemoryLimit& memory_limit;
+  std::atomic<bool>& loading;  // Meanwhile only the commands with kWhileLoading run.
   Identity identity;
   // Returns at once.
   std::function<void(ShutdownRequest)> shut_down;
+  // The same, for one that waits for replicas. `done` is told whether there was one.
+  std::function<void(std::function<void(bool)> done)> abort_shutdown;
 };
 
 }  // namespace footfall::dispatch

@@ -46,10 +46,19 @@ persistence::ScriptStore SharedState::script_store() {
   return {list, load};
 }
 
+failover::Parts SharedState::FailoverParts(const config::LiveSettings& settings, const Clock& clock,
+                                           keyspace::Keyspace& keyspace,
+                                           series::Catalogue& catalogue,
+                                           persistence::Persistence& persistence,
+                                           replication::Replication& replication) {
+  return {settings,    config_file_, clock,      keyspace, catalogue,
+          persistence, replication,  topology(), clients_, broker_};
+}
+
 Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
                            keyspace::Keyspace& keyspace, series::Catalogue& catalogue,
                            persistence::Persistence& persistence,
-                           replication::Replication& replication) {
+                           replication::Replication& replication, failover::Coordinator& failover) {
   return {.settings = settings,
           .clock = clock,
           .table = table_,
@@ -57,6 +66,7 @@ Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
           .catalogue = catalogue,
           .persistence = persistence,
           .replication = replication,
+          .failover = failover,
           .cluster = topology(),
           .config_file = config_file_,
           .users = *users_,
@@ -67,7 +77,8 @@ Services SharedState::With(config::LiveSettings& settings, const Clock& clock,
           .monitors = monitors_,
           .statistics = statistics_,
           .slow_log = slow_log_,
-          .memory_limit = memory_limit_};
+          .memory_limit = memory_limit_,
+          .loading = loading_};
 }
 
 }  // namespace footfall::dispatch

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -16,6 +16,7 @@
 #include "server/dispatch/services.h"
 #include "server/dispatch/slow_log.h"
 #include "server/dispatch/statistics.h"
+#include "server/failover/parts.h"
 #include "server/scripting/cache.h"
 #include "server/sessions/broker.h"
 #include "server/sessions/monitors.h"
@@ -34,10 +35,14 @@ class SharedState {
   persistence::ScriptStore script_store();
   cluster::Topology* topology() { return topology_.get(); }
 
-  // The caller fills in `identity` and `shut_down`.
+  failover::Parts FailoverParts(const config::LiveSettings& settings, const Clock& clock,
+                                keyspace::Keyspace& keyspace, series::Catalogue& catalogue,
+                                persistence::Persistence& persistence,
+                                replication::Replication& replication);
+  // The caller fills in `identity`, `shut_down` and `abort_shutdown`.
   Services With(config::LiveSettings& settings, const Clock& clock, keyspace::Keyspace& keyspace,
                 series::Catalogue& catalogue, persistence::Persistence& persistence,
-                replication::Replication& replication);
+                replication::Replication& replication, failover::Coordinator& failover);
 
  private:
   SharedState(std::vector<Family> families, const config::Settings& settings, io::FileSystem& files,
@@ -55,6 +60,7 @@ class SharedState {
   Statistics statistics_;
   SlowLog slow_log_;
   MemoryLimit memory_limit_;
+  std::atomic<bool> loading_ = false;
 };
 
 }  // namespace footfall::dispatch

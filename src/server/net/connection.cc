@@ -152,7 +152,7 @@ bool Connection::RunBatch() {
     const std::span<dispatch::Resolved> ahead =
         dispatcher_.ReadAhead(session_, may_read_ahead ? input_.view() : "");
     for (dispatch::Resolved& next : ahead) {
-      dispatcher_.Execute(session_, next);
+      if (!dispatcher_.Execute(session_, next)) return false;
       input_.Consume(next.wire_bytes);
       if (must_stop() || !session_.authenticated) break;
     }
@@ -173,8 +173,10 @@ bool Connection::ParseAndRunOne() {
     session_.state = State::kClosing;
     return false;
   }
-  if (!parser_.arguments().empty()) dispatcher_.Execute(session_, parser_.arguments());
-  input_.Consume(parser_.request_bytes());
+  // A request that a pause holds back stays in the input.
+  if (parser_.arguments().empty() || dispatcher_.Execute(session_, parser_.arguments())) {
+    input_.Consume(parser_.request_bytes());
+  }
   return true;
 }
 

@@ -7,6 +7,8 @@
 #include "data/keyspace/shard_lock.h"
 #include "data/persistence/persistence.h"
 #include "formats/rdb/decoder.h"
+#include "server/replication/history_file.h"
+#include "server/replication/lost_keys.h"
 
 namespace footfall::replication {
 namespace {
@@ -39,6 +41,7 @@ absl::Status Applier::TakeSnapshot(Mark mark) {
   persistence::Loader loader = server_.persistence.NewLoader();
   const absl::StatusOr<int> database = StageSnapshot(loader);
   absl::Status status = Annotate(database.status(), "cannot take its snapshot");
+  if (status.ok()) status = CheckForLostData(mark);
   const auto adopt = [&] {
     const ShardLock lock(server_.keyspace, keyspace::kAllShards);
     status = CheckTerm();
@@ -79,6 +82,21 @@ absl::StatusOr<int> Applier::StageSnapshot(persistence::Loader& loader) {
   return database;
 }
 
+// Within one history every change was meant. A primary that has restarted has a new one.
+absl::Status Applier::CheckForLostData(const Mark& mark) const {
+  if (mark.id == RecallHistoryId(server_)) return absl::OkStatus();
+  const ShardLock lock(server_.keyspace, keyspace::kAllShards);
+  FOOTFALL_RETURN_IF_ERROR(CheckTerm());
+  if (server_.replication.role().status().link.may_lose_data) return absl::OkStatus();
+  const int percent = PercentOfKeysLostByStaged(server_.keyspace, server_.clock.NowMillis());
+  if (percent <= 50) return absl::OkStatus();
+  return absl::AbortedError(fmt::format(
+      "it has lost {}% of the keys that are here, so this server keeps its data. To use that, "
+      "promote this server: with SENTINEL FAILOVER under Sentinel, and otherwise with REPLICAOF NO "
+      "ONE. To discard it, send REPLICAOF with the primary's address",
+      percent));
+}
+
 absl::Status Applier::Continue(const Mark& mark) {
   const ShardLock lock(server_.keyspace, kAnyShard);
   FOOTFALL_RETURN_IF_ERROR(CheckTerm());
@@ -106,6 +124,7 @@ absl::Status Applier::ApplyInput() {
 absl::Status Applier::OnCommand(resp::Arguments args) {
   if (args.empty() || ChangesNothing(args)) {
     ack_requested_ |= args.size() > 1 && EqualsIgnoringCase(args[1], "getack");
+    is_drained_ |= args.size() > 2 && args[2] == "drained";
     return in_transaction_ ? absl::OkStatus() : Apply({});
   }
   if (EqualsIgnoringCase(args[0], "multi")) {

@@ -19,7 +19,8 @@
 
 namespace footfall::replication {
 
-// A failure is kUnavailable or kDataLoss if another connection may do better.
+// A failure is kUnavailable or kDataLoss if another connection may do better, and kAborted if
+// the primary has lost data that this server has.
 class Applier {
  public:
   Applier(const LocalServer& server, Role::Term term, remote::Channel& primary)
@@ -35,9 +36,12 @@ class Applier {
   Offset offset() const { return offset_; }
   // Whether the primary has asked for an acknowledgement since the last call.
   bool TakeAckRequest() { return std::exchange(ack_requested_, false); }
+  // The same for its word that it has paused its writes.
+  bool TakeDrainedNotice() { return std::exchange(is_drained_, false); }
 
  private:
   absl::StatusOr<int> StageSnapshot(persistence::Loader& loader);
+  absl::Status CheckForLostData(const Mark& mark) const;
   absl::Status OnCommand(resp::Arguments args);
   absl::Status Apply(std::span<const resp::Arguments> commands);
   absl::Status Skip(resp::Arguments args, const absl::Status& why);
@@ -50,6 +54,7 @@ class Applier {
   const std::unique_ptr<StreamReplayer> replayer_;
   Offset offset_ = 0;
   bool ack_requested_ = false;
+  bool is_drained_ = false;
   std::set<std::string> skipped_names_;
 
   resp::RequestParser parser_;

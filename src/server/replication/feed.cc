@@ -1,7 +1,6 @@
 #include "server/replication/feed.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include <spdlog/spdlog.h>
@@ -11,6 +10,8 @@ namespace {
 
 constexpr std::string_view kPing = "*1\r\n$4\r\nPING\r\n";
 constexpr std::string_view kAskForAck = "*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$1\r\n*\r\n";
+// Redis does not look at GETACK's argument, so its replicas can take this too.
+constexpr std::string_view kDrained = "*3\r\n$8\r\nREPLCONF\r\n$6\r\nGETACK\r\n$7\r\ndrained\r\n";
 
 }  // namespace
 
@@ -26,7 +27,7 @@ FeedStatus Feed::status() const {
                     {},
                     syncs_};
   for (const auto& [id, replica] : replicas_) {
-    status.replicas.push_back(replica.status(clock_.NowMillis()));
+    status.replicas.push_back(replica.status(clock_.SteadyMillis()));
   }
   return status;
 }
@@ -43,14 +44,35 @@ bool Feed::IsAnyReplicaBehind(std::size_t bytes) const {
   });
 }
 
+int Feed::CountReplicasHeardWithin(std::int64_t seconds) const {
+  const std::lock_guard lock(mutex_);
+  return CountHeardWithin(seconds, clock_.SteadyMillis());
+}
+
+bool Feed::HaveReplicasEveryChange() const {
+  const std::lock_guard lock(mutex_);
+  return !leads_ || std::ranges::all_of(replicas_, [&](const auto& entry) {
+    return !entry.second.will_acknowledge() || entry.second.HasAcknowledged(last_change_);
+  });
+}
+
+std::vector<config::Address> Feed::ReplicasAtEnd() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<config::Address> addresses;
+  for (const auto& [id, replica] : replicas_) {
+    if (replica.HasAcknowledged(history_.end())) addresses.push_back(replica.address());
+  }
+  return addresses;
+}
+
 void Feed::Tick() {
   const std::lock_guard lock(mutex_);
   settings_.Refresh();
-  const std::int64_t now_ms = clock_.NowMillis();
+  const std::int64_t now_ms = clock_.SteadyMillis();
   DropIf([&](Replica& replica) { return replica.Check(history_, *settings_, now_ms); });
-  if (replicas_.empty() || !leads_ || !history_.live()) {
+  if (replicas_.empty() || !leads_ || !history_.live() || !pings_) {
     pinged_ms_ = now_ms;
-  } else if (std::abs(now_ms - pinged_ms_) / 1000 >= settings_->repl_ping_replica_period) {
+  } else if ((now_ms - pinged_ms_) / 1000 >= settings_->repl_ping_replica_period) {
     pinged_ms_ = now_ms;
     Extend(kPing);
   }
@@ -125,6 +147,15 @@ void Feed::Announce(std::string_view commands) {
   if (leads_ && history_.live()) Extend(commands);
 }
 
+void Feed::AskForAcknowledgements() { Announce(kAskForAck); }
+
+void Feed::AnnounceDrained() {
+  const std::lock_guard lock(mutex_);
+  if (!leads_ || !history_.live()) return;
+  Extend(kDrained);
+  asked_up_to_ = last_change_;  // So that no WAIT adds to the stream after it.
+}
+
 void Feed::Extend(std::string_view bytes) {
   history_.Append(bytes);
   Offset oldest = history_.end() - static_cast<Offset>(settings_->repl_backlog_size);
@@ -142,9 +173,9 @@ bool Feed::CanContinue(const Mark& from) const {
 
 bool Feed::Attach(sessions::Session& session, const std::optional<Mark>& psync) {
   const std::lock_guard lock(mutex_);
-  if (replicas_.empty()) pinged_ms_ = clock_.NowMillis();
+  if (replicas_.empty()) pinged_ms_ = clock_.SteadyMillis();
   Replica& replica =
-      replicas_.try_emplace(session.peer.id, session, psync.has_value(), clock_.NowMillis())
+      replicas_.try_emplace(session.peer.id, session, psync.has_value(), clock_.SteadyMillis())
           .first->second;
   ReplicaSession::Of(session).Attach(std::bind_front(&Feed::Fill, this));
   if (psync && replica.wants_stream() && history_.CanContinue(psync->id, psync->offset)) {
@@ -165,14 +196,14 @@ bool Feed::Fill(sessions::Session& session) {
   const auto found = replicas_.find(session.peer.id);
   if (found == replicas_.end()) return false;
   if (found->second.is_congested()) congestion_eased_.notify_one();
-  return found->second.Fill(session, history_, clock_.NowMillis());
+  return found->second.Fill(session, history_, clock_.SteadyMillis());
 }
 
 void Feed::Acknowledge(const sessions::Session& session, Offset offset) {
   const std::lock_guard lock(mutex_);
   const auto found = replicas_.find(session.peer.id);
   if (found == replicas_.end()) return;
-  const std::int64_t now_ms = clock_.NowMillis();
+  const std::int64_t now_ms = clock_.SteadyMillis();
   found->second.Acknowledge(offset, now_ms);
   ReviewAcknowledgements(now_ms);
 }
@@ -197,7 +228,7 @@ void Feed::Forget(const sessions::Session& session) {
   if (const auto gone = replicas_.extract(session.peer.id)) {
     spdlog::info("Replica {} has gone", gone.mapped().name());
     congestion_eased_.notify_one();
-    ReviewAcknowledgements(clock_.NowMillis());
+    ReviewAcknowledgements(clock_.SteadyMillis());
   }
 }
 
@@ -205,7 +236,7 @@ bool Feed::IsSnapshotDue() const {
   const std::lock_guard lock(mutex_);
   return std::ranges::any_of(replicas_, [&](const auto& entry) {
     const Replica& replica = entry.second;
-    const std::int64_t waited_seconds = std::abs(clock_.NowMillis() - replica.attached_ms()) / 1000;
+    const std::int64_t waited_seconds = (clock_.SteadyMillis() - replica.attached_ms()) / 1000;
     return replica.state() == State::kAwaitingSnapshot &&
            (!replica.wants_stream() || waited_seconds >= settings_->repl_diskless_sync_delay);
   });
@@ -283,11 +314,14 @@ std::int64_t Feed::CountAt(Offset offset) const {
       replicas_, [&](const auto& each) { return each.second.HasAcknowledged(offset); });
 }
 
-void Feed::ReviewAcknowledgements(std::int64_t now_ms) {
-  replicas_in_touch_ = static_cast<int>(std::ranges::count_if(replicas_, [&](const auto& each) {
-    return each.second.HasAcknowledged(0) &&
-           each.second.lag_seconds(now_ms) <= settings_->min_replicas_max_lag;
+int Feed::CountHeardWithin(std::int64_t seconds, std::int64_t now_ms) const {
+  return static_cast<int>(std::ranges::count_if(replicas_, [&](const auto& each) {
+    return each.second.HasAcknowledged(0) && each.second.lag_seconds(now_ms) <= seconds;
   }));
+}
+
+void Feed::ReviewAcknowledgements(std::int64_t now_ms) {
+  replicas_in_touch_ = CountHeardWithin(settings_->min_replicas_max_lag, now_ms);
   waiters_.Answer([&](Offset offset) { return CountAt(offset); }, now_ms);
 }
 

@@ -46,7 +46,7 @@ struct FeedStatus {
   SyncCounts syncs;
 };
 
-// Thread-safe. Its mutex comes after the shard locks.
+// Thread-safe. Its mutex comes after the shard locks. Times are the steady clock's.
 class Feed final : public changes::Tap {
  public:
   Feed(changes::Stream& stream, const Clock& clock, const config::LiveSettings& settings)
@@ -56,10 +56,16 @@ class Feed final : public changes::Tap {
   void ResetCounts();
   // Those that count for min-replicas-to-write.
   int replicas_in_touch() const { return replicas_in_touch_.load(std::memory_order_relaxed); }
+  int CountReplicasHeardWithin(std::int64_t seconds) const;
+  // Those that have yet to get their snapshot do not count.
+  bool HaveReplicasEveryChange() const;
+  // Those that have acknowledged the whole stream, and so could lead without a full sync.
+  std::vector<config::Address> ReplicasAtEnd() const;
   // Whether some replica has more than that many bytes of the stream still to take.
   bool IsAnyReplicaBehind(std::size_t bytes) const;
   // Pings, time limits and limits on memory. Call it several times a second.
   void Tick();
+  void set_pings(bool on) { pings_ = on; }
 
   // These need every shard lock. A change of id disconnects the replicas, which then learn it.
   void Lead();
@@ -76,6 +82,9 @@ class Feed final : public changes::Tap {
   // For a primary.
   void Append(const changes::Record& record) override;
   void Announce(std::string_view commands) override;
+  void AskForAcknowledgements();
+  // Says that writes are paused, so a replica that has come this far has them all.
+  void AnnounceDrained();
 
   // These need the session's thread.
 
@@ -111,11 +120,13 @@ class Feed final : public changes::Tap {
   void DropIf(absl::FunctionRef<std::optional<std::string_view>(Replica&)> reason);
   void DropAll(std::string_view reason);
   std::int64_t CountAt(Offset offset) const;
+  int CountHeardWithin(std::int64_t seconds, std::int64_t now_ms) const;
   void ReviewAcknowledgements(std::int64_t now_ms);
 
   changes::Stream& stream_;
   const Clock& clock_;
   std::atomic<int> replicas_in_touch_ = 0;
+  std::atomic<bool> pings_ = true;
 
   mutable std::mutex mutex_;
   std::condition_variable congestion_eased_;

@@ -9,7 +9,7 @@
 
 #include "server/remote/call.h"
 #include "server/replication/applier.h"
-#include "server/replication/handshake.h"
+#include "server/replication/history_file.h"
 
 namespace footfall::replication {
 namespace {
@@ -20,6 +20,7 @@ using namespace std::chrono_literals;
 // Redis starts its stream on an ACK, but misses one that comes before it has seen its child exit.
 constexpr auto kFirstAckPeriod = 50ms;
 constexpr auto kAckPeriod = 1000ms;
+constexpr auto kLongestWaitForInput = 50ms;  // A drain may be wanted meanwhile.
 constexpr auto kFirstRetryDelay = 50ms;
 constexpr auto kLongestRetryDelay = 1000ms;
 
@@ -41,7 +42,7 @@ void Follower::Run() {
   std::chrono::milliseconds delay = kFirstRetryDelay;
   while (dialer_.Resume()) {
     const Role::Status role = role_.status();
-    if (!role.primary || role.link.state == Link::State::kHalted) {
+    if (!role.primary || role.link.has_stopped()) {
       dialer_.Sleep(1h);
       continue;
     }
@@ -57,8 +58,11 @@ void Follower::Run() {
 
 absl::Status Follower::Follow(remote::Channel& primary, Term term) {
   FOOTFALL_RETURN_IF_ERROR(CheckLog());
-  const auto agreement =
-      ShakeHands(primary, *server_.settings.Get(), server_.replication.feed().mark());
+  const absl::StatusOr<bool> drains =
+      Introduce(primary, *server_.settings.Get(), role_.status().link.was_replaced);
+  if (!drains.ok()) return drains.status();
+  if (*drains) role_.UpdateLink(term, [](Link& link) { link.drain = Link::Drain::kNotWanted; });
+  const absl::StatusOr<Agreement> agreement = Agree(primary, term);
   if (!agreement.ok()) return agreement.status();
 
   Applier applier(server_, term, primary);
@@ -74,14 +78,33 @@ absl::Status Follower::Follow(remote::Channel& primary, Term term) {
   } else {
     FOOTFALL_RETURN_IF_ERROR(applier.Continue(agreement->mark));
   }
+  StoreHistoryId(server_, agreement->mark.id);
   spdlog::info("In step with the primary after a {} sync",
                agreement->needs_snapshot ? "full" : "partial");
   role_.UpdateLink(term, [&](Link& link) {
     link = {.state = Link::State::kUp,
-            .heard_ms = server_.clock.NowMillis(),
+            .drain = link.drain,
+            .heard_ms = server_.clock.SteadyMillis(),
             .skipped_commands = link.skipped_commands};
   });
   return Stream(primary, applier, term);
+}
+
+absl::StatusOr<Agreement> Follower::Agree(remote::Channel& primary, Term term) {
+  using enum Link::Promotion;
+  const std::optional<Mark> own = server_.replication.feed().mark();
+  bool asks_for_promotion = false;
+  role_.UpdateLink(term, [&](Link& link) {
+    asks_for_promotion = link.promotion == kToAsk || link.promotion == kAsked;
+    if (asks_for_promotion) link.promotion = kAsked;
+  });
+  if (!asks_for_promotion || !own) return AskForSync(primary, own);
+
+  const auto agreement = AskForPromotion(primary, *own);
+  if (!agreement.ok()) return agreement.status();
+  role_.UpdateLink(term, [&](Link& link) { link.promotion = *agreement ? kNone : kRefused; });
+  if (*agreement) return **agreement;
+  return absl::UnavailableError("it will not become the primary");
 }
 
 absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term term) {
@@ -91,6 +114,7 @@ absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term t
   while (true) {
     FOOTFALL_RETURN_IF_ERROR(CheckLog());
     FOOTFALL_RETURN_IF_ERROR(applier.ApplyInput());
+    FOOTFALL_RETURN_IF_ERROR(AdvanceDrain(primary, applier, term));
     if (applier.TakeAckRequest() || steady_clock::now() >= next_ack) {
       FOOTFALL_RETURN_IF_ERROR(
           Send(primary, {"REPLCONF", "ACK", std::to_string(applier.offset())}));
@@ -98,16 +122,27 @@ absl::Status Follower::Stream(remote::Channel& primary, Applier& applier, Term t
       ack_period = std::min(2 * ack_period, kAckPeriod);
     }
 
-    const absl::StatusOr<bool> received = primary.Receive(
-        std::chrono::ceil<std::chrono::milliseconds>(next_ack - steady_clock::now()));
+    const absl::StatusOr<bool> received = primary.Receive(kLongestWaitForInput);
     if (!received.ok()) return received.status();
     if (*received) {
       heard = steady_clock::now();
-      role_.UpdateLink(term, [&](Link& link) { link.heard_ms = server_.clock.NowMillis(); });
+      role_.UpdateLink(term, [&](Link& link) { link.heard_ms = server_.clock.SteadyMillis(); });
     } else if (steady_clock::now() - heard > server_.settings.Get()->repl_timeout * 1s) {
       return absl::UnavailableError("it has been silent for longer than repl-timeout");
     }
   }
+}
+
+absl::Status Follower::AdvanceDrain(remote::Channel& primary, Applier& applier, Term term) {
+  using enum Link::Drain;
+  const bool is_drained = applier.TakeDrainedNotice();
+  bool asks = false;
+  role_.UpdateLink(term, [&](Link& link) {
+    if (link.drain == kAsked && is_drained) link.drain = kDone;
+    asks = link.drain == kWanted;
+    if (asks) link.drain = kAsked;
+  });
+  return asks ? Send(primary, {"REPLCONF", "drain", "now"}) : absl::OkStatus();
 }
 
 // Changes that the log cannot take would pile up in memory.
@@ -127,8 +162,11 @@ void Follower::NoteFailure(const Role::Status& role, const absl::Status& why) {
     } else if (link.error != Message(why)) {
       spdlog::warn("The link to {} is down: {}", role.primary->ToString(), Message(why));
     }
-    if (link.state == Link::State::kUp) link.down_since_ms = server_.clock.NowMillis();
+    if (link.state == Link::State::kUp) link.down_since_ms = server_.clock.SteadyMillis();
     link.state = halts ? Link::State::kHalted : Link::State::kConnecting;
+    link.drain = Link::Drain::kUnavailable;
+    if (absl::IsAborted(why)) link.state = Link::State::kKeepsData;
+    if (link.promotion == Link::Promotion::kToAsk) link.promotion = Link::Promotion::kRefused;
     link.error = Message(why);
   });
 }

@@ -6,6 +6,7 @@
 #include "server/remote/dialer.h"
 #include "server/replication/local_server.h"
 #include "server/replication/role.h"
+#include "server/replication/handshake.h"
 
 namespace footfall::replication {
 
@@ -22,7 +23,9 @@ class Follower {
 
   void Run();
   absl::Status Follow(remote::Channel& primary, Term term);
+  absl::StatusOr<Agreement> Agree(remote::Channel& primary, Term term);
   absl::Status Stream(remote::Channel& primary, Applier& applier, Term term);
+  absl::Status AdvanceDrain(remote::Channel& primary, Applier& applier, Term term);
   absl::Status CheckLog() const;
   void NoteFailure(const Role::Status& role, const absl::Status& why);
 

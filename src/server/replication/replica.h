@@ -8,7 +8,6 @@
 // memory first. Before the `$`, newlines keep the link alive.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -29,7 +28,7 @@ struct ReplicaStatus {
   std::int64_t lag_seconds;
 };
 
-// It needs its feed's mutex. Times are Unix milliseconds.
+// It needs its feed's mutex. Times are the steady clock's.
 class Replica {
  public:
   enum class State { kAwaitingSnapshot, kReceivingSnapshot, kLoading, kStreaming };
@@ -38,12 +37,12 @@ class Replica {
   Replica(sessions::Session& session, bool sent_psync, std::int64_t now_ms);
 
   State state() const { return state_; }
+  const config::Address& address() const { return address_; }
   std::string name() const { return address_.ToString(); }
   bool wants_stream() const { return !options_.only_snapshot; }
   std::int64_t attached_ms() const { return attached_ms_; }
-  std::int64_t lag_seconds(std::int64_t now_ms) const {
-    return std::max<std::int64_t>(now_ms - heard_ms_, 0) / 1000;
-  }
+  bool will_acknowledge() const { return sent_psync_ && wants_stream() && state_ >= State::kLoading; }
+  std::int64_t lag_seconds(std::int64_t now_ms) const { return (now_ms - heard_ms_) / 1000; }
   ReplicaStatus status(std::int64_t now_ms) const;
 
   // The oldest offset that it still needs.

@@ -9,6 +9,7 @@
 #include "server/replication/feed.h"
 #include "server/replication/role.h"
 #include "server/replication/snapshot_sender.h"
+#include "server/replication/pause.h"
 
 namespace footfall::replication {
 
@@ -20,21 +21,31 @@ class Replication {
               const Clock& clock, config::LiveSettings& settings);
   ~Replication() { stream_.set_tap(nullptr); }
 
-  // Follows that primary, or none. Needs every shard lock, and no change may be uncommitted.
-  void SetPrimary(const std::optional<config::Address>& primary);
+  // These need every shard lock, and no change may be uncommitted.
 
-  // Call it several times a second.
+  // Follows that primary, or none. `link` says on what terms.
+  void SetPrimary(const std::optional<config::Address>& primary, const Link& link = {});
+  // While writes are paused, keys neither expire nor are evicted.
+  void BeginPause(Pause::Reason reason, Pause::Terms terms = {});
+  void EndPause(Pause::Reason reason);
+
+  // Call it several times a second, with no lock held.
   void Tick();
 
   Role& role() { return role_; }
+  Pause& pause() { return pause_; }
   Feed& feed() { return feed_; }
   SnapshotSender& snapshots() { return snapshots_; }
 
  private:
+  void ApplyRoleAndPause();
+
   keyspace::Keyspace& keyspace_;
   changes::Stream& stream_;
+  const Clock& clock_;
   config::LiveSettings& settings_;
   Role role_;
+  Pause pause_;
   Feed feed_;
   SnapshotSender snapshots_;
 };

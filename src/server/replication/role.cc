@@ -4,16 +4,32 @@
 
 namespace footfall::replication {
 
+std::string_view Explain(Fence fence) {
+  switch (fence) {
+    case Fence::kUnconfirmed:
+      return "Sentinel has yet to confirm that this server is still the primary after its start. "
+             "REPLICAOF NO ONE goes on without Sentinel";
+    case Fence::kCutOff:
+      return "this server is cut off from a replica and from most Sentinels, which may have "
+             "replaced it. REPLICAOF NO ONE goes on without them";
+    case Fence::kReplaced:
+      return "Sentinel has replaced this server";
+    case Fence::kNone:
+      break;
+  }
+  return "";
+}
+
 Role::Status Role::status() const {
   const std::lock_guard lock(mutex_);
   return status_;
 }
 
-void Role::Assign(std::optional<config::Address> primary) {
+void Role::Assign(std::optional<config::Address> primary, const Link& link) {
   const std::lock_guard lock(mutex_);
   is_replica_ = primary.has_value();
   is_link_up_ = false;
-  status_ = {std::move(primary), ++term_};
+  status_ = {std::move(primary), ++term_, link};
   if (interrupt_) interrupt_();
 }
 

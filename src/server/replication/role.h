@@ -7,25 +7,45 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "server/config/address.h"
 
 namespace footfall::replication {
 
+// Times are the steady clock's.
 struct Link {
   enum class State {
     kConnecting,
     kSyncing,
     kUp,
-    kHalted,  // The primary has what this server cannot take. It does not try again by itself.
+    // In these two it does not try again by itself.
+    kHalted,     // The primary has what this server cannot take.
+    kKeepsData,  // The primary has lost data that this server still has.
   };
+  // In a FAILOVER, the primary to be is asked for its promotion along with the sync.
+  enum class Promotion { kNone, kToAsk, kAsked, kRefused };
+  // Before a takeover, the primary is asked to pause its writes and to say when it has sent all.
+  // That is unavailable while there is no connection to a primary that knows how.
+  enum class Drain { kUnavailable, kNotWanted, kWanted, kAsked, kDone };
+
+  bool has_stopped() const { return state >= State::kHalted; }
 
   State state = State::kConnecting;
-  std::string error;  // Why it is not up.
+  Promotion promotion = Promotion::kNone;
+  Drain drain = Drain::kUnavailable;
+  bool may_lose_data = false;  // From an order to follow until the link is up.
+  bool was_replaced = false;   // The same, for a primary that Sentinel has replaced.
+  std::string error;           // Why it is not up.
   std::int64_t heard_ms = 0;
   std::optional<std::int64_t> down_since_ms;  // Empty unless it has been up.
   std::uint64_t skipped_commands = 0;
 };
+
+// Why a primary that Sentinel watches takes no writes.
+enum class Fence { kNone, kUnconfirmed, kCutOff, kReplaced };
+
+std::string_view Explain(Fence fence);
 
 // Thread-safe. Its mutex comes after the shard locks.
 class Role {
@@ -46,8 +66,11 @@ class Role {
   bool is_link_up() const { return is_link_up_.load(std::memory_order_relaxed); }
   Status status() const;
 
+  Fence fence() const { return fence_.load(std::memory_order_relaxed); }
+  void set_fence(Fence fence) { fence_ = fence; }
+
   // Needs every shard lock.
-  void Assign(std::optional<config::Address> primary);
+  void Assign(std::optional<config::Address> primary, const Link& link);
   // Cuts the link, which then connects again. False if it was not connected.
   bool CutLink();
 
@@ -58,6 +81,7 @@ class Role {
  private:
   std::atomic<bool> is_replica_ = false;
   std::atomic<bool> is_link_up_ = false;
+  std::atomic<Fence> fence_ = Fence::kNone;
   std::atomic<Term> term_ = 0;
 
   mutable std::mutex mutex_;

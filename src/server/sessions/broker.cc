@@ -65,7 +65,7 @@ void Broker::UnsubscribeAll(Session& session) {
   }
 }
 
-std::size_t Broker::Publish(Session& publisher, std::string_view channel,
+std::size_t Broker::Publish(Session* publisher, std::string_view channel,
                             std::string_view payload) const {
   const auto message =
       std::make_shared<const Publication>(Publication{std::string(channel), std::string(payload)});
@@ -73,8 +73,8 @@ std::size_t Broker::Publish(Session& publisher, std::string_view channel,
   const auto deliver = [&](Topic topic, const Subscribers::value_type& entry) {
     const Delivery delivery{message, topic, entry.first};
     for (const auto& [id, post] : entry.second) {
-      if (id == publisher.peer.id) {
-        publisher.own_messages.emplace_back(delivery);
+      if (publisher != nullptr && id == publisher->peer.id) {
+        publisher->own_messages.emplace_back(delivery);
       } else {
         (*post)(IfStillSubscribed(delivery));
       }

@@ -26,8 +26,8 @@ class Broker {
   void Unsubscribe(Session& session, Topic topic, std::string_view name);
   void UnsubscribeAll(Session& session);
 
-  // Returns the number of deliveries.
-  std::size_t Publish(Session& publisher, std::string_view channel, std::string_view payload) const;
+  // Returns the number of deliveries. The publisher is null if it is the server itself.
+  std::size_t Publish(Session* publisher, std::string_view channel, std::string_view payload) const;
 
   std::size_t Count(Topic topic) const;
   std::vector<std::string> ChannelsMatching(std::string_view pattern) const;

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
+#include "server/dispatch/other_type_commands.h"
 #include "server/dispatch/replayer.h"
 #include "sketch/hll/redis_bytes.h"
 
@@ -92,13 +93,20 @@ std::string Inventory::DescribeCommands() const {
 
 std::string Inventory::DescribeForeignCommands() const {
   const dispatch::CommandTable table(commands::AllFamilies());
-  std::string names;
+  std::vector<std::string> skippable;
+  std::vector<std::string> unknown;
   for (const auto& [name, count] : commands_by_name_) {
     if (name == "others" || dispatch::Replayer::Knows(table, name)) continue;
-    names += (names.empty() ? "" : ", ") + Printable(name);
+    const bool is_skippable = dispatch::IsForOtherType(name) || dispatch::IsOfModule(name);
+    (is_skippable ? skippable : unknown).push_back(Printable(name));
   }
-  if (names.empty()) return names;
-  return fmt::format("Footfall lacks {}, and loads this only with skip-unsupported-types", names);
+  if (!unknown.empty()) {
+    return fmt::format("Footfall lacks {}, and cannot load this until Redis has run BGREWRITEAOF",
+                       fmt::join(unknown, ", "));
+  }
+  if (skippable.empty()) return "";
+  return fmt::format("Footfall lacks {}, and loads this only with skip-unsupported-types",
+                     fmt::join(skippable, ", "));
 }
 
 }  // namespace footfall::cli

@@ -68,6 +68,7 @@ TEST_F(ClockJumpTest, CommandsRemoveNothingEvenBeforeTheGuardHasSeenTheJump) {
   clock_.Jump(kFarAhead);
   EXPECT_EQ(Ask("PFCOUNT uv:month:202610 uv:20261107"), "3");
   EXPECT_EQ(Ask("PFCOUNT uv:all"), "2");
+  EXPECT_EQ(Ask("TTL uv:20261107"), "0");
   EXPECT_EQ(Ask("KEYS short:2*"), R"(["short:20261107"])");
   for (const char* line : {"WATCH uv:20261107", "RANDOMKEY", "GET pv:20261107",
                            "UV.POLICY APPLY uv*", "UV.POLICY APPLY short*"}) {

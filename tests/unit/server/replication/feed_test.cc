@@ -58,6 +58,22 @@ class FeedTest : public CommandTest {
   }
 };
 
+TEST_F(FeedTest, AStepOfTheWallClockDropsNoReplicaAndEndsNoWait) {
+  TestClient& replica = AttachReplica();
+  Run("INCR pv");
+  TestClient& waiter = Connect();
+  waiter.Execute(Split("WAIT 1 5000"));
+  clock().Jump(24h);
+  Pass(1s);
+  EXPECT_FALSE(WasDropped(replica));
+  Acknowledge(replica);
+  EXPECT_EQ(waiter.Receive(), std::vector{Integer(1)});
+
+  clock().Jump(-48h);
+  Pass(61s);
+  EXPECT_TRUE(WasDropped(replica));
+}
+
 TEST_F(FeedTest, AFullSyncWaitsForMoreReplicasAndKeepsThemAlive) {
   Configure("repl-diskless-sync-delay", "5");
   Pass(0s);

@@ -1,0 +1,3 @@
+footfall_test(sentinel_view
+  SOURCES sentinel_view_test.cc
+  LINK footfall::failover)
