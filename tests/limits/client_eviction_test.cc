@@ -46,6 +46,21 @@ TEST_F(ClientEvictionTest, ClientsThatNeverReadAreKeptWithinTheTotal) {
   EXPECT_EQ(bystander.Info("client_output_buffer_limit_disconnections"), "0");
 }
 
+TEST_F(ClientEvictionTest, IdleClientsAreNotEvictedForTheBuffersThatTheyOnceFilled) {
+  Client admin = Start({"--maxmemory-clients", "2mb"});
+  const std::string text(100'000, 'x');
+  std::vector<Client> idle;
+  while (idle.size() < 60) {
+    ASSERT_EQ(idle.emplace_back(server_.Connect()).Call({"ECHO", text}), Bulk(text));
+  }
+  EXPECT_LT(std::stoll(admin.Info("mem_clients_normal")), 2 << 20);
+
+  // Those that came first still have their buffers, which would not fit in this.
+  EXPECT_EQ(admin.Run("CONFIG SET maxmemory-clients 256kb"), Ok());
+  for (Client& client : idle) EXPECT_EQ(client.Run("PING"), Simple("PONG"));
+  EXPECT_EQ(admin.Info("evicted_clients"), "0");
+}
+
 TEST_F(ClientEvictionTest, TheLargestGoesFirstWhoeverPassesTheLimit) {
   Client admin = Start({"--maxmemory-clients", "5500k"});
   Client large = server_.Connect();

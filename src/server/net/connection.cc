@@ -41,6 +41,15 @@ std::size_t OutputLimitInBatch(const sessions::Session& session,
   return own == 0 || normal == 0 ? 0 : std::max(own, normal);
 }
 
+// The size of an empty block that is only kept to make the next large batch cheaper.
+std::size_t SpareBytes(const resp::Buffer& buffer) {
+  return buffer.empty() && buffer.capacity() > kFirstReadBytes ? buffer.capacity() : 0;
+}
+
+std::size_t BytesInUse(const resp::Buffer& buffer) {
+  return buffer.empty() ? 0 : buffer.capacity();
+}
+
 }  // namespace
 
 Connection::Connection(Transport transport, sessions::Peer peer, const dispatch::Services& services,
@@ -52,7 +61,8 @@ Connection::Connection(Transport transport, sessions::Peer peer, const dispatch:
       dispatcher_(dispatcher),
       outbox_(outbox),
       on_closed_(std::move(on_closed)),
-      read_size_(kFirstReadBytes) {}
+      read_size_(kFirstReadBytes),
+      spare_memory_(services.clients.spare_memory()) {}
 
 void Connection::Start() {
   dispatcher_.Open(session_);
@@ -80,6 +90,10 @@ void Connection::CloseIfIdleSince(std::int64_t steady_ms) {
 void Connection::Read() {
   input_.Trim();
   parser_.Trim();
+  if (SpareBytes(input_) > 0 && services_.clients.HasTooMuchSpareMemory()) {
+    input_ = {};
+    read_size_ = kFirstReadBytes;
+  }
   const std::span<char> room = input_.Room(read_size_);
   AccountForMemory();
   serve_pending_ = true;
@@ -276,14 +290,19 @@ bool Connection::OverOutputLimit() {
   return true;
 }
 
+// Empty buffers never count towards eviction, since a client can do nothing about them. The large
+// ones have an allowance of their own, past which they are freed.
 void Connection::AccountForMemory() {
+  resp::Buffer& output = session_.reply.buffer();
+  if (SpareBytes(output) > 0 && services_.clients.HasTooMuchSpareMemory()) output = {};
+  spare_memory_.Set(SpareBytes(input_) + SpareBytes(output));
+
   const std::size_t label_bytes =
       session_.name.size() + session_.library_name.size() + session_.library_version.size();
-  const std::size_t bytes = sizeof(*this) + input_.capacity() + parser_.overhead_bytes() +
-                            session_.reply.buffer().capacity() + session_.held_bytes() +
-                            label_bytes;
-  session_.memory->Set(bytes);
-  services_.clients.Charge(session_, bytes);
+  const std::size_t state_bytes =
+      sizeof(*this) + parser_.overhead_bytes() + session_.held_bytes() + label_bytes;
+  session_.memory->Set(state_bytes + input_.capacity() + output.capacity());
+  services_.clients.Charge(session_, state_bytes + BytesInUse(input_) + BytesInUse(output));
 }
 
 void Connection::Close() {

@@ -8,6 +8,7 @@
 #include <system_error>
 #include <vector>
 
+#include "base/memory_account.h"
 #include "formats/resp/buffer.h"
 #include "formats/resp/request_parser.h"
 #include "server/dispatch/dispatcher.h"
@@ -62,6 +63,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   resp::Buffer input_;
   resp::RequestParser parser_;
   std::size_t read_size_;
+  MemoryAccount::Share spare_memory_;
   std::optional<std::int64_t> over_soft_limit_since_ms_;
 
   // A read, a yield, the outbox or the log will carry on. Until then `input_` must not move.

@@ -42,6 +42,12 @@ class Registry {
   void SetMemoryLimit(std::size_t bytes);
   std::size_t memory_limit() const { return memory_limit_.load(std::memory_order_relaxed); }
 
+  // The empty buffers that clients keep for reuse, which may take a quarter of the limit besides.
+  MemoryAccount& spare_memory() { return spare_memory_; }
+  bool HasTooMuchSpareMemory() const {
+    return memory_limit() != 0 && spare_memory_.bytes() > memory_limit() / 4;
+  }
+
   // For a client that is closed for a reply which would pass the limit by itself.
   void NoteEviction(const Peer& peer);
   std::uint64_t evictions() const { return evictions_; }
@@ -51,6 +57,7 @@ class Registry {
   void EvictToFit();
 
   MemoryAccount evictable_memory_;
+  MemoryAccount spare_memory_;
   std::atomic<std::size_t> memory_limit_ = 0;
   std::atomic<std::uint64_t> evictions_ = 0;
   mutable std::mutex mutex_;
