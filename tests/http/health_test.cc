@@ -13,6 +13,10 @@
 namespace footfall::test {
 namespace {
 
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
 using HealthTest = HttpTest;
 
 TEST_F(HealthTest, ItFailsWhileWritesAreRefusedForWantOfMemory) {
@@ -23,6 +27,43 @@ TEST_F(HealthTest, ItFailsWhileWritesAreRefusedForWantOfMemory) {
   EXPECT_EQ(Get("/healthz").body, "OOM\n");
   ASSERT_EQ(Run("CONFIG SET maxmemory 1gb"), Ok());
   EXPECT_EQ(Get("/healthz").body, "ok\n");
+}
+
+TEST_F(HealthTest, ItFailsWhileAPrimaryWaitsForSentinelToConfirmIt) {
+  Start();
+  Run(fmt::format("PUBLISH __sentinel__:hello 127.0.0.1,26379,{},0,uv,127.0.0.1,{},0",
+                  std::string(40, 'a'), server_.port()));
+  WaitUntil("the Sentinel is remembered", [&] {
+    return std::filesystem::exists(server_.snapshot_path().parent_path() / "sentinel-state");
+  });
+  server_.Restart();
+  ASSERT_EQ(server_.Connect().Info("sentinel_fence"), "unconfirmed");
+  EXPECT_EQ(Get("/healthz").status, 503);
+  EXPECT_EQ(Get("/healthz").body, "READONLY\n");
+  EXPECT_THAT(Get("/metrics").body, HasSubstr("\nfootfall_fenced 1\n"));
+
+  ASSERT_EQ(Run("REPLICAOF NO ONE"), Ok());
+  EXPECT_EQ(Get("/healthz").body, "ok\n");
+  EXPECT_THAT(Get("/metrics").body, HasSubstr("\nfootfall_fenced 0\n"));
+}
+
+TEST_F(HealthTest, TooFewReplicasShowInTheMetricsButLeaveThePrimaryReadyForThem) {
+  Start("--min-replicas-to-write 1 --repl-diskless-sync-delay 0");
+  EXPECT_EQ(Get("/healthz").body, "ok\n");
+  EXPECT_THAT(Get("/metrics").body, HasSubstr("\nfootfall_enough_replicas 0\n"));
+
+  FootfallProcess replica;
+  replica.Start({"--replicaof", "127.0.0.1", std::to_string(server_.port())});
+  WaitUntil("writes are taken", [&] { return Run("SET page home") == Ok(); });
+  EXPECT_THAT(Get("/metrics").body, HasSubstr("\nfootfall_enough_replicas 1\n"));
+}
+
+TEST_F(HealthTest, AReplicaIsHealthyThoughItRefusesWrites) {
+  FootfallProcess primary;
+  primary.Start();
+  Start(fmt::format("--min-replicas-to-write 1 --replicaof 127.0.0.1 {}", primary.port()));
+  EXPECT_EQ(Get("/healthz").body, "ok\n");
+  EXPECT_THAT(Get("/metrics").body, Not(HasSubstr("footfall_enough_replicas")));
 }
 
 TEST_F(HealthTest, ClientsGetLoadingUntilTheDataIsThere) {
@@ -43,6 +84,12 @@ TEST_F(HealthTest, ClientsGetLoadingUntilTheDataIsThere) {
     EXPECT_EQ(client.Run("CLIENT SETNAME early"), Ok());
     EXPECT_EQ(client.Info("loading"), "1");
     EXPECT_EQ(Get("/healthz").body, "LOADING\n");
+    for (const char* path : {"/api/series", "/api/report?series=uv", "/api/slots"}) {
+      EXPECT_EQ(Get(path).status, 503) << path;
+    }
+    EXPECT_THAT(Get("/metrics?series=uv").body,
+                AllOf(HasSubstr("\nfootfall_loading 1\n"), HasSubstr("\nfootfall_clients "),
+                      Not(HasSubstr("footfall_sketches")), Not(HasSubstr("footfall_log_"))));
     pipe << snapshot;
     return client;
   });
@@ -50,6 +97,8 @@ TEST_F(HealthTest, ClientsGetLoadingUntilTheDataIsThere) {
   Client client = early.get();
   EXPECT_EQ(client.Run("GET page"), Bulk("home"));
   EXPECT_EQ(client.Info("loading"), "0");
+  EXPECT_THAT(Get("/metrics").body,
+              AllOf(HasSubstr("\nfootfall_loading 0\n"), HasSubstr("\nfootfall_sketches 0\n")));
 }
 
 }  // namespace

@@ -92,6 +92,11 @@ std::optional<std::string> Dispatcher::HealthProblem() {
   if (auto error = DiskRefusal(worker_)) return error;
   if (worker_.services.busy_scripts.any()) return std::string{kBusy};
   if (IsOutOfMemory()) return std::string{kOutOfMemory};
+  // NOREPLICAS is left out: replicas that wait for a healthy primary would never come.
+  const replication::Role& role = worker_.services.replication.role();
+  if (!role.is_replica() && role.fence() != replication::Fence::kNone) {
+    return RefusalOfWriteByRole(worker_);
+  }
   const auto stale = RefusalOfStaleRead(worker_, *worker_.services.table.Find("ping"));
   return stale ? std::optional(std::string{*stale}) : std::nullopt;
 }

@@ -8,8 +8,8 @@
 #include "server/dispatch/confirmation.h"
 #include "server/dispatch/routing.h"
 #include "server/dispatch/slow_log.h"
-#include "server/sessions/monitors.h"
 #include "server/replication/replication.h"
+#include "server/sessions/monitors.h"
 
 namespace footfall::dispatch {
 namespace {
@@ -65,7 +65,8 @@ void RunHandler(Call& call) {
   const Command& command = call.command();
   keyspace::Keyspace& keyspace = call.services().keyspace;
   // The role may have changed between the dispatcher's check and the locks.
-  if (command.Is(kWrite) && call.services().replication.role().is_replica()) return call.reply().Error(kReadOnlyReplica);
+  if (command.Is(kWrite) && call.services().replication.role().is_replica())
+    return call.reply().Error(kReadOnlyReplica);
   if (call.request().names_reserved_key && command.Is(kWrite)) [[unlikely]] {
     return call.reply().Error(fmt::format("ERR keys that start with {} are reserved for the server",
                                           keyspace::kReservedPrefix));

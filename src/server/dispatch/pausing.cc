@@ -35,7 +35,8 @@ bool MayAddToStream(const Request& request, const Services& services) {
                                     const Services& services) {
   using enum replication::Pause::Scope;
   if (session.is_replica()) return false;
-  return services.replication.pause().Hold(session, MayAddToStream(request, services) ? kWrites : kAll);
+  return services.replication.pause().Hold(session,
+                                           MayAddToStream(request, services) ? kWrites : kAll);
 }
 
 }  // namespace footfall::dispatch

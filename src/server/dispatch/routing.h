@@ -21,7 +21,8 @@ inline constexpr std::string_view kNotACluster = "ERR This instance has cluster 
 std::optional<std::string> Redirection(const Services& services, const sessions::Session& session,
                                        int slot, bool writes);
 
-// The error for a write on a replica, or on a primary that may have been replaced or has too few replicas.
+// The error for a write on a replica, or on a primary that may have been replaced or has too few
+// replicas.
 std::optional<std::string> RefusalOfWriteByRole(const Worker& worker);
 
 // The error for a command that would read stale data, where that is not wanted.

@@ -7,7 +7,8 @@
 namespace footfall::http {
 
 LocalClient::LocalClient(const dispatch::Services& services, const Request& request)
-    : counters_{.commands = std::vector<dispatch::CommandCounters>(services.table.all().size())},
+    : services_(services),
+      counters_{.commands = std::vector<dispatch::CommandCounters>(services.table.all().size())},
       dispatcher_(services, counters_),
       session_({.address = request.peer_address + ":http",
                 .is_local = request.is_local,

@@ -33,6 +33,7 @@ class LocalClient {
   absl::Status Scan(std::vector<std::string_view> command,
                     absl::FunctionRef<void(const std::string&)> visit);
 
+  bool is_server_loading() const { return services_.loading; }
   bool is_logged_in() const { return session_.authenticated; }
   const acl::User& user() const { return *session_.user; }
   const config::Settings& settings() const { return dispatcher_.settings(); }
@@ -41,6 +42,7 @@ class LocalClient {
  private:
   absl::StatusOr<Json> TakeReply();
 
+  const dispatch::Services& services_;
   dispatch::ThreadCounters counters_;
   dispatch::Dispatcher dispatcher_;
   sessions::Session session_;

@@ -19,7 +19,7 @@ struct Metric {
 };
 
 // clang-format off
-constexpr Metric kPlainMetrics[] = {
+constexpr Metric kProcessMetrics[] = {
     {"uptime_in_seconds", "uptime_seconds", "Time since the start."},
     {"connected_clients", "clients", "Connected clients."},
     {"total_connections_received", "connections_total", "Connections accepted."},
@@ -30,6 +30,9 @@ constexpr Metric kPlainMetrics[] = {
     {"used_memory", "memory_used_bytes", "Memory for keys, scripts and buffers."},
     {"used_memory_rss", "memory_resident_bytes", "Memory that the process holds."},
     {"maxmemory", "memory_limit_bytes", "The setting maxmemory, or 0."},
+};
+
+constexpr Metric kDataMetrics[] = {
     {"sketches", "sketches", "Keys that hold a sketch."},
     {"dense_sketches", "dense_sketches", "Sketches in the dense encoding."},
     {"sketches_without_ttl", "sketches_without_ttl", "Sketches that never expire."},
@@ -58,13 +61,20 @@ struct LabelledMetric {
   double scale = 1;
 };
 
-constexpr LabelledMetric kLabelledMetrics[] = {
-    {{"db", "keys", "Keys."}, "db", "keys"},
+constexpr LabelledMetric kKeysMetric = {{"db", "keys", "Keys."}, "db", "keys"};
+
+constexpr LabelledMetric kCommandMetrics[] = {
     {{"cmdstat_", "commands_total", "Commands run."}, "command", "calls"},
     {{"cmdstat_", "command_seconds_total", "Time spent in commands."}, "command", "usec", 1e-6},
     {{"errorstat_", "errors_total", "Error replies."}, "code", "count"},
 };
 
+constexpr Metric kLoadingMetric = {"", "loading", "Whether the data is still being loaded."};
+constexpr Metric kFencedMetric = {
+    "sentinel_fence", "fenced",
+    "Whether writes are refused, as Sentinel may have another primary."};
+constexpr Metric kEnoughReplicasMetric = {"min_slaves_good_slaves", "enough_replicas",
+                                          "On a primary, whether min-replicas-to-write is met."};
 constexpr Metric kVisitorsMetric = {"", "visitors", "Distinct visitors of a series."};
 
 std::string LabelPair(std::string_view name, std::string_view bytes) {
@@ -88,7 +98,9 @@ class Exposition {
                          labels.empty() ? "" : '{' + labels + '}', value);
   }
 
-  const std::string& text() const { return text_; }
+  Response ToResponse() const {
+    return {.type = "text/plain; version=0.0.4; charset=utf-8", .body = text_};
+  }
 
  private:
   std::string text_;
@@ -104,31 +116,57 @@ double SampleOf(const resp::InfoValue& value) {
   return static_cast<double>(std::get<std::int64_t>(value));
 }
 
-void AddInfo(const std::vector<resp::InfoField>& fields, Exposition& out) {
-  out.Add({"", "build_info", "The version, as a label."}, 1, LabelPair("version", Version()));
-  for (const Metric& metric : kPlainMetrics) {
-    const auto field = std::ranges::find(fields, metric.field, &resp::InfoField::name);
-    if (field != fields.end()) out.Add(metric, SampleOf(field->value));
-  }
-  for (const auto& [metric, label, part, scale] : kLabelledMetrics) {
-    for (const resp::InfoField& field : fields) {
-      if (!field.name.starts_with(metric.field)) continue;
-      for (const auto& [name, value] : field.parts) {
-        if (name != part) continue;
-        out.Add(metric, scale * SampleOf(value),
-                LabelPair(label, field.name.substr(metric.field.size())));
-      }
+const resp::InfoValue* FindValue(const resp::InfoFields& info, std::string_view name) {
+  const auto field = std::ranges::find(info.all(), name, &resp::InfoField::name);
+  return field == info.all().end() ? nullptr : &field->value;
+}
+
+void AddPlain(const Metric& metric, const resp::InfoFields& info, Exposition& out) {
+  if (const auto* value = FindValue(info, metric.field)) out.Add(metric, SampleOf(*value));
+}
+
+void AddLabelled(const LabelledMetric& labelled, const resp::InfoFields& info, Exposition& out) {
+  const auto& [metric, label, part, scale] = labelled;
+  for (const resp::InfoField& field : info.all()) {
+    if (!field.name.starts_with(metric.field)) continue;
+    for (const auto& [name, value] : field.parts) {
+      if (name != part) continue;
+      out.Add(metric, scale * SampleOf(value),
+              LabelPair(label, field.name.substr(metric.field.size())));
     }
   }
+}
+
+// What keeps a primary from taking writes.
+void AddWriteGuards(const resp::InfoFields& info, const config::Settings& settings,
+                    Exposition& out) {
+  const resp::InfoValue* role = FindValue(info, "role");
+  if (role == nullptr || SampleOf(*role) == 0) return;
+  if (const auto* fence = FindValue(info, kFencedMetric.field)) {
+    out.Add(kFencedMetric, std::get<std::string>(*fence) == "none" ? 0 : 1);
+  }
+  const resp::InfoValue* good = FindValue(info, kEnoughReplicasMetric.field);
+  const bool enough = good == nullptr || SampleOf(*good) >= settings.min_replicas_to_write;
+  out.Add(kEnoughReplicasMetric, enough ? 1 : 0);
 }
 
 }  // namespace
 
 Outcome GetMetrics(LocalClient& client, const Request& request) {
+  const bool loading = client.is_server_loading();  // Before INFO, during which a load may end.
   const absl::StatusOr<resp::InfoFields> info = client.Info();
   if (!info.ok()) return info.status();
   Exposition out;
-  AddInfo(info->all(), out);
+  out.Add({"", "build_info", "The version, as a label."}, 1, LabelPair("version", Version()));
+  out.Add(kLoadingMetric, loading ? 1 : 0);
+  for (const Metric& metric : kProcessMetrics) AddPlain(metric, *info, out);
+  for (const LabelledMetric& metric : kCommandMetrics) AddLabelled(metric, *info, out);
+  // The rest would pass a part of the data off as the whole.
+  if (loading) return out.ToResponse();
+
+  for (const Metric& metric : kDataMetrics) AddPlain(metric, *info, out);
+  AddLabelled(kKeysMetric, *info, out);
+  AddWriteGuards(*info, client.settings(), out);
 
   // Only the series that are asked for, as there may be millions.
   std::set<std::string> given;
@@ -145,7 +183,7 @@ Outcome GetMetrics(LocalClient& client, const Request& request) {
                           LabelPair("series", series), LabelPair("period", period)));
     }
   }
-  return Response{.type = "text/plain; version=0.0.4; charset=utf-8", .body = out.text()};
+  return out.ToResponse();
 }
 
 }  // namespace footfall::http
