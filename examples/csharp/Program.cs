@@ -9,17 +9,33 @@ if (args is not (["add", _, _, ..] or ["report", _, _]))
     return 1;
 }
 
-// An application makes one connection, and shares it. The client recognises a cluster by itself.
-await using var connection = await ConnectionMultiplexer.ConnectAsync(new ConfigurationOptions
-{
-    EndPoints = { Setting("ADDRESS") ?? "127.0.0.1:6379" },
-    User = Setting("USER"),
-    Password = Setting("PASSWORD"),
-    ServiceName = Setting("MODE") == "sentinel" ? "uv" : null,
-});
+// An application makes one connection, and shares it.
+await using ConnectionMultiplexer connection = await ConnectAsync();
 var series = new Series(connection.GetDatabase().WithKeyPrefix(Setting("PREFIX") ?? ""), args[1]);
 await (args[0] == "add" ? series.AddVisitsAsync(args[2..]) : PrintReportAsync(series, args[2]));
 return 0;
+
+static async Task<ConnectionMultiplexer> ConnectAsync()
+{
+    string address = Setting("ADDRESS") ?? "127.0.0.1:6379";
+    var options = new ConfigurationOptions
+    {
+        EndPoints = { address },
+        User = Setting("USER"),
+        Password = Setting("PASSWORD"),
+    };
+    // The client recognises a cluster by itself.
+    if (Setting("MODE") != "sentinel") return await ConnectionMultiplexer.ConnectAsync(options);
+
+    // With ServiceName alone, the client would give the Sentinels the server's login.
+    var sentinel = await ConnectionMultiplexer.SentinelConnectAsync(new ConfigurationOptions
+    {
+        EndPoints = { address },
+        Password = Setting("SENTINEL_PASSWORD"),
+    });
+    options.ServiceName = "uv";
+    return sentinel.GetSentinelMasterConnection(options);
+}
 
 static async Task PrintReportAsync(Series series, string period)
 {

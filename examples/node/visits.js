@@ -99,7 +99,12 @@ function connect() {
     case 'cluster':
       return new Cluster([address], {redisOptions: options, slotsRefreshTimeout: 10_000});
     case 'sentinel':
-      return new Redis({sentinels: [address], name: 'uv', ...options});
+      return new Redis({
+        sentinels: [address],
+        sentinelPassword: env.FOOTFALL_SENTINEL_PASSWORD,
+        name: 'uv',
+        ...options,
+      });
     default:
       return new Redis({...address, ...options});
   }

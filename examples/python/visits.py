@@ -87,7 +87,9 @@ def connect() -> Client:
             logging.getLogger("redis.cluster").addHandler(logging.NullHandler())
             return redis.RedisCluster(host, int(port), **options)
         case "sentinel":
-            primary: Client = redis.Sentinel([(host, int(port))]).master_for("uv", **options)
+            login = {"password": os.environ.get("FOOTFALL_SENTINEL_PASSWORD")}
+            sentinel = redis.Sentinel([(host, int(port))], sentinel_kwargs=login)
+            primary: Client = sentinel.master_for("uv", **options)
             return primary
         case _:
             return redis.Redis(host, int(port), **options)

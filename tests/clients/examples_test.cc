@@ -16,7 +16,13 @@ namespace {
 
 class Example {
  public:
-  Example(Words program, Topology topology) : program_(std::move(program)), deployment_(topology) {}
+  Example(Words program, Topology topology) : program_(std::move(program)), deployment_(topology) {
+    if (topology != Topology::kSentinel) return;
+    const std::string& address = deployment_.address();
+    Client sentinel =
+        Client::OverTcp("127.0.0.1", std::stoi(address.substr(address.find(':') + 1)));
+    EXPECT_EQ(sentinel.Run("ACL SETUSER default >SENTINEL-PASSWORD"), Ok());
+  }
 
   void ExpectToWork() const {
     for (const auto& [primary, tag] : deployment_.primaries()) {
@@ -61,6 +67,7 @@ class Example {
                   "FOOTFALL_MODE=" + testing::PrintToString(deployment_.topology()),
                   "FOOTFALL_USER=" + std::string(login.user),
                   "FOOTFALL_PASSWORD=" + std::string(login.password),
+                  "FOOTFALL_SENTINEL_PASSWORD=SENTINEL-PASSWORD",
                   "FOOTFALL_PREFIX=uv:"};
     argv.insert(argv.end(), program_.begin(), program_.end());
     argv.insert(argv.end(), arguments.begin(), arguments.end());
