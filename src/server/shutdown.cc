@@ -7,11 +7,11 @@
 #include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
+#include "data/keyspace/shard_lock.h"
 #include "data/persistence/persistence.h"
 #include "server/dispatch/busy_scripts.h"
 #include "server/replication/replication.h"
 #include "server/sessions/registry.h"
-#include "data/keyspace/shard_lock.h"
 
 namespace footfall::server {
 

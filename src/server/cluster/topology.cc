@@ -18,7 +18,8 @@ absl::StatusOr<std::unique_ptr<Topology>> Topology::Create(const config::Setting
   const absl::StatusOr<NodeIndex> own_index =
       map.ok() ? FindOwnIndex(*map, settings) : map.status();
   if (!own_index.ok()) return Annotate(own_index.status(), "cannot use the slot map");
-  return std::unique_ptr<Topology>(new Topology(*std::move(map), *own_index, !settings.cluster_sentinels.empty()));
+  return std::unique_ptr<Topology>(
+      new Topology(*std::move(map), *own_index, !settings.cluster_sentinels.empty()));
 }
 
 Topology::Topology(SlotMap map, NodeIndex own_index, bool has_sentinels)

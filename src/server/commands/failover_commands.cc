@@ -62,9 +62,9 @@ void ClientPause(Call& call) {
   const std::optional<std::int64_t> timeout_ms = ReadTimeout(call, call.arg(2));
   if (!timeout_ms) return;
   if (*timeout_ms > 0) {
-    call.services().replication.BeginPause(
-        Pause::Reason::kClientPause, {is_all ? Pause::Scope::kAll : Pause::Scope::kWrites,
-                                      call.services().clock.SteadyMillis() + *timeout_ms});
+    call.services().replication.BeginPause(Pause::Reason::kClientPause,
+                                           {is_all ? Pause::Scope::kAll : Pause::Scope::kWrites,
+                                            call.services().clock.SteadyMillis() + *timeout_ms});
   }
   call.reply().Ok();
 }

@@ -12,10 +12,11 @@ std::vector<Family> AllFamilies() {
       TransactionCommands(), ScriptCommands(),
       PubSubCommands(),      ConnectionCommands(),
       ClientCommands(),      AclCommands(),
-      PersistenceCommands(), ReplicationCommands(), FailoverCommands(),
-      ClusterCommands(),     ServerCommands(),
-      ConfigCommands(),      ObjectCommands(),
-      DiagnosticCommands(),  CatalogCommands(),
+      PersistenceCommands(), ReplicationCommands(),
+      FailoverCommands(),    ClusterCommands(),
+      ServerCommands(),      ConfigCommands(),
+      ObjectCommands(),      DiagnosticCommands(),
+      CatalogCommands(),
   };
 }
 

@@ -24,9 +24,11 @@ absl::StatusOr<SentinelRecord> ReadSentinelRecord(io::FileSystem& files,
 
   const auto words = SplitWords(*text).value_or(std::vector<std::string>());
   const auto field = [&](std::size_t at, std::string_view name) {
-    return at + 1 < words.size() && words[at] == name ? ParseInteger(words[at + 1]).value_or(-1) : -1;
+    return at + 1 < words.size() && words[at] == name ? ParseInteger(words[at + 1]).value_or(-1)
+                                                      : -1;
   };
-  const SentinelRecord record{field(0, "sentinels"), field(2, "led-at-epoch"), field(4, "current-epoch")};
+  const SentinelRecord record{field(0, "sentinels"), field(2, "led-at-epoch"),
+                              field(4, "current-epoch")};
   if (record.sentinels > 0 && record.led_at_epoch >= 0 && record.current_epoch >= 0) return record;
   return Error("{} is damaged", path.string());
 }

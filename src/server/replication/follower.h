@@ -4,9 +4,9 @@
 
 #include "base/status.h"
 #include "server/remote/dialer.h"
+#include "server/replication/handshake.h"
 #include "server/replication/local_server.h"
 #include "server/replication/role.h"
-#include "server/replication/handshake.h"
 
 namespace footfall::replication {
 

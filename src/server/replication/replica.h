@@ -41,7 +41,9 @@ class Replica {
   std::string name() const { return address_.ToString(); }
   bool wants_stream() const { return !options_.only_snapshot; }
   std::int64_t attached_ms() const { return attached_ms_; }
-  bool will_acknowledge() const { return sent_psync_ && wants_stream() && state_ >= State::kLoading; }
+  bool will_acknowledge() const {
+    return sent_psync_ && wants_stream() && state_ >= State::kLoading;
+  }
   std::int64_t lag_seconds(std::int64_t now_ms) const { return (now_ms - heard_ms_) / 1000; }
   ReplicaStatus status(std::int64_t now_ms) const;
 

@@ -7,9 +7,9 @@
 #include "data/persistence/persistence.h"
 #include "server/config/live_settings.h"
 #include "server/replication/feed.h"
+#include "server/replication/pause.h"
 #include "server/replication/role.h"
 #include "server/replication/snapshot_sender.h"
-#include "server/replication/pause.h"
 
 namespace footfall::replication {
 
