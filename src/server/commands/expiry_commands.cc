@@ -61,7 +61,12 @@ void Expire(Call& call) {
   if (!key.exists() || !condition->Allows(key.deadline_ms(), *deadline_ms)) {
     return call.reply().Integer(0);
   }
-  key.ExpireAt(*deadline_ms);
+  // After a jump of the clock a series' keys outlast their deadlines, but "now" needs no clock.
+  if (Format.from_now && *deadline_ms <= call.now_ms()) {
+    key.Remove();
+  } else {
+    key.ExpireAt(*deadline_ms);
+  }
   LogDeadline(call, key);
   call.reply().Integer(1);
 }

@@ -1,3 +1,4 @@
+#include "data/keyspace/clock_guard.h"
 #include "support/command_fixture.h"
 
 namespace footfall::test {
@@ -20,6 +21,18 @@ TEST_F(ExpireTest, AKeyLivesThroughItsLastMillisecond) {
   EXPECT_EQ(Run("PTTL uv"), Integer(0));
   clock().Advance(1ms);
   EXPECT_EQ(Run("PTTL uv"), Integer(-2));
+}
+
+TEST_F(ExpireTest, NoTimeToLiveRemovesADayEvenAfterTheClockHasJumped) {
+  keyspace::ClockGuard guard(services().keyspace, clock());
+  clock().Jump(60 * 24h);
+  guard.Check();
+  for (const char* command :
+       {"EXPIRE s:20261229 0", "EXPIRE s:20261229 -1", "PEXPIRE s:20261229 0"}) {
+    Run("PFADD s:20261229 ann");
+    EXPECT_EQ(Run(command), Integer(1)) << command;
+    EXPECT_EQ(Run("EXISTS s:20261229"), Integer(0)) << command;
+  }
 }
 
 TEST_F(ExpireTest, AnExpiredKeyIsMissingToEveryCommand) {
