@@ -104,8 +104,9 @@ TEST_F(DefaultsTest, ASnapshotThatRedisTookAfterItsLastWriteStopsNoStart) {
 TEST_F(DefaultsTest, ALogThatRedisLetFallOutOfDateIsNotLoaded) {
   LetRedisRun({"INCR n", "CONFIG SET appendonly no", "INCR n", "SAVE"});
   AgeTheLog();
-  EXPECT_THAT(server_.FailToStart(), testing::HasSubstr("dump.rdb is newer than"));
-  server_.Start({"--appendonly", "no"});
+  server_.Start();
+  EXPECT_EQ(Run("GET n"), Bulk("2"));
+  Crash();
   EXPECT_EQ(Run("GET n"), Bulk("2"));
 }
 

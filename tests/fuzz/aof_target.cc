@@ -118,7 +118,8 @@ void CheckWholeLog(const Manifest& manifest, const std::vector<std::string>& fil
     io::StringSource source(files[i]);
     const bool may_be_empty = path.extension() != ".rdb" && !parts[i].nonempty;
     is_sound = is_sound && replay.status.ok() && (!is_torn || IsBlank(source).value()) &&
-               (replay.summary.good_bytes > 0 || may_be_empty);
+               (replay.summary.good_bytes > 0 || may_be_empty) &&
+               (!parts[i].opening || files[i].starts_with(OpeningFrame()));
     is_torn = is_torn || !replay.is_clean();
     commands += replay.commands;
   }

@@ -58,7 +58,7 @@ class SimulatedFileSystem final : public io::FileSystem {
   std::string Content(const Path& path) const;
   // Durably gives the name to a new file, and creates the directories on the way.
   void Put(const Path& path, std::string_view bytes);
-  // There is no clock here, so a file's time is 0 until this sets it.
+  // There is no clock here, so a file's time is the latest possible until this sets it.
   void SetModificationTime(const Path& path, std::int64_t unix_ms);
 
   absl::StatusOr<std::unique_ptr<io::Source>> OpenForReading(const Path& path) override;
@@ -95,7 +95,7 @@ class SimulatedFileSystem final : public io::FileSystem {
     std::string Surviving(std::mt19937_64& random) const;
 
     bool is_directory = false;
-    std::int64_t modified_ms = 0;
+    std::int64_t modified_ms = INT64_MAX;
     std::string content;
     std::string durable_content;
     std::vector<Edit> unsynced;

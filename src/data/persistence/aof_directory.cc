@@ -109,7 +109,8 @@ absl::StatusOr<AofDirectory::File> AofDirectory::Reopen(const Found& found,
     last = *std::move(opened);
     if (torn) FOOTFALL_RETURN_IF_ERROR(last->Truncate(file.good_bytes));
     if (&file == &files.back() && file.good_bytes == 0) {
-      if (last->Write(aof::OpeningFrame()).ok()) file.good_bytes = aof::kFrameHeaderBytes;
+      file.has_opening_frame = last->Write(aof::OpeningFrame()).ok();
+      if (file.has_opening_frame) file.good_bytes = aof::kFrameHeaderBytes;
       FOOTFALL_RETURN_IF_ERROR(last->Truncate(file.good_bytes));  // In case the disk is full.
     }
     if (!last->Sync().ok()) {
@@ -127,7 +128,10 @@ absl::StatusOr<AofDirectory::File> AofDirectory::Reopen(const Found& found,
 void AofDirectory::Stamp(const aof::Manifest& found, std::span<const aof::FileSummary> files) {
   aof::Manifest stamped = *manifest_;
   auto file = files.last(stamped.increments.size()).begin();
-  for (aof::Part& increment : stamped.increments) increment.nonempty = (file++)->good_bytes > 0;
+  for (aof::Part& increment : stamped.increments) {
+    increment.nonempty = file->good_bytes > 0;
+    increment.opening = (file++)->has_opening_frame;
+  }
   snapshots_.MarkAllBehind();
   (AsStored(stamped) == found ? snapshots_.Store() : Publish(stamped)).IgnoreError();
 }
@@ -187,7 +191,7 @@ aof::Part AofDirectory::NewPart(std::int64_t& last_sequence, std::string_view su
 
 aof::Part AofDirectory::NewIncrement() {
   aof::Part part = NewPart(last_increment_, "incr.aof");
-  part.nonempty = true;
+  part.nonempty = part.opening = true;
   return part;
 }
 

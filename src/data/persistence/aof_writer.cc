@@ -66,12 +66,14 @@ absl::Status AofWriter::Flush() {
   return failure();
 }
 
-void AofWriter::SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes) {
+void AofWriter::SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes,
+                         bool has_opening_frame) {
   const std::scoped_lock lock(sync_mutex_, write_mutex_);
   const std::lock_guard state_lock(mutex_);
   if (stopped_) return;
   file_.swap(file);  // The old one is closed after the locks have gone.
   file_bytes_ = size_bytes;
+  has_opening_frame_ = has_opening_frame;
   frame_.clear();
   written_ = synced_ = stream_.SkipToCut();
   unsynced_since_ms_.reset();
@@ -185,6 +187,8 @@ void AofWriter::WritePending() {
 
 // Needs the write mutex. Records the outcome too.
 absl::Status AofWriter::WriteFrame() {
+  // If another program's file has been emptied, a frame would hide that from the next start.
+  if (!has_opening_frame_ && file_->IsDisplaced()) return NoteDisplaced(directory_.path());
   absl::Status status = file_->Write(frame_);
   if (file_->IsDisplaced()) return NoteDisplaced(directory_.path());
   if (status.ok()) {

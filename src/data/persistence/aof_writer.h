@@ -62,7 +62,8 @@ class AofWriter {
   absl::Status Flush();
 
   // Goes on from the stream's cut in `file`. What came before the cut must be durable elsewhere.
-  void SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes);
+  void SwitchTo(std::unique_ptr<io::WritableFile> file, std::uint64_t size_bytes,
+                bool has_opening_frame);
   // Goes on past the cut in the same file, if there is one.
   void StayInFile();
   // For a file that the manifest on disk may no longer list.
@@ -111,7 +112,8 @@ class AofWriter {
   std::mutex write_mutex_;
   std::unique_ptr<io::WritableFile> file_;
   std::atomic<std::uint64_t> file_bytes_ = 0;  // Of whole frames.
-  std::string frame_;                          // Not empty after its write has failed.
+  bool has_opening_frame_ = false;
+  std::string frame_;  // Not empty after its write has failed.
   changes::Position frame_end_ = 0;
 
   mutable std::mutex mutex_;  // Never held during I/O.

@@ -81,6 +81,7 @@ absl::StatusOr<std::vector<aof::FileSummary>> Loader::LoadAof(
   replay_ = &replay;
   auto summaries = aof::ReadLog(files_, directory, manifest,
                                 {.skip_unsupported_types = options_.skip_unsupported_types}, *this);
+  replay_ = nullptr;
   if (absl::IsDataLoss(summaries.status())) {
     return absl::DataLossError(
         fmt::format("cannot load the log: {}. Restore a backup, or see footfall check --repair",

@@ -42,11 +42,12 @@ class Loader : private aof::Visitor {
   absl::StatusOr<std::vector<aof::FileSummary>> LoadAof(const std::filesystem::path& directory,
                                                         const aof::Manifest& manifest,
                                                         const Replay& replay);
+  // For a caller that has emptied the keyspace again.
+  void ForgetAof() { is_from_footfall_ = has_ledgers_ = false; }
 
   // Whether Footfall wrote any of what has been loaded, and if so whether that was release 0.1.
   bool is_from_footfall() const { return is_from_footfall_; }
   bool is_from_first_release() const { return is_from_footfall_ && !has_ledgers_; }
-  bool has_skipped_commands() const { return !skipped_commands_.empty(); }
 
  private:
   absl::Status OnRecord(const rdb::Record& record) override;

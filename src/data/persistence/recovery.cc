@@ -1,11 +1,12 @@
 #include "data/persistence/recovery.h"
 
+#include <algorithm>
 #include <utility>
 
 #include <spdlog/spdlog.h>
 
-#include "data/persistence/comparison.h"
 #include "data/persistence/fingerprint.h"
+#include "formats/aof/repair.h"
 
 namespace footfall::persistence {
 
@@ -28,9 +29,7 @@ absl::StatusOr<std::optional<LoadedAof>> Recovery::Run(const Replay& replay) {
   const Verdict verdict = directory_.snapshots().Judge(options_.dbfilename, snapshot_->ToString());
   if (verdict == Verdict::kBehind) return FromAof(found, replay);
   if (verdict == Verdict::kNoRecord) return FromUnrecordedPair(found, replay);
-  if (verdict == Verdict::kStranger) {
-    return Conflict(found, "is not the snapshot that was last written or loaded beside");
-  }
+  if (verdict == Verdict::kStranger) return FromAofBesideStranger(found, replay);
   // A crash came between a save with the AOF off and the retirement of the AOF.
   FOOTFALL_RETURN_IF_ERROR(FromSnapshot().status());
   FOOTFALL_RETURN_IF_ERROR(directory_.Retire(now_ms_));
@@ -56,26 +55,101 @@ Recovery::Outcome Recovery::FromAof(const AofDirectory::Found& found, const Repl
   return LoadedAof{found, *std::move(files)};
 }
 
-// Their writer would load the one that appendonly names. That stands, unless there is a sign that
-// the other has more.
+// Redis and release 0.1 save as they stop, even if they only read with the AOF off.
+Recovery::Outcome Recovery::FromAofBesideStranger(const AofDirectory::Found& found,
+                                                  const Replay& replay) {
+  Outcome outcome = FromAof(found, replay);
+  if (outcome.ok()) {
+    const auto result = Comparison(files_, options_.snapshot_path(), keyspace_, now_ms_).Finish();
+    if (result.ok() && result->is_same && !result->snapshot_has_other_types) return outcome;
+  }
+  return Conflict(found, "is not the snapshot that was last written or loaded beside");
+}
+
 Recovery::Outcome Recovery::FromUnrecordedPair(const AofDirectory::Found& found,
                                                const Replay& replay) {
-  const bool snapshot_is_later =
-      IsLaterSnapshotOfRedis(files_, options_.snapshot_path(), found.directory, found.manifest);
-  if (snapshot_is_later && !options_.appendonly) {
-    spdlog::warn("{} is not loaded, as the snapshot is newer", found.location.string());
-    return FromSnapshot();
+  Comparison comparison(files_, options_.snapshot_path(), keyspace_, now_ms_);
+  const absl::Status readable = comparison.Begin();
+  Outcome outcome = FromAof(found, [&](resp::Arguments args) {
+    comparison.BeforeCommand(args);
+    return replay(args);
+  });
+  const Age age = AgeOfSnapshot(found);
+  if (!outcome.ok()) {
+    if (!readable.ok() || age != Age::kAfterLog) return outcome;
+    spdlog::warn("Passing over an error in a log that is out of date: {}",
+                 Message(outcome.status()));
+    return FromSnapshotInstead(found, replay);
   }
-  Outcome outcome = FromAof(found, replay);
-  // A command that was left out may have changed a string, so a difference would prove nothing.
-  const bool trusts_aof = !snapshot_is_later || loader_.has_skipped_commands();
-  if (!outcome.ok() || (options_.appendonly && trusts_aof)) return outcome;
 
-  const absl::StatusOr<bool> matches = SnapshotMatches(files_, options_, keyspace_, now_ms_);
-  // A damaged snapshot has nothing to offer.
-  if (matches.value_or(false) || absl::IsDataLoss(matches.status())) return outcome;
-  return Conflict(
-      found, snapshot_is_later ? "is newer than, and has other data than," : "has other data than");
+  // A snapshot that cannot be read is passed over, unless it is sound and surely the newer.
+  const absl::StatusOr<Comparison::Result> result = comparison.Finish();
+  if (!result.ok() && !absl::IsDataLoss(result.status()) && age == Age::kAfterLog) {
+    return Annotate(result.status(), "cannot read " + options_.snapshot_path().string());
+  }
+  const Choice choice = result.ok() ? Choose(*result, age) : Choice::kAof;
+  if (choice == Choice::kNeither) return Conflict(found, "has other data than");
+  if (choice == Choice::kSnapshot) return FromSnapshotInstead(found, replay);
+  if (!result.ok() || !result->is_same || result->snapshot_has_other_types) {
+    FOOTFALL_RETURN_IF_ERROR(KeepSnapshot());
+  }
+  return outcome;
+}
+
+Recovery::Age Recovery::AgeOfSnapshot(const AofDirectory::Found& found) const {
+  const std::optional<std::int64_t> taken = WhenTaken(files_, options_.snapshot_path());
+  if (!taken) return Age::kUnknown;
+  // A copy can only make these times later, which hides the sign but never fakes it.
+  const auto is_older = [&](const aof::Part& part) {
+    const absl::StatusOr<std::int64_t> ms = files_.ModificationTime(found.directory / part.name);
+    return ms.ok() && *ms / 1000 < *taken;
+  };
+  if (std::ranges::all_of(LiveParts(found.manifest), is_older)) return Age::kAfterLog;
+
+  if (!found.manifest.base) return Age::kUnknown;
+  const std::int64_t based =
+      WhenTaken(files_, found.directory / found.manifest.base->name).value_or(*taken);
+  if (*taken == based) return Age::kUnknown;
+  return *taken < based ? Age::kBeforeBase : Age::kAfterBase;
+}
+
+// The AOF is right, unless the snapshot has news from after its base. Only a server that had the
+// AOF off can have saved that.
+Recovery::Choice Recovery::Choose(const Comparison::Result& result, Age age) const {
+  if (result.is_same || age == Age::kBeforeBase) return Choice::kAof;
+  if (!result.snapshot_has_news) {
+    // A later server may have deleted keys, or have saved an old snapshot again.
+    return age == Age::kAfterLog ? Choice::kNeither : Choice::kAof;
+  }
+  // The AOF may have been turned on again since, so it takes a second sign.
+  if (age == Age::kAfterLog || result.snapshot_covers) return Choice::kSnapshot;
+  if (age == Age::kUnknown) return result.log_covers ? Choice::kAof : Choice::kNeither;
+  return options_.appendonly ? Choice::kNeither : Choice::kSnapshot;
+}
+
+// The AOF is not claimed, so its files are moved aside before a new one is written.
+Recovery::Outcome Recovery::FromSnapshotInstead(const AofDirectory::Found& found,
+                                                const Replay& replay) {
+  spdlog::warn("{} is newer than the log {}, and is loaded instead. The log's files are kept",
+               options_.snapshot_path().string(), found.location.string());
+  FOOTFALL_RETURN_IF_ERROR(replay({{"FLUSHALL"}}));
+  keyspace_.FreeFlushed();
+  loader_.ForgetAof();
+  return FromSnapshot();
+}
+
+// The name follows from the bytes, so that starting again makes no second copy.
+absl::Status Recovery::KeepSnapshot() {
+  const std::filesystem::path path = options_.snapshot_path();
+  const std::filesystem::path kept =
+      fmt::format("{}.old-{:08x}", path.native(), snapshot_.value_or(Fingerprint()).crc);
+  if (!aof::CopyFile(files_, path, kept).ok()) {  // The disk may be full.
+    FOOTFALL_RETURN_IF_ERROR(files_.Rename(path, kept));
+    FOOTFALL_RETURN_IF_ERROR(files_.SyncDirectory(options_.dir));
+  }
+  spdlog::warn("{} differs from the log, and is not loaded. It is kept as {}", path.string(),
+               kept.string());
+  return absl::OkStatus();
 }
 
 absl::Status Recovery::Conflict(const AofDirectory::Found& found, std::string_view finding) const {

@@ -12,6 +12,7 @@
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
 #include "data/persistence/aof_directory.h"
+#include "data/persistence/comparison.h"
 #include "data/persistence/loader.h"
 #include "data/persistence/options.h"
 #include "formats/aof/file_reader.h"
@@ -40,10 +41,18 @@ class Recovery {
 
  private:
   using Outcome = absl::StatusOr<std::optional<LoadedAof>>;
+  // When a snapshot was taken, as far as that is sure: against the AOF's base and its last write.
+  enum class Age { kUnknown, kBeforeBase, kAfterBase, kAfterLog };
+  enum class Choice { kAof, kSnapshot, kNeither };
 
   Outcome FromSnapshot();
   Outcome FromAof(const AofDirectory::Found& found, const Replay& replay);
+  Outcome FromAofBesideStranger(const AofDirectory::Found& found, const Replay& replay);
   Outcome FromUnrecordedPair(const AofDirectory::Found& found, const Replay& replay);
+  Age AgeOfSnapshot(const AofDirectory::Found& found) const;
+  Choice Choose(const Comparison::Result& result, Age age) const;
+  Outcome FromSnapshotInstead(const AofDirectory::Found& found, const Replay& replay);
+  absl::Status KeepSnapshot();
   absl::Status Conflict(const AofDirectory::Found& found, std::string_view finding) const;
 
   io::FileSystem& files_;

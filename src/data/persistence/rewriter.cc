@@ -31,7 +31,7 @@ Rewriter::Rewriter(SnapshotQueue& queue, changes::Stream& stream, AofWriter& wri
 
 void Rewriter::Resume(AofDirectory::File last, std::span<const aof::FileSummary> files) {
   stream_.Cut();  // No other thread uses the keyspace yet.
-  writer_.SwitchTo(std::move(last), files.back().good_bytes);
+  writer_.SwitchTo(std::move(last), files.back().good_bytes, files.back().has_opening_frame);
   const std::lock_guard lock(mutex_);
   aof_wanted_ = true;
   if (directory_.manifest()->base) status_.base_bytes = files.front().good_bytes;
@@ -254,7 +254,7 @@ absl::Status Rewriter::PublishWithIncrement(aof::Manifest& manifest) {
     directory_.Discard(increment);
     return status;
   }
-  writer_.SwitchTo(*std::move(file), aof::kFrameHeaderBytes);
+  writer_.SwitchTo(*std::move(file), aof::kFrameHeaderBytes, /*has_opening_frame=*/true);
   return absl::OkStatus();
 }
 

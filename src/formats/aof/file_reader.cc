@@ -27,6 +27,7 @@ class FileReader {
       : in_(source), visitor_(visitor), summary_(summary) {}
 
   absl::Status ReadAll(const ReadOptions& options) {
+    summary_.has_opening_frame = in_.Peek(kFrameHeaderBytes) == OpeningFrame();
     // "REDIS" or "VALKEY", of which a cut may have left one letter.
     summary_.starts_with_rdb = in_.Peek(1) == "R" || in_.Peek(1) == "V";
     if (summary_.starts_with_rdb) FOOTFALL_RETURN_IF_ERROR(ReadRdb(options));

@@ -49,6 +49,7 @@ struct FileSummary {
   std::uint64_t commands = 0;
   std::map<std::string, std::uint64_t> skipped;  // By type, such as "hash".
   std::uint64_t unframed_commands = 0;           // Those that no checksum covers.
+  bool has_opening_frame = false;
   bool starts_with_rdb = false;
   std::optional<rdb::Summary> rdb;  // Once that has been read to its end.
 };

@@ -75,7 +75,8 @@ class ManifestParser {
     if (sequence < 1 || sequence == INT64_MAX) {
       return Error("expected a positive seq, but found {}", Quoted(pairs->at("seq")));
     }
-    return AddPart({name, sequence, pairs->contains("nonempty")}, pairs->at("type"));
+    return AddPart({name, sequence, pairs->contains("nonempty"), pairs->contains("opening")},
+                   pairs->at("type"));
   }
 
   const Manifest& manifest() const { return manifest_; }
@@ -116,8 +117,8 @@ std::string PrintPart(const Part& part, char type) {
   const std::string quoted = QuoteWord(part.name);
   const bool is_bare =
       quoted.size() == part.name.size() + 2 && part.name.find_first_of(" '") == std::string::npos;
-  return fmt::format("file {} seq {} type {}{}\n", is_bare ? part.name : quoted, part.sequence,
-                     type, part.nonempty ? " nonempty 1" : "");
+  return fmt::format("file {} seq {} type {}{}{}\n", is_bare ? part.name : quoted, part.sequence,
+                     type, part.nonempty ? " nonempty 1" : "", part.opening ? " opening 1" : "");
 }
 
 }  // namespace

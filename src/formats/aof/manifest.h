@@ -3,10 +3,11 @@
 //
 //   # Delete this line if you edit the lines below. Their CRC-32C is 0123abcd
 //   file appendonly.aof.2.base.rdb seq 2 type b
-//   file appendonly.aof.2.incr.aof seq 2 type i nonempty 1
+//   file appendonly.aof.2.incr.aof seq 2 type i nonempty 1 opening 1
 //
-// The first line is ours. Without it, a cut or a changed byte could drop a file unnoticed. So is
-// the key `nonempty`, without which a file that has been emptied would pass for a new one.
+// The first line is ours. Without it, a cut or a changed byte could drop a file unnoticed. So are
+// the keys `nonempty` and `opening`, without which a file that has been emptied, and perhaps
+// appended to since, would pass for a new one.
 #pragma once
 
 #include <cstdint>
@@ -25,6 +26,7 @@ struct Part {
   std::string name;       // Of a file beside the manifest.
   std::int64_t sequence;  // From 1.
   bool nonempty = false;  // It starts with a frame or a command that no crash can have torn.
+  bool opening = false;   // That is the opening frame.
 
   bool operator==(const Part&) const = default;
 };

@@ -27,6 +27,11 @@ absl::Status ReadPart(io::FileSystem& files, const ReadOptions& options, Visitor
   return Annotate(ReadLogFile(**file, options, visitor, summary), summary.path.string());
 }
 
+// The server may have appended to it again before it noticed.
+bool HasBeenEmptied(const Part& part, const FileSummary& file) {
+  return (part.nonempty && file.good_bytes == 0) || (part.opening && !file.has_opening_frame);
+}
+
 // A crash tears only the last write, so data after a tear shows that something else cut the file.
 absl::Status CheckNothingFollows(io::FileSystem& files, const FileSummary& torn,
                                  std::span<const Part> later_parts) {
@@ -53,7 +58,8 @@ LogScan ScanLog(io::FileSystem& files, const std::filesystem::path& directory,
   for (std::size_t i = 0; i < parts.size() && scan.status.ok(); ++i) {
     FileSummary& summary = scan.files.emplace_back(FileSummary{.path = directory / parts[i].name});
     scan.status = ReadPart(files, options, visitor, summary);
-    if (scan.status.ok() && parts[i].nonempty && summary.good_bytes == 0) {
+    if (scan.status.ok() && HasBeenEmptied(parts[i], summary)) {
+      summary.good_bytes = 0;
       scan.status = absl::DataLossError(
           fmt::format("{}: damaged at offset 0: the file has been emptied", summary.path.string()));
     }

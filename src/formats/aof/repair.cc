@@ -26,20 +26,8 @@ const FileSummary& FileAtFault(const LogScan& scan) {
 }
 
 bool MustNotBeEmpty(const std::string& name, const Manifest& manifest) {
-  return std::ranges::any_of(LiveParts(manifest),
-                             [&](const Part& part) { return part.name == name && part.nonempty; });
-}
-
-absl::Status Copy(io::FileSystem& files, const Path& from, const Path& to) {
-  const auto source = files.OpenForReading(from);
-  if (!source.ok()) return source.status();
-  return io::ReplaceFile(files, to, [&](io::Sink& sink) {
-    std::string buffer(1 << 20, '\0');
-    while (true) {
-      const absl::StatusOr<std::size_t> count = (*source)->Read(buffer);
-      if (count.value_or(0) == 0) return count.status();
-      FOOTFALL_RETURN_IF_ERROR(sink.Write({buffer.data(), *count}));
-    }
+  return std::ranges::any_of(LiveParts(manifest), [&](const Part& part) {
+    return part.name == name && (part.nonempty || part.opening);
   });
 }
 
@@ -57,7 +45,7 @@ absl::StatusOr<std::vector<Path>> KeepCopies(io::FileSystem& files,
   std::vector<Path> copies;
   for (const Path& original : originals) {
     FOOTFALL_RETURN_IF_ERROR(
-        Copy(files, original, copies.emplace_back(original.native() + suffix)));
+        CopyFile(files, original, copies.emplace_back(original.native() + suffix)));
   }
   return copies;
 }
@@ -73,6 +61,19 @@ std::vector<Part> TakePartsAfter(const std::string& name, Manifest& manifest) {
 }
 
 }  // namespace
+
+absl::Status CopyFile(io::FileSystem& files, const Path& from, const Path& to) {
+  const auto source = files.OpenForReading(from);
+  if (!source.ok()) return source.status();
+  return io::ReplaceFile(files, to, [&](io::Sink& sink) {
+    std::string buffer(1 << 20, '\0');
+    while (true) {
+      const absl::StatusOr<std::size_t> count = (*source)->Read(buffer);
+      if (count.value_or(0) == 0) return count.status();
+      FOOTFALL_RETURN_IF_ERROR(sink.Write({buffer.data(), *count}));
+    }
+  });
+}
 
 absl::StatusOr<Tail> MeasureTail(io::FileSystem& files, const Path& path, std::uint64_t offset) {
   const auto file = files.OpenForReading(path);

@@ -12,6 +12,10 @@
 
 namespace footfall::aof {
 
+// Atomically and durably.
+absl::Status CopyFile(io::FileSystem& files, const std::filesystem::path& from,
+                      const std::filesystem::path& to);
+
 // The end of a file, or all of it.
 struct Tail {
   std::filesystem::path path;

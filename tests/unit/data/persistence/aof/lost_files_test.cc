@@ -7,6 +7,7 @@
 #include "formats/aof/frame.h"
 #include "tools/check/check.h"
 #include "unit/data/persistence/aof/fixture.h"
+#include "unit/formats/aof/logs.h"
 
 namespace footfall::test {
 namespace {
@@ -95,6 +96,29 @@ TEST_F(LostFilesTest, AFileThatWasEmptiedStopsTheStartUntilItIsRepaired) {
   EXPECT_EQ(CheckError(/*repair=*/true), "");
   Start();
   EXPECT_EQ(Run("DBSIZE"), Integer(0));
+}
+
+TEST_F(LostFilesTest, EvenIfItWasAppendedToAfterwards) {
+  server_.reset();
+  disk_->Put(kFirstIncrement, aof::Framed(aof::Resp({"SET", "refused", "v"})));
+  EXPECT_THAT(StartError(), testing::HasSubstr("the file has been emptied"));
+  server_.reset();
+  EXPECT_EQ(CheckError(/*repair=*/true), "");
+  Start();
+  EXPECT_EQ(Run("DBSIZE"), Integer(0));
+}
+
+TEST_F(LostFilesTest, AFileWithNoOpeningFrameIsNotAppendedToOnceItIsLost) {
+  server_.reset();
+  disk_->Put(kManifest,
+             "file appendonly.aof.1.base.rdb seq 1 type b\n"
+             "file appendonly.aof.1.incr.aof seq 1 type i\n");
+  const std::string log = aof::Framed(aof::Resp({"SET", "before", "v"}));
+  disk_->Put(kFirstIncrement, log);
+  Start();
+  ASSERT_EQ(disk_->Rename(kFirstIncrement, "d/moved"), absl::OkStatus());
+  EXPECT_EQ(Run("SET refused v").type, '-');
+  EXPECT_EQ(disk_->Content("d/moved"), log);
 }
 
 TEST_F(LostFilesTest, TheSameHoldsForAFileThatAnotherProgramBegan) {
