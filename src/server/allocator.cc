@@ -5,11 +5,11 @@
 #include <atomic>
 #include <cerrno>
 #include <cstddef>
+#include <cstdio>
 #include <cstdlib>
 #include <mutex>
 #include <new>
 
-#include <fmt/core.h>
 #include <mimalloc.h>
 
 #include "server/logging.h"
@@ -24,10 +24,10 @@ namespace {
 // A command that stopped half way may have left the keys in any state, so nothing is saved.
 [[noreturn, gnu::cold]] void ExitForLackOf(std::size_t bytes) {
   std::array<char, 256> message{};
-  fmt::format_to_n(message.data(), message.size() - 1,
-                   "Out of memory: cannot allocate {} bytes, so Footfall is stopping. Give it more "
-                   "memory, or limit it with maxmemory and maxmemory-clients",
-                   bytes);
+  std::snprintf(message.data(), message.size(),
+                "Out of memory: cannot allocate %zu bytes, so Footfall is stopping. Give it more "
+                "memory, or limit it with maxmemory and maxmemory-clients",
+                bytes);
   LogEmergency(message.data());
   std::_Exit(EXIT_FAILURE);
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdio>
 #include <ctime>
 #include <memory>
 #include <mutex>
@@ -87,10 +88,11 @@ void LogEmergency(std::string_view message) {
   std::strftime(zone.data(), zone.size(), "%z", &local);
 
   std::array<char, 512> room{};
-  const char* end = fmt::format_to_n(room.data(), room.size(), "{}.{:03}{} critical: {}\n",
-                                     time.data(), now.tv_nsec / 1'000'000, zone.data(), message)
-                        .out;
-  const std::string_view line(room.data(), end - room.data());
+  // Not fmt, which can throw, as this runs inside operator new.
+  std::snprintf(room.data(), room.size(), "%s.%03ld%s critical: %.*s\n", time.data(),
+                now.tv_nsec / 1'000'000, zone.data(), static_cast<int>(message.size()),
+                message.data());
+  const std::string_view line = room.data();
   if (emergency_file != nullptr) return emergency_file->Append(line);
   std::ignore = write(emergency_descriptor, line.data(), line.size());
 }

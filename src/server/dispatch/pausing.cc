@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/check.h"
 #include "server/dispatch/command_table.h"
 #include "server/failover/hello.h"
 #include "server/replication/replication.h"
@@ -25,7 +26,9 @@ bool MayAddToStream(const Request& request, const Services& services) {
   }
   return std::ranges::any_of(transaction->commands, [&](const std::vector<std::string>& words) {
     const std::vector<std::string_view> args(words.begin(), words.end());
-    return MayAddToStream(*services.table.Resolve(args).command, args);
+    const Command* command = services.table.Resolve(args).command;
+    FOOTFALL_CHECK(command != nullptr);  // It was found when it was queued.
+    return MayAddToStream(*command, args);
   });
 }
 

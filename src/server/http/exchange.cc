@@ -104,7 +104,7 @@ void Exchange::CollectResponse() {
 void Exchange::SendResponse() {
   if (!client_.is_open()) return;
   std::error_code error;
-  sent_bytes_ += client_.Write(std::string_view(response_).substr(sent_bytes_), error);
+  sent_bytes_ += client_.Write(std::string_view{response_}.substr(sent_bytes_), error);
   if (sent_bytes_ == response_.size() || (error && error != asio::error::would_block)) {
     return Close();
   }
