@@ -6,8 +6,8 @@ install(TARGETS footfall COMPONENT server)
 install(FILES config/footfall.toml DESTINATION ${CMAKE_INSTALL_DATADIR}/footfall COMPONENT server)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server)
-# The manual links to them. What running them leaves behind stays out, and a Docker build has none.
-install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL COMPONENT server
+# The manual links to them. What running them leaves behind stays out.
+install(DIRECTORY examples DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT server
   REGEX "/examples/[^/]+/(bin|obj|node_modules|package-lock.json)$" EXCLUDE
   PATTERN .gitignore EXCLUDE)
 
