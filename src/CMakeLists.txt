@@ -22,6 +22,7 @@ add_subdirectory(base)
 add_subdirectory(base/io)
 
 add_subdirectory(sketch/hll)
+add_subdirectory(sketch/rows)
 add_subdirectory(sketch/library)
 
 add_subdirectory(formats/resp)
@@ -32,6 +33,7 @@ add_subdirectory(data/calendar)
 add_subdirectory(data/changes)
 add_subdirectory(data/keyspace)
 add_subdirectory(data/series)
+add_subdirectory(data/reports)
 add_subdirectory(data/persistence)
 
 add_subdirectory(server/config)

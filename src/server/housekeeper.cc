@@ -45,6 +45,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
       FreeMemory();  // In small amounts, since an event loop pauses to collect what was freed.
       if (std::chrono::steady_clock::now() >= next_round) break;
     }
+    TidyRows();
     sleep_.wait_until(lock, stop, next_round, [] { return false; });
   }
 }
@@ -71,6 +72,15 @@ void Housekeeper::FreeMemory() {
   peak_bytes_ = std::max(peak_bytes_, bytes + services_.keyspace.FreeFlushed());
   if (peak_bytes_ - bytes < kBytesWorthReturning) return;
   peak_bytes_ = bytes;
+  on_memory_freed_();
+}
+
+// Merging takes several times the memory of the segments, which is given back once it pauses.
+void Housekeeper::TidyRows() {
+  const std::size_t bytes = row_tidier_.Step(services_.clock.SteadyMillis(), journal_);
+  merged_bytes_ += bytes;
+  if (bytes > 0 || merged_bytes_ < kBytesWorthReturning / 8) return;
+  merged_bytes_ = 0;
   on_memory_freed_();
 }
 

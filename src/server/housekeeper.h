@@ -9,6 +9,7 @@
 
 #include "data/changes/journal.h"
 #include "data/keyspace/clock_guard.h"
+#include "data/series/row_tidier.h"
 #include "server/dispatch/services.h"
 
 namespace footfall::net {
@@ -17,8 +18,8 @@ class Network;
 
 namespace footfall::server {
 
-// The thread for the work that no client asks for: expiry, eviction, freeing flushed keys, starting
-// saves and rewrites, idle clients, replicas' time limits and statistics.
+// The thread for the work that no client asks for: expiry, eviction, freeing flushed keys, packing
+// rows, starting saves and rewrites, idle clients, replicas' time limits and statistics.
 class Housekeeper {
  public:
   // `on_memory_freed` is called when the keyspace has shrunk by several megabytes.
@@ -29,6 +30,7 @@ class Housekeeper {
   void Run(const std::stop_token& stop);
   bool RemoveSomeKeys(bool is_first_of_round);
   void FreeMemory();
+  void TidyRows();
   void CloseIdleClients();
 
   const dispatch::Services& services_;
@@ -36,7 +38,9 @@ class Housekeeper {
   const std::function<void()> on_memory_freed_;
   changes::Journal journal_;
   keyspace::ClockGuard clock_guard_{services_.keyspace, services_.clock};
-  std::size_t peak_bytes_ = 0;  // Since that was last called.
+  series::RowTidier row_tidier_{services_.keyspace};
+  std::size_t peak_bytes_ = 0;    // Since that was last called.
+  std::size_t merged_bytes_ = 0;  // Of rows, since then too.
   std::mutex mutex_;
   std::condition_variable_any sleep_;
   std::jthread thread_;

@@ -27,6 +27,7 @@
 #include "server/commands/families.h"
 #include "server/config/client_memory.h"
 #include "server/config/data_options.h"
+#include "server/dispatch/background_reads.h"
 #include "server/dispatch/replayer.h"
 #include "server/dispatch/routing.h"
 #include "server/dispatch/shared_state.h"
@@ -74,6 +75,7 @@ class Server {
     // The event loops use the persistence while they run, and it posts replies to them until it has
     // gone.
     if (network_) network_->Stop();
+    background_reads_.reset();
     http_.reset();
     sentinels_.clear();
     follower_.reset();
@@ -135,6 +137,7 @@ class Server {
     services_.emplace(shared_state_->With(live_settings_, clock_, keyspace_, catalogue_,
                                           *persistence_, *replication_, *failover_));
     services_->identity = {RandomId(), clock_.SteadyMillis()};
+    services_->background_reads = &background_reads_.emplace(*services_);
     services_->shut_down = [this](ShutdownRequest request) {
       asio::post(control_, [this, request = std::move(request)] {
         shutdown_ ? shutdown_->Attempt(request) : early_shutdowns_.push_back(request);
@@ -270,6 +273,7 @@ class Server {
   std::optional<replication::Replication> replication_;
   std::optional<failover::Coordinator> failover_;
   std::optional<dispatch::Services> services_;
+  std::optional<dispatch::BackgroundReads> background_reads_;
   std::list<cluster::SentinelWatcher> sentinels_;
   std::optional<replication::Follower> follower_;
   std::unique_ptr<http::Gateway> http_;

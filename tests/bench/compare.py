@@ -9,11 +9,12 @@ import argparse
 import statistics
 from pathlib import Path
 
+import breakdowns
 import load
 import series
 import upkeep
 
-BENCHMARKS = load.BENCHMARKS | series.BENCHMARKS | upkeep.BENCHMARKS
+BENCHMARKS = load.BENCHMARKS | series.BENCHMARKS | breakdowns.BENCHMARKS | upkeep.BENCHMARKS
 
 
 def figures(benchmark, program):

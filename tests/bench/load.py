@@ -179,4 +179,4 @@ def latency(program):
 
 
 BENCHMARKS = {"commands": commands, "log": log, "threads": threads, "latency": latency}
-FOR_FOOTFALL_ONLY = {"threads", "dashboard", "midnight"}
+FOR_FOOTFALL_ONLY = {"threads", "dashboard", "midnight", "ten-times", "flood"}

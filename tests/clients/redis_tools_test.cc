@@ -88,7 +88,7 @@ TEST_F(RedisToolsTest, CliCompletesNamesAndHintsAtArguments) {
     EXPECT_THAT(cli.ReadThrough(hint), HasSubstr(Prompt()));
   };
   expect_hint("pfme\t", "destination [source [source ...]]");
-  expect_hint("uv.tr\t", "period DAY|WEEK|MONTH");
+  expect_hint("uv.tr\t", "period MINUTE|HOUR|DAY|WEEK|MONTH");
   expect_hint("expire ", "key seconds [NX|XX|GT|LT]");
   expect_hint("client setinfo ", "LIB-NAME name|LIB-VER version");
 }

@@ -28,6 +28,11 @@ void CountThrough(const FootfallProcess& node, Cluster& cluster, int visitors) {
   for (const Cluster::Group& group : cluster.groups()) {
     EXPECT_EQ(run("UV.ADD uv:" + group.tag + " 2020-01-01 visitor-" + count), "OK\n");
     EXPECT_EQ(run("UV.COUNT uv:" + group.tag + " 2020-01"), count + "\n");
+    EXPECT_EQ(run("UV.VISIT ads:" + group.tag + " 2020-01-01 visitor-" + count + " page /a"),
+              "OK\n");
+    EXPECT_EQ(run("UV.COUNT ads:" + group.tag + " 2020-01 WHERE page /a"), count + "\n");
+    EXPECT_THAT(run("UV.TOP uv:" + group.tag + "* 2020-01"),
+                HasSubstr("uv:" + group.tag + "\n" + count + "\n"));
   }
 }
 
@@ -90,6 +95,7 @@ TEST(ClusterTest, AReplicaServesReadsOnRequestAndCanBePromotedByHand) {
   ASSERT_EQ(primary.Call({"PFADD", a.tag, "ann", "bob"}), Integer(1));
   ASSERT_EQ(primary.Run("WAIT 1 0"), Integer(1));
   EXPECT_EQ(replica.Call({"PFCOUNT", a.tag}), MovedTo(a.first, a.tag));
+  EXPECT_THAT(primary.Run("UV.TOP uv:* today").text, testing::StartsWith("CROSSSLOT"));
   EXPECT_EQ(replica.Run("READONLY"), Ok());
   EXPECT_EQ(replica.Call({"PFCOUNT", a.tag}), Integer(2));
 

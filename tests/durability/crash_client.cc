@@ -86,11 +86,36 @@ CrashClient::Operation CrashClient::NextOperation() {
       history_.sent_visitors.Add(visitor);
       return {kSharedVisit, {select, {"PFADD", kSharedSketch, visitor}}, {}};
     }
+    case 3:
+      return NextVisit();
     default: {
       const std::vector<Words> write = NextWrite();
       return {kPrivate, write, write};
     }
   }
+}
+
+void CrashClient::AddRowsAsKeys(Client& connection, Contents& contents) const {
+  for (const Reply& line :
+       connection.Call({"UV.BREAKDOWN", series(), "all", "page", "LIMIT", "0"}).elements) {
+    const std::string& page = line.elements.at(0).text;
+    contents[{0, series() + page}] = {
+        connection.Call({"UV.SKETCH", series(), "all", "WHERE", "page", page}).text};
+    contents[{0, series() + page + ":views"}] = {line.elements.at(2).text};
+  }
+}
+
+CrashClient::Operation CrashClient::NextVisit() {
+  const Words select = {"SELECT", "0"};
+  const std::string visitor = std::to_string(Below(1'000'000));
+  // Long values fill a table's visits soon, so that some kills find them packed.
+  const std::string page = fmt::format("/{:0>400}", Below(4));
+  return {Operation::Kind::kPrivate,
+          {select, {"UV.VISIT", series(), "2020-01-01", visitor, "page", page}},
+          {select,
+           {"PFADD", series() + ":20200101", visitor},
+           {"PFADD", series() + page, visitor},
+           {"INCR", series() + page + ":views"}}};
 }
 
 CrashClient::Operation CrashClient::NextTransaction() {

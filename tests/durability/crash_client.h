@@ -31,6 +31,9 @@ class CrashClient {
   // WithDenseSketches.
   absl::Status Recover(Contents& contents);
 
+  // Adds the rows of its series, as the keys that stand for them in the model.
+  void AddRowsAsKeys(Client& connection, Contents& contents) const;
+
   char letter() const { return static_cast<char>('a' + index_); }
   // Since the start of the last WriteUntilClosed.
   const SharedHistory& history() const { return history_; }
@@ -46,6 +49,7 @@ class CrashClient {
   };
 
   Operation NextOperation();
+  Operation NextVisit();
   Operation NextTransaction();
   std::vector<Words> NextWrite();
   Words NextSketchWrite();
@@ -54,6 +58,7 @@ class CrashClient {
   std::string NextDatabase();
   std::string NextDeadline();
   std::string OwnDatabase(int which) const;
+  std::string series() const { return letter() + std::string(":site"); }
   int Below(int limit) { return static_cast<int>(random_() % static_cast<std::uint64_t>(limit)); }
 
   void AwaitOldest(Client& connection);

@@ -99,7 +99,10 @@ class CrashTest : public testing::Test {
 
   Contents Restart() {
     Start();
-    return WithDenseSketches(ReadContents(server_.Connect()));
+    Contents contents = ReadContents(server_.Connect());
+    Client connection = server_.Connect();
+    for (const CrashClient& client : clients_) client.AddRowsAsKeys(connection, contents);
+    return WithDenseSketches(std::move(contents));
   }
 
   absl::Status Check(Contents contents) {

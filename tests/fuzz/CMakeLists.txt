@@ -1,10 +1,10 @@
 set(parsers footfall_aof footfall_base footfall_config footfall_hll footfall_import footfall_rdb
-            footfall_remote footfall_resp)
+            footfall_remote footfall_resp footfall_rows)
 
 # Every build declares the program, so that clang-tidy sees it.
 add_executable(fuzzer
   aof_target.cc config_target.cc driver.cc import_target.cc rdb_target.cc reply_target.cc
-  resp_target.cc sketch_target.cc ../unit/sketch/hll/model.cc)
+  resp_target.cc rows_target.cc sketch_target.cc ../unit/sketch/hll/model.cc)
 set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(fuzzer PRIVATE ${parsers} test_support GTest::gmock)
 if(NOT FOOTFALL_FUZZ)
@@ -29,4 +29,5 @@ footfall_fuzz_test(import 3000)
 footfall_fuzz_test(rdb 3000)
 footfall_fuzz_test(reply 3000)
 footfall_fuzz_test(resp 20000)
+footfall_fuzz_test(rows 5000)
 footfall_fuzz_test(sketch 1000)

@@ -24,7 +24,7 @@ Target ChooseTarget(std::span<char* const> arguments) {
       {"--target=aof", AofTarget},       {"--target=config", ConfigTarget},
       {"--target=import", ImportTarget}, {"--target=rdb", RdbTarget},
       {"--target=reply", ReplyTarget},   {"--target=resp", RespTarget},
-      {"--target=sketch", SketchTarget},
+      {"--target=rows", RowsTarget},     {"--target=sketch", SketchTarget},
   };
   for (const char* argument : arguments) {
     if (const auto found = by_flag.find(argument); found != by_flag.end()) return found->second();

@@ -26,6 +26,7 @@ Target ImportTarget();
 Target RdbTarget();
 Target ReplyTarget();
 Target RespTarget();
+Target RowsTarget();
 Target SketchTarget();
 
 // Consumes one byte, for a choice such as a limit. Past the end of the input it is 0.

@@ -46,6 +46,34 @@ TEST_F(SeriesReplicationTest, PoliciesAndLossesSurviveAStreamThroughRedisAndASyn
   ExpectPoliciesAndLosses(second_.Connect());
 }
 
+TEST_F(SeriesReplicationTest, RowsAndHoursSurviveAStreamThroughRedisAndASyncBack) {
+  StartForSyncs(first_, "--series 'uv* keep-hours 5 keep-minutes 60'");
+  StartForSyncs(redis_);
+  FollowAndAwait(redis_, first_);
+  std::vector<Words> visits;
+  visits.reserve(10'000);
+  for (int i = 0; i < 10'000; ++i)
+    visits.push_back(Split(fmt::format("UV.VISIT uv * {} page /{}", i % 997, i % 13)));
+  first_.Connect().Pipeline(visits);
+  ExpectConverged(redis_, first_);
+  redis_.Connect().Run("REPLICAOF NO ONE");
+
+  StartForSyncs(second_);
+  FollowAndAwait(second_, redis_);
+  for (const char* line : {"UV.BREAKDOWN uv 2d page", "UV.COUNT uv 3h", "UV.COUNT uv 30m"}) {
+    const Reply reply = first_.Connect().Run(line);
+    EXPECT_THAT(reply.type, testing::AnyOf('*', ':')) << reply;
+    EXPECT_EQ(second_.Connect().Run(line), reply);
+  }
+
+  // Redis knows nothing of rows, so it changes a day without a word to them.
+  for (const std::string& day : redis_.Connect().Run("KEYS uv:*").strings())
+    redis_.Connect().Call({"PFADD", day, "ann", "bob", "cy"});
+  AwaitInStep(second_, redis_);
+  EXPECT_THAT(second_.Connect().Run("UV.COUNT uv 2d WHERE page /1").text,
+              testing::StartsWith("INCOMPLETE"));
+}
+
 TEST_F(SeriesReplicationTest, PoliciesAndLossesSurviveRedisLoadingAndSavingTheSnapshot) {
   first_.Start();
   LoseAndRollUpADay(first_.Connect());

@@ -57,7 +57,7 @@ absl::StatusOr<EventTime> ParseEventTime(std::string_view text, const Zone& zone
   }
   if (const auto time_ms = text == "*" ? now_ms : ParseInstant(text, zone)) {
     const Day day = zone.DayAt(*time_ms);
-    if (day >= kFirstDay) return EventTime{day, *time_ms > now_ms + kDayMs};
+    if (day >= kFirstDay) return EventTime{day, *time_ms > now_ms + kDayMs, time_ms};
   } else if (const std::optional<Day> day = ParseLabel(text, Unit::kDay)) {
     return EventTime{*day, *day > zone.DayAt(now_ms) + 1};
   }

@@ -21,6 +21,7 @@ namespace footfall::calendar {
 struct EventTime {
   Day day;
   bool is_far_ahead;  // By over 24 hours, or if it is only a date, after tomorrow.
+  std::optional<std::int64_t> time_ms;  // Empty if it is only a date.
 };
 
 // In milliseconds. Empty if the text is of another form.

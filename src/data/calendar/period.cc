@@ -22,6 +22,23 @@ constexpr RelativeName kRelativeNames[] = {
     {"THIS-MONTH", Unit::kMonth, 0}, {"LAST-MONTH", Unit::kMonth, -1},
 };
 
+struct RelativeMonths {
+  std::string_view name;
+  int months;
+  int offset;
+};
+
+constexpr RelativeMonths kRelativeMonths[] = {
+    {"THIS-QUARTER", 3, 0}, {"LAST-QUARTER", 3, -1}, {"THIS-YEAR", 12, 0}, {"LAST-YEAR", 12, -1}};
+
+// The part of the year with that index, of parts of that many months. The index may lie outside it.
+Days PartOfYear(std::int64_t year, std::int64_t months, std::int64_t index) {
+  return {Day(year, 1 + index * months), Day(year, 1 + (index + 1) * months) - 1};
+}
+
+constexpr std::size_t kMaxCountDigits = 9;
+constexpr std::size_t kLongerThanAny = 64;
+
 // From here on, text is in upper case.
 
 std::optional<Days> ParseNamed(std::string_view text, Day today) {
@@ -31,14 +48,22 @@ std::optional<Days> ParseNamed(std::string_view text, Day today) {
   for (const Unit unit : {Unit::kDay, Unit::kWeek, Unit::kMonth}) {
     if (const std::optional<Day> day = ParseLabel(text, unit)) return Around(*day, unit);
   }
+  for (const auto& [name, months, offset] : kRelativeMonths) {
+    if (text != name) continue;
+    const int month = static_cast<int>(static_cast<unsigned>(today.date().month())) - 1;
+    return PartOfYear(static_cast<int>(today.date().year()), months, month / months + offset);
+  }
   const auto year = TakeDigits(text, 4);
-  if (!year || !text.empty()) return std::nullopt;
-  return Days{Day(*year, 1, 1), Day(*year, 12, 31)};
+  if (!year) return std::nullopt;
+  if (text.empty()) return PartOfYear(*year, 12, 0);
+  Take(text, '-');
+  const std::int64_t quarter = Take(text, 'Q') ? TakeDigits(text, 1).value_or(0) : 0;
+  if (quarter < 1 || quarter > 4 || !text.empty()) return std::nullopt;
+  return PartOfYear(*year, 3, quarter - 1);
 }
 
 std::optional<Days> ParseWindow(std::string_view text, Day today) {
-  constexpr std::size_t kMaxDigits = 9;
-  const auto count = TakeDigits(text, std::min(CountLeadingDigits(text), kMaxDigits));
+  const auto count = TakeDigits(text, std::min(CountLeadingDigits(text), kMaxCountDigits));
   if (!count || *count == 0 || !Take(text, 'D')) return std::nullopt;
   std::optional<Days> end = Days{today, today};
   if (!text.empty()) end = Take(text, '@') ? ParseNamed(text, today) : std::nullopt;
@@ -63,8 +88,21 @@ std::optional<Days> ParseRange(std::string_view text, Day today) {
 
 }  // namespace
 
+bool IsPeriod(std::string_view text) {
+  if (text.size() >= kLongerThanAny || text.find(':') != text.npos)
+    return false;  // As most series.
+  return ParseRange(ToUpper(text), Day(2026)).has_value();
+}
+
+std::optional<Recent> ParseRecent(std::string_view text) {
+  const auto count = TakeDigits(text, std::min(CountLeadingDigits(text), kMaxCountDigits));
+  if (!count || *count == 0 || text.size() != 1) return std::nullopt;
+  if (ToUpper(text.front()) == 'H') return Recent{Resolution::kHour, *count};
+  if (ToUpper(text.front()) == 'M') return Recent{Resolution::kMinute, *count};
+  return std::nullopt;
+}
+
 absl::StatusOr<Days> ParsePeriod(std::string_view text, Day today) {
-  constexpr std::size_t kLongerThanAny = 64;
   const std::optional<Days> days = ParseRange(ToUpper(text.substr(0, kLongerThanAny)), today);
   if (!days) {
     return Error(

@@ -15,6 +15,13 @@ namespace footfall::calendar {
 inline constexpr int kMaxKeepDays = 36'600;
 inline constexpr int kMaxKeepWeeks = 5'300;
 inline constexpr int kMaxKeepMonths = 1'200;
+// A year, and a week.
+inline constexpr int kMaxKeepHours = 8'784;
+inline constexpr int kMaxKeepMinutes = 10'080;
+
+inline constexpr int kDefaultMaxValues = 100'000;
+inline constexpr int kDefaultMaxRows = 1'000'000;
+inline constexpr int kHighestRowLimit = 10'000'000;  // For either.
 
 // A key expires this many units after its own unit has ended. The roll-ups need `keep_days`.
 struct Policy {
@@ -26,7 +33,15 @@ struct Policy {
   std::optional<int> keep_months;  // The same.
   bool all_time = false;
   bool count_views = false;
+  std::optional<int> keep_hours;    // Empty: they are not counted.
+  std::optional<int> keep_minutes;  // The same.
+  std::optional<int> max_values;    // Of each dimension, in a day or a roll-up. Empty: the default.
+  std::optional<int> max_rows;      // The same.
 
+  std::optional<int> Keep(Resolution resolution) const {
+    return resolution == Resolution::kHour ? keep_hours : keep_minutes;
+  }
+  bool keeps_intervals() const { return keep_hours || keep_minutes; }
   bool rolls_up() const { return keep_weeks || keep_months || all_time; }
 
   // The first day on which the key of the unit that `day` is in is gone. Empty if the policy gives
@@ -38,6 +53,10 @@ struct Policy {
 
   bool operator==(const Policy&) const = default;
 };
+
+constexpr std::string_view KeepKeyOf(Resolution resolution) {
+  return resolution == Resolution::kHour ? "keep-hours" : "keep-minutes";
+}
 
 // The value of the setting day-format: "%Y%m%d" or "%Y-%m-%d".
 constexpr std::string_view FormatOf(Spelling spelling) {

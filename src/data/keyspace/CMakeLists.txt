@@ -3,4 +3,4 @@ footfall_library(keyspace PRECOMPILED
           partition.cc placement.cc removal.cc reserved.cc shard_mutex.cc sketch_list.cc slot.cc
           snapshot.cc table.cc timing_wheel.cc value.cc watch.cc watch_list.cc
   PUBLIC footfall::base footfall::calendar footfall::changes footfall::hll
-  PRIVATE spdlog::spdlog)
+  PRIVATE footfall::rows spdlog::spdlog)

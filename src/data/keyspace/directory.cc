@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <bit>
 #include <new>
 
 namespace footfall::keyspace {
@@ -17,7 +18,7 @@ Prefix::Owner Prefix::Create(const Key& name) {
   name.name.copy(memory + sizeof(Prefix), name.name.size());
   Owner prefix(new (memory) Prefix());
   prefix->hash_ = name.hash;
-  prefix->name_size_ = name.name.size();
+  prefix->name_size_ = static_cast<std::uint32_t>(name.name.size());
   return prefix;
 }
 
@@ -30,7 +31,7 @@ std::size_t Prefix::allocated_bytes() const {
   return malloc_usable_size(const_cast<Prefix*>(this)) + keys_.allocated_bytes();
 }
 
-void Directory::Note(const calendar::SplitName& name, Content content) {
+void Directory::Note(const calendar::SplitName& name, Content content, std::size_t most_registers) {
   const Key key = KeyOf(name.prefix);
   Prefix* prefix = table_.Find(key);
   if (prefix == nullptr) {
@@ -39,6 +40,8 @@ void Directory::Note(const calendar::SplitName& name, Content content) {
     prefix_bytes_ -= prefix->allocated_bytes();
   }
 
+  std::uint8_t& size_bits = name.span.is_day() ? prefix->day_bits_ : prefix->roll_up_bits_;
+  size_bits = std::max(size_bits, static_cast<std::uint8_t>(std::bit_width(most_registers)));
   const unsigned both = KeyBit(name.spelling) | SketchBit(name.spelling);
   unsigned bits = content == Content::kSketch ? both : KeyBit(name.spelling);
   if (content == Content::kNoKey) bits = 0;

@@ -43,6 +43,10 @@ class Prefix {
   // A prefix with a sketch is a series. The others are views, or an application's own strings.
   bool has_sketch() const;
 
+  // None of its days' sketches has more registers set, or none of its roll-ups'. It never falls.
+  std::size_t MostRegistersInDay() const { return std::size_t{1} << day_bits_; }
+  std::size_t MostRegistersInRollUp() const { return std::size_t{1} << roll_up_bits_; }
+
   // Names the present state of those of its keys that are in a cache (KeyHandle::NoteCached). It
   // is 0 after any of them has changed, until a reader gives it a new number.
   std::uint32_t cache_version = 0;
@@ -58,7 +62,9 @@ class Prefix {
   std::uint32_t hash_ = 0;
   Prefix* next_in_bucket_ = nullptr;
   RunMap keys_;
-  std::size_t name_size_ = 0;
+  std::uint32_t name_size_ = 0;
+  std::uint8_t day_bits_ = 0;
+  std::uint8_t roll_up_bits_ = 0;
 };
 
 class Directory {
@@ -74,7 +80,7 @@ class Directory {
   Prefix* Find(std::string_view prefix) const { return table_.Find(KeyOf(prefix)); }
 
   // Notes what the key of that name now holds.
-  void Note(const calendar::SplitName& name, Content content);
+  void Note(const calendar::SplitName& name, Content content, std::size_t most_registers);
 
  private:
   Key KeyOf(std::string_view prefix) const {

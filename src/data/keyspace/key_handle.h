@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "data/keyspace/partition.h"
+#include "data/keyspace/reserved.h"
 
 namespace footfall::keyspace {
 
@@ -22,14 +23,21 @@ class KeyHandle {
   bool exists() const { return entry_ != nullptr; }
   // False for a missing key too.
   bool is_day() const { return exists() && entry_->is_dated() && !entry_->is_roll_up(); }
+  // False if no series of its partition has rows, hours or minutes.
+  bool may_have_details() const { return partition_.detail_count() > 0; }
+
   // kNoDeadline for a missing key too.
   std::int64_t deadline_ms() const { return exists() ? entry_->deadline_ms() : kNoDeadline; }
 
   // Creates the key, or replaces its value and its deadline. A deadline in the past removes it.
   void Set(Value value, std::int64_t deadline_ms) {
+    if (key_.place.is_reserved) [[unlikely]]
+      HoldInFormOfReserved(name(), value);
     if (deadline_ms != kNoDeadline && IsPast(deadline_ms)) {
       if (exists()) Remove();
     } else if (exists()) {
+      if (may_have_details()) [[unlikely]]
+        partition_.NoteOverwrite(*entry_, context_);
       Modify([&](Value& old) { old = std::move(value); });
       if (deadline_ms != entry_->deadline_ms()) SetDeadline(deadline_ms);
     } else {
@@ -55,6 +63,12 @@ class KeyHandle {
 
   // See Prefix::cache_version.
   void NoteCached() { Partition::NoteCached(*entry_); }
+
+  // See Partition::RepackRows.
+  template <typename Repack>
+  void RepackRows(Repack repack) {
+    partition_.RepackRows(*entry_, repack);
+  }
 
   // Calls `change(Value&)`.
   template <typename Change>

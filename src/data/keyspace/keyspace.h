@@ -97,6 +97,9 @@ class Keyspace {
     return partition != nullptr ? *partition : CreatePartition(shard, database);
   }
 
+  // The same, but null if it has never been used.
+  Partition* FindPartition(int shard, int database) { return databases_[database][shard].get(); }
+
   // Calls `look(const Table&)` under that shard's lock, unless it would have to wait for it.
   template <typename Look>
   void Peek(int shard, int database, Look look) {

@@ -6,6 +6,7 @@
 
 #include "base/check.h"
 #include "data/keyspace/removal.h"
+#include "data/keyspace/reserved.h"
 
 namespace footfall::keyspace {
 namespace {
@@ -82,6 +83,8 @@ Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) 
   if (!keys_by_slot_.empty()) ++keys_by_slot_[key.slot() / kShardCount];
   Track(entry);
   if (!key.place.is_reserved) MarkIfDated(entry);
+  if (key.name.starts_with(kDetailKeyPrefix)) ++own_details_;
+  if (key.name.starts_with(kRowsKeyPrefix)) ++own_row_tables_;
   List(entry, /*exists=*/true);
   Account();
   return entry;
@@ -112,10 +115,19 @@ Value Partition::Remove(Entry& entry) {
   Untrack(entry);
   entry_bytes_ -= entry.allocated_bytes();
   if (!keys_by_slot_.empty()) --keys_by_slot_[SlotOf(entry.name()) / kShardCount];
+  if (entry.name().starts_with(kDetailKeyPrefix)) --own_details_;
+  if (entry.name().starts_with(kRowsKeyPrefix)) --own_row_tables_;
   List(entry, /*exists=*/false);
   const Entry::Owner removed = table_.Extract(entry);
   Account();
   return std::move(removed->value_);
+}
+
+void Partition::NoteOverwrite(const Entry& entry, const Context& context) {
+  if (entry.is_dated_ && entry.value_.encoding() != hll::Encoding::kNone &&
+      context.author == Author::kClient && rules_.hooks != nullptr) {
+    rules_.hooks->OnOverwriting(entry, database_, context);
+  }
 }
 
 void Partition::SetDeadline(Entry& entry, std::int64_t deadline_ms) {
@@ -138,7 +150,7 @@ SeriesHooks::Verdict Partition::Expire(Entry& entry, const Context& context) {
     SetDeadline(entry, RetentionTime(context.now_ms) + kRetryDelayMs);
     Log(context, {"PEXPIREAT", entry.name(), std::to_string(entry.deadline_ms_)});
   } else {
-    ++counters_.expired_keys;
+    if (!IsReserved(entry.name())) ++counters_.expired_keys;
     Log(context, {RemovalCommand(entry.name()), entry.name()});
     Remove(entry);
   }
@@ -146,6 +158,7 @@ SeriesHooks::Verdict Partition::Expire(Entry& entry, const Context& context) {
 }
 
 void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& journal) {
+  if (interval_count() > 0) reserved_->ExpireSome(now_ms, budget, journal);
   const Context context{.now_ms = now_ms, .journal = &journal};
   // The wheel has one time. While series hold back, other keys go only as they are looked up.
   while (Entry* entry = wheel_.NextExpired(RetentionTime(now_ms), budget)) {
@@ -196,7 +209,7 @@ void Partition::List(const Entry& entry, bool exists) {
   const Directory::Content content =
       entry.value_.encoding() != hll::Encoding::kNone ? kSketch : kOther;
   if (const auto name = calendar::SplitKeyName(entry.name()))
-    directory_.Note(*name, exists ? content : kNoKey);
+    directory_.Note(*name, exists ? content : kNoKey, entry.value_.MostRegistersSet());
 }
 
 void Partition::BuildSomeOfDirectory() {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -103,6 +104,12 @@ class Partition {
   // Holds this shard's reserved keys. Few partitions need it, so it is made on first use.
   Partition& reserved();
   bool has_reserved() const { return reserved_ != nullptr && reserved_->table_.size() > 0; }
+  // How many of those are series' details. See reserved.h.
+  std::size_t detail_count() const { return reserved_ != nullptr ? reserved_->own_details_ : 0; }
+  // And how many of these are for hours and minutes.
+  std::size_t interval_count() const {
+    return reserved_ != nullptr ? reserved_->own_details_ - reserved_->own_row_tables_ : 0;
+  }
 
   const Table& table() const { return table_; }
 
@@ -148,6 +155,9 @@ class Partition {
   Entry& Insert(const Key& key, Value value, std::int64_t deadline_ms, const Context& context);
   Value Remove(Entry& entry, const Key& key, const Context& context);
 
+  // Call it before a command gives the entry a new value.
+  void NoteOverwrite(const Entry& entry, const Context& context);
+
   // Not a change. See Prefix::cache_version.
   static void NoteCached(Entry& entry) { entry.is_in_cache_ = true; }
 
@@ -167,6 +177,17 @@ class Partition {
     const std::size_t bytes_after = entry.value_.allocated_bytes();
     if (bytes_after == bytes_before) return;
     entry_bytes_ += bytes_after - bytes_before;
+    // The directory knows the size of sketches to a power of two.
+    if (std::bit_width(bytes_after) > std::bit_width(bytes_before)) List(entry, /*exists=*/true);
+    Account();
+  }
+
+  // Calls `repack(rows::Table&)`. Not a change, since the rows must mean what they did.
+  template <typename Repack>
+  void RepackRows(Entry& entry, Repack repack) {
+    entry_bytes_ -= entry.value_.allocated_bytes();
+    repack(*entry.value_.rows());
+    entry_bytes_ += entry.value_.allocated_bytes();
     Account();
   }
 
@@ -239,6 +260,8 @@ class Partition {
   Directory directory_;
   Table::Position listed_up_to_ = 0;  // The directory has the dated keys whose hashes are below it.
   std::unique_ptr<Partition> reserved_;
+  std::size_t own_details_ = 0;
+  std::size_t own_row_tables_ = 0;
   std::size_t entry_bytes_ = 0;
   SketchCounts sketches_;
   __int128 sum_of_deadlines_ms_ = 0;

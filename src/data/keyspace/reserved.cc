@@ -7,16 +7,32 @@
 
 namespace footfall::keyspace {
 
+std::optional<DetailName> SplitDetailName(std::string_view name) {
+  if (!name.starts_with(kDetailKeyPrefix)) return std::nullopt;
+  const std::size_t first = name.find(':', kDetailKeyPrefix.size());
+  const std::size_t second = first == name.npos ? first : name.find(':', first + 1);
+  if (second == name.npos) return std::nullopt;
+  return DetailName{name.substr(first + 1, second - first - 1), name.substr(second + 1)};
+}
+
 Place PlaceOfReserved(std::string_view name) {
   Place place{.slot = 0, .shard = 0};
   if (name.starts_with(kLedgerKeyPrefix)) {
     place = PlaceOfSeries(name.substr(kLedgerKeyPrefix.size()));
+  } else if (const std::optional<DetailName> detail = SplitDetailName(name)) {
+    place = PlaceOfSeries(detail->series);
   } else if (name.starts_with(kLossTableKeyPrefix)) {
     const std::uint64_t shard = ParseInteger(name.substr(kLossTableKeyPrefix.size())).value_or(0);
     place = PlaceInSlot(static_cast<std::uint16_t>(shard % kShardCount));
   }
   place.is_reserved = true;
   return place;
+}
+
+void HoldInFormOfReserved(std::string_view name, Value& value) {
+  if (!name.starts_with(kRowsKeyPrefix) || value.rows() != nullptr) return;
+  std::string scratch;
+  value = Value::RowsFromBytes(value.View(scratch));
 }
 
 }  // namespace footfall::keyspace

@@ -3,9 +3,11 @@
 // and no listing, count or eviction sees them. docs/internals/formats.md gives their values.
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "data/keyspace/key.h"
+#include "data/keyspace/value.h"
 
 namespace footfall::keyspace {
 
@@ -18,10 +20,25 @@ inline constexpr std::string_view kLedgerKeyPrefix = "__footfall:ledger:";
 // Followed by the number of a shard, and kept in that shard.
 inline constexpr std::string_view kLossTableKeyPrefix = "__footfall:losses:";
 
+// A series' *details* are its rows, hours and minutes. This is followed by a kind, a colon, a
+// number, a colon and the name of the series, in whose shard they are kept.
+inline constexpr std::string_view kDetailKeyPrefix = "__footfall:detail:";
+inline constexpr std::string_view kRowsKeyPrefix = "__footfall:detail:rows:";
+
+struct DetailName {
+  std::string_view number;
+  std::string_view series;
+};
+// Empty for any other name.
+std::optional<DetailName> SplitDetailName(std::string_view name);
+
 inline bool IsReserved(std::string_view name) {
   return name.starts_with('_') && name.starts_with(kReservedPrefix);
 }
 
 Place PlaceOfReserved(std::string_view name);
+
+// For a value that a reserved key of that name is about to get. Rows have a form of their own.
+void HoldInFormOfReserved(std::string_view name, Value& value);
 
 }  // namespace footfall::keyspace

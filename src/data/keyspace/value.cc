@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/numbers.h"
+#include "sketch/rows/table.h"
 
 namespace footfall::keyspace {
 
@@ -14,7 +15,20 @@ Value Value::FromBytes(std::string_view bytes) {
   return Value(Bytes(bytes.begin(), bytes.end()));
 }
 
+Value::RowsBox::RowsBox() : table(new rows::Table()) {}
+Value::RowsBox::RowsBox(const RowsBox& other) : table(new rows::Table(*other.table)) {}
+Value::RowsBox::~RowsBox() { delete table; }
+
+Value Value::RowsFromBytes(std::string_view bytes) {
+  RowsBox box;
+  box.table->Append(bytes);
+  return Value(std::move(box));
+}
+
+std::size_t Value::BytesOfRows() const { return rows()->allocated_bytes(); }
+
 std::size_t Value::size() const {
+  if (rows() != nullptr) return rows()->size_bytes();
   if (const auto* bytes = std::get_if<Bytes>(&form_)) return bytes->size();
   if (sketch() != nullptr) return hll::EncodedSize(*sketch());
   return fmt::format_int(std::get<std::int64_t>(form_)).size();
@@ -25,6 +39,8 @@ void Value::CopyTo(std::span<char> out) const {
     std::ranges::copy(*bytes, out.begin());
   } else if (sketch() != nullptr) {
     hll::EncodeTo(*sketch(), out);
+  } else if (rows() != nullptr) {
+    rows()->CopyTo(out);
   } else {
     std::copy_n(fmt::format_int(std::get<std::int64_t>(form_)).data(), out.size(), out.begin());
   }
@@ -38,6 +54,10 @@ std::string_view Value::View(std::string& scratch) const {
 }
 
 void Value::Write(std::size_t offset, std::string_view bytes) {
+  if (rows() != nullptr && offset == size()) {
+    rows()->Append(bytes);
+    return;
+  }
   if (!std::holds_alternative<Bytes>(form_)) {
     Bytes spelled_out(size());
     CopyTo(spelled_out);

@@ -17,15 +17,20 @@
 #include "sketch/hll/redis_bytes.h"
 #include "sketch/hll/sketch.h"
 
+namespace footfall::rows {
+class Table;
+}  // namespace footfall::rows
+
 namespace footfall::keyspace {
 
 // To clients every value is a string. In memory it is a counter or a sketch whenever that form
-// gives back exactly the same bytes.
+// gives back exactly the same bytes. Only a reserved key can be held as rows.
 class Value {
  public:
   explicit Value(std::int64_t integer) : form_(integer) {}
   explicit Value(hll::Sketch sketch) : form_(std::move(sketch)) {}
   static Value FromBytes(std::string_view bytes);
+  static Value RowsFromBytes(std::string_view bytes);
 
   // The value as a string. `View` fills `scratch` if the bytes have to be produced.
   std::size_t size() const;
@@ -45,6 +50,20 @@ class Value {
   const hll::Sketch* sketch() const { return std::get_if<hll::Sketch>(&form_); }
   hll::Sketch* sketch() { return std::get_if<hll::Sketch>(&form_); }
 
+  // Null unless the value is held as rows. Their bytes change as they are packed, but not what they
+  // mean.
+  const rows::Table* rows() const {
+    const auto* box = std::get_if<RowsBox>(&form_);
+    return box == nullptr ? nullptr : box->table;
+  }
+  rows::Table* rows() { return const_cast<rows::Table*>(std::as_const(*this).rows()); }
+
+  // No more of its sketch's registers are set. It reads none of them.
+  std::size_t MostRegistersSet() const {
+    if (sketch() != nullptr) return sketch()->registers().MostSet();
+    return encoding() == hll::Encoding::kNone ? 0 : hll::kRegisterCount;
+  }
+
   // What the string's header says, in constant time.
   hll::Encoding encoding() const {
     if (sketch() != nullptr) return hll::EncodingOf(*sketch());
@@ -62,7 +81,8 @@ class Value {
   std::size_t allocated_bytes() const {
     if (sketch() != nullptr) return sketch()->allocated_bytes();
     const auto* bytes = std::get_if<Bytes>(&form_);
-    if (bytes == nullptr || bytes->capacity() <= kInlineBytes) return 0;
+    if (bytes == nullptr) return rows() == nullptr ? 0 : BytesOfRows();
+    if (bytes->capacity() <= kInlineBytes) return 0;
     return malloc_usable_size(const_cast<char*>(bytes->data()));
   }
 
@@ -70,10 +90,26 @@ class Value {
   static constexpr std::size_t kInlineBytes = 16;
   using Bytes = absl::InlinedVector<char, kInlineBytes>;
 
+  // Owns a table, and copies it when it is copied.
+  struct RowsBox {
+    RowsBox();
+    RowsBox(const RowsBox& other);
+    RowsBox(RowsBox&& other) noexcept : table(std::exchange(other.table, nullptr)) {}
+    RowsBox& operator=(RowsBox other) noexcept {
+      std::swap(table, other.table);
+      return *this;
+    }
+    ~RowsBox();
+
+    rows::Table* table;
+  };
+
   explicit Value(Bytes bytes) : form_(std::move(bytes)) {}
+  explicit Value(RowsBox box) : form_(std::move(box)) {}
+  std::size_t BytesOfRows() const;
 
   // Lets an Entry use the padding behind the variant's index.
-  [[no_unique_address]] std::variant<std::int64_t, hll::Sketch, Bytes> form_;
+  [[no_unique_address]] std::variant<std::int64_t, hll::Sketch, Bytes, RowsBox> form_;
 };
 
 }  // namespace footfall::keyspace

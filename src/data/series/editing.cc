@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "data/series/coverage.h"
+#include "data/series/stored_intervals.h"
+#include "data/series/stored_rows.h"
 
 namespace footfall::series {
 namespace {
@@ -101,6 +103,10 @@ std::optional<Failure> DeletePeriod(const Series& series, const Period& period,
   if (failure) return failure;
 
   day_count = CountDaysWithData(series, ledger, period, today);
+  ForEachStoredRows(series.details(),
+                    KeysOfPeriod(series, Measure::kVisitors, period.days, enclosed),
+                    [](StoredRows& rows, Span) { rows.Remove(); });
+  RemoveIntervals(series.details(), period.days);
   for (const Measure measure : measures) {
     series.ForEachKey(measure, KeysOfPeriod(series, measure, period.days, enclosed),
                       [&](KeyHandle& key, Span) {
@@ -148,6 +154,12 @@ std::optional<Failure> Rename(const Series& from, const Series& to, const MayUse
 
   // The ledger goes first, or a replica would give the new series what the loss table says.
   to.WriteLedger(from.ReadLedger());
+  ForEachStoredRows(from.details(), from.Keys(Measure::kVisitors),
+                    [&](StoredRows& rows, Span span) {
+                      StoredRows target(to.details(), span);
+                      rows.MoveTo(target);
+                    });
+  MoveIntervals(from.details(), to.details());
   for_each_move([&](KeyHandle& key, Measure, const std::string& new_name) {
     const std::int64_t deadline_ms = key.deadline_ms();
     from.database().Log({"RENAME", key.name(), new_name});

@@ -16,7 +16,9 @@ struct Failure {
     kDamagedSketch,
     kNotACounter,  // Or one that would overflow.
     kForbidden,
-    kRolledUp,  // That roll-up holds days that were to be deleted, and others too.
+    kTooManyDimensions,
+    kImpossibleUnion,  // A merge would give it registers that no visitors can.
+    kRolledUp,         // That roll-up holds days that were to be deleted, and others too.
     // `name` is a series.
     kSharesViews,  // With that other one.
     kHasData,

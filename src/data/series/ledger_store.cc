@@ -4,43 +4,22 @@
 #include <string>
 
 #include "data/keyspace/reserved.h"
+#include "data/series/reserved_key.h"
 #include "sketch/hll/register.h"
 
 namespace footfall::series {
 namespace {
 
 using keyspace::Database;
-using keyspace::KeyHandle;
 
 constexpr std::size_t kCellCount = 4096;
 constexpr std::size_t kCellBytes = 3;
 // A shard keeps a ledger for each prefix, an eighth more, and this many besides.
 constexpr std::size_t kSpareLedgers = 256;
 
-// A reserved key with its name, which the handle refers to.
-struct ReservedKey {
-  ReservedKey(const Database& database, std::string_view prefix, std::string_view rest, int shard)
-      : name(std::string{prefix}.append(rest)),
-        key(database.Open(name, {.shard = static_cast<std::uint8_t>(shard), .is_reserved = true})) {
-  }
-  ReservedKey(const ReservedKey&) = delete;
-
-  std::string_view bytes() { return key.exists() ? key.value().View(scratch) : ""; }
-
-  const std::string name;
-  KeyHandle key;
-  std::string scratch;
-};
-
 // Unlike the keyspace's hash, this one is the same on every server.
 std::size_t OffsetOfCell(std::string_view series) {
   return hll::Hash(series).index % kCellCount * kCellBytes;
-}
-
-void RemoveLedger(const Database& database, ReservedKey& stored) {
-  if (!stored.key.exists()) return;
-  stored.key.Remove();
-  database.Log({"DEL", stored.name});
 }
 
 void Fold(const Database& database, const std::string& series, int shard) {
@@ -49,20 +28,20 @@ void Fold(const Database& database, const std::string& series, int shard) {
     const int number = last->number() + 1;
     const std::string cell = {static_cast<char>(number >> 16), static_cast<char>(number >> 8),
                               static_cast<char>(number)};
-    ReservedKey table(database, keyspace::kLossTableKeyPrefix, std::to_string(shard), shard);
+    ReservedKey table(database, {keyspace::kLossTableKeyPrefix, std::to_string(shard)}, shard);
     if (!table.key.exists()) table.key.Set(keyspace::Value::FromBytes(""), keyspace::kNoDeadline);
     table.key.Modify([&](keyspace::Value& value) { value.Write(OffsetOfCell(series), cell); });
     database.Log({"SETRANGE", table.name, std::to_string(OffsetOfCell(series)), cell});
   }
-  ReservedKey stored(database, keyspace::kLedgerKeyPrefix, series, shard);
-  RemoveLedger(database, stored);
+  ReservedKey stored(database, {keyspace::kLedgerKeyPrefix, series}, shard);
+  stored.Remove(database);
 }
 
 }  // namespace
 
 std::optional<Ledger> FindLedger(const Database& database, std::string_view series, int shard) {
   if (!database.partition(shard).has_reserved()) return std::nullopt;
-  ReservedKey stored(database, keyspace::kLedgerKeyPrefix, series, shard);
+  ReservedKey stored(database, {keyspace::kLedgerKeyPrefix, series}, shard);
   if (!stored.key.exists()) return std::nullopt;
   if (std::optional<Ledger> ledger = Ledger::Decode(stored.bytes())) return ledger;
   return Ledger::LostUpTo(calendar::Zone().DayAt(database.context().now_ms) + 1);
@@ -70,17 +49,16 @@ std::optional<Ledger> FindLedger(const Database& database, std::string_view seri
 
 std::size_t LedgerBytes(const Database& database, std::string_view series, int shard) {
   if (!database.partition(shard).has_reserved()) return 0;
-  const ReservedKey stored(database, keyspace::kLedgerKeyPrefix, series, shard);
+  const ReservedKey stored(database, {keyspace::kLedgerKeyPrefix, series}, shard);
   return stored.key.exists() ? stored.key.allocated_bytes() : 0;
 }
 
 void StoreLedger(const Database& database, std::string_view series, int shard,
                  const Ledger& ledger) {
   if (ledger.empty() && !database.partition(shard).has_reserved()) return;
-  ReservedKey stored(database, keyspace::kLedgerKeyPrefix, series, shard);
+  ReservedKey stored(database, {keyspace::kLedgerKeyPrefix, series}, shard);
   // An empty ledger is still needed to say that the loss table does not apply.
-  if (ledger.empty() && !FindFoldedLoss(database, series, shard))
-    return RemoveLedger(database, stored);
+  if (ledger.empty() && !FindFoldedLoss(database, series, shard)) return stored.Remove(database);
   const std::string bytes = ledger.Encode();
   if (bytes == stored.bytes()) return;
   stored.key.Set(keyspace::Value::FromBytes(bytes), keyspace::kNoDeadline);
@@ -89,7 +67,7 @@ void StoreLedger(const Database& database, std::string_view series, int shard,
 
 std::optional<Day> FindFoldedLoss(const Database& database, std::string_view series, int shard) {
   if (!database.partition(shard).has_reserved()) return std::nullopt;
-  ReservedKey table(database, keyspace::kLossTableKeyPrefix, std::to_string(shard), shard);
+  ReservedKey table(database, {keyspace::kLossTableKeyPrefix, std::to_string(shard)}, shard);
   const std::string_view cells = table.bytes();
   if (cells.empty() || cells.size() < OffsetOfCell(series) + kCellBytes) return std::nullopt;
   int number = 0;
@@ -98,15 +76,16 @@ std::optional<Day> FindFoldedLoss(const Database& database, std::string_view ser
   return number == 0 ? std::nullopt : std::optional(Day::FromNumber(number - 1));
 }
 
-// Past the limit, at least one ledger in nine can go, so random ones soon find it.
+// Past the limit, at least one ledger in nine can go, so random keys soon find it.
 void FoldSurplusLedgers(const Database& database, std::string_view at_hand, int shard) {
   constexpr int kMostTries = 256;
   keyspace::Partition& partition = database.partition(shard);
   if (!partition.has_reserved()) return;
   const keyspace::Table& reserved = partition.reserved().table();
   const std::size_t prefixes = partition.directory().table().size();
-  for (int tries = 0;
-       tries < kMostTries && reserved.size() > prefixes + prefixes / 8 + kSpareLedgers; ++tries) {
+  for (int tries = 0; tries < kMostTries && reserved.size() - partition.detail_count() >
+                                                prefixes + prefixes / 8 + kSpareLedgers;
+       ++tries) {
     const std::string_view name = reserved.RandomEntry().name();
     if (!name.starts_with(keyspace::kLedgerKeyPrefix)) continue;
     const std::string series{name.substr(keyspace::kLedgerKeyPrefix.size())};

@@ -7,6 +7,9 @@
 #include <string>
 
 #include "base/check.h"
+#include "data/series/stored_intervals.h"
+#include "data/series/stored_rows.h"
+#include "data/series/writer.h"
 
 namespace footfall::series {
 namespace {
@@ -68,6 +71,15 @@ void TrackIfMadeTooLate(const Database& stored, const calendar::SplitName& roll_
   if (!ledger || !ledger->LastDay(roll_up.span.days())) return;
   ledger->NoteCreated(roll_up.span, Measure::kVisitors);
   StoreLedger(stored, roll_up.prefix, shard, *ledger);
+}
+
+// For a sketch that a client removes or replaces.
+void RemoveDetails(const Database& database, const calendar::SplitName& name) {
+  const DetailsOf details{database.AsStored(), name.prefix,
+                          keyspace::PlaceOfSeries(name.prefix).shard};
+  if (!details.may_exist()) return;
+  StoredRows(details, name.span).Remove();
+  if (name.span.is_day()) RemoveIntervals(details, name.span.days());
 }
 
 void NoteDeletion(const Series& series, Measure measure, Span span) {
@@ -132,6 +144,9 @@ void Lifecycle::OnCreated(const Entry& entry, int database, const Context& conte
   const Database stored = Database(keyspace_, database, context).AsStored();
   const int shard = keyspace::PlaceOfSeries(name.prefix).shard;
   UnfoldLoss(stored, name.prefix, shard);
+  // Its hours may have outlasted an earlier key.
+  if (stored.partition(shard).detail_count() > 0)
+    NoteVisitorsWithoutDetails({keyspace_, database, context}, entry.name());
   // A primary logs this for itself.
   if (!name.span.is_day() && context.author == keyspace::Author::kClient)
     TrackIfMadeTooLate(stored, name, shard);
@@ -141,11 +156,16 @@ void Lifecycle::OnDeleted(const keyspace::Key& key, bool was_sketch, int databas
                           const Context& context) {
   const calendar::SplitName name = SplitDated(key.name);
   const Database keys(keyspace_, database, context);
+  if (was_sketch) RemoveDetails(keys, name);
   const std::shared_ptr<const PolicyList> policies = policies_.Get();
   if (policies->all().empty() && !keys.partition(key.shard()).has_reserved()) return;
   const Measure measure = was_sketch ? Measure::kVisitors : Measure::kViews;
   if (const std::optional<std::string> owner = OwnerOf(keys, name.prefix, measure, *policies))
     NoteDeletion(Series(keys, *owner, policies->For(*owner)), measure, name.span);
+}
+
+void Lifecycle::OnOverwriting(const Entry& entry, int database, const Context& context) {
+  RemoveDetails({keyspace_, database, context}, SplitDated(entry.name()));
 }
 
 void Lifecycle::ExpireRelated(std::span<const keyspace::Key> keys, int database,

@@ -24,6 +24,8 @@ class Lifecycle final : public keyspace::SeriesHooks {
                  const keyspace::Context& context) override;
   void OnDeleted(const keyspace::Key& key, bool was_sketch, int database,
                  const keyspace::Context& context) override;
+  void OnOverwriting(const keyspace::Entry& entry, int database,
+                     const keyspace::Context& context) override;
   void ExpireRelated(std::span<const keyspace::Key> keys, int database,
                      const keyspace::Context& context) override;
 

@@ -6,20 +6,39 @@
 
 namespace footfall::series {
 
+LocalDay::LocalDay(const calendar::Policy& policy, calendar::Day day_in)
+    : start_ms(policy.zone.StartOf(day_in)), end_ms(policy.zone.StartOf(day_in + 1)), day(day_in) {
+  std::string text;
+  AppendSuffix(text, {calendar::Unit::kDay, day}, policy.day_format);
+  suffix_bytes = text.copy(suffix.data(), suffix.size());
+}
+
 void PolicyView::Reload() {
   // In this order, a change between the two lines costs one more reload and is never missed.
   version_ = live_.version();
   policies_ = live_.Get();
   todays_.assign(policies_->all().size() + 1, {});
+  latest_ = {};
 }
 
 void PolicyView::RenewToday(std::size_t index, std::int64_t now_ms) {
   const calendar::Policy& policy = policies_->At(index);
-  const calendar::Day day = policy.zone.DayAt(now_ms);
-  Today& today = todays_[index] = {policy.zone.StartOf(day), policy.zone.StartOf(day + 1), day};
-  std::string suffix;
-  AppendSuffix(suffix, {calendar::Unit::kDay, day}, policy.day_format);
-  today.suffix_bytes = suffix.copy(today.suffix.data(), today.suffix.size());
+  todays_[index] = {policy, policy.zone.DayAt(now_ms)};
+}
+
+[[gnu::noinline]] const LocalDay* PolicyView::FindKeptDay(std::size_t index, std::string_view time,
+                                                          std::int64_t now_ms) {
+  const calendar::Policy& policy = policies_->At(index);
+  const calendar::Day today = todays_[index].day;
+  const auto event = calendar::ParseEventTime(time, policy.zone, now_ms);
+  if (!event.ok() || event->is_far_ahead || event->day > today ||
+      !policy.Keeps(event->day, calendar::Unit::kDay, today))
+    return nullptr;
+  if (latest_.index != index || latest_.day.day != event->day) latest_.day = {policy, event->day};
+  latest_.index = index;
+  latest_.today = today;
+  latest_.time = time;
+  return &latest_.day;
 }
 
 }  // namespace footfall::series

@@ -6,9 +6,13 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
+#include "data/calendar/event_time.h"
 #include "data/series/policy_list.h"
 
 namespace footfall::series {
@@ -36,8 +40,11 @@ class LivePolicies {
   std::atomic<std::uint64_t> version_ = 1;
 };
 
-// The present day under one policy.
-struct Today {
+// One day under one policy, with what a visit needs worked out.
+struct LocalDay {
+  LocalDay() = default;
+  LocalDay(const calendar::Policy& policy, calendar::Day day_in);
+
   bool Contains(std::int64_t time_ms) const { return time_ms >= start_ms && time_ms < end_ms; }
 
   std::int64_t start_ms = 0;
@@ -63,20 +70,42 @@ class PolicyView {
   std::uint64_t version() const { return version_; }
 
   // `index` is from PolicyList::IndexFor.
-  const Today& TodayUnder(std::size_t index, std::int64_t now_ms) {
+  const LocalDay& TodayUnder(std::size_t index, std::int64_t now_ms) {
     if (!todays_[index].Contains(now_ms)) [[unlikely]]
       RenewToday(index, now_ms);
     return todays_[index];
   }
 
+  // The day of an event's time, which is untrusted. Null unless that is today, or an earlier day
+  // that the policy still keeps. It is good until the next call.
+  const LocalDay* KeptDayOf(std::size_t index, std::string_view time, std::int64_t now_ms) {
+    const LocalDay& today = TodayUnder(index, now_ms);
+    if (time == "*") return &today;
+    const std::optional<std::int64_t> time_ms = calendar::ParseUnixTime(time);
+    if (time_ms && today.Contains(*time_ms)) return &today;
+    const bool is_latest = latest_.index == index && latest_.today == today.day &&
+                           (time_ms ? latest_.day.Contains(*time_ms) : time == latest_.time);
+    return is_latest ? &latest_.day : FindKeptDay(index, time, now_ms);
+  }
+
  private:
+  // What FindKeptDay last found. A backlog of events comes a day at a time.
+  struct Latest {
+    std::optional<std::size_t> index;
+    calendar::Day today;
+    std::string time;
+    LocalDay day;
+  };
+
   void Reload();
   void RenewToday(std::size_t index, std::int64_t now_ms);
+  const LocalDay* FindKeptDay(std::size_t index, std::string_view time, std::int64_t now_ms);
 
   const LivePolicies& live_;
   std::uint64_t version_ = 0;
   std::shared_ptr<const PolicyList> policies_;
-  std::vector<Today> todays_;
+  std::vector<LocalDay> todays_;
+  Latest latest_;
 };
 
 }  // namespace footfall::series

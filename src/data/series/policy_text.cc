@@ -18,15 +18,20 @@ namespace {
 using calendar::Policy;
 using calendar::Spelling;
 
-struct KeepKey {
+struct NumberKey {
   std::string_view name;
   std::optional<int> Policy::*member;
   int max;
 };
 
-constexpr KeepKey kKeepKeys[] = {{"keep-days", &Policy::keep_days, calendar::kMaxKeepDays},
-                                 {"keep-weeks", &Policy::keep_weeks, calendar::kMaxKeepWeeks},
-                                 {"keep-months", &Policy::keep_months, calendar::kMaxKeepMonths}};
+constexpr NumberKey kNumberKeys[] = {
+    {"keep-days", &Policy::keep_days, calendar::kMaxKeepDays},
+    {"keep-weeks", &Policy::keep_weeks, calendar::kMaxKeepWeeks},
+    {"keep-months", &Policy::keep_months, calendar::kMaxKeepMonths},
+    {"keep-hours", &Policy::keep_hours, calendar::kMaxKeepHours},
+    {"keep-minutes", &Policy::keep_minutes, calendar::kMaxKeepMinutes},
+    {"max-values", &Policy::max_values, calendar::kHighestRowLimit},
+    {"max-rows", &Policy::max_rows, calendar::kHighestRowLimit}};
 
 constexpr std::pair<std::string_view, bool Policy::*> kSwitchKeys[] = {
     {"all-time", &Policy::all_time}, {"count-views", &Policy::count_views}};
@@ -36,7 +41,7 @@ absl::Status RefuseValue(std::string_view key, std::string_view value, std::stri
 }
 
 // 0 is refused, because it means "for ever" in other settings and would here lose data.
-absl::Status SetKeep(Policy& policy, const KeepKey& key, std::string_view value) {
+absl::Status SetNumber(Policy& policy, const NumberKey& key, std::string_view value) {
   const std::optional<std::int64_t> count = ParseInteger(value);
   if (!count || *count < 1 || *count > key.max) {
     return RefuseValue(key.name, value, fmt::format("1 to {}, such as 13", key.max));
@@ -63,8 +68,9 @@ absl::Status SetDayFormat(Policy& policy, std::string_view value) {
 
 // Catches a whole policy in one pair of quotes, curly quotes, and stray spaces.
 bool LooksLikeOneGlob(std::string_view glob) {
-  constexpr std::string_view kStrays[] = {
-      "time-zone", "day-format", "keep-", "all-time", "count-views", "“", "”", "‘", "’"};
+  constexpr std::string_view kStrays[] = {"time-zone",   "day-format", "keep-",    "all-time",
+                                          "count-views", "max-values", "max-rows", "“",
+                                          "”",           "‘",          "’"};
   return !glob.starts_with(' ') && !glob.ends_with(' ') &&
          std::ranges::none_of(kStrays, [&](auto stray) { return glob.find(stray) != glob.npos; });
 }
@@ -73,8 +79,8 @@ void ClearKey(Policy& policy, std::string_view key) {
   const Policy defaults;
   if (key == "time-zone") policy.zone = defaults.zone;
   if (key == "day-format") policy.day_format = defaults.day_format;
-  for (const KeepKey& keep : kKeepKeys) {
-    if (key == keep.name) policy.*keep.member = defaults.*keep.member;
+  for (const NumberKey& number : kNumberKeys) {
+    if (key == number.name) policy.*number.member = defaults.*number.member;
   }
   for (const auto& [name, member] : kSwitchKeys) {
     if (key == name) policy.*member = defaults.*member;
@@ -85,7 +91,7 @@ void ClearKey(Policy& policy, std::string_view key) {
 
 bool IsPolicyKey(std::string_view key) {
   return key == "time-zone" || key == "day-format" ||
-         std::ranges::count(kKeepKeys, key, &KeepKey::name) > 0 ||
+         std::ranges::count(kNumberKeys, key, &NumberKey::name) > 0 ||
          std::ranges::any_of(kSwitchKeys, [&](const auto& each) { return each.first == key; });
 }
 
@@ -100,8 +106,8 @@ absl::Status SetPolicyKey(Policy& policy, std::string_view key, std::string_view
     return zone.status();
   }
   if (key == "day-format") return SetDayFormat(policy, value);
-  for (const KeepKey& keep : kKeepKeys) {
-    if (key == keep.name) return SetKeep(policy, keep, value);
+  for (const NumberKey& number : kNumberKeys) {
+    if (key == number.name) return SetNumber(policy, number, value);
   }
   for (const auto& [name, member] : kSwitchKeys) {
     if (key == name) return SetSwitch(policy.*member, key, value);
@@ -146,7 +152,7 @@ absl::StatusOr<Policy> ParsePolicyLine(std::string_view line) {
 std::string PolicyLine(const Policy& policy) {
   std::string line = fmt::format("{} time-zone {} day-format {}", QuoteWord(policy.match),
                                  policy.zone.name(), FormatOf(policy.day_format));
-  for (const KeepKey& key : kKeepKeys) {
+  for (const NumberKey& key : kNumberKeys) {
     if (const auto count = policy.*key.member) line += fmt::format(" {} {}", key.name, *count);
   }
   for (const auto& [name, member] : kSwitchKeys) {

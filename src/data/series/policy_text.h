@@ -15,7 +15,8 @@ namespace footfall::series {
 // Whether a policy has a key of that name, beside `match`.
 bool IsPolicyKey(std::string_view key);
 inline constexpr std::string_view kPolicyKeys =
-    "time-zone, day-format, keep-days, keep-weeks, keep-months, all-time or count-views";
+    "time-zone, day-format, keep-days, keep-weeks, keep-months, all-time, count-views, keep-hours, "
+    "keep-minutes, max-values or max-rows";
 
 // These accept untrusted text.
 

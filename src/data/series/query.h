@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -10,13 +11,25 @@
 #include "base/status.h"
 #include "data/series/live_policies.h"
 #include "data/series/names.h"
+#include "sketch/rows/selection.h"
 
 namespace footfall::series {
 
 // Bounds the keys that one read may have to look up.
 inline constexpr std::int64_t kMaxSeriesDays = 100'000;
 
+// Hours or minutes in a row. The end is not included.
+struct Intervals {
+  calendar::Resolution resolution;
+  std::int64_t start_ms;
+  std::int64_t end_ms;
+};
+
 struct Period {
+  // Whether Query::Parse would take it for a period, if not necessarily for a valid one.
+  static bool IsSpelledBy(std::string_view text);
+  static Period Of(const Intervals& intervals, const calendar::Zone& zone);
+
   // Accepts untrusted text: what calendar::ParsePeriod does, `all`, and `all..` before any of
   // those.
   static absl::StatusOr<Period> Parse(std::string_view text, Day today);
@@ -27,6 +40,8 @@ struct Period {
   // It begins with `all`. Its days then start at calendar::kFirstDay, and what it costs depends on
   // what a series holds.
   bool is_from_start = false;
+  // If it is only these parts of its days.
+  std::optional<Intervals> intervals;
 };
 
 struct Query {
@@ -42,12 +57,15 @@ struct Query {
 
   // Fails if that many days of each series are too many.
   absl::Status CheckSize(Days days) const;
+  // Fails unless the policy of each series keeps such intervals, and that many are not too many.
+  absl::Status CheckIntervals(calendar::Resolution resolution, std::int64_t count) const;
 
   const calendar::Zone& zone() const { return series.front().policy->zone; }
 
   absl::InlinedVector<Subject, 1> series;  // Each once. They share a time zone.
   Period period;
   Day today;
+  rows::Filter filter;  // Parse leaves it empty.
 };
 
 }  // namespace footfall::series

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
 #include "data/series/addition.h"
+#include "data/series/stored_rows.h"
 
 namespace footfall::series {
 namespace {
@@ -45,12 +46,14 @@ Spans AffordableRollUps(const Series& series, const Spans& kept, const Departure
 }
 
 // Where no key may be evicted to make room, the day waits until there is some.
-bool MustWaitForMemory(const Series& series, const Spans& kept, const Departure& day) {
+bool MustWaitForMemory(const Series& series, const Spans& kept, const Departure& day,
+                       std::size_t row_bytes) {
   const keyspace::Keyspace& keyspace = series.database().keyspace();
-  if (keyspace.evicts() || keyspace.HasRoomFor(kept.size() * day.allocated_bytes)) return false;
+  const std::size_t freed = day.allocated_bytes + row_bytes;
+  if (keyspace.evicts() || keyspace.HasRoomFor(kept.size() * freed)) return false;
   std::size_t growth = 0;
-  for (const Span roll_up : kept) growth += GrowthOf(series, roll_up, day).value_or(0);
-  return growth > day.allocated_bytes && !keyspace.HasRoomFor(growth - day.allocated_bytes);
+  for (const Span roll_up : kept) growth += GrowthOf(series, roll_up, day).value_or(0) + row_bytes;
+  return growth > freed && !keyspace.HasRoomFor(growth - freed);
 }
 
 // On a replica of Redis, the roll-ups that someone else has merged the day into.
@@ -113,11 +116,47 @@ void TakeViewsAlong(const Series& series, Ledger& ledger, Day day, const Spans& 
                     });
 }
 
+// The rows of a day whose key is leaving.
+class DepartingRows {
+ public:
+  DepartingRows(const Series& series, const Departure& day, const SketchList& visitors)
+      : series_(series), day_(day) {
+    if (series.details().may_exist())
+      state_ = rows_.emplace(series.details(), day.span).StateBeside(visitors.sketches());
+  }
+
+  std::size_t allocated_bytes() const { return rows_ ? rows_->allocated_bytes() : 0; }
+
+  // They are most of what an eviction frees, so they go into no roll-up then.
+  void PassTo(Span roll_up, bool is_new) const {
+    if (!rows_) return;
+    StoredRows target(series_.details(), roll_up);
+    const bool passes = state_ != RowState::kNone && day_.cause == Cause::kExpiry;
+    if (passes) target.Merge(*rows_->table(), RowLimitsOf(series_.policy()), is_new);
+    if (!passes || state_ != RowState::kWhole) target.NoteVisitorsInNoRow();
+  }
+
+  // They stay if they belong to the day's key in its other spelling.
+  void Remove() {
+    const bool has_other_key = (series_.Keys(Measure::kVisitors).At(day_.span.number()) &
+                                keyspace::kSketchBits) == keyspace::kSketchBits;
+    if (rows_ && (state_ != RowState::kNone || !has_other_key)) rows_->Remove();
+  }
+
+ private:
+  const Series& series_;
+  const Departure& day_;
+  std::optional<StoredRows> rows_;
+  RowState state_ = RowState::kNone;
+};
+
 Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
   const Day day = key.span.day;
   SketchList visitors;
   const bool is_sound = visitors.AddGenuine(key.value).ok();
+  DepartingRows rows(series, key, visitors);
   if (key.cause == Cause::kPrimary && is_sound) {
+    rows.Remove();
     ledger.AddPart({day, day}, Measure::kVisitors,
                    FindHolders(series, day, *visitors.sketches().front()));
     NoteIfWithoutViews(series, ledger, day);
@@ -129,7 +168,7 @@ Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
                        : Spans();
   if (key.cause == Cause::kEviction) {
     roll_ups = AffordableRollUps(series, roll_ups, key);
-  } else if (MustWaitForMemory(series, roll_ups, key)) {
+  } else if (MustWaitForMemory(series, roll_ups, key, rows.allocated_bytes())) {
     return Verdict::kRetryLater;
   }
   Addition addition(series, ledger, day, roll_ups);
@@ -137,7 +176,9 @@ Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
     return KeepDay(key, *failure);
   addition.ChangeSketches([&](KeyHandle& roll_up, Span span, bool is_new) {
     MergeDay(series, key, visitors, roll_up, span, is_new);
+    rows.PassTo(span, is_new);
   });
+  rows.Remove();
   if (!roll_ups.empty() && series.policy().count_views)
     TakeViewsAlong(series, ledger, day, roll_ups);
   NoteIfWithoutViews(series, ledger, day);
@@ -163,6 +204,7 @@ void LoseDaysOfFound(const Series& series, Ledger& ledger, Span roll_up) {
 }
 
 void LoseRollUp(const Series& series, Ledger& ledger, const Departure& key) {
+  if (series.details().may_exist()) StoredRows(series.details(), key.span).Remove();
   if (!ledger.IsTracked(key.span, Measure::kVisitors)) {
     if (series.HoldsMoreThanItsDays(key.span)) {
       LoseDaysOfFound(series, ledger, key.span);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/keyspace/sketch_list.h"
+#include "data/series/stored_rows.h"
 
 namespace footfall::series {
 
@@ -114,6 +115,8 @@ std::size_t Series::AllocatedBytes() const {
     ForEachKey(measure, Keys(measure),
                [&](keyspace::KeyHandle& key, Span) { bytes += key.allocated_bytes(); });
   }
+  ForEachStoredRows(details(), Keys(Measure::kVisitors),
+                    [&](StoredRows& rows, Span) { bytes += rows.allocated_bytes(); });
   return bytes;
 }
 

@@ -14,6 +14,7 @@
 #include "data/series/ledger_store.h"
 #include "data/series/names.h"
 #include "data/series/policy_list.h"
+#include "data/series/reserved_key.h"
 
 namespace footfall::series {
 
@@ -53,6 +54,7 @@ class Series {
   const Policy& policy() const { return policy_; }
   const keyspace::Database& database() const { return database_; }
   int shard() const { return place_.shard; }
+  DetailsOf details() const { return {database_, name_, shard()}; }
   Day Today() const { return policy_.zone.DayAt(database_.context().now_ms); }
   // The time and the day by which the policy keeps data. They are the present ones, unless the
   // clock has just jumped ahead.

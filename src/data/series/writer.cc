@@ -1,10 +1,13 @@
 #include "data/series/writer.h"
 
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <utility>
 
 #include "data/series/addition.h"
+#include "data/series/stored_intervals.h"
+#include "data/series/stored_rows.h"
 
 namespace footfall::series {
 namespace {
@@ -38,42 +41,102 @@ void RemoveStaleViews(const Series& series, Ledger& ledger, Day day) {
                      [](Parts parts) { return parts.Without(kNoRollUp); });
 }
 
-std::optional<Failure> Write(const keyspace::Database& database, const Series& series, Day day,
-                             const Spans& targets, std::int64_t views, Addition::Change change) {
-  RemoveExpiredTargets(database, series, targets);
+// What one command brings.
+struct Arrival {
+  std::span<const hll::Register> visitors;  // Each is one view. Empty for a merge.
+  const rows::Visit* visit = nullptr;
+};
+
+bool HasRoomForDimensions(const Series& series, Span span, const rows::Visit& visit) {
+  const StoredRows rows(series.details(), span);
+  return rows.table() == nullptr || rows.table()->HasRoomForDimensions(visit);
+}
+
+void AddToRows(const Series& series, Span span, const Arrival& arrival, bool is_new_key) {
+  if (arrival.visit == nullptr) {
+    if (series.details().may_exist()) StoredRows(series.details(), span).NoteVisitorsInNoRow();
+    return;
+  }
+  // A day may also have a key in its other spelling.
+  const bool is_first =
+      is_new_key && std::popcount<unsigned>(series.Keys(Measure::kVisitors).At(span.number()) &
+                                            keyspace::kSketchBits) == 1;
+  rows::Visit visit = *arrival.visit;
+  StoredRows(series.details(), span).Add(visit, RowLimitsOf(series.policy()), is_first);
+}
+
+std::optional<Failure> Write(const keyspace::Database& database, const Series& series,
+                             const Event& event, const Arrival& arrival, Addition::Change change) {
+  const Day day = event.day;
+  RemoveExpiredTargets(database, series, event.targets);
   if (auto other = series.HasSketch() ? std::nullopt : series.FindSharerOfViews()) {
     return Failure{Failure::Kind::kSharesViews, *std::move(other)};
   }
-  const bool is_late = !targets.front().is_day();
+  for (const Span span : event.targets) {
+    if (arrival.visit != nullptr && !HasRoomForDimensions(series, span, *arrival.visit))
+      return Failure{Failure::Kind::kTooManyDimensions, series.KeyName(Measure::kVisitors, span)};
+  }
+  const bool is_late = !event.targets.front().is_day();
+  const std::int64_t views = series.policy().count_views ? std::ssize(arrival.visitors) : 0;
   Ledger ledger = series.ReadLedger();
-  Addition addition(series, ledger, day, targets);
+  const bool had_visitors =
+      series.policy().keeps_intervals() && HasHadVisitors(series, ledger, day);
+  Addition addition(series, ledger, day, event.targets);
   if (auto failure = addition.CheckSketches()) return failure;
   if (views > 0 && !is_late)
     RemoveStaleViews(series, ledger, day);  // Then the next check cannot fail.
   if (auto failure = views > 0 ? addition.CheckViews(views) : std::nullopt) return failure;
 
-  addition.ChangeSketches(change);
+  addition.ChangeSketches([&](KeyHandle& key, Span span, bool is_new) {
+    change(key, span, is_new);
+    AddToRows(series, span, arrival, is_new);
+  });
   if (views > 0) addition.AddViews();
   if (is_late) NoteIfWithoutViews(series, ledger, day);
   series.WriteLedger(ledger);
+  AddToIntervals(series, day, arrival.visitors.empty() ? std::nullopt : event.time_ms,
+                 arrival.visitors, had_visitors);
   return std::nullopt;
+}
+
+std::optional<Failure> Add(const keyspace::Database& database, const Series& series,
+                           const Event& event, const Arrival& arrival) {
+  return Write(database, series, event, arrival, [&](KeyHandle& key, Span, bool /*is_new*/) {
+    absl::InlinedVector<hll::Register, 16> copy(arrival.visitors.begin(), arrival.visitors.end());
+    RaiseSketch(series.database(), key, copy);
+  });
+}
+
+// Two sketches that visitors could have made may have a union that they could not.
+bool WouldStayGenuine(const Series& series, Span span, const hll::Sketch& visitors) {
+  const std::string name = series.KeyName(Measure::kVisitors, span);
+  const KeyHandle key = series.Open(name);
+  keyspace::SketchList own;
+  if (!key.exists() || !own.AddGenuine(key.value()).ok()) return true;
+  hll::Union both(visitors.registers());
+  both.Add(own.sketches().front()->registers());
+  return hll::Registers(both.ranks()).AreGenuine();
 }
 
 }  // namespace
 
 std::optional<Failure> AddVisitors(const keyspace::Database& database, const Series& series,
-                                   Day day, const Spans& targets,
-                                   std::span<const hll::Register> visitors) {
-  const std::int64_t views = series.policy().count_views ? std::ssize(visitors) : 0;
-  return Write(database, series, day, targets, views, [&](KeyHandle& key, Span, bool /*is_new*/) {
-    absl::InlinedVector<hll::Register, 16> copy(visitors.begin(), visitors.end());
-    RaiseSketch(series.database(), key, copy);
-  });
+                                   const Event& event, std::span<const hll::Register> visitors) {
+  return Add(database, series, event, {visitors});
+}
+
+std::optional<Failure> AddVisit(const keyspace::Database& database, const Series& series,
+                                const Event& event, const rows::Visit& visit) {
+  return Add(database, series, event, {{&visit.visitor, 1}, &visit});
 }
 
 std::optional<Failure> MergeVisitors(const keyspace::Database& database, const Series& series,
-                                     Day day, const Spans& targets, const hll::Sketch& visitors) {
-  return Write(database, series, day, targets, /*views=*/0, [&](KeyHandle& key, Span, bool is_new) {
+                                     const Event& event, const hll::Sketch& visitors) {
+  for (const Span span : event.targets) {
+    if (!WouldStayGenuine(series, span, visitors))
+      return Failure{Failure::Kind::kImpossibleUnion, series.KeyName(Measure::kVisitors, span)};
+  }
+  return Write(database, series, event, {}, [&](KeyHandle& key, Span, bool is_new) {
     if (!is_new && hll::Covers({{key.value().sketch()}}, visitors)) return;
     key.Modify([&](keyspace::Value& value) {
       value.sketch()->Merge({{&visitors}}, database.keyspace().sparse_max_bytes());
@@ -81,6 +144,18 @@ std::optional<Failure> MergeVisitors(const keyspace::Database& database, const S
     std::string scratch;
     if (database.logs()) database.Log({"SET", key.name(), key.value().View(scratch), "KEEPTTL"});
   });
+}
+
+[[gnu::noinline]] void NoteVisitorsWithoutDetails(const keyspace::Database& database,
+                                                  std::string_view key) {
+  const std::optional<calendar::SplitName> name = calendar::SplitKeyName(key);
+  if (!name || database.context().author != keyspace::Author::kClient) return;
+  const DetailsOf details{database.AsStored(), name->prefix,
+                          keyspace::PlaceOfSeries(name->prefix).shard};
+  // In a cluster, a key without a hash tag is of no series, and is in another shard.
+  if (details.shard != database.keyspace().MakeKey(key).shard()) return;
+  StoredRows(details, name->span).NoteVisitorsInNoRow();
+  if (name->span.is_day()) NoteVisitorsInNoInterval(details, name->span.day);
 }
 
 }  // namespace footfall::series

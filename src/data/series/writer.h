@@ -6,16 +6,30 @@
 #include "data/series/failure.h"
 #include "data/series/series.h"
 #include "sketch/hll/sketch.h"
+#include "sketch/rows/visit.h"
 
 namespace footfall::series {
 
-// UV.ADD and UV.MERGE. `targets` are from TargetsOf, and must not be empty. `database` is the
-// client's, whose look-ups remove keys that have expired. A failure adds nothing.
+// When visitors came, and so where they go.
+struct Event {
+  Day day;
+  std::optional<std::int64_t> time_ms;  // Empty if only the day is known.
+  Spans targets;                        // From TargetsOf. It must not be empty.
+};
+
+// UV.ADD, UV.VISIT and UV.MERGE. `database` is the client's, whose look-ups remove keys that have
+// expired. A failure adds nothing.
 std::optional<Failure> AddVisitors(const keyspace::Database& database, const Series& series,
-                                   Day day, const Spans& targets,
-                                   std::span<const hll::Register> visitors);
+                                   const Event& event, std::span<const hll::Register> visitors);
+std::optional<Failure> AddVisit(const keyspace::Database& database, const Series& series,
+                                const Event& event, const rows::Visit& visit);
 std::optional<Failure> MergeVisitors(const keyspace::Database& database, const Series& series,
-                                     Day day, const Spans& targets, const hll::Sketch& visitors);
+                                     const Event& event, const hll::Sketch& visitors);
+
+// For a client's command that gives a key visitors with no dimensions and no time, such as PFADD.
+// Even if they raise no register, they may be new to a row or an hour. It does nothing unless the
+// key is a day or a roll-up.
+void NoteVisitorsWithoutDetails(const keyspace::Database& database, std::string_view key);
 
 // Raises a key that is held as a sketch, and logs that. It overwrites `visitors`.
 inline void RaiseSketch(const keyspace::Database& database, keyspace::KeyHandle& key,

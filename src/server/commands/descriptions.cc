@@ -105,7 +105,9 @@ void WriteKeyFlags(resp::Writer& reply, acl::Access access) {
 }
 
 void WriteCommandInfo(resp::Writer& reply, const Command& command) {
-  const KeySpec fixed = command.keys.counted() ? KeySpec{} : command.keys;
+  KeySpec keys = command.keys;
+  if (command.find_keys != nullptr) keys = {keys.first, keys.first, 1, keys.access};
+  const KeySpec fixed = keys.counted() ? KeySpec{} : keys;
   reply.Array(10);
   reply.Bulk(command.name);
   reply.Integer(command.arity);
@@ -113,7 +115,7 @@ void WriteCommandInfo(resp::Writer& reply, const Command& command) {
   for (const int position : {fixed.first, fixed.last, fixed.step}) reply.Integer(position);
   WriteNames(reply, acl::CategoryNames(command.acl), "@");
   reply.Set(0);  // Tips.
-  WriteKeySpecs(reply, command.keys);
+  WriteKeySpecs(reply, keys);
   reply.Array(command.subcommands.size());
   for (const Command& subcommand : command.subcommands) WriteCommandInfo(reply, subcommand);
 }

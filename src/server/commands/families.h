@@ -13,6 +13,7 @@ std::vector<Family> AllFamilies();
 Family HllCommands();
 Family SeriesWriteCommands();
 Family SeriesReadCommands();
+Family SeriesBreakdownCommands();
 Family SeriesCatalogueCommands();
 Family StringCommands();
 Family CounterCommands();

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
 #include "data/series/series.h"
+#include "data/series/writer.h"
 #include "server/commands/effects.h"
 #include "server/commands/families.h"
 #include "sketch/hll/self_test.h"
@@ -70,6 +71,8 @@ void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
   };
   KeyHandle key = call.OpenFirstKey();
   const bool is_new = !key.exists();
+  if (key.may_have_details() && !rising.empty()) [[unlikely]]
+    series::NoteVisitorsWithoutDetails(call.database(), key.name());
 
   if (IsHeldAsSketch(key)) {
     // Most visits raise nothing, and then need not pass the gate.
@@ -112,6 +115,8 @@ void PfMerge(Call& call) {
   keyspace::SketchList sources;
   if (!ReadSketches(call, call.keys().subspan(1), sources)) return;
 
+  if (destination.may_have_details() && !sources.sketches().empty())
+    series::NoteVisitorsWithoutDetails(call.database(), destination.name());
   if (replacement) destination.SetKeepingDeadline(Value(*std::move(replacement)));
   destination.Modify([&](Value& value) {
     value.sketch()->Merge(sources.sketches(), call.settings().hll_sparse_max_bytes);
@@ -129,7 +134,9 @@ void PfDebug(Call& call) {
   hll::Union registers(sketch->registers());
   const auto make_dense = [&] {
     if (sketch->dense()) return;
-    key.SetKeepingDeadline(Value(hll::Sketch::Dense(sketch->header(), registers.ranks())));
+    key.Modify([&](Value& value) {
+      value = Value(hll::Sketch::Dense(sketch->header(), registers.ranks()));
+    });
     LogValueKeepingDeadline(call, key);
   };
 

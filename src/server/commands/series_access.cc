@@ -36,7 +36,7 @@ std::optional<std::string> FindForbiddenTarget(const acl::User& user, const Requ
   if (!time.ok()) return std::nullopt;
   return FindForbiddenAmong(user, name, policy,
                             series::TargetsOf(policy, time->day, policy.zone.DayAt(NowMs(worker))),
-                            request.command.Is(kHashesElements));
+                            CountsViews(request.command));
 }
 
 std::optional<std::string> FindForbiddenDay(const acl::User& user, const Request& request,

@@ -26,6 +26,9 @@ std::optional<std::string> FindForbiddenDay(const acl::User& user, const Request
 std::optional<std::string> FindForbiddenToday(const acl::User& user, const Request& request,
                                               const Worker& worker);
 
+// Whether that command, which adds to a series, writes its counters too.
+inline bool CountsViews(const Command& command) { return command.name != "uv.merge"; }
+
 // For a handler, whose time may be past a midnight that the dispatcher's was not.
 std::optional<std::string> FindForbiddenAmong(const acl::User& user, std::string_view series,
                                               const series::Policy& policy,

@@ -7,16 +7,14 @@
 #include "data/keyspace/slot.h"
 #include "server/dispatch/errors.h"
 #include "server/dispatch/permissions.h"
+#include "sketch/rows/visit.h"
 
 namespace footfall::commands {
 namespace {
 
 // False if it has replied with an error.
 bool CheckArguments(Call& call, const absl::Status& parsed) {
-  if (!parsed.ok()) {
-    call.reply().Error(fmt::format("ERR {}", Message(parsed)));
-    return false;
-  }
+  if (!Accept(call, parsed)) return false;
   if (!call.settings().checks_slots()) return true;
   for (const keyspace::Key& series : call.keys()) {
     if (!keyspace::HashTagOf(series.name).empty()) continue;
@@ -37,6 +35,15 @@ std::string ErrorFor(const series::Failure& failure) {
       return fmt::format("INVALIDOBJ Corrupted HLL object detected in {}", name);
     case kNotACounter:
       return fmt::format("ERR value of {} is not an integer or out of range", name);
+    case kTooManyDimensions:
+      return fmt::format(
+          "ERR the visit would give {} more than {} dimensions; a value such as a page belongs "
+          "after its dimension, as in page /home",
+          name, rows::kMaxDimensions);
+    case kImpossibleUnion:
+      return fmt::format(
+          "ERR invalid sketch: it would make the registers of {} higher than any visitors can",
+          name);
     case kRolledUp:
       return fmt::format(
           "ERR some of those days have gone into {}, and cannot be taken out; give a period that "
@@ -59,16 +66,21 @@ std::string ErrorFor(const series::Failure& failure) {
 
 }  // namespace
 
-// Series that stand apart each have their own period.
-std::size_t CountQueries(const Request& request) {
-  return request.command.keys.step > 1 ? request.keys.size() : 1;
+bool Accept(Call& call, const absl::Status& status) {
+  if (!status.ok()) call.reply().Error(fmt::format("ERR {}", Message(status)));
+  return status.ok();
+}
+
+absl::Status CheckWholeDays(const series::Period& period, std::string_view purpose) {
+  if (!period.intervals) return absl::OkStatus();
+  return Error("{} needs whole days, such as today or 7d; hours and minutes only have totals",
+               purpose);
 }
 
 absl::StatusOr<series::Query> ParseQuery(const Request& request, std::size_t index,
                                          series::PolicyView& policies, std::int64_t now_ms) {
-  const std::size_t name_count = CountQueries(request) > 1 ? 1 : request.keys.size();
-  const resp::Arguments words = request.args.subspan(1 + index * (name_count + 1));
-  return series::Query::Parse(words.first(name_count), words[name_count], policies, now_ms);
+  const QueryWords words = WordsOfQuery(request, index);
+  return series::Query::Parse(words.names, words.period, policies, now_ms);
 }
 
 std::optional<series::Query> ReadQuery(Call& call, std::size_t index) {
@@ -76,6 +88,19 @@ std::optional<series::Query> ReadQuery(Call& call, std::size_t index) {
       ParseQuery(call.request(), index, call.worker().policies, call.now_ms());
   if (!CheckArguments(call, query.status())) return std::nullopt;
   return *std::move(query);
+}
+
+std::optional<Question> ReadQuestion(Call& call, ReadOptions::Allowed allowed,
+                                     std::size_t fixed_words, std::size_t index) {
+  std::optional<series::Query> query = ReadQuery(call, index);
+  if (!query) return std::nullopt;
+  absl::StatusOr<ReadOptions> options =
+      ReadOptions::Parse(WordsOfQuery(call.request(), index).rest.subspan(fixed_words), allowed);
+  if (!Accept(call, options.status())) return std::nullopt;
+  query->filter = std::move(options->filter);
+  if (!query->filter.empty() && !Accept(call, CheckWholeDays(query->period, "a filter")))
+    return std::nullopt;
+  return Question{*std::move(query), *std::move(options)};
 }
 
 std::optional<series::Series> ReadSeries(Call& call, std::size_t argument) {

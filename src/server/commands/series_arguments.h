@@ -5,19 +5,33 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "data/series/failure.h"
 #include "data/series/query.h"
 #include "data/series/series.h"
 #include "server/commands/handler.h"
+#include "server/commands/series_words.h"
 
 namespace footfall::commands {
 
-// The series and the period after them. UV.OVERLAP has a second such query.
-std::size_t CountQueries(const Request& request);
+// The series and the period after them, without any filter. UV.OVERLAP has a second such query.
 absl::StatusOr<series::Query> ParseQuery(const Request& request, std::size_t index,
                                          series::PolicyView& policies, std::int64_t now_ms);
 std::optional<series::Query> ReadQuery(Call& call, std::size_t index = 0);
+
+// A query with the options that follow `fixed_words` more words after its period.
+struct Question {
+  series::Query query;  // It has the filter.
+  ReadOptions options;
+};
+std::optional<Question> ReadQuestion(Call& call, ReadOptions::Allowed allowed,
+                                     std::size_t fixed_words = 0, std::size_t index = 0);
+
+// False, after replying with the error, if the status is one.
+bool Accept(Call& call, const absl::Status& status);
+// For a `purpose` that only whole days serve.
+absl::Status CheckWholeDays(const series::Period& period, std::string_view purpose);
 
 // The series in that argument. It refers to Call::policies.
 std::optional<series::Series> ReadSeries(Call& call, std::size_t argument = 1);

@@ -31,13 +31,14 @@ void UvInfo(Call& call) {
                          : std::nullopt;
 
   resp::Writer& reply = call.reply();
-  reply.Map(kPolicyFieldCount + 4);
+  reply.Map(kPolicyFieldCount + 4 + kDetailPolicyFieldCount);
   WritePolicyFields(reply, series->policy());
   reply.Field("today").Bulk(calendar::Label(today));
   WriteOrNull(reply.Field("first-day"), known ? std::optional(known->first) : std::nullopt);
   WriteOrNull(reply.Field("last-day"), known ? std::optional(known->last) : std::nullopt);
   WriteOrNull(reply.Field("bytes"),
               may_read ? std::optional(series->AllocatedBytes()) : std::nullopt);
+  WriteDetailPolicyFields(reply, series->policy());
 }
 
 std::optional<std::uint64_t> ParseSeriesCursor(std::string_view text) {
@@ -130,8 +131,9 @@ void UvPolicyList(Call& call) {
   const std::vector<calendar::Policy>& policies = call.policies().all();
   call.reply().Array(policies.size());
   for (const calendar::Policy& policy : policies) {
-    call.reply().Map(kPolicyFieldCount);
+    call.reply().Map(kPolicyFieldCount + kDetailPolicyFieldCount);
     WritePolicyFields(call.reply(), policy);
+    WriteDetailPolicyFields(call.reply(), policy);
   }
 }
 

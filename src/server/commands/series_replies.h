@@ -33,4 +33,13 @@ inline void WritePolicyFields(resp::Writer& reply, const calendar::Policy& polic
   reply.Field("count-views").Integer(policy.count_views ? 1 : 0);
 }
 
+// These end a map.
+inline constexpr std::size_t kDetailPolicyFieldCount = 4;
+inline void WriteDetailPolicyFields(resp::Writer& reply, const calendar::Policy& policy) {
+  WriteOrNull(reply.Field("keep-hours"), policy.keep_hours);
+  WriteOrNull(reply.Field("keep-minutes"), policy.keep_minutes);
+  reply.Field("max-values").Integer(policy.max_values.value_or(calendar::kDefaultMaxValues));
+  reply.Field("max-rows").Integer(policy.max_rows.value_or(calendar::kDefaultMaxRows));
+}
+
 }  // namespace footfall::commands

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "data/calendar/event_time.h"
 #include "data/series/editing.h"
+#include "data/series/stored_intervals.h"
+#include "data/series/stored_rows.h"
 #include "data/series/writer.h"
 #include "server/commands/arguments.h"
 #include "server/commands/families.h"
@@ -16,10 +18,7 @@
 namespace footfall::commands {
 namespace {
 
-struct Event {
-  calendar::Day day;
-  series::Spans targets;
-};
+using series::Event;
 
 // The time in argument 2, and the spans that take an event at that time.
 std::optional<Event> ReadEvent(Call& call, const series::Series& series) {
@@ -43,60 +42,101 @@ std::optional<Event> ReadEvent(Call& call, const series::Series& series) {
                                     calendar::Label(today - policy.keep_days.value_or(0))));
   }
   if (const auto key = FindForbiddenAmong(*call.session().user, series.name(), policy, targets,
-                                          call.command().Is(kHashesElements))) {
+                                          CountsViews(call.command()))) {
     DenyKey(call, *key);
     return std::nullopt;
   }
-  return Event{time->day, std::move(targets)};
+  return Event{time->day, time->time_ms, std::move(targets)};
 }
 
 void ReplyWith(Call& call, const std::optional<series::Failure>& failure) {
   failure ? RefuseSeries(call, *failure) : call.reply().Ok();
 }
 
-void FindTodaysKeys(Request& request, Worker& worker) {
-  if (request.todays_keys) return;
-  request.todays_keys.emplace(request.keys.front(), request.args[2], worker.policies,
-                              worker.services.keyspace, worker.now_ns / 1'000'000);
+void FindDayKeys(Request& request, Worker& worker) {
+  if (request.day_keys) return;
+  request.day_keys.emplace(request.keys.front(), request.args[2], worker.policies,
+                           worker.services.keyspace, worker.now_ns / 1'000'000);
 }
 
-// Nearly every visit is to today's keys, as an earlier visit has left them. False, with nothing
-// changed, for any other.
-[[gnu::flatten]] bool AddToTodaysKeys(Call& call) {
-  const std::optional<series::TodaysKeys>& today = call.request().todays_keys;
-  if (!today || !today->AreCurrent(call.services().catalogue.policies(), call.now_ms()))
-    return false;
+[[gnu::noinline]] void AddToIntervalsOfDay(Call& call, const series::DayKeys& keys,
+                                           std::span<const hll::Register> visitors) {
+  const auto time = calendar::ParseEventTime(call.arg(2), keys.policy().zone, call.now_ms());
+  AddToIntervals(series::Series(call.database(), call.arg(1), keys.policy()), keys.day(),
+                 time.ok() ? time->time_ms : std::nullopt, visitors, /*had_visitors=*/true);
+}
+
+// Nearly every visit is to a day's keys as an earlier visit has left them. False, with nothing
+// changed, for any other. `add_to_rows(DetailsOf, DayKeys)` may say the same. It overwrites
+// `visitors`.
+template <typename AddToRows>
+[[gnu::flatten]] bool AddToDayKeys(Call& call, std::span<hll::Register> visitors,
+                                   AddToRows add_to_rows) {
+  const std::optional<series::DayKeys>& day = call.request().day_keys;
+  if (!day || !day->AreCurrent(call.services().catalogue.policies(), call.now_ms())) return false;
   if (call.settings().checks_slots() && keyspace::HashTagOf(call.arg(1)).empty()) return false;
   const acl::User& user = *call.session().user;
   const auto is_ready = [&](const keyspace::KeyHandle& key) {
     return key.exists() &&
-           (key.deadline_ms() != keyspace::kNoDeadline || !today->need_deadlines()) &&
+           (key.deadline_ms() != keyspace::kNoDeadline || !day->policy().keep_days) &&
            (user.unrestricted() || user.MayAccess(key.name(), acl::Access::kWrite));
   };
-  keyspace::KeyHandle sketch = call.Open(today->keys().front());
-  const hll::Sketch* visitors = is_ready(sketch) ? sketch.value().sketch() : nullptr;
-  if (visitors == nullptr || !visitors->registers().AreGenuine()) return false;
+  keyspace::KeyHandle sketch = call.Open(day->keys().front());
+  const hll::Sketch* earlier = is_ready(sketch) ? sketch.value().sketch() : nullptr;
+  if (earlier == nullptr || !earlier->registers().AreGenuine()) return false;
 
   const keyspace::Database database = call.database();
-  if (today->keys().size() > 1) {
-    keyspace::KeyHandle counter = call.Open(today->keys().back());
-    const std::int64_t views = std::ssize(call.elements());
+  const series::DetailsOf details{database.AsStored(), call.arg(1), call.keys().front().shard()};
+  if (day->keys().size() > 1) {
+    keyspace::KeyHandle counter = call.Open(day->keys().back());
+    const std::int64_t views = std::ssize(visitors);
     const std::int64_t* before = is_ready(counter) ? counter.value().integer() : nullptr;
-    if (before == nullptr || *before > INT64_MAX - views) return false;
+    if (before == nullptr || *before > INT64_MAX - views || !add_to_rows(details, *day))
+      return false;
     counter.Increment(views);
     database.LogIncrement(counter.name(), views);
+  } else if (!add_to_rows(details, *day)) {
+    return false;
   }
-  series::RaiseSketch(database, sketch, call.elements());
+  if (day->policy().keeps_intervals() || details.may_have_intervals())
+    AddToIntervalsOfDay(call, *day, visitors);
+  series::RaiseSketch(database, sketch, visitors);
   return true;
 }
 
+[[gnu::noinline]] void NoteVisitorsInNoRow(const series::DetailsOf& details, calendar::Day day) {
+  series::StoredRows(details, {calendar::Unit::kDay, day}).NoteVisitorsInNoRow();
+}
+
 void UvAdd(Call& call) {
-  if (AddToTodaysKeys(call)) return call.reply().Ok();
+  const auto add_to_no_row = [](const series::DetailsOf& details, const series::DayKeys& keys) {
+    if (details.may_exist()) [[unlikely]]
+      NoteVisitorsInNoRow(details, keys.day());
+    return true;
+  };
+  if (AddToDayKeys(call, call.elements(), add_to_no_row)) return call.reply().Ok();
   const std::optional<series::Series> series = ReadSeries(call);
   const std::optional<Event> event = series ? ReadEvent(call, *series) : std::nullopt;
-  if (event)
-    ReplyWith(call,
-              AddVisitors(call.database(), *series, event->day, event->targets, call.elements()));
+  if (event) ReplyWith(call, AddVisitors(call.database(), *series, *event, call.elements()));
+}
+
+void UvVisit(Call& call) {
+  hll::Register visitor = hll::Hash(call.arg(3));
+  rows::Visit visit;
+  visit.visitor = visitor;
+  if (const absl::Status status = visit.ParseLabels(call.args().subspan(4)); !status.ok()) {
+    return call.reply().Error(fmt::format("ERR {}", Message(status)));
+  }
+  const auto add_to_rows = [&](const series::DetailsOf& details, const series::DayKeys& keys) {
+    series::StoredRows stored(details, {calendar::Unit::kDay, keys.day()});
+    if (stored.table() == nullptr || !stored.table()->HasRoomForDimensions(visit)) return false;
+    stored.Add(visit, series::RowLimitsOf(keys.policy()), /*is_first=*/false);
+    return true;
+  };
+  if (AddToDayKeys(call, {&visitor, 1}, add_to_rows)) return call.reply().Ok();
+  const std::optional<series::Series> series = ReadSeries(call);
+  const std::optional<Event> event = series ? ReadEvent(call, *series) : std::nullopt;
+  if (event) ReplyWith(call, AddVisit(call.database(), *series, *event, visit));
 }
 
 std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches) {
@@ -112,7 +152,8 @@ std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketc
     }
     all.Merge({{&*sketch}}, call.settings().hll_sparse_max_bytes);
   }
-  if (all.registers().AreGenuine()) return all;
+  constexpr std::uint64_t kMostVisitors = 100'000'000'000'000;
+  if (all.registers().AreGenuine() && all.registers().Estimate() <= kMostVisitors) return all;
   return Refuse(call,
                 "ERR invalid sketch: its registers are higher than any visitors can make them; "
                 "expected a reply such as that to UV.SKETCH uv:{home} today");
@@ -122,13 +163,12 @@ void UvMerge(Call& call) {
   const std::optional<series::Series> series = ReadSeries(call);
   const auto given = series ? ReadUnionOfSketches(call, call.args().subspan(3)) : std::nullopt;
   const std::optional<Event> event = given ? ReadEvent(call, *series) : std::nullopt;
-  if (event)
-    ReplyWith(call, MergeVisitors(call.database(), *series, event->day, event->targets, *given));
+  if (event) ReplyWith(call, MergeVisitors(call.database(), *series, *event, *given));
 }
 
 void UvDel(Call& call) {
   const std::optional<series::Query> query = ReadQuery(call);
-  if (!query) return;
+  if (!query || !Accept(call, CheckWholeDays(query->period, "UV.DEL"))) return;
   const series::Series series(call.database(), call.arg(1), *query->series.front().policy);
   std::int64_t day_count = 0;
   const auto failure =
@@ -151,8 +191,13 @@ constexpr Command kSeriesWriteCommands[] = {
     {.name = "uv.add", .syntax = "series time visitor [visitor ...]", .arity = -4,
      .flags = kWrite | kDenyOom | kFast | kHashesElements | kNamesSeries | kPreparesAhead,
      .keys = kWritesKey, .acl = acl::kHyperLogLog,
-     .prepare = FindTodaysKeys, .forbidden_key = FindForbiddenTarget, .handler = UvAdd,
+     .prepare = FindDayKeys, .forbidden_key = FindForbiddenTarget, .handler = UvAdd,
      .summary = "Counts visitors, and a view for each, on the day of that time. * is now."},
+    {.name = "uv.visit", .syntax = "series time visitor [dimension value ...]", .arity = -4,
+     .flags = kWrite | kDenyOom | kFast | kNamesSeries | kPreparesAhead,
+     .keys = kWritesKey, .acl = acl::kHyperLogLog,
+     .prepare = FindDayKeys, .forbidden_key = FindForbiddenTarget, .handler = UvVisit,
+     .summary = "Counts one visitor and one view, with up to 8 dimensions such as page or source."},
     {.name = "uv.merge", .syntax = "series time sketch [sketch ...]", .arity = -4,
      .flags = kWrite | kDenyOom | kNamesSeries, .keys = kWritesKey, .acl = acl::kString,
      .forbidden_key = FindForbiddenTarget, .handler = UvMerge,

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "formats/resp/request_parser.h"
 #include "server/acl/category.h"
 #include "server/acl/user.h"
 
@@ -48,7 +49,8 @@ inline constexpr Flags kNamesSeries = 1U << 21;
 // Its `prepare` only works out which keys to prefetch, and so also runs as soon as it has been
 // read.
 inline constexpr Flags kPreparesAhead = 1U << 22;
-// It reads the directories of its shards, which are built first if need be.
+// It reads the directories of its shards, which are built first if need be. If its `prepare` leaves
+// it no shard, it takes its own locks, and runs in the background.
 inline constexpr Flags kReadsDirectory = 1U << 23;
 // It is no write, but may add to the replication stream, so it waits while writes are paused.
 inline constexpr Flags kMayReplicate = 1U << 24;
@@ -83,6 +85,9 @@ struct Command {
   int arity;  // The number of words with the name, or minus the least number.
   Flags flags = 0;
   KeySpec keys;
+  // For a row whose options can move its keys: where they are in these arguments. COMMAND then
+  // gives only the first, which is all that a cluster client needs.
+  KeySpec (*find_keys)(KeySpec without_options, resp::Arguments) = nullptr;
   acl::Categories acl = 0;  // Beyond the family's, and those that the flags imply.
   // Work to do before the locks are taken. It may also change which locks those are.
   void (*prepare)(Request&, Worker&) = nullptr;
@@ -99,6 +104,9 @@ struct Command {
   std::span<const Command> subcommands;
 
   bool Is(Flags any) const { return (flags & any) != 0; }
+  KeySpec KeysIn(resp::Arguments args) const {
+    return find_keys == nullptr ? keys : find_keys(keys, args);
+  }
   // How many words of a request name it.
   std::size_t name_words() const { return name.find('|') == std::string_view::npos ? 1 : 2; }
   std::string_view last_name() const { return name.substr(name.find('|') + 1); }

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "data/persistence/persistence.h"
+#include "server/dispatch/background_reads.h"
 #include "server/dispatch/busy_scripts.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/confirmation.h"
@@ -272,8 +273,13 @@ Dispatcher::Outcome Dispatcher::Run(Session& session, Request& request) {
     Refuse(session, &command, kBusy);
     return Outcome::kAnswered;
   }
-  if (IsPaused() && heeds_pauses_ && HoldIfPaused(request, session, worker_.services)) {
+  if (IsPaused() && is_event_loop_ && HoldIfPaused(request, session, worker_.services)) {
     return Outcome::kPaused;
+  }
+  if (request.shards == 0 && command.Is(kReadsDirectory) && is_event_loop_ &&
+      worker_.services.background_reads != nullptr) {
+    worker_.services.background_reads->Start(session, request);
+    return Outcome::kAnswered;
   }
   if (lock.waited()) worker_.ReadClock();
 

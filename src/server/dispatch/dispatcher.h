@@ -21,9 +21,9 @@ class Dispatcher {
   // See Worker for `serve_others`.
   Dispatcher(const Services& services, int thread_index, std::function<void()> serve_others)
       : worker_(services, services.statistics.thread(thread_index), std::move(serve_others)),
-        heeds_pauses_(true) {}
+        is_event_loop_(true) {}
   // For a thread that is no event loop. Its commands are not in the statistics, and are never
-  // paused.
+  // paused or run in the background.
   Dispatcher(const Services& services, ThreadCounters& counters)
       : worker_(services, counters, [] {}) {}
 
@@ -41,7 +41,7 @@ class Dispatcher {
   void Admit(sessions::Session& session);
 
   // The error that PING would give a client that has logged in, or that a write would get for
-  // want of memory, if any.
+  // want of memory or from Sentinel's fence, if any.
   std::optional<std::string> HealthProblem();
 
   // Call before each run of requests that arrived together. Their time is the clock's latest
@@ -72,7 +72,7 @@ class Dispatcher {
   bool IsOutOfMemory();
 
   Worker worker_;
-  const bool heeds_pauses_ = false;
+  const bool is_event_loop_ = false;
   Lookahead lookahead_;
 };
 

@@ -23,7 +23,7 @@ Request::Request(const Command& command_in, resp::Arguments args_in,
                  const sessions::Session& session_in, const keyspace::Keyspace& keyspace,
                  const keyspace::Key* known)
     : command(command_in), args(args_in), session(session_in) {
-  if (const KeySpec& spec = command.keys; spec.first > 0) {
+  if (const KeySpec spec = command.KeysIn(args); spec.first > 0) {
     const std::size_t end = EndOfKeys(spec, args);
     // Each is made in place: a copy would have to wait for the stores of its hashes.
     for (std::size_t i = spec.first; i < end; i += spec.step) {

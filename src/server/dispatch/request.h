@@ -8,7 +8,7 @@
 
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
-#include "data/series/todays_keys.h"
+#include "data/series/day_keys.h"
 #include "formats/resp/request_parser.h"
 #include "server/dispatch/command.h"
 #include "server/scripting/script.h"
@@ -30,7 +30,7 @@ struct Request {
   // Those that its handler is likely to look up.
   std::span<const keyspace::Key> KeysToPrefetch() const {
     if (!command.Is(kNamesSeries)) return keys;
-    return todays_keys ? todays_keys->keys() : std::span<const keyspace::Key>();
+    return day_keys ? day_keys->keys() : std::span<const keyspace::Key>();
   }
 
   const Command& command;
@@ -45,7 +45,7 @@ struct Request {
   // For Command::prepare to fill in.
   const scripting::Script* script = nullptr;
   absl::Status script_error;
-  std::optional<series::TodaysKeys> todays_keys;
+  std::optional<series::DayKeys> day_keys;
 };
 
 }  // namespace footfall::dispatch

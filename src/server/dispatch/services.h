@@ -25,6 +25,7 @@ namespace persistence { class Persistence; }
 
 namespace footfall::dispatch {
 
+class BackgroundReads;
 class BusyScripts;
 class CommandTable;
 class MemoryLimit;
@@ -70,6 +71,7 @@ struct Services {
   MemoryLimit& memory_limit;
   std::atomic<bool>& loading;  // Meanwhile only the commands with kWhileLoading run.
   Identity identity;
+  BackgroundReads* background_reads = nullptr;  // If null, each read runs on its client's thread.
   // Returns at once.
   std::function<void(ShutdownRequest)> shut_down;
   // The same, for one that waits for replicas. `done` is told whether there was one.

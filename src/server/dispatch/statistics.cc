@@ -30,7 +30,7 @@ std::uint64_t ReadResidentBytes() {
 }  // namespace
 
 Statistics::Statistics(int thread_count, std::size_t command_count)
-    : threads_(thread_count), resident_bytes_(ReadResidentBytes()) {
+    : threads_(2 * static_cast<std::size_t>(thread_count)), resident_bytes_(ReadResidentBytes()) {
   for (ThreadCounters& thread : threads_)
     thread.commands = std::vector<CommandCounters>(command_count);
 }

@@ -53,8 +53,10 @@ class Statistics {
  public:
   Statistics(int thread_count, std::size_t command_count);
 
-  int thread_count() const { return static_cast<int>(threads_.size()); }
+  // There are as many threads for background reads as there are event loops.
+  int thread_count() const { return static_cast<int>(threads_.size() / 2); }
   ThreadCounters& thread(int index) { return threads_[index]; }
+  ThreadCounters& background_thread(int index) { return threads_[thread_count() + index]; }
 
   std::uint64_t Total(Counter ThreadCounters::*counter) const;
   std::uint64_t Total(int command_id, Counter CommandCounters::*counter) const;

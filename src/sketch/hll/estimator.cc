@@ -69,4 +69,19 @@ std::uint64_t EstimateFromRanks(const Ranks& ranks) {
   return CountFromSum(sum, histogram[0]);
 }
 
+// The count is highest if the registers that are set weigh nothing, and then rises with their
+// number.
+std::uint64_t FewestRegistersFor(std::uint64_t count) {
+  std::uint32_t low = 0;
+  for (std::uint32_t high = kRegisterCount; low < high;) {
+    const std::uint32_t middle = (low + high) / 2;
+    if (CountFromSum(0, static_cast<std::uint32_t>(kRegisterCount) - middle) >= count) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
 }  // namespace footfall::hll

@@ -46,4 +46,7 @@ std::optional<std::uint64_t> EstimateFromTally(const Tally& tally);
 // The same count by the long way, which always answers.
 std::uint64_t EstimateFromRanks(const Ranks& ranks);
 
+// No sketch that has fewer registers set can have that count, whatever their ranks.
+std::uint64_t FewestRegistersFor(std::uint64_t count);
+
 }  // namespace footfall::hll

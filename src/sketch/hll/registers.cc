@@ -136,6 +136,14 @@ Tally Registers::CurrentTally() const {
   return form_ == Form::kSmall ? storage_.small->ComputeTally() : storage_.tiny.ComputeTally();
 }
 
+bool Registers::IsSameAs(const Registers& other) const {
+  if (form_ == Form::kLarge && other.form_ == Form::kLarge)
+    return CurrentTally() == other.CurrentTally();
+  if (form_ == Form::kSmall && other.form_ == Form::kSmall)
+    return *storage_.small == *other.storage_.small;
+  return List() == other.List();
+}
+
 std::uint64_t Registers::Estimate() const {
   if (const auto count = EstimateFromTally(CurrentTally())) return *count;
   return Union(*this).Estimate();

@@ -71,12 +71,22 @@ class Registers {
   // The registers that are set, by index.
   std::vector<Register> List() const;
 
+  // No more than that many are set. It reads no register.
+  std::size_t MostSet() const {
+    if (form_ == Form::kLarge) return kRegisterCount;
+    return form_ == Form::kSmall ? storage_.small->allocated_bytes() / 2 : TinyForm::kMaxSize;
+  }
+
+  // Two large forms are taken to be the same if their tallies are, which is certain if one is known
+  // to cover the other, and otherwise all but certain.
+  bool IsSameAs(const Registers& other) const;
+
   std::uint64_t Estimate() const;
   // That of their union, by a short way that only two large forms have.
   std::optional<std::uint64_t> EstimateWith(const Registers& other) const;
 
   // False if no visitors can have given these registers, so that their count means nothing: a rank
-  // is beyond the hash's, or so many are near it that the count would be over 10^14.
+  // is beyond the hash's, or hundreds are so near it that one in 2^39 visitors has such a rank.
   bool AreGenuine() const {
     return form_ != Form::kLarge || storage_.large->tally().inexact == 0 || AreHighRanksGenuine();
   }

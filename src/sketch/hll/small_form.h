@@ -87,6 +87,10 @@ class SmallForm {
   // A register that is not set yet needs room.
   void Set(Slot slot, Register r);
 
+  bool operator==(const SmallForm& other) const {
+    return starts_ == other.starts_ && std::equal(items(), items() + size(), other.items());
+  }
+
   Tally ComputeTally() const;
   void RaiseRanks(Ranks& ranks) const;
   std::vector<Register> List() const;

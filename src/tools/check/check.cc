@@ -45,6 +45,8 @@ absl::Status CheckSnapshot(io::FileSystem& files, const std::filesystem::path& p
                      Counted(summary->size_bytes, "byte"),
                      summary->has_checksum ? "with a checksum" : "without a checksum");
   for (const std::string& line : inventory.DescribeRdb(*summary)) out << "  " << line << '\n';
+  if (const std::string damage = inventory.DescribeDamagedRows(); !damage.empty())
+    out << "  " << damage << '\n';
   return absl::OkStatus();
 }
 
@@ -123,8 +125,9 @@ class LogChecker final : private aof::Visitor {
           out_ << "    " << line << '\n';
       }
       if (file.commands > 0) out_ << "    " << inventories_[i].DescribeCommands() << '\n';
-      if (const std::string foreign = inventories_[i].DescribeForeignCommands(); !foreign.empty()) {
-        out_ << "    " << foreign << '\n';
+      for (const std::string& line :
+           {inventories_[i].DescribeForeignCommands(), inventories_[i].DescribeDamagedRows()}) {
+        if (!line.empty()) out_ << "    " << line << '\n';
       }
     }
   }
@@ -175,7 +178,7 @@ class LogChecker final : private aof::Visitor {
     inventories_.back().AddAux(name, value);
   }
   absl::Status OnCommand(resp::Arguments arguments) override {
-    inventories_.back().AddCommand(arguments.front());
+    inventories_.back().AddCommand(arguments);
     return absl::OkStatus();
   }
 

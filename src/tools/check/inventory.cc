@@ -7,11 +7,13 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "data/keyspace/reserved.h"
 #include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/other_type_commands.h"
 #include "server/dispatch/replayer.h"
 #include "sketch/hll/redis_bytes.h"
+#include "sketch/rows/table.h"
 
 namespace footfall::cli {
 namespace {
@@ -53,6 +55,10 @@ void Inventory::AddAux(std::string_view name, std::string_view value) {
 
 void Inventory::AddRecord(const rdb::Record& record) {
   if (record.deadline_ms) ++deadlines_;
+  if (record.key.starts_with(keyspace::kRowsKeyPrefix)) {
+    ++row_tables_;
+    return CheckRows(record.key, record.value);
+  }
   const absl::Status status = hll::Decode(record.value).status();
   if (absl::IsInvalidArgument(status)) return;  // An ordinary string.
   ++sketches_;
@@ -61,9 +67,17 @@ void Inventory::AddRecord(const rdb::Record& record) {
   }
 }
 
-void Inventory::AddCommand(std::string_view name) {
+void Inventory::CheckRows(std::string_view key, std::string_view bytes) {
+  if (!rows::Table().Append(bytes) && ++damaged_row_tables_ == 1)
+    first_damaged_row_table_ = Quoted(key);
+}
+
+void Inventory::AddCommand(resp::Arguments words) {
   ++commands_;
-  const std::string key = ToUpper(name.substr(0, kMaxNameBytes + 1));
+  const std::string key = ToUpper(words.front().substr(0, kMaxNameBytes + 1));
+  if ((key == "SET" || key == "APPEND") && words.size() > 2 &&
+      words[1].starts_with(keyspace::kRowsKeyPrefix))
+    CheckRows(words[1], words[2]);
   const bool has_room = commands_by_name_.size() < kMaxNames || commands_by_name_.contains(key);
   ++commands_by_name_[has_room ? key : "others"];
 }
@@ -78,6 +92,8 @@ std::vector<std::string> Inventory::DescribeRdb(const rdb::Summary& summary) con
                                 Counted(damaged_sketches_, "damaged sketch"),
                                 first_damaged_sketch_));
   }
+  if (row_tables_ > 0)
+    lines.push_back(fmt::format("Of those keys, {} of rows", Counted(row_tables_, "table")));
   if (!summary.skipped.empty()) {
     lines.push_back(
         fmt::format("Other types, which a start refuses without "
@@ -89,6 +105,12 @@ std::vector<std::string> Inventory::DescribeRdb(const rdb::Summary& summary) con
 
 std::string Inventory::DescribeCommands() const {
   return fmt::format("{}: {}", Counted(commands_, "command"), Tally(commands_by_name_));
+}
+
+std::string Inventory::DescribeDamagedRows() const {
+  if (damaged_row_tables_ == 0) return "";
+  return fmt::format("{} of rows, such as {}, whose breakdowns will be partial",
+                     Counted(damaged_row_tables_, "damaged table"), first_damaged_row_table_);
 }
 
 std::string Inventory::DescribeForeignCommands() const {

@@ -8,6 +8,7 @@
 
 #include "formats/rdb/reader.h"
 #include "formats/rdb/record.h"
+#include "formats/resp/request_parser.h"
 
 namespace footfall::cli {
 
@@ -19,21 +20,28 @@ class Inventory {
  public:
   void AddAux(std::string_view name, std::string_view value);
   void AddRecord(const rdb::Record& record);
-  void AddCommand(std::string_view name);
+  void AddCommand(resp::Arguments words);
 
   // These give lines without their ends.
   std::vector<std::string> DescribeRdb(const rdb::Summary& summary) const;
   std::string DescribeCommands() const;
   // Empty if the server has them all.
   std::string DescribeForeignCommands() const;
+  // Empty if none are damaged.
+  std::string DescribeDamagedRows() const;
 
  private:
+  void CheckRows(std::string_view key, std::string_view bytes);
+
   std::string writer_;  // Such as "Redis 7.0.15".
   std::uint64_t scripts_ = 0;
   std::uint64_t deadlines_ = 0;
   std::uint64_t sketches_ = 0;
   std::uint64_t damaged_sketches_ = 0;
   std::string first_damaged_sketch_;
+  std::uint64_t row_tables_ = 0;
+  std::uint64_t damaged_row_tables_ = 0;
+  std::string first_damaged_row_table_;
   std::uint64_t commands_ = 0;
   std::map<std::string, std::uint64_t> commands_by_name_;
 };

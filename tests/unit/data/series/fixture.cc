@@ -2,6 +2,7 @@
 
 #include <absl/time/time.h>
 
+#include "data/series/row_tidier.h"
 #include "server/config/table.h"
 
 namespace footfall::test {
@@ -81,6 +82,12 @@ Words SeriesTest::ReservedKeys() {
 void SeriesTest::PassDays(int count) {
   clock_.Advance(count * 24h);
   server_->ExpireKeys();
+}
+
+void SeriesTest::TidyRows() {
+  series::RowTidier tidier(server_->services().keyspace);
+  changes::Journal journal(server_->services().persistence.changes());
+  for (const std::int64_t steady_ms : {0, 60'000, 120'000}) tidier.Step(steady_ms, journal);
 }
 
 std::string SeriesTest::ErrorOf(std::string_view line) {

@@ -36,6 +36,8 @@ class SeriesTest : public LogTest {
   Words ReservedKeys();
   // Moves the clock, and removes the keys that have expired.
   void PassDays(int count);
+  // As the housekeeper would, until nothing is left to pack.
+  void TidyRows();
   // Also checks that the command changes nothing.
   std::string ErrorOf(std::string_view line);
 };

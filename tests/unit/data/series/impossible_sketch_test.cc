@@ -23,14 +23,27 @@ using ImpossibleSketchTest = SeriesTest;
 TEST_F(ImpossibleSketchTest, AMergeIsRefusedAndChangesNothing) {
   Run("UV.ADD uv * ann");
   const Contents before = ContentsOf(*server_);
-  for (const std::string& sketch : {SketchWithRank(63), SketchWithRank(52, 1), SketchWithRank(51),
-                                    SketchWithRank(50), SketchWithRank(51, 8192)}) {
+  for (const std::string& sketch :
+       {SketchWithRank(63), SketchWithRank(52, 1), SketchWithRank(51), SketchWithRank(50),
+        SketchWithRank(36), SketchWithRank(51, 8192)}) {
     for (const char* time : {"*", "2026-10-01"}) {
       EXPECT_THAT(client_->RunWords({"UV.MERGE", "uv", time, SketchWithRank(1, 5), sketch}).text,
                   StartsWith("ERR invalid sketch: its registers"));
     }
   }
   EXPECT_EQ(ContentsOf(*server_), before);
+}
+
+TEST_F(ImpossibleSketchTest, MergesCannotAddUpToOne) {
+  Reply reply = Ok();
+  hll::Ranks ranks{};
+  for (std::size_t first = 0; first < hll::kRegisterCount && reply == Ok(); first += 64) {
+    ranks = {};
+    std::fill_n(&ranks[first], 64, 50);
+    reply = client_->RunWords({"UV.MERGE", "uv", "*", hll::Encode(hll::Sketch::Dense({}, ranks))});
+  }
+  EXPECT_THAT(reply.text, StartsWith("ERR invalid sketch: it would make"));
+  EXPECT_EQ(Run("UV.COUNT uv today").type, ':');
 }
 
 TEST_F(ImpossibleSketchTest, TheHighestRankOfAHashIsTaken) {

@@ -132,6 +132,8 @@ TEST_F(SeriesModelTest, AnyMixOfCommandsAndDeadlinesReplaysToTheSameData) {
   constexpr std::string_view kTemplates[] = {
       "UV.ADD uv T V",
       "UV.ADD uv T V V",
+      "UV.VISIT uv T V page V",
+      "UV.VISIT uv * V page home",
       "UV.MERGE uv T S",
       "UV.COUNT uv all",
       "PFADD D V",
@@ -151,11 +153,12 @@ TEST_F(SeriesModelTest, AnyMixOfCommandsAndDeadlinesReplaysToTheSameData) {
       "EXEC",
       "EXEC",
   };
+  Run("UV.POLICY SET uv* keep-hours 30 keep-minutes 90");
   Run("PFADD sketch ann bob");
   const std::string sketch = Run("GET sketch").text;
   Day today(2026, 11, 7);
   const auto fill = [&](std::string word) -> std::string {
-    if (word.size() > 1 || word == "1") return word;
+    if (word.size() > 1 || word == "1" || word == "*") return word;
     if (word == "K") word = "DdRr"[random_() % 4];
     const Day day = today - Below(10);
     if (word == "T") return Label(day);

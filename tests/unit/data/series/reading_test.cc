@@ -198,8 +198,8 @@ TEST_F(SeriesTest, AStepIsPartialIfItLacksAnyDayThatHasPassed) {
 
 TEST_F(SeriesTest, ABadReadSaysWhy) {
   EXPECT_THAT(ErrorOf("UV.COUNT uv 7days"), StartsWith(R"(ERR invalid period "7days"; expected)"));
-  EXPECT_EQ(ErrorOf("UV.TREND uv 7d HOUR"),
-            R"(ERR invalid step "HOUR"; expected DAY, WEEK or MONTH)");
+  EXPECT_EQ(ErrorOf("UV.TREND uv 7d YEAR"),
+            R"(ERR invalid step "YEAR"; expected MINUTE, HOUR, DAY, WEEK or MONTH)");
   EXPECT_EQ(ErrorOf("UV.COUNT uv app today"),
             R"(ERR series must share a time zone, but "app" is in UTC and "uv" in Asia/Shanghai)");
   EXPECT_THAT(ErrorOf("UV.COUNT app 2026-11-01 2026-11-07"), HasSubstr("a range is one word"));
@@ -238,12 +238,14 @@ TEST_F(SeriesTest, InfoGivesThePolicyInForce) {
   EXPECT_EQ(Ask("UV.INFO uv:{home}"),
             R"({"match":"uv*","time-zone":"Asia/Shanghai","day-format":"%Y%m%d","keep-days":7,)"
             R"("keep-weeks":4,"keep-months":3,"all-time":1,"count-views":1,"today":"2026-11-07",)"
-            R"("first-day":null,"last-day":null,"bytes":0})");
+            R"("first-day":null,"last-day":null,"bytes":0,"keep-hours":null,"keep-minutes":null,)"
+            R"("max-values":100000,"max-rows":1000000})");
   Run("HELLO 2");
   EXPECT_EQ(Ask("UV.INFO app"),
             R"(["match",null,"time-zone","UTC","day-format","%Y%m%d","keep-days",null,)"
             R"("keep-weeks",null,"keep-months",null,"all-time",0,"count-views",0,)"
-            R"("today","2026-11-06","first-day",null,"last-day",null,"bytes",0])");
+            R"("today","2026-11-06","first-day",null,"last-day",null,"bytes",0,"keep-hours",null,)"
+            R"("keep-minutes",null,"max-values",100000,"max-rows",1000000])");
 }
 
 }  // namespace

@@ -6,9 +6,8 @@
 #include <fmt/format.h>
 
 #include "data/calendar/span.h"
-#include "server/dispatch/replayer.h"
 #include "sketch/hll/stand_in.h"
-#include "unit/data/series/fixture.h"
+#include "unit/data/series/standby.h"
 
 namespace footfall::test {
 namespace {
@@ -23,59 +22,15 @@ using calendar::Unit;
 using Visitor = std::uint16_t;
 using VisitorSet = std::set<Visitor>;
 
-// A second server, which starts from a copy of the first one's disk, has no policy in its
-// configuration, and is given the first one's stream.
-class Standby final : public changes::Tap {
- public:
-  Standby(config::Settings settings, std::unique_ptr<SimulatedFileSystem> disk, const Clock& clock)
-      : disk_(std::move(disk)) {
-    settings.series.clear();
-    settings.replicaof = {"127.0.0.1", 1};
-    EXPECT_EQ(server_.emplace(settings, *disk_, clock).Load(), absl::OkStatus());
-    client_ = &server_->Connect();
-    client_->Run("HELLO 3");
-  }
-
-  void Append(const changes::Record& record) override {
-    changes::WriteSelect(stream_, record.first_database);
-    stream_.buffer().Append(record.commands);
-  }
-  void Announce(std::string_view /*commands*/) override {}
-
-  TestClient& CatchUp() {
-    dispatch::Replayer replayer(server_->services());
-    const keyspace::ShardLock lock(server_->services().keyspace, keyspace::kAllShards);
-    std::string_view bytes = stream_.buffer().view();
-    while (const std::optional<Reply> command = TakeReply(bytes)) {
-      const Words words = command->strings();
-      EXPECT_EQ(replayer.RunLocked(std::vector<std::string_view>(words.begin(), words.end())),
-                absl::OkStatus());
-    }
-    replayer.Commit();
-    stream_.Clear();
-    return *client_;
-  }
-
-  std::unique_ptr<SimulatedFileSystem> Promote() {
-    EXPECT_EQ(CatchUp().Run("REPLICAOF NO ONE"), Ok());
-    client_->Run("INCR flushes-the-aof");
-    return disk_->AfterCrash();
-  }
-
- private:
-  std::unique_ptr<SimulatedFileSystem> disk_;
-  std::optional<TestServer> server_;
-  TestClient* client_ = nullptr;
-  resp::Writer stream_;
-};
-
 // The model knows only what was accepted and what was deleted. To tell which days a period lacks it
 // looks for their visitors in the keys themselves, so it shares nothing with the ledger.
-class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
+class RuleTest : public StandbyTest, public testing::WithParamInterface<int> {
  protected:
   struct Model {
     std::string name;
+    bool only_visits = false;
     std::map<Day, VisitorSet> accepted;  // Each visitor had one view.
+    VisitorSet in_rows;                  // They came by UV.VISIT.
     std::set<Day> views_in_doubt;        // A deletion took other views than visitors.
   };
 
@@ -85,16 +40,9 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
     SetTime("2026-11-07 20:00");
     RestartBoth();
   }
-  void TearDown() override { server_.reset(); }
 
-  void RestartBoth() {
-    if (server_) Run("INCR flushes-the-aof");
-    Restart();
-    Run("INCR flushes-the-aof");
-    standby_.emplace(settings_, disk_->AfterCrash(), clock_);
-    server_->services().persistence.changes().set_tap(&*standby_);
-  }
-
+  // An evicted day's rows go into no roll-up, so without eviction more is asked of rows.
+  bool evicts() const { return GetParam() <= 6; }
   int Below(int limit) { return static_cast<int>(random_() % limit); }
   static std::string KeyOf(const Model& model, Span span) {
     std::string name = model.name;
@@ -150,6 +98,22 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
     model.accepted[day].merge(visitors);
   }
 
+  void Visit(Model& model) {
+    const Day day = today_ - (Below(3) == 0 ? Below(50) : 0);
+    const Visitor visitor = ++last_visitor_;
+    const auto element = hll::StandIn({visitor, 1});
+    const Reply reply = client_->RunWords({"UV.VISIT",
+                                           model.name,
+                                           Label(day),
+                                           {element.data(), element.size()},
+                                           "side",
+                                           visitor % 2 == 0 ? "even" : "odd"});
+    if (reply.text.starts_with("LATE")) return;
+    ASSERT_EQ(reply, Ok());
+    model.accepted[day].insert(visitor);
+    model.in_rows.insert(visitor);
+  }
+
   void DeleteKey(Model& model) {
     const Span span = SomeSpan();
     const std::string key = KeyOf(model, span);
@@ -203,7 +167,9 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
 
   void TakeStep(Model& model) {
     const int choice = Below(100);
-    if (choice < 55) {
+    if (choice < 55 && (model.only_visits || choice >= 45)) {
+      Visit(model);
+    } else if (choice < 55) {
       Add(model, /*as_application=*/choice < 20);
     } else if (choice < 75) {
       ++today_;
@@ -213,7 +179,7 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
       Run(fmt::format("EXPIRE {}{} {}", Below(3) == 0 ? 'p' : 'u',
                       KeyOf(model, SomeSpan()).substr(1), 1 + Below(200'000)));
     } else if (choice < 85) {
-      Evict();
+      if (evicts()) Evict();
     } else if (choice < 88) {
       DeleteKey(model);
     } else if (choice < 91) {
@@ -234,6 +200,25 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
     }
   }
 
+  void CheckRows(const Model& model, const std::string& query, const VisitorSet& held,
+                 bool lacks_days) {
+    const std::string line = "UV.COUNT " + query + " WHERE side odd";
+    const Reply count = Run(line);
+    EXPECT_EQ(standby_->CatchUp().Run(line), count);
+    if (lacks_days) {
+      EXPECT_THAT(count.text, testing::StartsWith("EXPIRED"));
+    } else if (!std::ranges::includes(model.in_rows, held)) {
+      EXPECT_THAT(count.text, testing::StartsWith("INCOMPLETE"));
+    } else if ((model.only_visits && !evicts()) || count.type != '-') {
+      hll::Sketch odd;
+      for (const Visitor visitor : held) {
+        if (visitor % 2 == 1) odd.Raise({visitor, 1}, 0);
+      }
+      EXPECT_EQ(count, held.empty() ? Null() : Integer(static_cast<std::int64_t>(odd.Count())));
+      with_rows_ += held.empty() ? 0 : 1;
+    }
+  }
+
   void CheckRead(const Model& model) {
     const bool all = Below(6) == 0;
     const Days days = all ? calendar::kAllTime.days() : SomeDays();
@@ -241,6 +226,7 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
         model.name + (all ? " all" : " " + Label(days.first) + ".." + Label(days.last));
     SCOPED_TRACE(query + " on " + Label(today_));
     hll::Sketch held;
+    VisitorSet held_visitors;
     std::size_t views = 0;
     Words lacking;
     for (const auto& [day, visitors] : model.accepted) {
@@ -249,6 +235,7 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
         ++views;
         if (IsHeld(model, day, visitor, [&](Span span) { return days.Contains(span.days()); })) {
           held.Raise({visitor, 1}, 0);
+          held_visitors.insert(visitor);
         } else if (lacking.empty() || lacking.back() != Label(day)) {
           lacking.push_back(Label(day));
         }
@@ -266,6 +253,8 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
       EXPECT_EQ(std::ranges::count(missing, Label(day)), has_visitors ? 0 : 1) << day;
     }
 
+    CheckRows(model, query, held_visitors, /*lacks_days=*/!lacking.empty());
+
     const Reply count = Run("UV.COUNT " + query);
     ++(lacking.empty() ? whole_ : refused_);
     EXPECT_TRUE(lacking.empty() ? count == report.elements.at(1)
@@ -279,26 +268,27 @@ class RuleTest : public SeriesTest, public testing::WithParamInterface<int> {
 
   std::mt19937_64 random_{static_cast<std::uint64_t>(GetParam())};
   std::vector<calendar::Policy> configuration_;
-  std::optional<Standby> standby_;
   Day today_{2026, 11, 7};
   Visitor last_visitor_ = 0;
   int whole_ = 0;
   int refused_ = 0;
   int with_views_ = 0;
+  int with_rows_ = 0;
 };
 
 TEST_P(RuleTest, EveryReadIsRightOrNamesExactlyTheDaysThatItLacks) {
-  std::array<Model, 2> models = {{{"uv:{a}"}, {"uv:b"}}};
+  std::array<Model, 3> models = {{{"uv:{a}"}, {"uv:b"}, {.name = "uv:c", .only_visits = true}}};
   for (int step = 0; step < 1200 / kThinning && !HasFailure(); ++step) {
-    TakeStep(models[Below(2)]);
+    TakeStep(models[Below(3)]);
     for (const Model& model : models) CheckRead(model);
   }
   EXPECT_GT(whole_, 400 / kThinning);
   EXPECT_GT(refused_, 200 / kThinning);
+  EXPECT_GT(with_rows_, 40 / kThinning);
   EXPECT_GT(with_views_, 100 / kThinning);
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RuleTest, testing::Range(1, 9));
+INSTANTIATE_TEST_SUITE_P(Seeds, RuleTest, testing::Range(1, 10));
 
 }  // namespace
 }  // namespace footfall::test

@@ -3,6 +3,7 @@
 
 #include "formats/aof/manifest.h"
 #include "sketch/hll/redis_bytes.h"
+#include "sketch/rows/visit.h"
 #include "support/simulated_file_system.h"
 #include "tools/check_command.h"
 #include "unit/formats/aof/logs.h"
@@ -82,6 +83,17 @@ TEST_F(CheckTest, CountsSketchesAndNamesADamagedOne) {
   EXPECT_THAT(RunOn(Rdb({{0, "a", sketch, 5}, {2, "b", sketch + "xx"}, {0, "c", "HYLLS"}})),
               HasSubstr("3 keys (2 sketches, 1 with a deadline) and 1 script\n"
                         "  1 damaged sketch, such as \"b\" in database 2"));
+}
+
+TEST_F(CheckTest, CountsTablesOfRowsAndNamesADamagedOne) {
+  const std::string key = "__footfall:detail:rows:1:uv";
+  std::string visit;
+  rows::Visit{hll::Hash("ann"), {{"page", "/"}}}.AppendTo(visit);
+  EXPECT_THAT(RunOn(Rdb({{0, key, visit}})),
+              AllOf(HasSubstr("1 table of rows"), Not(HasSubstr("damaged"))));
+  for (const std::string& file : {Rdb({{0, key, visit + "V"}}), Resp({"APPEND", key, "V"})}) {
+    EXPECT_THAT(RunOn(file), HasSubstr("1 damaged table of rows, such as \"" + key));
+  }
 }
 
 TEST_F(CheckTest, NamesTheWriterAndOtherTypes) {

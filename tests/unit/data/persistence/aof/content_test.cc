@@ -145,6 +145,7 @@ constexpr std::string_view kWriteTemplates[] = {
     "PFMERGE K K K",
     "PFCOUNT K",
     "UV.ADD K 2027-01-15 V E",
+    "UV.VISIT K 2027-01-15 V page E",
     "UV.MERGE K 2027-01-15 S",
     "UV.DEL K 7d",
     "UV.RENAME K K",

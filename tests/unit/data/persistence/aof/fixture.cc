@@ -6,8 +6,27 @@
 #include <spdlog/spdlog.h>
 
 #include "data/keyspace/database.h"
+#include "sketch/rows/breakdown.h"
+#include "sketch/rows/table.h"
 
 namespace footfall::test {
+
+namespace {
+
+// Its bytes depend on when it was packed.
+std::string MeaningOf(const rows::Table& table) {
+  std::string text = fmt::format("{} {}", table.contents().is_whole, table.views());
+  const rows::Selection all({{table.contents()}}, {});
+  for (const auto& [dimension, count] : all.CountValues()) {
+    for (const rows::Line& line : BreakDown(all, dimension, {rows::Order::kViews, SIZE_MAX})) {
+      text +=
+          fmt::format(", {} {} {} {}", dimension, line.name, line.visitors, line.views.value_or(0));
+    }
+  }
+  return text;
+}
+
+}  // namespace
 
 Contents ContentsOf(TestServer& server) {
   keyspace::Keyspace& keyspace = server.services().keyspace;
@@ -30,7 +49,8 @@ Contents ContentsOf(TestServer& server) {
       at = partition.reserved().table().VisitBucket(at, [&](const keyspace::Entry& entry) {
         std::string scratch;
         contents[fmt::format("{} {}", partition.database(), entry.name())] =
-            entry.value().View(scratch);
+            entry.value().rows() != nullptr ? MeaningOf(*entry.value().rows())
+                                            : std::string(entry.value().View(scratch));
       });
     }
   });

@@ -1,33 +1,34 @@
-#include "data/series/todays_keys.h"
+#include "data/series/day_keys.h"
 
 #include <cstring>
 #include <optional>
 
-#include "data/calendar/event_time.h"
 #include "data/series/names.h"
 
 namespace footfall::series {
 
-// Every UV.ADD comes here, so the calls are worth saving.
-[[gnu::flatten]] TodaysKeys::TodaysKeys(const keyspace::Key& series, std::string_view time,
-                                        PolicyView& policies, const keyspace::Keyspace& keyspace,
-                                        std::int64_t now_ms) {
+// Every visit comes here, so the calls are worth saving.
+[[gnu::flatten]] DayKeys::DayKeys(const keyspace::Key& series, std::string_view time,
+                                  PolicyView& policies, const keyspace::Keyspace& keyspace,
+                                  std::int64_t now_ms) {
   const std::string_view name = series.name;
   if (name.empty() || name.size() > kMaxNameBytes) return;
   const PolicyList& list = policies.Current();
   const std::size_t index = list.IndexFor(name);
-  const Today& today = policies.TodayUnder(index, now_ms);
-  if (time != "*" && !today.Contains(calendar::ParseUnixTime(time).value_or(-1))) return;
+  const LocalDay* day = policies.KeptDayOf(index, time, now_ms);
+  if (day == nullptr) return;
+  const LocalDay& today = policies.TodayUnder(index, now_ms);
   const Policy& policy = list.At(index);
-  need_deadlines_ = policy.keep_days.has_value();
+  day_ = day->day;
+  policy_ = &policy;
   policies_version_ = policies.version();
   start_ms_ = today.start_ms;
   end_ms_ = today.end_ms;
 
   const auto add_key = [&](Name& key_name, std::size_t prefix_bytes) {
-    std::memcpy(&key_name[prefix_bytes], today.suffix.data(), today.suffix.size());
+    std::memcpy(&key_name[prefix_bytes], day->suffix.data(), day->suffix.size());
     keys_[key_count_++] =
-        keyspace.MakeKey({key_name.data(), prefix_bytes + today.suffix_bytes}, series.place);
+        keyspace.MakeKey({key_name.data(), prefix_bytes + day->suffix_bytes}, series.place);
   };
   name.copy(names_[0].data(), name.size());
   std::size_t views_bytes = name.size();

@@ -20,6 +20,11 @@ class Views {
   // Days that have expired count with whatever views are left of them.
   void Add(const Series& series, const Ledger& ledger, const Coverage& coverage, Days days,
            const MayUse& may_read);
+  // Views that come from elsewhere than the counters. Empty if they cannot be known.
+  void Add(std::optional<std::int64_t> views) {
+    has_counter_ = true;
+    is_known_ &= views && !__builtin_add_overflow(total_, *views, &total_);
+  }
 
  private:
   bool is_known_ = true;

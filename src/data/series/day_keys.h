@@ -11,22 +11,24 @@
 
 namespace footfall::series {
 
-// The keys that a visit today goes to. They are worked out before any lock is taken, so that they
+// The keys that a visit goes to. They are worked out before any lock is taken, so that they
 // can be prefetched. It refers to itself, and so stays where it is made.
-class TodaysKeys {
+class DayKeys {
  public:
   // A series with a longer name takes the general way.
   static constexpr std::size_t kMaxNameBytes = 112;
 
-  // `time` is UV.ADD's. There are no keys unless that plainly means today.
-  TodaysKeys(const keyspace::Key& series, std::string_view time, PolicyView& policies,
-             const keyspace::Keyspace& keyspace, std::int64_t now_ms);
-  TodaysKeys(const TodaysKeys&) = delete;
-  TodaysKeys& operator=(const TodaysKeys&) = delete;
+  // `time` is the command's. There are no keys unless that is on a day that is kept, up to today.
+  DayKeys(const keyspace::Key& series, std::string_view time, PolicyView& policies,
+          const keyspace::Keyspace& keyspace, std::int64_t now_ms);
+  DayKeys(const DayKeys&) = delete;
+  DayKeys& operator=(const DayKeys&) = delete;
 
   // The day's sketch, and then its counter if the policy counts views.
   std::span<const keyspace::Key> keys() const { return std::span(keys_).first(key_count_); }
-  bool need_deadlines() const { return need_deadlines_; }
+  calendar::Day day() const { return day_; }
+  // It is good while they are current.
+  const calendar::Policy& policy() const { return *policy_; }
 
   // False if there are none, or if midnight or a change of policy has come since.
   bool AreCurrent(const LivePolicies& policies, std::int64_t now_ms) const {
@@ -35,13 +37,14 @@ class TodaysKeys {
   }
 
  private:
-  using Name = std::array<char, kMaxNameBytes + sizeof ":pv" + sizeof(Today::suffix)>;
+  using Name = std::array<char, kMaxNameBytes + sizeof ":pv" + sizeof(LocalDay::suffix)>;
 
   std::array<keyspace::Key, 2> keys_;
   std::size_t key_count_ = 0;
-  bool need_deadlines_ = false;
+  calendar::Day day_;
+  const calendar::Policy* policy_ = nullptr;
   std::uint64_t policies_version_ = 0;
-  std::int64_t start_ms_ = 0;
+  std::int64_t start_ms_ = 0;  // Of today.
   std::int64_t end_ms_ = 0;
   std::array<Name, 2> names_;
 };

@@ -8,13 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "data/reports/views.h"
+#include "data/reports/visitors.h"
 #include "data/series/coverage.h"
 #include "data/series/failure.h"
 #include "data/series/query.h"
 #include "data/series/series.h"
 #include "data/series/union_cache.h"
-#include "data/series/views.h"
-#include "data/series/visitors.h"
+#include "sketch/rows/selection.h"
 
 namespace footfall::series {
 
@@ -22,11 +23,16 @@ namespace footfall::series {
 struct Reading {
   // Days in a row, in order.
   std::vector<Days> ExpiredDays() const;
+  std::vector<Days> PartialDays() const;
+  bool is_partial() const { return !partial_days.empty() || is_in_doubt; }
   // Those of `among` for which no series ever had a visitor.
   std::vector<Days> MissingDays(Days among) const;
 
   Visitors visitors;
-  RunMap days;  // kHeld and kLacking.
+  RunMap days;          // kHeld and kLacking.
+  RunMap partial_days;  // They may have visitors who are in none of the rows or intervals read.
+  bool is_in_doubt = false;        // Visits that the filter wants may be under (other).
+  std::vector<rows::Source> rows;  // Only for Detail::kRows.
   // These are only read for a report.
   Views views;
   std::optional<Days> known_days;
@@ -39,6 +45,7 @@ class Reader {
     kCount,
     kStep,  // With views, and without the cache, which the steps of one trend would fill.
     kReport,
+    kRows,  // Instead of the visitors. The views are 0, or unknown if those of the rows are.
   };
 
   // A series in a shard that is not `held` is locked only while it is read, so that a large read
@@ -57,10 +64,20 @@ class Reader {
   // The reading is good until a shard that is held is released, or one of its keys is changed.
   std::optional<Failure> Read(const Query& query, const Period& period, Detail detail,
                               Reading& reading) const;
+  // Whether that read would use a roll-up, or may.
+  bool MayReadRollUps(const Query& query, const Period& period) const;
+
+  // Calls `visit` with that shard held. False if a busy script has it.
+  bool WithShard(int shard, absl::FunctionRef<void()> visit) const;
+  // Makes sure that the shard's directory can be read without a long wait.
+  void BuildDirectory(int shard) const;
+  const keyspace::Database& database() const { return database_; }
 
  private:
-  std::optional<Failure> ReadSeries(const Series& series, const Period& period, Day today,
+  std::optional<Failure> ReadSeries(const Series& series, const Query& query, const Period& period,
                                     Detail detail, Reading& reading) const;
+  std::optional<Failure> ReadVisitors(const Series& series, const RunMap& keys, Day today,
+                                      Detail detail, Visitors& visitors) const;
   bool HoldsMoreThanItsDays(const Series& series, Span roll_up) const;
   std::optional<Failure> FindForbidden(const Series& series, const RunMap& keys) const;
   std::optional<Failure> ReadThroughCache(const Series& series, std::uint32_t& version,

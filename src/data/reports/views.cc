@@ -1,10 +1,10 @@
-#include "data/series/views.h"
+#include "data/reports/views.h"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
-#include "data/series/disjoint_cover.h"
+#include "data/reports/disjoint_cover.h"
 
 namespace footfall::series {
 namespace {

@@ -1,4 +1,4 @@
-#include "data/series/disjoint_cover.h"
+#include "data/reports/disjoint_cover.h"
 
 #include <functional>
 #include <map>

@@ -1,18 +1,33 @@
-#include "data/series/visitors.h"
+#include "data/reports/visitors.h"
 
 #include <algorithm>
 
 #include "sketch/hll/kernels.h"
+#include "sketch/hll/sparse_code.h"
 
 namespace footfall::series {
 
 template <typename Use>
 auto Visitors::WithUnion(Use use) const {
-  const auto add_and_use = [&](hll::Union all) {
-    for (const hll::Sketch* sketch : list_.sketches()) all.Add(sketch->registers());
-    return use(all);
-  };
-  return detached_ != nullptr ? add_and_use(*detached_) : add_and_use({});
+  hll::Union all = detached_ != nullptr ? *detached_ : hll::Union();
+  for (const hll::Sketch* sketch : list_.sketches()) all.Add(sketch->registers());
+  return use(all);
+}
+
+void Visitors::Add(const hll::Ranks& ranks) {
+  // Redis's sparse encoding is of no use with more, and listing them would be slow.
+  constexpr std::size_t kMostSparseRegisters = 4000;
+  const bool is_dense =
+      hll::kRegisterCount - hll::SurveyRanks(ranks).tally.zeros > kMostSparseRegisters ||
+      !hll::ListAtLeast(ranks, hll::kMaxSparseRank + 1).empty();
+  Add(std::make_shared<const hll::Sketch>(
+      is_dense ? hll::Sketch::Dense({}, ranks)
+               : hll::Sketch::Sparse({}, hll::ListAtLeast(ranks, 1))));
+}
+
+void Visitors::AddNobody() {
+  static const hll::Sketch nobody;
+  if (!found()) list_.Add(nobody);
 }
 
 void Visitors::Detach() {

@@ -20,6 +20,10 @@ class Visitors {
     list_.Add(*shared_.emplace_back(std::move(sketch)));
   }
 
+  void Add(const hll::Ranks& ranks);
+  // Makes it found, so that no visitors are 0.
+  void AddNobody();
+
   // Takes a copy of the union so far, so that the keys' shards can be released.
   void Detach();
 

@@ -1,0 +1,90 @@
+#include "data/series/row_tidier.h"
+
+#include <algorithm>
+
+#include "base/numbers.h"
+#include "data/keyspace/database.h"
+#include "data/keyspace/shard_lock.h"
+#include "data/series/names.h"
+#include "data/series/reserved_key.h"
+#include "sketch/rows/builder.h"
+#include "sketch/rows/table.h"
+
+namespace footfall::series {
+namespace {
+
+// What is done under one lock, in which packing that many bytes of visits counts as a key.
+constexpr std::size_t kKeysPerLook = 128;
+constexpr std::size_t kVisitBytesPerKey = 1024;
+
+bool HasItsSketch(const keyspace::Database& stored, std::string_view rows_key) {
+  const std::optional<keyspace::DetailName> name = keyspace::SplitDetailName(rows_key);
+  const std::int64_t number = name ? ParseInteger(name->number).value_or(-1) : -1;
+  if (number < 0 || number > Span::kAllTimeNumber) return false;
+  return std::ranges::any_of(kSpellings, [&](Spelling spelling) {
+    const std::string key = KeyName(name->series, Measure::kVisitors,
+                                    Span::FromNumber(static_cast<int>(number)), spelling);
+    return stored.Open(key, keyspace::PlaceOfSeries(name->series)).exists();
+  });
+}
+
+}  // namespace
+
+std::size_t RowTidier::Step(std::int64_t steady_ms, changes::Journal& journal) {
+  std::size_t replaced_bytes = 0;
+  for (int shard = 0; shard < keyspace::kShardCount; ++shard) {
+    std::vector<Merge> merges;
+    {
+      const keyspace::ShardLock lock(keyspace_, keyspace::OnlyShard(shard));
+      for (int database = 0; database < keyspace_.database_count(); ++database) {
+        keyspace::Partition* partition = keyspace_.FindPartition(shard, database);
+        if (partition != nullptr && partition->detail_count() > 0)
+          LookAtSome(*partition, shard, steady_ms, journal, merges);
+      }
+      journal.Commit();
+    }
+    for (Merge& merge : merges) {
+      for (const rows::SegmentBytes& bytes : merge.segments) replaced_bytes += bytes->size();
+      Finish(std::exchange(merge, {}), shard);
+    }
+  }
+  return replaced_bytes;
+}
+
+void RowTidier::LookAtSome(keyspace::Partition& partition, int shard, std::int64_t steady_ms,
+                           changes::Journal& journal, std::vector<Merge>& merges) {
+  const keyspace::Database stored =
+      keyspace::Database(keyspace_, partition.database(), {.journal = &journal}).AsStored();
+  keyspace::Partition& reserved = partition.reserved();
+  keyspace::Table::Position& at = positions_[{shard, partition.database()}];
+  std::vector<std::string> orphans;
+  std::size_t work = 0;
+  const auto look_at = [&](keyspace::Entry& entry) {
+    ++work;
+    if (entry.value().rows() == nullptr) return;
+    if (!keyspace_.is_read_only() && !HasItsSketch(stored, entry.name()))
+      return orphans.push_back(std::string(entry.name()));
+    reserved.RepackRows(entry, [&](rows::Table& table) {
+      const std::size_t visit_bytes = table.contents().visits.size();
+      std::vector<rows::SegmentBytes> segments = table.Tidy(steady_ms);
+      work += (visit_bytes - table.contents().visits.size()) / kVisitBytesPerKey;
+      if (!segments.empty())
+        merges.push_back({partition.database(), std::string(entry.name()), std::move(segments)});
+    });
+  };
+  while (work < kKeysPerLook && at < keyspace::Table::kEnd)
+    at = reserved.table().VisitBucket(at, look_at);
+  at %= keyspace::Table::kEnd;
+  for (const std::string& name : orphans) ReservedKey(stored, {name}, shard).Remove(stored);
+}
+
+void RowTidier::Finish(const Merge& merge, int shard) {
+  const rows::SegmentBytes merged = rows::MergeSegments(merge.segments);
+  const keyspace::ShardLock lock(keyspace_, keyspace::OnlyShard(shard));
+  ReservedKey stored(keyspace::Database(keyspace_, merge.database, {}).AsStored(), {merge.key},
+                     shard);
+  if (!stored.key.exists() || stored.key.value().rows() == nullptr) return;
+  stored.key.RepackRows([&](rows::Table& table) { table.Replace(merge.segments, merged); });
+}
+
+}  // namespace footfall::series

@@ -1,0 +1,205 @@
+#include "data/series/stored_intervals.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "base/numbers.h"
+#include "data/series/writer.h"
+
+namespace footfall::series {
+namespace {
+
+using calendar::kResolutions;
+using calendar::Zone;
+
+struct Kinds {
+  std::string_view receipt;   // By the number of its day.
+  std::string_view visitors;  // By the Unix time of its start, in seconds.
+  std::string_view views;     // The same.
+};
+
+constexpr Kinds KindsOf(Resolution resolution) {
+  return resolution == Resolution::kHour ? Kinds{"hours", "hour", "hour-views"}
+                                         : Kinds{"minutes", "minute", "minute-views"};
+}
+
+std::int64_t DeadlineAfter(std::int64_t end_ms, int keep, Resolution resolution) {
+  return end_ms + keep * UsualLengthMs(resolution);
+}
+
+// So that a receipt changes once a minute at most.
+std::int64_t EndOfMinute(std::int64_t time_ms) {
+  return Zone().StartOfInterval(time_ms, Resolution::kMinute) + UsualLengthMs(Resolution::kMinute);
+}
+
+// It refers to the key's bytes.
+struct Receipt {
+  static std::optional<Receipt> In(ReservedKey& stored) {
+    const std::string_view text = stored.bytes();
+    const std::size_t first = text.find(' ');
+    const std::size_t last = text.rfind(' ');
+    if (first == last) return std::nullopt;
+    const std::int64_t keep = ParseInteger(text.substr(0, first)).value_or(0);
+    const auto whole_from_ms = ParseInteger(text.substr(first + 1, last - first - 1));
+    if (keep < 1 || keep > calendar::kMaxKeepMinutes || !whole_from_ms) return std::nullopt;
+    return Receipt{static_cast<int>(keep), *whole_from_ms, text.substr(last + 1)};
+  }
+
+  void StoreIn(const keyspace::Database& database, ReservedKey& stored,
+               std::int64_t deadline_ms) const {
+    const std::string text = fmt::format("{} {} {}", keep, whole_from_ms, zone);
+    stored.key.Set(keyspace::Value::FromBytes(text), deadline_ms);
+    database.Log({"SET", stored.name, text, "PXAT", std::to_string(deadline_ms)});
+  }
+
+  int keep;
+  std::int64_t whole_from_ms;
+  std::string_view zone;
+};
+
+void NoteUnfed(const DetailsOf& details, Resolution resolution, Day day, std::int64_t time_ms) {
+  if (!details.may_have_intervals()) return;
+  ReservedKey stored = details.Open(KindsOf(resolution).receipt, day.number());
+  std::optional<Receipt> receipt = Receipt::In(stored);
+  if (!receipt || receipt->whole_from_ms > time_ms ||
+      stored.key.deadline_ms() == keyspace::kNoDeadline)
+    return;
+  // Those of a day that has yet to begin could be of any time in it.
+  const Zone zone = Zone::Load(receipt->zone).value_or(Zone());
+  receipt->whole_from_ms = day > zone.DayAt(time_ms) ? zone.StartOf(day + 1) : EndOfMinute(time_ms);
+  receipt->StoreIn(details.database, stored, stored.key.deadline_ms());
+}
+
+void KeepReceipt(const Series& series, Resolution resolution, int keep, Day day,
+                 bool had_visitors) {
+  const Zone& zone = series.policy().zone;
+  ReservedKey stored = series.details().Open(KindsOf(resolution).receipt, day.number());
+  const std::optional<Receipt> earlier = Receipt::In(stored);
+  if (earlier && earlier->keep == keep && earlier->zone == zone.name()) return;
+  const std::int64_t deadline_ms = DeadlineAfter(zone.StartOf(day + 1), keep, resolution);
+  if (deadline_ms <= series.RetentionTime()) return;
+  const std::int64_t now_ms = series.database().context().now_ms;
+  const std::int64_t whole_from_ms = earlier || had_visitors ? EndOfMinute(now_ms) : 0;
+  Receipt{keep, std::max(whole_from_ms, earlier ? earlier->whole_from_ms : 0), zone.name()}.StoreIn(
+      series.database(), stored, deadline_ms);
+}
+
+void Feed(const Series& series, Resolution resolution, int keep, std::int64_t time_ms,
+          std::span<const hll::Register> visitors) {
+  const Zone& zone = series.policy().zone;
+  const keyspace::Database& database = series.database();
+  const std::int64_t start_ms = zone.StartOfInterval(time_ms, resolution);
+  ReservedKey sketch = series.details().Open(KindsOf(resolution).visitors, start_ms / 1000);
+  ReservedKey counter = series.details().Open(KindsOf(resolution).views, start_ms / 1000);
+  absl::InlinedVector<hll::Register, 16> copy(visitors.begin(), visitors.end());
+  const std::int64_t views = std::ssize(visitors);
+  if (sketch.key.exists() && sketch.key.value().sketch() != nullptr && counter.key.exists() &&
+      counter.key.value().integer() != nullptr) {
+    RaiseSketch(database, sketch.key, copy);
+    counter.key.Increment(views);
+    return database.LogIncrement(counter.name, views);
+  }
+
+  const std::int64_t deadline_ms =
+      DeadlineAfter(zone.EndOfInterval(start_ms, resolution), keep, resolution);
+  if (deadline_ms <= series.RetentionTime()) return;
+  sketch.Remove(database);
+  sketch.key.Set(keyspace::Value(hll::Sketch()), deadline_ms);
+  RaiseSketch(database, sketch.key, copy);
+  database.Log({"PEXPIREAT", sketch.name, std::to_string(deadline_ms)});
+  counter.key.Set(keyspace::Value(views), deadline_ms);
+  database.Log({"SET", counter.name, std::to_string(views), "PXAT", std::to_string(deadline_ms)});
+}
+
+// Calls `visit(kind, number)` for every key that those days' intervals may have.
+void ForEachName(const DetailsOf& details, Days days,
+                 absl::FunctionRef<void(std::string_view, std::int64_t)> visit) {
+  const Day today = Zone().DayAt(
+      details.database.partition(details.shard).RetentionTime(details.database.context().now_ms));
+  const Day first = std::max(days.first, today - calendar::kMaxKeepHours / 24 - 2);
+  for (Day day = first; day <= std::min(days.last, today + 3) && details.may_have_intervals();
+       ++day) {
+    for (const Resolution resolution : kResolutions) {
+      const Kinds kinds = KindsOf(resolution);
+      ReservedKey stored = details.Open(kinds.receipt, day.number());
+      const std::optional<Receipt> receipt = Receipt::In(stored);
+      if (!receipt) continue;
+      const Zone zone = Zone::Load(receipt->zone).value_or(Zone());
+      for (std::int64_t at_ms = zone.StartOf(day), end_ms = zone.StartOf(day + 1); at_ms < end_ms;
+           at_ms = zone.EndOfInterval(at_ms, resolution)) {
+        visit(kinds.visitors, at_ms / 1000);
+        visit(kinds.views, at_ms / 1000);
+      }
+      visit(kinds.receipt, day.number());
+    }
+  }
+}
+
+}  // namespace
+
+void AddToIntervals(const Series& series, Day day, std::optional<std::int64_t> time_ms,
+                    std::span<const hll::Register> visitors, bool had_visitors) {
+  if (!time_ms) return NoteVisitorsInNoInterval(series.details(), day);
+  for (const Resolution resolution : kResolutions) {
+    if (const std::optional<int> keep = series.policy().Keep(resolution)) {
+      KeepReceipt(series, resolution, *keep, day, had_visitors);
+      Feed(series, resolution, *keep, *time_ms, visitors);
+    } else {
+      NoteUnfed(series.details(), resolution, day, *time_ms);
+    }
+  }
+}
+
+void NoteVisitorsInNoInterval(const DetailsOf& details, Day day) {
+  for (const Resolution resolution : kResolutions)
+    NoteUnfed(details, resolution, day, details.database.context().now_ms);
+}
+
+void RemoveIntervals(const DetailsOf& details, Days days) {
+  ForEachName(details, days, [&](std::string_view kind, std::int64_t number) {
+    details.Open(kind, number).Remove(details.database);
+  });
+}
+
+void MoveIntervals(const DetailsOf& from, const DetailsOf& to) {
+  RemoveIntervals(to, calendar::kAllTime.days());
+  ForEachName(from, calendar::kAllTime.days(), [&](std::string_view kind, std::int64_t number) {
+    ReservedKey target = to.Open(kind, number);
+    from.Open(kind, number).MoveTo(from.database, target);
+  });
+}
+
+IntervalReader::Interval IntervalReader::Read(std::int64_t start_ms, std::int64_t end_ms) {
+  Interval interval{series_.policy().zone.DayAt(start_ms), State::kMissing};
+  if (day_ != interval.day) LookAt(interval.day);
+  if (!has_visitors_) return interval;
+  if (DeadlineAfter(end_ms, keep_, resolution_) <= series_.RetentionTime())
+    return {interval.day, State::kExpired};
+
+  interval.state = start_ms < whole_from_ms_ ? State::kPartial : State::kWhole;
+  const ReservedKey sketch = series_.details().Open(KindsOf(resolution_).visitors, start_ms / 1000);
+  if (!sketch.key.exists()) return interval;
+  const ReservedKey counter = series_.details().Open(KindsOf(resolution_).views, start_ms / 1000);
+  interval.visitors = &sketch.key.value();
+  interval.views = counter.key.exists() ? counter.key.value().ToInteger().value_or(0) : 0;
+  return interval;
+}
+
+void IntervalReader::LookAt(Day day) {
+  ReservedKey stored = series_.details().Open(KindsOf(resolution_).receipt, day.number());
+  const std::optional<Receipt> receipt = Receipt::In(stored);
+  const bool applies = receipt && receipt->zone == series_.policy().zone.name();
+  day_ = day;
+  has_visitors_ = receipt || HasHadVisitors(series_, series_.ReadLedger(), day);
+  keep_ = applies ? receipt->keep : series_.policy().Keep(resolution_).value_or(0);
+  whole_from_ms_ =
+      applies ? receipt->whole_from_ms : EndOfMinute(series_.database().context().now_ms);
+}
+
+bool HasHadVisitors(const Series& series, const Ledger& ledger, Day day) {
+  return series.Keys(Measure::kVisitors).At(day.number()) != 0 ||
+         !ledger.PartsOf(day, Measure::kVisitors).empty();
+}
+
+}  // namespace footfall::series

@@ -1,0 +1,88 @@
+#include "server/commands/series_reading.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "server/commands/series_access.h"
+#include "server/commands/series_arguments.h"
+#include "server/dispatch/busy_scripts.h"
+
+namespace footfall::commands {
+namespace {
+
+// Each is written as a period.
+std::string DescribeDays(const std::vector<calendar::Days>& list) {
+  std::string text;
+  for (const auto& [first, last] : list) {
+    text += (text.empty() ? "" : ", ") +
+            (first == calendar::kFirstDay && last != first ? "all" : Label(first));
+    if (last != first) text += ".." + Label(last);
+  }
+  return text;
+}
+
+// The start of an error, or nothing.
+std::string DescribeLack(const series::Period& period, const series::Reading& reading) {
+  const std::string expired = DescribeDays(reading.ExpiredDays());
+  const std::string partial = DescribeDays(reading.PartialDays());
+  const std::string_view keep_key = period.intervals ? KeepKeyOf(period.intervals->resolution) : "";
+  if (!expired.empty()) {
+    if (period.intervals)
+      return fmt::format("EXPIRED Part of that period is older than {} allows", keep_key);
+    return fmt::format("EXPIRED These days are no longer kept: {}", expired);
+  }
+  if (!partial.empty()) {
+    if (period.intervals)
+      return fmt::format(
+          "INCOMPLETE Some visitors of {} came without a time, or before the policy had {}",
+          partial, keep_key);
+    return fmt::format(
+        "INCOMPLETE Some visitors of {} are in no row: they came without UV.VISIT, or past "
+        "max-rows",
+        partial);
+  }
+  return reading.is_in_doubt
+             ? "INCOMPLETE Some visits that were asked for may be under (other), past max-values"
+             : "";
+}
+
+}  // namespace
+
+void ReleaseShardsIfOver(std::int64_t most_days, Request& request, const Worker& worker) {
+  const auto query = ParseQuery(request, 0, worker.policies, worker.now_ns / 1'000'000);
+  if (query.ok() && query->period.days.size() * std::ssize(query->series) > most_days)
+    request.shards = 0;
+}
+
+series::Reader ReaderFor(Call& call) {
+  const BusyScripts& busy = call.services().busy_scripts;
+  return {call.database(),
+          call.services().catalogue.cache(),
+          MayUseKeys(call, acl::Access::kRead),
+          {.held = call.held_shards(), .give_up = [&busy] { return busy.any(); }}};
+}
+
+bool Read(Call& call, const series::Query& query, series::Reader::Detail detail,
+          series::Reading& reading) {
+  if (const auto failure = ReaderFor(call).Read(query, query.period, detail, reading)) {
+    RefuseSeries(call, *failure);
+    return false;
+  }
+  (reading.visitors.found() ? call.worker().counters.hits : call.worker().counters.misses).Add();
+  return true;
+}
+
+bool CheckNothingLacks(Call& call, const series::Query& query, const series::Reading& reading) {
+  const std::string lack = DescribeLack(query.period, reading);
+  if (!lack.empty()) call.reply().Error(lack + ". UV.REPORT counts the rest");
+  return lack.empty();
+}
+
+series::Days DaysOf(const series::Query& query, const series::Reading& reading) {
+  if (!query.period.is_from_start) return query.period.days;
+  const series::Day last = query.period.is_all_time() ? query.today : query.period.days.last;
+  return {reading.known_days ? std::min(reading.known_days->first, last) : last, last};
+}
+
+}  // namespace footfall::commands

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/hash/hash.h>
+
+#include "sketch/rows/hashing.h"
+#include "sketch/rows/segment.h"
+#include "sketch/rows/visit.h"
+
+namespace footfall::rows {
+
+// Makes one segment of visits and other segments, joining the rows that have the same values. It
+// refers to their bytes.
+class Builder {
+ public:
+  // Those who come first get the room. Later values become (other), and later rows are left out.
+  explicit Builder(Limits limits = {SIZE_MAX, SIZE_MAX}) : limits_(limits) {}
+
+  // They must be sound, and eight more bytes must be readable after them.
+  void AddVisits(std::string_view bytes);
+  void AddSegments(std::span<const SegmentBytes> segments);
+
+  // False if a row or a dimension has been left out.
+  bool is_whole() const { return is_whole_; }
+  // Call it once.
+  SegmentBytes Build();
+
+ private:
+  // A row's labels in ascending order and then zeros. Each is its dimension's index and its id.
+  using RowKey = std::array<std::uint32_t, kMaxLabels>;
+  static constexpr int kIdBits = 27;
+  static_assert(kMaxDimensions <= 1 << (32 - kIdBits));
+
+  struct RowKeyHash {
+    std::uint64_t operator()(const RowKey& key) const {
+      // Ids are ours, and count up from 0, so no secret is needed.
+      std::uint64_t hash = 0;
+      for (std::size_t i = 0; i < kMaxLabels && key[i] != 0; ++i)
+        hash = absl::HashOf(hash + key[i]);
+      return hash;
+    }
+  };
+  struct Piece {
+    const char* registers;
+    std::uint32_t count;
+    std::uint32_t row;
+  };
+
+  void AddSegment(const Segment& segment);
+  // Empty if there is no room for another.
+  std::optional<std::uint32_t> IndexOf(std::string_view dimension);
+  std::uint32_t IdOf(std::uint32_t dimension, std::string_view value);
+  void AddRow(const RowKey& key, std::uint64_t views, RegisterList registers);
+
+  const Limits limits_;
+  std::size_t expected_values_ = 0;  // Of a dimension, to spare its table from growing.
+  bool is_whole_ = true;
+  SegmentDraft draft_;
+  std::vector<absl::flat_hash_map<std::string_view, std::uint32_t, SecretHash>>
+      ids_;  // By dimension.
+  absl::flat_hash_map<RowKey, std::uint32_t, RowKeyHash> rows_;
+  std::vector<Piece> pieces_;
+};
+
+SegmentBytes MergeSegments(std::span<const SegmentBytes> segments);
+
+}  // namespace footfall::rows

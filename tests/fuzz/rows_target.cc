@@ -1,0 +1,50 @@
+// The bytes of a table of rows. Whatever is taken can be read, packed and written again.
+#include <string>
+
+#include "base/check.h"
+#include "fuzz/target.h"
+#include "sketch/rows/breakdown.h"
+#include "sketch/rows/table.h"
+
+namespace footfall::rows {
+namespace {
+
+void CheckRows(std::string_view input) {
+  Table table;
+  table.Append(fuzz::ExactCopy(input).view());
+  const Selection selection({{table.contents()}}, {{"source", {"mail"}, {"s*"}}});
+  BreakDown(selection, "page", {Order::kVisitors, 2});
+  selection.CountValues();
+
+  Table merged;
+  merged.Merge(table, {.values = 2, .rows = 3});
+  Visit visit{hll::Hash("ann"), {{"page", "/"}}};
+  merged.Add(visit, {.values = 2, .rows = 3});
+  for (const Table* each : {&table, &merged}) {
+    std::string bytes(each->size_bytes(), '\0');
+    each->CopyTo(bytes);
+    FOOTFALL_CHECK(Table().Append(bytes));
+  }
+}
+
+std::vector<std::string> RowsSeeds() {
+  Contents contents;
+  for (const std::string_view page : {"/", "/a", "/a", ""}) {
+    Visit{hll::Hash(contents.visits), {{"page", page}, {"source", "search"}}}.AppendTo(
+        contents.visits);
+  }
+  Visit{hll::Hash("bob"), {{"page", kOther, true}}}.AppendTo(contents.visits);
+  const std::string visits = contents.visits;
+  contents.PackVisits();
+  return {visits, *contents.segments.at(0), *contents.segments.at(0) + visits + 'I'};
+}
+
+}  // namespace
+}  // namespace footfall::rows
+
+footfall::fuzz::Target footfall::fuzz::RowsTarget() {
+  return {.check = rows::CheckRows,
+          .seeds = rows::RowsSeeds(),
+          .dictionary = {"(none)", "(other)", "\xff\xff"},
+          .max_input_bytes = 512};
+}

@@ -1,0 +1,1 @@
+footfall_test(rows SOURCES table_test.cc LINK footfall::rows)
