@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/short_text.h"
 #include "data/calendar/event_time.h"
 #include "data/series/policy_list.h"
 
@@ -81,10 +82,11 @@ class PolicyView {
   const LocalDay* KeptDayOf(std::size_t index, std::string_view time, std::int64_t now_ms) {
     const LocalDay& today = TodayUnder(index, now_ms);
     if (time == "*") return &today;
+    const bool has_latest = latest_.index == index && latest_.today == today.day;
+    if (has_latest && AreSameShort(time, latest_.time)) return &latest_.day;
     const std::optional<std::int64_t> time_ms = calendar::ParseUnixTime(time);
     if (time_ms && today.Contains(*time_ms)) return &today;
-    const bool is_latest = latest_.index == index && latest_.today == today.day &&
-                           (time_ms ? latest_.day.Contains(*time_ms) : time == latest_.time);
+    const bool is_latest = has_latest && time_ms && latest_.day.Contains(*time_ms);
     return is_latest ? &latest_.day : FindKeptDay(index, time, now_ms);
   }
 

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "base/short_text.h"
 #include "data/keyspace/database.h"
 
 namespace footfall::series {
@@ -39,7 +40,12 @@ struct ReservedKey {
   // Every visit with details names some of these, so the usual name needs no allocation.
   using NameBytes = fmt::basic_memory_buffer<char, 128>;
   static std::string_view Join(std::initializer_list<std::string_view> parts, NameBytes& out) {
-    for (const std::string_view part : parts) out.append(part);
+    std::size_t size = 0;
+    for (const std::string_view part : parts) size += part.size();
+    out.resize(size);
+    char* next = out.data();
+#pragma GCC unroll 6
+    for (const std::string_view part : parts) next = CopyShort(part, next);
     return {out.data(), out.size()};
   }
 

@@ -71,10 +71,11 @@ void Builder::AddSegments(std::span<const SegmentBytes> segments) {
   });
 }
 
-SegmentBytes Builder::Build() {
+[[gnu::flatten]] SegmentBytes Builder::Build() {
   const std::size_t row_count = draft_.views.size();
   for (SegmentDraft::Values& values : draft_.dimensions) values.ids.resize(row_count, kNoneId);
   draft_.register_counts.reserve(row_count);
+  draft_.registers.reserve(pieces_.size() * kListedRegisterBytes);
   const auto registers = std::make_unique<ListUnion>();
   ForEachGroup<Piece>(
       pieces_, row_count, &Piece::row, [&](std::size_t, std::span<const Piece> own) {
@@ -92,9 +93,11 @@ SegmentBytes Builder::Build() {
 }
 
 std::optional<std::uint32_t> Builder::IndexOf(std::string_view dimension) {
-  const std::size_t index =
-      std::ranges::find(draft_.dimensions, dimension, &SegmentDraft::Values::dimension) -
-      draft_.dimensions.begin();
+  const std::size_t index = std::ranges::find_if(draft_.dimensions,
+                                                 [&](const auto& each) {
+                                                   return AreSameShort(each.dimension, dimension);
+                                                 }) -
+                            draft_.dimensions.begin();
   if (index == kMaxDimensions) {
     is_whole_ = false;
     return std::nullopt;

@@ -11,6 +11,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/hash/hash.h>
 
+#include "base/short_text.h"
 #include "sketch/rows/hashing.h"
 #include "sketch/rows/segment.h"
 #include "sketch/rows/visit.h"
@@ -48,6 +49,16 @@ class Builder {
       return hash;
     }
   };
+  struct SameValue {
+    bool operator()(std::string_view a, std::string_view b) const { return AreSameShort(a, b); }
+  };
+  struct SameRow {
+    bool operator()(const RowKey& a, const RowKey& b) const {
+      std::uint32_t difference = 0;
+      for (std::size_t i = 0; i < kMaxLabels && (a[i] | b[i]) != 0; ++i) difference |= a[i] ^ b[i];
+      return difference == 0;
+    }
+  };
   struct Piece {
     const char* registers;
     std::uint32_t count;
@@ -64,9 +75,9 @@ class Builder {
   std::size_t expected_values_ = 0;  // Of a dimension, to spare its table from growing.
   bool is_whole_ = true;
   SegmentDraft draft_;
-  std::vector<absl::flat_hash_map<std::string_view, std::uint32_t, SecretHash>>
+  std::vector<absl::flat_hash_map<std::string_view, std::uint32_t, SecretHash, SameValue>>
       ids_;  // By dimension.
-  absl::flat_hash_map<RowKey, std::uint32_t, RowKeyHash> rows_;
+  absl::flat_hash_map<RowKey, std::uint32_t, RowKeyHash, SameRow> rows_;
   std::vector<Piece> pieces_;
 };
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "base/short_text.h"
 #include "sketch/rows/builder.h"
 
 namespace footfall::rows {
@@ -12,9 +13,9 @@ namespace {
 
 constexpr std::string_view kIncompleteMark = "I";
 
-// Packing the most takes under a millisecond. Tidy packs fewer, and still fewer take less memory as
-// they are.
-constexpr std::size_t kMostVisitBytes = std::size_t{120} << 10;
+// Packing the most takes a millisecond or two. Tidy packs fewer, and still fewer take less memory
+// as they are.
+constexpr std::size_t kMostVisitBytes = std::size_t{240} << 10;
 constexpr std::size_t kVisitBytesWorthPacking = std::size_t{8} << 10;
 constexpr std::size_t kQuietVisitBytesWorthPacking = 512;
 
@@ -173,7 +174,8 @@ void Table::Replace(std::span<const SegmentBytes> segments, SegmentBytes merged)
 }
 
 Table::DimensionSize& Table::Sizes::Of(std::string_view dimension) {
-  const auto found = std::ranges::find(dimensions, dimension, &DimensionSize::name);
+  const auto found = std::ranges::find_if(
+      dimensions, [&](const DimensionSize& each) { return AreSameShort(each.name, dimension); });
   return found != dimensions.end() ? *found
                                    : dimensions.emplace_back(DimensionSize{std::string(dimension)});
 }

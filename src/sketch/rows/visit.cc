@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/short_text.h"
 #include "base/text.h"
 #include "sketch/rows/bytes.h"
 #include "sketch/rows/register_list.h"
@@ -18,7 +19,8 @@ bool IsDimension(std::string_view name) {
 }
 
 bool HasDimension(std::span<const Label> labels, std::string_view dimension) {
-  return std::ranges::find(labels, dimension, &Label::dimension) != labels.end();
+  return std::ranges::any_of(
+      labels, [&](const Label& label) { return AreSameShort(label.dimension, dimension); });
 }
 
 }  // namespace
@@ -46,7 +48,7 @@ absl::Status Visit::ParseLabels(std::span<const std::string_view> words) {
     if (words[i + 1].size() > kMaxValueBytes) return CheckValue(words[i + 1]);
     if (HasDimension(labels, words[i]))
       return Error("the dimension {} is given twice", Quoted(words[i]));
-    if (words[i + 1] != kNone) labels.emplace_back(words[i], words[i + 1]);
+    if (!AreSameShort(words[i + 1], kNone)) labels.emplace_back(words[i], words[i + 1]);
   }
   return absl::OkStatus();
 }
@@ -86,9 +88,9 @@ void Visit::AppendTo(std::string& out) const {
   put_number(labels.size(), 1);
   for (const Label& label : labels) {
     put_number(label.dimension.size(), 1);
-    next = std::ranges::copy(label.dimension, next).out;
+    next = CopyShort(label.dimension, next);
     put_number(label.is_other ? kLengthOfOther : label.value.size(), 2);
-    next = std::ranges::copy(bytes_of(label), next).out;
+    next = CopyShort(bytes_of(label), next);
   }
 }
 
