@@ -72,6 +72,7 @@ TEST_F(SeriesReplicationTest, RowsAndHoursSurviveAStreamThroughRedisAndASyncBack
   AwaitInStep(second_, redis_);
   EXPECT_THAT(second_.Connect().Run("UV.COUNT uv 2d WHERE page /1").text,
               testing::StartsWith("INCOMPLETE"));
+  EXPECT_THAT(second_.Connect().Run("UV.COUNT uv 3h").text, testing::StartsWith("INCOMPLETE"));
 }
 
 TEST_F(SeriesReplicationTest, PoliciesAndLossesSurviveRedisLoadingAndSavingTheSnapshot) {

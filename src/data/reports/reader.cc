@@ -228,7 +228,8 @@ std::optional<Failure> Reader::ReadVisitors(const Series& series, const RunMap& 
 }
 
 bool Reader::HoldsMoreThanItsDays(const Series& series, Span roll_up) const {
-  const auto [answer, is_new] = holds_more_.try_emplace({series.name(), roll_up.number()});
+  const auto [answer, is_new] =
+      holds_more_.try_emplace({std::string(series.name()), roll_up.number()});
   if (is_new) answer->second = series.HoldsMoreThanItsDays(roll_up);
   return answer->second;
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -67,6 +68,12 @@ class Reader {
   // Whether that read would use a roll-up, or may.
   bool MayReadRollUps(const Query& query, const Period& period) const;
 
+  // Whether the user may read the key of that day.
+  bool MayRead(std::string_view series, const Policy& policy, Day day) const {
+    return !may_read_ ||
+           may_read_(KeyName(series, Measure::kVisitors, {Unit::kDay, day}, policy.day_format));
+  }
+
   // Calls `visit` with that shard held. False if a busy script has it.
   bool WithShard(int shard, absl::FunctionRef<void()> visit) const;
   // Makes sure that the shard's directory can be read without a long wait.
@@ -88,7 +95,7 @@ class Reader {
   MayUse may_read_;
   Locks locks_;
   // By series and Span::number, since every step of a trend may ask.
-  mutable std::map<std::pair<std::string_view, int>, bool> holds_more_;
+  mutable std::map<std::pair<std::string, int>, bool> holds_more_;
 };
 
 }  // namespace footfall::series

@@ -11,7 +11,7 @@
 namespace footfall::series {
 namespace {
 
-constexpr std::size_t kPrefixesPerLock = 2048;
+constexpr std::size_t kItemsPerLock = 2048;
 
 std::uint64_t CountSketches(const RunMap& keys, int first, int last) {
   std::uint64_t count = 0;
@@ -41,72 +41,131 @@ std::uint64_t MostRegistersIn(const keyspace::Prefix& prefix, const Period& peri
 
 }  // namespace
 
-absl::Status TopSeries::FindCandidates(keyspace::ShardSet shards) {
-  if (!calendar::ParseRecent(period_))
-    FOOTFALL_RETURN_IF_ERROR(
-        Period::Parse(period_, calendar::Zone().DayAt(reader_.database().context().now_ms))
-            .status());
+template <typename FindTable, typename Visitor>
+absl::Status TopSeries::Walk(int shard, FindTable find_table, Visitor visit) {
   absl::Status status;
-  for (; shards != 0; shards &= shards - 1) {
-    const int shard = std::countr_zero(shards);
-    reader_.BuildDirectory(shard);
-    for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd && status.ok();) {
-      const bool has_lock = reader_.WithShard(shard, [&] {
-        keyspace::Partition& partition = reader_.database().partition(shard);
-        for (std::size_t seen = 0; seen < kPrefixesPerLock && at < keyspace::Table::kEnd;) {
-          at = partition.directory().table().VisitBucket(at, [&](const keyspace::Prefix& prefix) {
-            ++seen;
-            status.Update(Consider(prefix, partition.has_reserved()));
-          });
-        }
-      });
-      if (!has_lock) return absl::UnavailableError("a script is busy");
-    }
+  for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd && status.ok();) {
+    const bool has_lock = reader_.WithShard(shard, [&] {
+      const auto* table = find_table(reader_.database().partition(shard));
+      if (table == nullptr) at = keyspace::Table::kEnd;
+      for (std::size_t seen = 0; seen < kItemsPerLock && at < keyspace::Table::kEnd;) {
+        at = table->VisitBucket(at, [&](const auto& item) {
+          ++seen;
+          status.Update(visit(item));
+        });
+      }
+    });
+    if (!has_lock) return absl::UnavailableError("a script is busy");
   }
   return status;
 }
 
-absl::Status TopSeries::Consider(const keyspace::Prefix& prefix, bool may_have_ledger) {
-  const std::string_view name = prefix.name();
-  if (name.size() > keyspace::kMaxSeriesNameBytes || !GlobMatches(glob_, name) ||
-      !prefix.has_sketch())
-    return absl::OkStatus();
-  const std::size_t index = policies_.Current().IndexFor(name);
-  auto query = queries_.find(index);
-  if (query == queries_.end()) {
-    absl::StatusOr<Query> parsed =
-        Query::Parse({&name, 1}, period_, policies_, reader_.database().context().now_ms);
-    if (!parsed.ok()) return parsed.status();
-    query = queries_.emplace(index, *std::move(parsed)).first;
+absl::Status TopSeries::FindCandidates(keyspace::ShardSet shards) {
+  const Day today = calendar::Zone().DayAt(reader_.database().context().now_ms);
+  if (!calendar::ParseRecent(period_))
+    FOOTFALL_RETURN_IF_ERROR(Period::Parse(period_, today).status());
+  const auto directory = [](keyspace::Partition& partition) {
+    return &partition.directory().table();
+  };
+  const auto reserved = [](keyspace::Partition& partition) {
+    return partition.has_reserved() ? &partition.reserved().table() : nullptr;
+  };
+  for (; shards != 0; shards &= shards - 1) {
+    const int shard = std::countr_zero(shards);
+    reader_.BuildDirectory(shard);
+    FOOTFALL_RETURN_IF_ERROR(
+        Walk(shard, directory, [&](const keyspace::Prefix& prefix) { return Consider(prefix); }));
+    FOOTFALL_RETURN_IF_ERROR(
+        Walk(shard, reserved, [&](const keyspace::Entry& entry) { return ConsiderLedger(entry); }));
   }
   // One that has no key in the period is still listed if its days have expired.
-  const std::uint64_t most_registers = MostRegistersIn(prefix, query->second.period);
-  if (most_registers > 0 || may_have_ledger)
-    candidates_.push_back({most_registers, std::string(name), &query->second});
+  std::map<std::string, const Query*> without_keys = with_departures_;
+  for (const Candidate& candidate : candidates_) without_keys.erase(candidate.name);
+  for (const auto& [name, query] : without_keys) candidates_.push_back({0, name, query});
   return absl::OkStatus();
 }
 
-std::optional<Failure> TopSeries::RankInto(rows::Ranking& ranking) {
+absl::StatusOr<const Query*> TopSeries::QueryFor(std::string_view name) {
+  if (name.size() > keyspace::kMaxSeriesNameBytes || !GlobMatches(glob_, name)) return nullptr;
+  const std::int64_t now_ms = reader_.database().context().now_ms;
+  const std::size_t index = policies_.Current().IndexFor(name);
+  const Policy& policy = policies_.Current().At(index);
+  const Day today = policies_.TodayUnder(index, now_ms).day;
+  auto query = queries_.find(index);
+  if (query == queries_.end()) {
+    absl::StatusOr<Query> parsed = Query::Parse({&name, 1}, period_, policies_, now_ms);
+    if (!parsed.ok() && !reader_.MayRead(name, policy, today))
+      return nullptr;  // The error names it.
+    if (!parsed.ok()) return parsed.status();
+    query = queries_.emplace(index, *std::move(parsed)).first;
+  }
+  return reader_.MayRead(name, policy, std::min(query->second.period.days.last, today))
+             ? &query->second
+             : nullptr;
+}
+
+absl::Status TopSeries::Consider(const keyspace::Prefix& prefix) {
+  const absl::StatusOr<const Query*> query =
+      prefix.has_sketch() ? QueryFor(prefix.name()) : nullptr;
+  if (!query.ok() || *query == nullptr) return query.status();
+  const std::uint64_t most_registers = MostRegistersIn(prefix, (*query)->period);
+  if (most_registers > 0)
+    candidates_.push_back({most_registers, std::string(prefix.name()), *query});
+  return absl::OkStatus();
+}
+
+absl::Status TopSeries::ConsiderLedger(const keyspace::Entry& entry) {
+  const std::string_view key = entry.name();
+  if (!key.starts_with(keyspace::kLedgerKeyPrefix)) return absl::OkStatus();
+  const std::string_view name = key.substr(keyspace::kLedgerKeyPrefix.size());
+  const absl::StatusOr<const Query*> query = QueryFor(name);
+  if (!query.ok() || *query == nullptr) return query.status();
+  std::string scratch;
+  const std::optional<Ledger> ledger = Ledger::Decode(entry.value().View(scratch));
+  if (!ledger || ledger->LastDay((*query)->period.days)) with_departures_.emplace(name, *query);
+  return absl::OkStatus();
+}
+
+std::optional<Failure> TopSeries::Read(const Candidate& candidate,
+                                       std::optional<rows::Line>& line) const {
+  Query query = *candidate.query;
+  query.series.front().name = candidate.name;
+  Reading reading;
+  std::optional<Failure> failure =
+      reader_.Read(query, query.period, Reader::Detail::kStep, reading);
+  if (failure) return failure->kind == Failure::Kind::kForbidden ? std::nullopt : failure;
+  const std::uint64_t visitors = reading.visitors.Count().value_or(0);
+  const bool is_partial = reading.is_partial() || !reading.ExpiredDays().empty();
+  if (visitors > 0 || is_partial)
+    line = {candidate.name, visitors, reading.views.total(), is_partial};
+  return std::nullopt;
+}
+
+std::optional<Failure> TopSeries::Rank(rows::Ranking ranking, std::vector<rows::Line>& lines) {
+  std::ptrdiff_t partial_count = 0;
   std::ranges::make_heap(candidates_, {}, &Candidate::most_registers);
   for (; !candidates_.empty(); candidates_.pop_back()) {
     std::ranges::pop_heap(candidates_, {}, &Candidate::most_registers);
-    Candidate& next = candidates_.back();
+    const Candidate& next = candidates_.back();
     if (ranking.order() == rows::Order::kVisitors &&
         next.most_registers < hll::FewestRegistersFor(ranking.Threshold()))
       break;
-
-    Query query = *next.query;
-    query.series.front().name = next.name;
-    Reading reading;
-    std::optional<Failure> failure =
-        reader_.Read(query, query.period, Reader::Detail::kStep, reading);
-    if (failure && failure->kind == Failure::Kind::kForbidden) continue;
-    if (failure) return failure;
-    const std::uint64_t visitors = reading.visitors.Count().value_or(0);
-    const bool is_partial = reading.is_partial() || !reading.ExpiredDays().empty();
-    if (visitors > 0 || is_partial)
-      ranking.Add({std::move(next.name), visitors, reading.views.total(), is_partial});
+    std::optional<rows::Line> line;
+    if (auto failure = Read(next, line)) return failure;
+    with_departures_.erase(next.name);
+    if (!line) continue;
+    partial_count += line->is_partial ? 1 : 0;
+    ranking.Add(*std::move(line));
   }
+  lines = ranking.TakeLines();
+
+  bool is_in_doubt = partial_count > std::ranges::count(lines, true, &rows::Line::is_partial);
+  for (auto at = with_departures_.begin(); at != with_departures_.end() && !is_in_doubt; ++at) {
+    std::optional<rows::Line> line;
+    if (auto failure = Read({0, at->first, at->second}, line)) return failure;
+    is_in_doubt = line && line->is_partial;
+  }
+  for (rows::Line& line : lines) line.is_partial |= is_in_doubt;
   return std::nullopt;
 }
 

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
 #include "data/series/addition.h"
+#include "data/series/stored_intervals.h"
 #include "data/series/stored_rows.h"
 
 namespace footfall::series {
@@ -179,6 +180,7 @@ Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
     rows.PassTo(span, is_new);
   });
   rows.Remove();
+  if (key.cause == Cause::kEviction) RemoveIntervals(series.details(), {day, day});
   if (!roll_ups.empty() && series.policy().count_views)
     TakeViewsAlong(series, ledger, day, roll_ups);
   NoteIfWithoutViews(series, ledger, day);

@@ -45,7 +45,7 @@ std::size_t RowTidier::Step(std::int64_t steady_ms, changes::Journal& journal) {
     }
     for (Merge& merge : merges) {
       for (const rows::SegmentBytes& bytes : merge.segments) replaced_bytes += bytes->size();
-      Finish(std::exchange(merge, {}), shard);
+      Finish(std::exchange(merge, {}), shard, journal);
     }
   }
   return replaced_bytes;
@@ -68,8 +68,11 @@ void RowTidier::LookAtSome(keyspace::Partition& partition, int shard, std::int64
       const std::size_t visit_bytes = table.contents().visits.size();
       std::vector<rows::SegmentBytes> segments = table.Tidy(steady_ms);
       work += (visit_bytes - table.contents().visits.size()) / kVisitBytesPerKey;
+      const auto limits = keyspace_.is_read_only() ? std::nullopt : table.TakeLimitsToCheck();
+      if (limits) segments = table.contents().segments;
       if (!segments.empty())
-        merges.push_back({partition.database(), std::string(entry.name()), std::move(segments)});
+        merges.push_back(
+            {partition.database(), std::string(entry.name()), std::move(segments), limits});
     });
   };
   while (work < kKeysPerLook && at < keyspace::Table::kEnd)
@@ -78,13 +81,28 @@ void RowTidier::LookAtSome(keyspace::Partition& partition, int shard, std::int64
   for (const std::string& name : orphans) ReservedKey(stored, {name}, shard).Remove(stored);
 }
 
-void RowTidier::Finish(const Merge& merge, int shard) {
-  const rows::SegmentBytes merged = rows::MergeSegments(merge.segments);
+void RowTidier::Finish(const Merge& merge, int shard, changes::Journal& journal) {
+  rows::Builder builder(merge.limits.value_or(rows::kNoLimits));
+  builder.AddSegments(merge.segments);
+  const rows::SegmentBytes merged = builder.Build();
+
   const keyspace::ShardLock lock(keyspace_, keyspace::OnlyShard(shard));
-  ReservedKey stored(keyspace::Database(keyspace_, merge.database, {}).AsStored(), {merge.key},
-                     shard);
+  const keyspace::Database database =
+      keyspace::Database(keyspace_, merge.database, {.journal = &journal}).AsStored();
+  ReservedKey stored(database, {merge.key}, shard);
   if (!stored.key.exists() || stored.key.value().rows() == nullptr) return;
-  stored.key.RepackRows([&](rows::Table& table) { table.Replace(merge.segments, merged); });
+  if (!merge.limits || !builder.has_cut()) {
+    return stored.key.RepackRows(
+        [&](rows::Table& table) { table.Replace(merge.segments, merged); });
+  }
+  // The rows now mean something else, so this is a write.
+  if (keyspace_.is_read_only()) return;
+  stored.key.Modify([&](keyspace::Value& value) {
+    if (value.rows()->Replace(merge.segments, merged) && !builder.is_whole())
+      value.rows()->NoteVisitorsInNoRow();
+  });
+  if (database.logs()) database.Log({"SET", stored.name, stored.bytes()});
+  journal.Commit();
 }
 
 }  // namespace footfall::series

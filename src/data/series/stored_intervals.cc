@@ -1,6 +1,7 @@
 #include "data/series/stored_intervals.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,8 @@ struct Kinds {
   std::string_view visitors;  // By the Unix time of its start, in seconds.
   std::string_view views;     // The same.
 };
+
+constexpr std::string_view kFedKind = "fed";  // By the number of its day.
 
 constexpr Kinds KindsOf(Resolution resolution) {
   return resolution == Resolution::kHour ? Kinds{"hours", "hour", "hour-views"}
@@ -71,18 +74,92 @@ void NoteUnfed(const DetailsOf& details, Resolution resolution, Day day, std::in
   receipt->StoreIn(details.database, stored, stored.key.deadline_ms());
 }
 
+// Just after a change of zone, an interval's visitors may have gone to the day before or after.
+bool HasNeighbourInAnotherZone(const Series& series, Resolution resolution, Day day) {
+  return std::ranges::any_of(std::array{day - 1, day + 1}, [&](Day neighbour) {
+    ReservedKey stored = series.details().Open(KindsOf(resolution).receipt, neighbour.number());
+    const std::optional<Receipt> receipt = Receipt::In(stored);
+    return receipt && receipt->zone != series.policy().zone.name();
+  });
+}
+
+// Returns the time before which the day's intervals have already gone.
+std::int64_t KeepLonger(const Series& series, Resolution resolution, int earlier_keep, int keep,
+                        Day day) {
+  const Zone& zone = series.policy().zone;
+  std::int64_t gone_ms = 0;
+  for (std::int64_t start_ms = zone.StartOf(day), last_ms = zone.StartOf(day + 1);
+       start_ms < last_ms;) {
+    const std::int64_t end_ms = zone.EndOfInterval(start_ms, resolution);
+    if (DeadlineAfter(end_ms, earlier_keep, resolution) <= series.RetentionTime()) gone_ms = end_ms;
+    for (const std::string_view kind : {KindsOf(resolution).visitors, KindsOf(resolution).views}) {
+      ReservedKey stored = series.details().Open(kind, start_ms / 1000);
+      if (!stored.key.exists() || gone_ms == end_ms) continue;
+      const std::int64_t deadline_ms = DeadlineAfter(end_ms, keep, resolution);
+      stored.key.ExpireAt(deadline_ms);
+      series.database().Log({"PEXPIREAT", stored.name, std::to_string(deadline_ms)});
+    }
+    start_ms = end_ms;
+  }
+  return gone_ms;
+}
+
 void KeepReceipt(const Series& series, Resolution resolution, int keep, Day day,
                  bool had_visitors) {
   const Zone& zone = series.policy().zone;
   ReservedKey stored = series.details().Open(KindsOf(resolution).receipt, day.number());
   const std::optional<Receipt> earlier = Receipt::In(stored);
-  if (earlier && earlier->keep == keep && earlier->zone == zone.name()) return;
+  const bool goes_on = earlier && earlier->zone == zone.name();
+  if (goes_on && earlier->keep == keep) return;
   const std::int64_t deadline_ms = DeadlineAfter(zone.StartOf(day + 1), keep, resolution);
   if (deadline_ms <= series.RetentionTime()) return;
-  const std::int64_t now_ms = series.database().context().now_ms;
-  const std::int64_t whole_from_ms = earlier || had_visitors ? EndOfMinute(now_ms) : 0;
+
+  std::int64_t whole_from_ms = 0;
+  if (goes_on) {
+    if (keep > earlier->keep)
+      whole_from_ms = KeepLonger(series, resolution, earlier->keep, keep, day);
+  } else if (earlier || had_visitors || HasNeighbourInAnotherZone(series, resolution, day)) {
+    whole_from_ms = EndOfMinute(series.database().context().now_ms);
+  }
   Receipt{keep, std::max(whole_from_ms, earlier ? earlier->whole_from_ms : 0), zone.name()}.StoreIn(
       series.database(), stored, deadline_ms);
+}
+
+// Redis changes a day's sketch without a word to its receipts. So the visitors who fed the
+// intervals are kept too, and a read compares the two.
+void NoteFed(const Series& series, Day day, std::span<const hll::Register> visitors,
+             bool had_visitors) {
+  ReservedKey fed = series.details().Open(kFedKind, day.number());
+  const bool is_new = !fed.key.exists();
+  std::int64_t deadline_ms = 0;
+  if (is_new) {
+    for (const Resolution resolution : kResolutions) {
+      const std::optional<int> keep = series.policy().Keep(resolution);
+      if (keep && !had_visitors)
+        deadline_ms = std::max(
+            deadline_ms, DeadlineAfter(series.policy().zone.StartOf(day + 1), *keep, resolution));
+    }
+    if (deadline_ms <= series.RetentionTime()) return;
+    fed.key.Set(keyspace::Value(hll::Sketch()), deadline_ms);
+  }
+  if (fed.key.value().sketch() == nullptr) return;
+  absl::InlinedVector<hll::Register, 16> copy(visitors.begin(), visitors.end());
+  RaiseSketch(series.database(), fed.key, copy);
+  if (is_new) series.database().Log({"PEXPIREAT", fed.name, std::to_string(deadline_ms)});
+}
+
+bool HasUnfedVisitors(const Series& series, Day day) {
+  const ReservedKey fed = series.details().Open(kFedKind, day.number());
+  const hll::Sketch* fed_visitors = fed.key.exists() ? fed.key.value().sketch() : nullptr;
+  bool has_some = false;
+  series.ForEachKey(Measure::kVisitors, series.KeysIn(Measure::kVisitors, {day, day}),
+                    [&](keyspace::KeyHandle& key, Span) {
+                      const hll::Sketch* all = key.value().sketch();
+                      has_some |= fed_visitors != nullptr && all != nullptr &&
+                                  !fed_visitors->registers().IsSameAs(all->registers()) &&
+                                  !hll::Covers({&fed_visitors, 1}, *all);
+                    });
+  return has_some;
 }
 
 void Feed(const Series& series, Resolution resolution, int keep, std::int64_t time_ms,
@@ -120,6 +197,7 @@ void ForEachName(const DetailsOf& details, Days days,
   const Day first = std::max(days.first, today - calendar::kMaxKeepHours / 24 - 2);
   for (Day day = first; day <= std::min(days.last, today + 3) && details.may_have_intervals();
        ++day) {
+    visit(kFedKind, day.number());
     for (const Resolution resolution : kResolutions) {
       const Kinds kinds = KindsOf(resolution);
       ReservedKey stored = details.Open(kinds.receipt, day.number());
@@ -141,6 +219,7 @@ void ForEachName(const DetailsOf& details, Days days,
 void AddToIntervals(const Series& series, Day day, std::optional<std::int64_t> time_ms,
                     std::span<const hll::Register> visitors, bool had_visitors) {
   if (!time_ms) return NoteVisitorsInNoInterval(series.details(), day);
+  if (series.policy().keeps_intervals()) NoteFed(series, day, visitors, had_visitors);
   for (const Resolution resolution : kResolutions) {
     if (const std::optional<int> keep = series.policy().Keep(resolution)) {
       KeepReceipt(series, resolution, *keep, day, had_visitors);
@@ -191,10 +270,13 @@ void IntervalReader::LookAt(Day day) {
   const std::optional<Receipt> receipt = Receipt::In(stored);
   const bool applies = receipt && receipt->zone == series_.policy().zone.name();
   day_ = day;
-  has_visitors_ = receipt || HasHadVisitors(series_, series_.ReadLedger(), day);
+  has_visitors_ = receipt || HasHadVisitors(series_, series_.ReadLedger(), day) ||
+                  HasNeighbourInAnotherZone(series_, resolution_, day);
   keep_ = applies ? receipt->keep : series_.policy().Keep(resolution_).value_or(0);
+  const bool is_trusted =
+      applies && (receipt->whole_from_ms > 0 || !HasUnfedVisitors(series_, day));
   whole_from_ms_ =
-      applies ? receipt->whole_from_ms : EndOfMinute(series_.database().context().now_ms);
+      is_trusted ? receipt->whole_from_ms : EndOfMinute(series_.database().context().now_ms);
 }
 
 bool HasHadVisitors(const Series& series, const Ledger& ledger, Day day) {

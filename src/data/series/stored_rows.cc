@@ -32,15 +32,12 @@ void StoredRows::Add(rows::Visit& visit, rows::Limits limits, bool is_first) {
 
 void StoredRows::Merge(const rows::Table& other, rows::Limits limits, bool is_first) {
   MakeTable(is_first);
-  bool fits = true;
-  std::string bytes;
+  std::string bytes(database_.logs() ? other.size_bytes() : 0, '\0');
+  if (!bytes.empty()) other.CopyTo(bytes);
   Append([&](rows::Table& own) -> std::string_view {
-    fits = own.Merge(other, limits);
-    bytes.resize(fits && database_.logs() ? other.size_bytes() : 0);
-    if (!bytes.empty()) other.CopyTo(bytes);
+    own.Merge(other, limits);
     return bytes;
   });
-  if (!fits) LogWhole();
 }
 
 void StoredRows::NoteVisitorsInNoRow() {

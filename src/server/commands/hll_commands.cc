@@ -38,6 +38,13 @@ std::optional<hll::Sketch> NewOrDecoded(Call& call, const KeyHandle& key) {
   return std::nullopt;
 }
 
+// The sketch has all the visitors that the key had, so a day keeps its rows, as it would not on a
+// SET.
+void HoldAsSketch(KeyHandle& key, hll::Sketch sketch) {
+  if (!key.exists()) return key.SetKeepingDeadline(Value(std::move(sketch)));
+  key.Modify([&](Value& value) { value = Value(std::move(sketch)); });
+}
+
 // False if it has replied with an error.
 bool ReadSketches(Call& call, std::span<const keyspace::Key> keys, keyspace::SketchList& list) {
   for (const keyspace::Key& name : keys) {
@@ -84,7 +91,7 @@ void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
     if (!sketch) return;
     raise(*sketch);
     if (rising.empty() && !is_new) return call.reply().Integer(0);
-    key.SetKeepingDeadline(Value(*std::move(sketch)));
+    HoldAsSketch(key, *std::move(sketch));
   }
   if (call.logs()) call.database().LogRaised(key.name(), rising);
   if (is_new) GiveDeadlineOfPolicy(call, key);
@@ -117,7 +124,7 @@ void PfMerge(Call& call) {
 
   if (destination.may_have_details() && !sources.sketches().empty())
     series::NoteVisitorsWithoutDetails(call.database(), destination.name());
-  if (replacement) destination.SetKeepingDeadline(Value(*std::move(replacement)));
+  if (replacement) HoldAsSketch(destination, *std::move(replacement));
   destination.Modify([&](Value& value) {
     value.sketch()->Merge(sources.sketches(), call.settings().hll_sparse_max_bytes);
   });
@@ -134,9 +141,7 @@ void PfDebug(Call& call) {
   hll::Union registers(sketch->registers());
   const auto make_dense = [&] {
     if (sketch->dense()) return;
-    key.Modify([&](Value& value) {
-      value = Value(hll::Sketch::Dense(sketch->header(), registers.ranks()));
-    });
+    HoldAsSketch(key, hll::Sketch::Dense(sketch->header(), registers.ranks()));
     LogValueKeepingDeadline(call, key);
   };
 

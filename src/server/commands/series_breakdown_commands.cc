@@ -117,9 +117,10 @@ void UvTop(Call& call) {
   const absl::Status found = top.FindCandidates(*shards);
   if (absl::IsUnavailable(found)) return call.reply().Error(kBusy);
   if (!Accept(call, found)) return;
-  rows::Ranking ranking = RankingFor(*options);
-  if (const auto failure = top.RankInto(ranking)) return RefuseSeries(call, *failure);
-  ReplyWithLines(call, ranking.TakeLines());
+  std::vector<rows::Line> lines;
+  if (const auto failure = top.Rank(RankingFor(*options), lines))
+    return RefuseSeries(call, *failure);
+  ReplyWithLines(call, lines);
 }
 
 // clang-format off

@@ -37,6 +37,8 @@ absl::StatusOr<calendar::Days> DaysOfPeriod(LocalClient& client, const Request& 
   if (!policy.ok()) return policy.status();
   const auto today =
       calendar::ParseLabel((*policy)["today"].get<std::string>(), calendar::Unit::kDay);
+  if (calendar::ParseRecent(PeriodOf(request)))
+    return calendar::kAllTime.days();  // It cuts no step.
   const auto period = series::Period::Parse(PeriodOf(request), today.value_or(calendar::Day()));
   if (!period.ok()) return period.status();
   return period->is_all_time() ? calendar::Days{period->days.first, today.value_or(calendar::Day())}
@@ -44,9 +46,10 @@ absl::StatusOr<calendar::Days> DaysOfPeriod(LocalClient& client, const Request& 
 }
 
 Json DescribeStep(const Json& step, calendar::Days period) {
-  // A label is a period too: that of the whole day, week or month.
+  // A label is a period too: that of the whole day, week or month. An hour's starts with its day.
+  const std::string label = step[0];
   const calendar::Days whole =
-      calendar::ParsePeriod(step[0].get<std::string>(), period.first).value_or(period);
+      calendar::ParsePeriod(label.substr(0, label.find('T')), period.first).value_or(period);
   const Json& visitors = step[1];
   const hll::Bounds bounds = hll::BoundsOf(visitors.is_null() ? 0 : visitors.get<std::uint64_t>());
   return {{"label", step[0]},

@@ -1,11 +1,14 @@
 #include "sketch/rows/admission.h"
 
+#include <algorithm>
 #include <vector>
 
 #include "sketch/rows/hashing.h"
 
 namespace footfall::rows {
 namespace {
+
+constexpr std::size_t kMostReserved = 1 << 20;
 
 // A row's hash is the sum of these, so that the order of its labels does not matter.
 std::uint64_t HashOfLabel(std::string_view dimension, std::string_view value) {
@@ -65,7 +68,7 @@ bool Admission::AdmitValue(const Contents& contents, const Label& label, std::si
 
 bool Admission::AdmitRow(const Contents& contents, const Visit& visit, std::size_t most) {
   if (!rows_) {
-    rows_.emplace();
+    rows_.emplace().reserve(std::min(most, kMostReserved));
     for (const SegmentBytes& bytes : contents.segments) {
       for (const std::uint64_t hash : HashesOfRows(Segment(*bytes))) rows_->insert(hash);
     }

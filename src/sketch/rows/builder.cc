@@ -111,7 +111,10 @@ std::optional<std::uint32_t> Builder::IndexOf(std::string_view dimension) {
 
 std::uint32_t Builder::IdOf(std::uint32_t dimension, std::string_view value) {
   auto& ids = ids_[dimension];
-  if (ids.size() >= limits_.values && !ids.contains(value)) return kOtherId;
+  if (ids.size() >= limits_.values && !ids.contains(value)) {
+    has_other_ = true;
+    return kOtherId;
+  }
   std::vector<std::string_view>& by_id = draft_.dimensions[dimension].by_id;
   const auto [found, is_new] = ids.try_emplace(value, static_cast<std::uint32_t>(by_id.size()));
   if (is_new) by_id.push_back(value);

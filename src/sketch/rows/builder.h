@@ -23,7 +23,7 @@ namespace footfall::rows {
 class Builder {
  public:
   // Those who come first get the room. Later values become (other), and later rows are left out.
-  explicit Builder(Limits limits = {SIZE_MAX, SIZE_MAX}) : limits_(limits) {}
+  explicit Builder(Limits limits = kNoLimits) : limits_(limits) {}
 
   // They must be sound, and eight more bytes must be readable after them.
   void AddVisits(std::string_view bytes);
@@ -31,6 +31,8 @@ class Builder {
 
   // False if a row or a dimension has been left out.
   bool is_whole() const { return is_whole_; }
+  // Whether a limit has changed anything.
+  bool has_cut() const { return has_other_ || !is_whole_; }
   // Call it once.
   SegmentBytes Build();
 
@@ -74,6 +76,7 @@ class Builder {
   const Limits limits_;
   std::size_t expected_values_ = 0;  // Of a dimension, to spare its table from growing.
   bool is_whole_ = true;
+  bool has_other_ = false;
   SegmentDraft draft_;
   std::vector<absl::flat_hash_map<std::string_view, std::uint32_t, SecretHash, SameValue>>
       ids_;  // By dimension.

@@ -125,7 +125,7 @@ std::string_view Table::NoteVisitorsInNoRow() {
   return std::exchange(contents_.is_whole, false) ? kIncompleteMark : "";
 }
 
-bool Table::Merge(const Table& other, Limits limits) {
+void Table::Merge(const Table& other, Limits limits) {
   admission_ = {};
   quiet_since_ms_.reset();
   hll::Union both(visitors_);
@@ -139,10 +139,9 @@ bool Table::Merge(const Table& other, Limits limits) {
   Recount();
 
   const auto is_over = [&](const DimensionSize& size) { return size.most_values > limits.values; };
-  const bool fits = sizes_.most_rows <= limits.rows && sizes_.dimensions.size() <= kMaxDimensions &&
-                    std::ranges::none_of(sizes_.dimensions, is_over);
-  if (!fits) KeepWithin(limits);
-  return fits;
+  if (sizes_.most_rows > limits.rows || std::ranges::any_of(sizes_.dimensions, is_over))
+    limits_to_check_ = limits;
+  if (sizes_.dimensions.size() > kMaxDimensions) contents_.is_whole = false;
 }
 
 bool Table::IsWorthSendingWhole(std::size_t appended_bytes) {
@@ -164,13 +163,14 @@ std::vector<SegmentBytes> Table::Tidy(std::int64_t now_ms) {
   return {chosen.begin(), chosen.end()};
 }
 
-void Table::Replace(std::span<const SegmentBytes> segments, SegmentBytes merged) {
+bool Table::Replace(std::span<const SegmentBytes> segments, SegmentBytes merged) {
   const auto found = std::ranges::search(contents_.segments, segments);
-  if (found.empty()) return;
+  if (found.empty()) return false;
   *found.begin() = std::move(merged);
   contents_.segments.erase(found.begin() + 1, found.end());
   contents_.segments.shrink_to_fit();
   Recount();
+  return true;
 }
 
 Table::DimensionSize& Table::Sizes::Of(std::string_view dimension) {
@@ -236,16 +236,6 @@ void Table::Recount(std::size_t first_segment) {
   }
   sizes_ = segment_sizes_;
   ForEachVisit(contents_.visits, [&](const Visit& visit) { sizes_.Add(visit); });
-}
-
-void Table::KeepWithin(Limits limits) {
-  contents_.PackVisits();
-  Builder builder(limits);
-  builder.AddSegments(contents_.segments);
-  contents_.segments = {builder.Build()};
-  contents_.is_whole &= builder.is_whole();
-  appended_bytes_ = 0;
-  Recount();
 }
 
 }  // namespace footfall::rows

@@ -11,6 +11,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sketch/hll/registers.h"
@@ -49,9 +50,13 @@ class Table {
   std::string_view Add(Visit& visit, Limits limits);
   std::string_view NoteVisitorsInNoRow();
 
-  // False if it had to be cut down to the limits. Otherwise it is as if the other's bytes had been
-  // appended.
-  bool Merge(const Table& other, Limits limits);
+  // As if the other's bytes had been appended. It may then be over the limits, which takes long to
+  // find out: see TakeLimitsToCheck.
+  void Merge(const Table& other, Limits limits);
+  // Those of a Merge that may have passed them, once.
+  std::optional<Limits> TakeLimitsToCheck() {
+    return std::exchange(limits_to_check_, std::nullopt);
+  }
 
   // A Redis that follows only ever appends. This counts such bytes, and is true, once, when they
   // are so many that it should be sent the packed table instead.
@@ -60,7 +65,7 @@ class Table {
   // Call it now and then, with the steady time. It gives the segments that are worth merging, which
   // needs no lock. Replace then takes the result, if the table still has them.
   std::vector<SegmentBytes> Tidy(std::int64_t now_ms);
-  void Replace(std::span<const SegmentBytes> segments, SegmentBytes merged);
+  bool Replace(std::span<const SegmentBytes> segments, SegmentBytes merged);
 
  private:
   struct DimensionSize {
@@ -84,7 +89,6 @@ class Table {
   void AppendSegment(std::string_view bytes);
   // Of the segments from that one on, and of the visits.
   void Recount(std::size_t first_segment = 0);
-  void KeepWithin(Limits limits);
 
   Contents contents_;
   std::size_t segment_bytes_ = 0;
@@ -93,6 +97,7 @@ class Table {
   Sizes segment_sizes_;
   Sizes sizes_;  // With the visits.
   Admission admission_;
+  std::optional<Limits> limits_to_check_;
   std::size_t appended_bytes_ = 0;
   std::optional<std::int64_t> quiet_since_ms_;
 };

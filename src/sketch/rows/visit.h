@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,6 +35,7 @@ struct Limits {
   std::size_t values;  // Of each dimension.
   std::size_t rows;
 };
+inline constexpr Limits kNoLimits = {SIZE_MAX, SIZE_MAX};
 
 // These accept untrusted text.
 absl::Status CheckDimension(std::string_view name);

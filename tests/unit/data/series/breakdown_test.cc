@@ -254,6 +254,43 @@ TEST_F(BreakdownTest, TopRanksAnApplicationsOwnKeysAsPfcountWould) {
   EXPECT_EQ(Run("UV.TOP page:* 7d").elements.size(), 20);
 }
 
+TEST_F(BreakdownTest, ARollUpIsCutDownToTheLimitsSoonAfterItTakesADay) {
+  Run("UV.POLICY SET uv* max-values 3");
+  PassDays(1);
+  for (const char* page : {"/c", "/d", "/e"}) Run(fmt::format("UV.VISIT uv * eve page {}", page));
+  PassDays(9);
+  TidyRows();
+  Run("INCR flushes-the-aof");
+  Restart();
+  EXPECT_EQ(Ask("UV.DIMENSIONS uv 2026-11", "page"), "3");
+  EXPECT_THAT(Ask("UV.BREAKDOWN uv 2026-11 page"), HasSubstr(R"js(["(other)",1,2,"ok"])js"));
+  EXPECT_THAT(ErrorOf("UV.COUNT uv 2026-11 WHERE page /e"), StartsWith("INCOMPLETE"));
+}
+
+TEST_F(BreakdownTest, TopIsPartialIfASeriesThatItLeavesOutHasLostDays) {
+  Run("UV.ADD app:big 2026-11-05 ann bob cy");
+  Run("UV.ADD app:small * ann bob");
+  Run("EXPIRE app:big:20261105 1");
+  clock_.Advance(1min);
+  server_->ExpireKeys();
+  EXPECT_EQ(Ask("UV.TOP app:* 7d"), R"([["app:small",2,null,"ok"],["app:big",0,null,"partial"]])");
+  EXPECT_EQ(Ask("UV.TOP app:* 7d LIMIT 1"), R"([["app:small",2,null,"partial"]])");
+  EXPECT_EQ(Ask("UV.TOP app:* today LIMIT 1"), R"([["app:small",2,null,"ok"]])");
+
+  Run("ACL SETUSER app on nopass +@all ~app:small:*");
+  Run("AUTH app any");
+  EXPECT_EQ(Ask("UV.TOP * 7d"), R"([["app:small",2,null,"ok"]])");
+  EXPECT_EQ(Ask("UV.TOP uv* 5m"), "[]");
+}
+
+TEST_F(BreakdownTest, TopReadsSeriesWhoseApplicationKeepsItsOwnMonths) {
+  for (const char* series : {"a-long-name:first", "a-long-name:second", "a-long-name:third"}) {
+    Run(fmt::format("PFADD {}:20261106 ann", series));
+    Run(fmt::format("PFADD {}:month:202611 ann", series));
+  }
+  EXPECT_EQ(Run("UV.TOP a-long-name:* 3d").elements.size(), 3);
+}
+
 TEST_F(BreakdownTest, TopOrdersByViewsAndMarksSeriesWithExpiredDays) {
   Run("UV.ADD short:a * ann ann ann");
   Run("UV.ADD short:b * ann bob");

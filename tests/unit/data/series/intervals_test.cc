@@ -126,6 +126,32 @@ TEST_F(IntervalsTest, IntervalsExpireAndGoWithTheirSeries) {
   EXPECT_THAT(ReservedKeys(), testing::Not(testing::Contains(HasSubstr(":detail:"))));
 }
 
+TEST_F(IntervalsTest, KeepingThemLongerSpoilsNone) {
+  Run("UV.ADD uv * ann");
+  clock_.Advance(30min);
+  Run("UV.POLICY SET uv* keep-minutes 600");
+  Run("UV.ADD uv * bob");
+  clock_.Advance(2h);
+  server_->ExpireKeys();
+  EXPECT_EQ(Ask("UV.COUNT uv 160m"), "2");
+}
+
+TEST_F(IntervalsTest, AChangeOfZoneThatChangesTheDateIsNoticed) {
+  Run("UV.ADD uv * ann");
+  Run("UV.POLICY SET uv* time-zone America/St_Johns");
+  EXPECT_THAT(ErrorOf("UV.COUNT uv 2h"), StartsWith("INCOMPLETE"));
+  Run("UV.ADD uv * bob");
+  EXPECT_THAT(ErrorOf("UV.COUNT uv 2h"), StartsWith("INCOMPLETE"));
+}
+
+TEST_F(IntervalsTest, TheyAreEvictedWithTheirDay) {
+  Run("UV.ADD uv * ann");
+  Run("CONFIG SET maxmemory-policy allkeys-lru maxmemory 1");
+  Run("PING");
+  EXPECT_THAT(ReservedKeys(), testing::Not(testing::Contains(HasSubstr(":detail:"))));
+  EXPECT_EQ(Run("UV.COUNT uv 5m").type, '-');
+}
+
 TEST_F(IntervalsTest, QuestionsThatIntervalsCannotAnswerAreRefused) {
   const std::pair<const char*, const char*> cases[] = {
       {"UV.COUNT uv 5m WHERE page /a", "needs whole days"},

@@ -15,7 +15,6 @@
 namespace footfall::rows {
 namespace {
 
-constexpr Limits kNoLimits = {SIZE_MAX, SIZE_MAX};
 using Lines = std::vector<std::tuple<std::string, std::uint64_t, std::uint64_t>>;
 
 // Returns what the table would have logged.
