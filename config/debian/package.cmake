@@ -13,12 +13,13 @@ string(REGEX REPLACE ", relative to [^\n]*\ndir = \"data\""
 file(WRITE ${PROJECT_BINARY_DIR}/debian/footfall.toml "${settings}")
 install(FILES ${PROJECT_BINARY_DIR}/debian/footfall.toml DESTINATION /etc/footfall
   PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ ${debian_only})
-install(FILES config/debian/footfall.service DESTINATION /lib/systemd/system ${debian_only})
+install(FILES config/debian/footfall.service config/debian/footfall-follow@.service
+  DESTINATION /lib/systemd/system ${debian_only})
 
 # These are compiled into the program, so their notices go with it. Debian's slim images keep no
 # document by another name than "copyright".
 foreach(package libasio-dev libcli11-dev libjs-chart.js libtoml11-dev libxxhash-dev
-                nlohmann-json3-dev)
+                nlohmann-json3-dev uap-core)
   install(FILES /usr/share/doc/${package}/copyright
     DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices/${package} ${debian_only})
 endforeach()

@@ -1,5 +1,5 @@
-set(parsers footfall_aof footfall_base footfall_config footfall_hll footfall_import footfall_rdb
-            footfall_remote footfall_resp footfall_rows)
+set(parsers footfall_aof footfall_base footfall_config footfall_hll
+            footfall_client footfall_logs footfall_rdb footfall_remote footfall_resp footfall_rows)
 
 # Every build declares the program, so that clang-tidy sees it.
 add_executable(fuzzer

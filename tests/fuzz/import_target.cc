@@ -1,14 +1,13 @@
 // What footfall import reads. The input is:
 //
 //   byte 0  the size of the pieces in which the file arrives, less one
-//   byte 1  the fields, the date format and the zones
-//   rest    a file, which is also tried as a URI
+//   byte 1  the format, the fields, the filters and the zones
+//   rest    a file, which is also tried as a --log-format and as a URI
 #include "base/check.h"
 #include "fuzz/target.h"
-#include "sketch/hll/redis_bytes.h"
-#include "tools/import/endpoint.h"
-#include "tools/import/report.h"
-#include "tools/import/scanner.h"
+#include "sketch/rows/visit.h"
+#include "tools/client/endpoint.h"
+#include "tools/logs/scanner.h"
 
 namespace footfall::fuzz {
 namespace {
@@ -23,28 +22,39 @@ importer::ScanOptions ChooseScanOptions(std::uint8_t bits) {
   if ((bits & 1) != 0) options.fields.visitor = {"user", "extra1"};
   if ((bits & 2) != 0) options.date_format = "%d/%m/%Y";
   if ((bits & 4) != 0) options.input_zone = calendar::Zone();
+  if ((bits & 8) != 0) options.kept.set();
+  if ((bits & 16) != 0) options.fields.visitor = {"cookie.id|query.id|ip"};
+  if ((bits & 32) != 0) {
+    options.log_format = importer::ParseLogFormat(R"(%h (%{X-Forwarded-For}i) %t "%r" %s)").value();
+  }
   return options;
 }
 
-// All that an import would print and send, or nothing if it fails.
-std::string ImportOutcome(std::string_view file, std::size_t piece_bytes, std::uint8_t bits) {
-  importer::Tally tally(/*exact=*/true);
-  importer::Scanner scanner(ChooseScanOptions(bits), ZoneWithSummerTime(), tally);
-  if (!scanner.Scan("log", std::make_unique<PiecemealSource>(file, piece_bytes)).ok()) return "";
+struct Transcript final : importer::EntrySink {
+  absl::Status Add(const importer::Entry& entry) override {
+    const std::string day = calendar::Label(entry.day);
+    FOOTFALL_CHECK(calendar::ParseLabel(day, calendar::Unit::kDay) == entry.day);
+    FOOTFALL_CHECK(rows::Visit().ParseLabels(entry.labels).ok());
+    text += fmt::format("{} {} {} {}", day, entry.time_ms.value_or(0), entry.text, entry.visitor);
+    for (const std::string_view label : entry.labels) text += label;
+    visits += entry.counts ? 1 : 0;
+    return absl::OkStatus();
+  }
 
-  std::string outcome = importer::DescribeScan(scanner.account(), ZoneWithSummerTime());
+  std::string text;
   std::int64_t visits = 0;
-  for (const auto& [day, count] : tally.days()) {
-    FOOTFALL_CHECK(calendar::ParseLabel(calendar::Label(day), calendar::Unit::kDay) == day);
-    outcome += calendar::Label(day) + hll::Encode(count.sketch);
-    visits += count.visits;
+};
+
+// All that an import would be told of the file, or nothing if it fails.
+std::string ImportOutcome(std::string_view file, std::size_t piece_bytes, std::uint8_t bits) {
+  Transcript transcript;
+  importer::Scanner scanner(ChooseScanOptions(bits), ZoneWithSummerTime());
+  if (!scanner.Scan("log", std::make_unique<PiecemealSource>(file, piece_bytes), transcript).ok()) {
+    return "";
   }
-  FOOTFALL_CHECK(visits == scanner.account().visits);
-  if (!file.starts_with('\x1f')) {  // Inflated, it may have more lines.
-    FOOTFALL_CHECK(scanner.account().lines() <=
-                   std::ranges::count(file, '\n') + std::ranges::count(file, '\r') + 1);
-  }
-  return outcome;
+  FOOTFALL_CHECK(transcript.visits == scanner.account().visits);
+  for (const std::string& line : scanner.account().first_unreadable) transcript.text += line;
+  return transcript.text + std::to_string(scanner.account().lines());
 }
 
 void CheckImport(std::string_view input) {
@@ -61,6 +71,8 @@ void CheckImport(std::string_view input) {
     for (const char c : input) with_crlf += c == '\n' ? "\r\n" : std::string(1, c);
     FOOTFALL_CHECK(ImportOutcome(with_crlf, piece_bytes, bits) == outcome);
   }
+
+  importer::ParseLogFormat(ExactCopy(input).view()).IgnoreError();
 
   importer::Endpoint endpoint;
   if (endpoint.SetUri(ExactCopy(input).view()).ok()) FOOTFALL_CHECK(endpoint.port != 0);
@@ -91,6 +103,11 @@ Target ImportTarget() {
                 Choices({3, 6}) +
                     "Title\nDate;IP;note\n03/04/2026 10:00;\"10.0.0.1\";\"a\n\"\"\"\n",
                 plain + "day\tip\n2026年11月7日\ta\n20261107T100000Z\tb\n25.11.2026\tc\n",
+                plain + R"([{"day":20261107,"ip":"a","url":"/?utm_source=%41","x":,"y":"\x22"}])",
+                plain + R"({"log":"day,ip\n","stream":"stdout"})"
+                        "\n2026-11-07T stdout F 20261107,a",
+                Choices({5, 32}) + R"(::1 (a, 192.0.2.1) [07/Nov/2026:10:00:00] "GET /a b" 200)",
+                plain + R"(log_format a '$remote_addr ${msec}' "\t$host$uri";)",
                 plain + "rediss://ann:p%40ss@[::1]:7000/3"},
       .dictionary = {"#Fields:", "\xef\xbb\xbf", "\xc2\xa0", "\r\n", "\"\"", "null", "1.2E+17",
                      "UTC", "GMT+8", "9999-12-31", "1970-01-01", "23:59:60", "1794045600250"},

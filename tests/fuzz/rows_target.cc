@@ -36,7 +36,8 @@ std::vector<std::string> RowsSeeds() {
   Visit{hll::Hash("bob"), {{"page", kOther, true}}}.AppendTo(contents.visits);
   const std::string visits = contents.visits;
   contents.PackVisits();
-  return {visits, *contents.segments.at(0), *contents.segments.at(0) + visits + 'I'};
+  return {visits, *contents.segments.at(0),
+          *contents.segments.at(0) + visits + "IN" + Bookmark{.lines = 1, .sample = {7}}.Encode()};
 }
 
 }  // namespace

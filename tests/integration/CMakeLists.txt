@@ -9,7 +9,9 @@ footfall_test(integration CONCURRENT
     clients_test.cc
     concurrency_test.cc
     differential_test.cc
+    export_test.cc
     harness_test.cc
+    import_once_test.cc
     import_test.cc
     listening_test.cc
     persistence_test.cc
@@ -19,4 +21,4 @@ footfall_test(integration CONCURRENT
     snapshot_exchange_test.cc
     startup_test.cc
     tls_test.cc
-  LINK test_comparison)
+  LINK footfall::export_tool test_comparison)

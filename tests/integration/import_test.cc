@@ -129,23 +129,32 @@ TEST_F(ImportTest, ADryRunNeedsNoServer) {
   EXPECT_THAT(Import("--series uv", 1), HasSubstr("cannot connect: Connection refused"));
 }
 
+TEST_F(ImportTest, RefusesTimesThatFallOnEndlessDays) {
+  std::string rows = "ts,ip\n";
+  for (std::int64_t day = 0; day <= 10'000; ++day)
+    rows += fmt::format("{},a\n", 1'000'000'000 + day * 86'400);
+  WriteFile(File("log"), rows);
+  EXPECT_THAT(Import("--dry-run", 1), HasSubstr("over 10000 days"));
+}
+
 TEST_F(ImportTest, RefusesBadFlags) {
   EXPECT_THAT(Import("", 1), HasSubstr("give --series"));
   EXPECT_THAT(Import("--series uv -h ''", 1), HasSubstr("-h is empty"));
   EXPECT_THAT(Import("--series uv --cacert ca.crt", 1), HasSubstr("need --tls"));
   EXPECT_THAT(Import("--series uv --tls --key k", 1), HasSubstr("needs --cert"));
   EXPECT_THAT(Import("--dry-run --max-unreadable 101", 1), HasSubstr("not a percentage"));
-  EXPECT_THAT(Import("--help"), HasSubstr("a merge cannot be undone"));
+  EXPECT_THAT(Import("--help"), HasSubstr("Each line counts once"));
 }
 
 TEST_F(ImportTest, SendsNothingUnlessEveryFileIsSound) {
   server_.Start();
-  std::string rows = "day,ip\nnever,a\n";
-  for (int i = 0; i < 96; ++i) rows += "2024-03-03,a\n";
+  std::string rows = "day,ip\nnever,a\nnever,a\nnever,a\nnever,a\n";
+  for (int i = 0; i < 393; ++i) rows += "2024-03-03,a\n";
   WriteFile(File("bad"), rows);
   WriteFile(File("ambiguous"), "day,ip\n03/04/2024,a\n");
 
-  EXPECT_THAT(Import("--series uv - " + File("bad"), 1), HasSubstr("1 of 99 lines are unreadable"));
+  EXPECT_THAT(Import("--series uv - " + File("bad"), 1),
+              HasSubstr("4 of 399 lines are unreadable"));
   EXPECT_THAT(Import("--series uv - " + File("ambiguous"), 1), HasSubstr("--date-format"));
   EXPECT_THAT(Import("--series uv - " + File("absent"), 1), HasSubstr("No such file"));
   EXPECT_EQ(Run("DBSIZE"), Integer(0));
@@ -162,7 +171,7 @@ TEST_F(ImportTest, NamesTheRefusedDaysAndMergesTheRest) {
   const std::string output = Import("--series uv", 2);
   EXPECT_THAT(output, ContainsRegex("2024-03-01 +1 +1  refused: WRONGTYPE"));
   EXPECT_THAT(output, ContainsRegex("9000-01-01 +1 +1  refused: FUTURE"));
-  EXPECT_THAT(output, HasSubstr("refused 2 of 3 days"));
+  EXPECT_THAT(output, HasSubstr("2 of 3 days were refused"));
   EXPECT_EQ(Run("PFCOUNT uv:20240302"), Integer(1));
   EXPECT_THAT(Import("--series brief", 2), ContainsRegex("2024-03-02 +1 +1  refused: LATE"));
 }
@@ -171,7 +180,8 @@ TEST_F(ImportTest, LogsInAndSelectsTheDatabase) {
   server_.Start({"--requirepass", "sesame"});
   Client client = server_.Connect();
   client.Run("AUTH sesame");
-  ASSERT_EQ(client.Run("ACL SETUSER ann on >p@ss ~uv:* +uv.info +uv.merge +select"), Ok());
+  ASSERT_EQ(client.Run("ACL SETUSER ann on >p@ss ~uv:* +uv.info +uv.imported +uv.import +select"),
+            Ok());
 
   EXPECT_THAT(Import("--series uv", 1), HasSubstr("NOAUTH"));
   EXPECT_THAT(Import("--series uv -a wrong", 1), HasSubstr("cannot log in: WRONGPASS"));
@@ -227,7 +237,7 @@ TEST_F(ImportTest, SaysHowFarItGotWhenTheConnectionBreaks) {
   WriteFile(File("log"), "day,ip\n2024-03-01,a\n2024-03-02,a\n2024-03-03,a\n");
   ScriptedServer server;
   server.Play({{kUtcPolicy}, {"+OK\r\n", ""}});
-  EXPECT_THAT(Import(server.port(), Split("--series uv"), 1),
+  EXPECT_THAT(Import(server.port(), Split("--series uv --no-views --no-dimensions"), 1),
               ContainsRegex("merged\n.*no answer\n.*not sent\n.*safe to run the import again"));
 }
 

@@ -35,7 +35,8 @@ std::optional<Failure> HeldRows::Find(const Series& series, const Ledger& ledger
 std::optional<std::int64_t> HeldRows::TotalViews() const {
   std::uint64_t views = 0;
   for (const OfSpan& each : spans_) {
-    if (each.state != RowState::kWhole || !has_each_view_once_) return std::nullopt;
+    if (each.state != RowState::kWhole || !has_each_view_once_ || !each.table->contents().has_views)
+      return std::nullopt;
     if (each.counts_views) views += each.table->views();
   }
   return static_cast<std::int64_t>(views);

@@ -69,7 +69,8 @@ std::optional<Failure> ReadIntervals(const Series& series, const Intervals& inte
 void TakeRows(const HeldRows& held, Days days, Reading& reading) {
   for (const HeldRows::OfSpan& each : held.spans()) {
     reading.visitors.AddNobody();
-    reading.views.Add(held.has_each_view_once() ? std::optional(0) : std::nullopt);
+    const bool has_views = each.table == nullptr || each.table->contents().has_views;
+    reading.views.Add(has_views && held.has_each_view_once() ? std::optional(0) : std::nullopt);
     if (each.table != nullptr)
       reading.rows.push_back({each.table->contents(), !each.span.is_day(), each.counts_views});
     if (each.state == RowState::kWhole) continue;

@@ -18,6 +18,8 @@ struct Failure {
     kForbidden,
     kTooManyDimensions,
     kImpossibleUnion,  // A merge would give it registers that no visitors can.
+    kOtherViews,       // It has views that no import brought.
+    kBookmarkMoved,    // Since the importer read it.
     kRolledUp,         // That roll-up holds days that were to be deleted, and others too.
     // `name` is a series.
     kSharesViews,  // With that other one.

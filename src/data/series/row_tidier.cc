@@ -17,13 +17,19 @@ namespace {
 constexpr std::size_t kKeysPerLook = 128;
 constexpr std::size_t kVisitBytesPerKey = 1024;
 
-bool HasItsSketch(const keyspace::Database& stored, std::string_view rows_key) {
+std::optional<Span> SpanOf(std::string_view rows_key) {
   const std::optional<keyspace::DetailName> name = keyspace::SplitDetailName(rows_key);
   const std::int64_t number = name ? ParseInteger(name->number).value_or(-1) : -1;
-  if (number < 0 || number > Span::kAllTimeNumber) return false;
+  if (number < 0 || number > Span::kAllTimeNumber) return std::nullopt;
+  return Span::FromNumber(static_cast<int>(number));
+}
+
+bool HasItsSketch(const keyspace::Database& stored, std::string_view rows_key) {
+  const std::optional<keyspace::DetailName> name = keyspace::SplitDetailName(rows_key);
+  const std::optional<Span> span = SpanOf(rows_key);
+  if (!name || !span) return false;
   return std::ranges::any_of(kSpellings, [&](Spelling spelling) {
-    const std::string key = KeyName(name->series, Measure::kVisitors,
-                                    Span::FromNumber(static_cast<int>(number)), spelling);
+    const std::string key = KeyName(name->series, Measure::kVisitors, *span, spelling);
     return stored.Open(key, keyspace::PlaceOfSeries(name->series)).exists();
   });
 }
@@ -98,8 +104,14 @@ void RowTidier::Finish(const Merge& merge, int shard, changes::Journal& journal)
   // The rows now mean something else, so this is a write.
   if (keyspace_.is_read_only()) return;
   stored.key.Modify([&](keyspace::Value& value) {
-    if (value.rows()->Replace(merge.segments, merged) && !builder.is_whole())
-      value.rows()->NoteVisitorsInNoRow();
+    rows::Table& table = *value.rows();
+    if (!table.Replace(merge.segments, merged)) return;
+    table.ForgetWhatItHas();
+    // A day that has a value must have all its visits, which one that came meanwhile may not.
+    const bool has_grown = table.contents().segments.size() > 1 || !table.contents().visits.empty();
+    if (!builder.is_whole() ||
+        (has_grown && SpanOf(merge.key).value_or(calendar::kAllTime).is_day()))
+      table.NoteVisitorsInNoRow();
   });
   if (database.logs()) database.Log({"SET", stored.name, stored.bytes()});
   journal.Commit();

@@ -14,17 +14,10 @@ namespace {
 using calendar::kResolutions;
 using calendar::Zone;
 
-struct Kinds {
-  std::string_view receipt;   // By the number of its day.
-  std::string_view visitors;  // By the Unix time of its start, in seconds.
-  std::string_view views;     // The same.
-};
-
 constexpr std::string_view kFedKind = "fed";  // By the number of its day.
 
-constexpr Kinds KindsOf(Resolution resolution) {
-  return resolution == Resolution::kHour ? Kinds{"hours", "hour", "hour-views"}
-                                         : Kinds{"minutes", "minute", "minute-views"};
+constexpr IntervalKinds KindsOf(Resolution resolution) {
+  return kIntervalKinds[static_cast<int>(resolution)];
 }
 
 std::int64_t DeadlineAfter(std::int64_t end_ms, int keep, Resolution resolution) {
@@ -163,14 +156,13 @@ bool HasUnfedVisitors(const Series& series, Day day) {
 }
 
 void Feed(const Series& series, Resolution resolution, int keep, std::int64_t time_ms,
-          std::span<const hll::Register> visitors) {
+          std::span<const hll::Register> visitors, std::int64_t views) {
   const Zone& zone = series.policy().zone;
   const keyspace::Database& database = series.database();
   const std::int64_t start_ms = zone.StartOfInterval(time_ms, resolution);
   ReservedKey sketch = series.details().Open(KindsOf(resolution).visitors, start_ms / 1000);
   ReservedKey counter = series.details().Open(KindsOf(resolution).views, start_ms / 1000);
   absl::InlinedVector<hll::Register, 16> copy(visitors.begin(), visitors.end());
-  const std::int64_t views = std::ssize(visitors);
   if (sketch.key.exists() && sketch.key.value().sketch() != nullptr && counter.key.exists() &&
       counter.key.value().integer() != nullptr) {
     RaiseSketch(database, sketch.key, copy);
@@ -199,7 +191,7 @@ void ForEachName(const DetailsOf& details, Days days,
        ++day) {
     visit(kFedKind, day.number());
     for (const Resolution resolution : kResolutions) {
-      const Kinds kinds = KindsOf(resolution);
+      const IntervalKinds kinds = KindsOf(resolution);
       ReservedKey stored = details.Open(kinds.receipt, day.number());
       const std::optional<Receipt> receipt = Receipt::In(stored);
       if (!receipt) continue;
@@ -223,9 +215,26 @@ void AddToIntervals(const Series& series, Day day, std::optional<std::int64_t> t
   for (const Resolution resolution : kResolutions) {
     if (const std::optional<int> keep = series.policy().Keep(resolution)) {
       KeepReceipt(series, resolution, *keep, day, had_visitors);
-      Feed(series, resolution, *keep, *time_ms, visitors);
+      Feed(series, resolution, *keep, *time_ms, visitors, std::ssize(visitors));
     } else {
       NoteUnfed(series.details(), resolution, day, *time_ms);
+    }
+  }
+}
+
+void AddToIntervals(const Series& series, Day day, std::span<const IntervalTotal> totals,
+                    std::span<const hll::Register> visitors, bool had_visitors) {
+  if (series.policy().keeps_intervals()) NoteFed(series, day, visitors, had_visitors);
+  for (const Resolution resolution : kResolutions) {
+    const std::optional<int> keep = series.policy().Keep(resolution);
+    if (!keep) {
+      NoteUnfed(series.details(), resolution, day, series.database().context().now_ms);
+      continue;
+    }
+    KeepReceipt(series, resolution, *keep, day, had_visitors);
+    for (const IntervalTotal& total : totals) {
+      if (total.resolution == resolution)
+        Feed(series, resolution, *keep, total.start_ms, total.visitors, total.views);
     }
   }
 }

@@ -12,6 +12,8 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "data/calendar/zone.h"
 #include "data/series/ledger.h"
@@ -21,10 +23,31 @@ namespace footfall::series {
 
 using calendar::Resolution;
 
+// The kinds of their reserved keys.
+struct IntervalKinds {
+  Resolution resolution;
+  std::string_view receipt;   // By the number of its day.
+  std::string_view visitors;  // By the Unix time of its start, in seconds.
+  std::string_view views;     // The same.
+};
+inline constexpr IntervalKinds kIntervalKinds[] = {
+    {Resolution::kHour, "hours", "hour", "hour-views"},
+    {Resolution::kMinute, "minutes", "minute", "minute-views"}};
+
+struct IntervalTotal {
+  Resolution resolution;
+  std::int64_t start_ms;
+  std::vector<hll::Register> visitors;
+  std::int64_t views;
+};
+
 // Each needs the shard, and logs what it changes.
 
 // `had_visitors` says whether the day had any before these.
 void AddToIntervals(const Series& series, Day day, std::optional<std::int64_t> time_ms,
+                    std::span<const hll::Register> visitors, bool had_visitors);
+// The totals must be all that the visitors add to the intervals that are kept.
+void AddToIntervals(const Series& series, Day day, std::span<const IntervalTotal> totals,
                     std::span<const hll::Register> visitors, bool had_visitors);
 // The day has taken visitors who came with no time.
 void NoteVisitorsInNoInterval(const DetailsOf& details, Day day);

@@ -32,10 +32,9 @@ void StoredRows::Add(rows::Visit& visit, rows::Limits limits, bool is_first) {
 
 void StoredRows::Merge(const rows::Table& other, rows::Limits limits, bool is_first) {
   MakeTable(is_first);
-  std::string bytes(database_.logs() ? other.size_bytes() : 0, '\0');
-  if (!bytes.empty()) other.CopyTo(bytes);
+  std::string bytes;
   Append([&](rows::Table& own) -> std::string_view {
-    own.Merge(other, limits);
+    own.Merge(other, limits, database_.logs() ? &bytes : nullptr);
     return bytes;
   });
 }

@@ -14,19 +14,6 @@ namespace {
 
 using keyspace::KeyHandle;
 
-// What is written to a key that is past its deadline would go with it.
-void RemoveExpiredTargets(const keyspace::Database& database, const Series& series,
-                          const Spans& targets) {
-  const keyspace::Place place = keyspace::PlaceOfSeries(series.name());
-  for (const Span span : targets) {
-    for (const Measure measure : kMeasures) {
-      if (measure == Measure::kViews && !series.policy().count_views) continue;
-      const std::string name = series.KeyName(measure, span);
-      database.RemoveIfExpired(database.keyspace().MakeKey(name, place));
-    }
-  }
-}
-
 // A day that is counted again after a DEL starts its views afresh too.
 void RemoveStaleViews(const Series& series, Ledger& ledger, Day day) {
   if (ledger.empty() || !HasStaleViews(series, ledger, day)) return;
@@ -45,6 +32,7 @@ void RemoveStaleViews(const Series& series, Ledger& ledger, Day day) {
 struct Arrival {
   std::span<const hll::Register> visitors;  // Each is one view. Empty for a merge.
   const rows::Visit* visit = nullptr;
+  const Batch* batch = nullptr;  // It has its own count of views.
 };
 
 bool HasRoomForDimensions(const Series& series, Span span, const rows::Visit& visit) {
@@ -53,7 +41,7 @@ bool HasRoomForDimensions(const Series& series, Span span, const rows::Visit& vi
 }
 
 void AddToRows(const Series& series, Span span, const Arrival& arrival, bool is_new_key) {
-  if (arrival.visit == nullptr) {
+  if (arrival.visit == nullptr && arrival.batch == nullptr) {
     if (series.details().may_exist()) StoredRows(series.details(), span).NoteVisitorsInNoRow();
     return;
   }
@@ -61,8 +49,11 @@ void AddToRows(const Series& series, Span span, const Arrival& arrival, bool is_
   const bool is_first =
       is_new_key && std::popcount<unsigned>(series.Keys(Measure::kVisitors).At(span.number()) &
                                             keyspace::kSketchBits) == 1;
+  StoredRows stored(series.details(), span);
+  if (arrival.batch != nullptr)
+    return stored.Merge(arrival.batch->rows, RowLimitsOf(series.policy()), is_first);
   rows::Visit visit = *arrival.visit;
-  StoredRows(series.details(), span).Add(visit, RowLimitsOf(series.policy()), is_first);
+  stored.Add(visit, RowLimitsOf(series.policy()), is_first);
 }
 
 std::optional<Failure> Write(const keyspace::Database& database, const Series& series,
@@ -77,7 +68,9 @@ std::optional<Failure> Write(const keyspace::Database& database, const Series& s
       return Failure{Failure::Kind::kTooManyDimensions, series.KeyName(Measure::kVisitors, span)};
   }
   const bool is_late = !event.targets.front().is_day();
-  const std::int64_t views = series.policy().count_views ? std::ssize(arrival.visitors) : 0;
+  const std::int64_t brought =
+      arrival.batch != nullptr ? arrival.batch->views : std::ssize(arrival.visitors);
+  const std::int64_t views = series.policy().count_views ? brought : 0;
   Ledger ledger = series.ReadLedger();
   const bool had_visitors =
       series.policy().keeps_intervals() && HasHadVisitors(series, ledger, day);
@@ -94,8 +87,12 @@ std::optional<Failure> Write(const keyspace::Database& database, const Series& s
   if (views > 0) addition.AddViews();
   if (is_late) NoteIfWithoutViews(series, ledger, day);
   series.WriteLedger(ledger);
-  AddToIntervals(series, day, arrival.visitors.empty() ? std::nullopt : event.time_ms,
-                 arrival.visitors, had_visitors);
+  if (arrival.batch != nullptr && arrival.batch->intervals) {
+    AddToIntervals(series, day, *arrival.batch->intervals, arrival.visitors, had_visitors);
+  } else {
+    AddToIntervals(series, day, arrival.visitors.empty() ? std::nullopt : event.time_ms,
+                   arrival.visitors, had_visitors);
+  }
   return std::nullopt;
 }
 
@@ -120,6 +117,18 @@ bool WouldStayGenuine(const Series& series, Span span, const hll::Sketch& visito
 
 }  // namespace
 
+void RemoveExpiredTargets(const keyspace::Database& database, const Series& series,
+                          const Spans& targets) {
+  const keyspace::Place place = keyspace::PlaceOfSeries(series.name());
+  for (const Span span : targets) {
+    for (const Measure measure : kMeasures) {
+      if (measure == Measure::kViews && !series.policy().count_views) continue;
+      const std::string name = series.KeyName(measure, span);
+      database.RemoveIfExpired(database.keyspace().MakeKey(name, place));
+    }
+  }
+}
+
 std::optional<Failure> AddVisitors(const keyspace::Database& database, const Series& series,
                                    const Event& event, std::span<const hll::Register> visitors) {
   return Add(database, series, event, {visitors});
@@ -128,6 +137,12 @@ std::optional<Failure> AddVisitors(const keyspace::Database& database, const Ser
 std::optional<Failure> AddVisit(const keyspace::Database& database, const Series& series,
                                 const Event& event, const rows::Visit& visit) {
   return Add(database, series, event, {{&visit.visitor, 1}, &visit});
+}
+
+std::optional<Failure> AddBatch(const keyspace::Database& database, const Series& series,
+                                const Event& event, const Batch& batch) {
+  return Add(database, series, {event.day, std::nullopt, event.targets},
+             {.visitors = batch.visitors, .batch = &batch});
 }
 
 std::optional<Failure> MergeVisitors(const keyspace::Database& database, const Series& series,

@@ -2,11 +2,13 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "data/series/failure.h"
 #include "data/series/series.h"
+#include "data/series/stored_intervals.h"
 #include "sketch/hll/sketch.h"
-#include "sketch/rows/visit.h"
+#include "sketch/rows/table.h"
 
 namespace footfall::series {
 
@@ -17,14 +19,29 @@ struct Event {
   Spans targets;                        // From TargetsOf. It must not be empty.
 };
 
-// UV.ADD, UV.VISIT and UV.MERGE. `database` is the client's, whose look-ups remove keys that have
-// expired. A failure adds nothing.
+// What an import has counted of one day.
+struct Batch {
+  std::vector<hll::Register> visitors;  // Not empty.
+  std::int64_t views = 0;
+  rows::Table rows;
+  std::optional<std::vector<IntervalTotal>> intervals;  // Empty if some lines had no time.
+};
+
+// UV.ADD, UV.VISIT, UV.MERGE and UV.IMPORT. `database` is the client's, whose look-ups remove keys
+// that have expired. A failure adds nothing.
 std::optional<Failure> AddVisitors(const keyspace::Database& database, const Series& series,
                                    const Event& event, std::span<const hll::Register> visitors);
 std::optional<Failure> AddVisit(const keyspace::Database& database, const Series& series,
                                 const Event& event, const rows::Visit& visit);
 std::optional<Failure> MergeVisitors(const keyspace::Database& database, const Series& series,
                                      const Event& event, const hll::Sketch& visitors);
+std::optional<Failure> AddBatch(const keyspace::Database& database, const Series& series,
+                                const Event& event, const Batch& batch);
+
+// What is written to a key that is past its deadline would go with it. The above call it
+// themselves.
+void RemoveExpiredTargets(const keyspace::Database& database, const Series& series,
+                          const Spans& targets);
 
 // For a client's command that gives a key visitors with no dimensions and no time, such as PFADD.
 // Even if they raise no register, they may be new to a row or an hour. It does nothing unless the

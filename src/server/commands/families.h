@@ -12,9 +12,11 @@ std::vector<Family> AllFamilies();
 
 Family HllCommands();
 Family SeriesWriteCommands();
+Family SeriesImportCommands();
 Family SeriesReadCommands();
 Family SeriesBreakdownCommands();
 Family SeriesCatalogueCommands();
+Family SeriesDumpCommands();
 Family StringCommands();
 Family CounterCommands();
 Family KeyCommands();

@@ -4,9 +4,13 @@
 #include <utility>
 
 #include "base/text.h"
+#include "data/calendar/event_time.h"
 #include "data/keyspace/slot.h"
+#include "server/commands/arguments.h"
+#include "server/commands/series_access.h"
 #include "server/dispatch/errors.h"
 #include "server/dispatch/permissions.h"
+#include "sketch/hll/redis_bytes.h"
 #include "sketch/rows/visit.h"
 
 namespace footfall::commands {
@@ -44,6 +48,14 @@ std::string ErrorFor(const series::Failure& failure) {
       return fmt::format(
           "ERR invalid sketch: it would make the registers of {} higher than any visitors can",
           name);
+    case kOtherViews:
+      return fmt::format(
+          "ERR {} has been counted by an application or an earlier merge, so its views could "
+          "double; use --no-views, or --replace",
+          name);
+    case kBookmarkMoved:
+      return fmt::format("CHANGED Another import has written to {} meanwhile; run this one again",
+                         name);
     case kRolledUp:
       return fmt::format(
           "ERR some of those days have gone into {}, and cannot be taken out; give a period that "
@@ -107,6 +119,58 @@ std::optional<series::Series> ReadSeries(Call& call, std::size_t argument) {
   const std::string_view name = call.arg(argument);
   if (!CheckArguments(call, series::CheckName(name))) return std::nullopt;
   return series::Series(call.database(), name, call.policies().For(name));
+}
+
+std::optional<series::Event> ReadEvent(Call& call, const series::Series& series) {
+  const calendar::Policy& policy = series.policy();
+  const auto time = calendar::ParseEventTime(call.arg(2), policy.zone, call.now_ms());
+  if (!time.ok()) return Refuse(call, fmt::format("ERR {}", Message(time.status())));
+
+  if (time->is_far_ahead) {
+    call.worker().counters.future_events.Add();
+    return Refuse(call, fmt::format("FUTURE Time {} is more than a day ahead; today is {} in {}",
+                                    Quoted(call.arg(2)), calendar::Label(series.Today()),
+                                    policy.zone.name()));
+  }
+  const calendar::Day today = series.RetentionDay();
+  series::Spans targets = series::TargetsOf(policy, time->day, today);
+  if (targets.empty() || !targets.front().is_day()) call.worker().counters.late_events.Add();
+  if (targets.empty()) {
+    return Refuse(call, fmt::format("LATE Day {} is no longer kept, nor is any roll-up of it; the "
+                                    "oldest day kept is {}",
+                                    calendar::Label(time->day),
+                                    calendar::Label(today - policy.keep_days.value_or(0))));
+  }
+  if (const auto key = FindForbiddenAmong(*call.session().user, series.name(), policy, targets,
+                                          CountsViews(call.command()))) {
+    DenyKey(call, *key);
+    return std::nullopt;
+  }
+  return series::Event{time->day, time->time_ms, std::move(targets)};
+}
+
+void ReplyWith(Call& call, const std::optional<series::Failure>& failure) {
+  failure ? RefuseSeries(call, *failure) : call.reply().Ok();
+}
+
+std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches) {
+  hll::Sketch all;
+  for (const std::string_view bytes : sketches) {
+    const absl::StatusOr<hll::Sketch> sketch = hll::Decode(bytes);
+    if (!sketch.ok()) {
+      constexpr std::size_t kShownBytes = 24;
+      return Refuse(
+          call, fmt::format("ERR invalid sketch {} of {} bytes: {}; expected a reply such "
+                            "as that to UV.SKETCH uv:{{home}} today",
+                            Quoted(bytes, kShownBytes), bytes.size(), Message(sketch.status())));
+    }
+    all.Merge({{&*sketch}}, call.settings().hll_sparse_max_bytes);
+  }
+  constexpr std::uint64_t kMostVisitors = 100'000'000'000'000;
+  if (all.registers().AreGenuine() && all.registers().Estimate() <= kMostVisitors) return all;
+  return Refuse(call,
+                "ERR invalid sketch: its registers are higher than any visitors can make them; "
+                "expected a reply such as that to UV.SKETCH uv:{home} today");
 }
 
 void RefuseSeries(Call& call, const series::Failure& failure) {

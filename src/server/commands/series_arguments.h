@@ -10,6 +10,7 @@
 #include "data/series/failure.h"
 #include "data/series/query.h"
 #include "data/series/series.h"
+#include "data/series/writer.h"
 #include "server/commands/handler.h"
 #include "server/commands/series_words.h"
 
@@ -36,6 +37,12 @@ absl::Status CheckWholeDays(const series::Period& period, std::string_view purpo
 // The series in that argument. It refers to Call::policies.
 std::optional<series::Series> ReadSeries(Call& call, std::size_t argument = 1);
 
+// The time in argument 2, and the spans that take an event at that time.
+std::optional<series::Event> ReadEvent(Call& call, const series::Series& series);
+std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches);
+
+// With OK, if there is none.
+void ReplyWith(Call& call, const std::optional<series::Failure>& failure);
 // Replies with the error.
 void RefuseSeries(Call& call, const series::Failure& failure);
 

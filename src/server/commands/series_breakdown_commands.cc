@@ -60,8 +60,7 @@ void UvBreakdown(Call& call) {
   const bool knows_views = reading.rows.empty() || reading.views.total();
   if (!knows_views && question->options.order == rows::Order::kViews) {
     return call.reply().Error(
-        "ERR the views of that period are unknown, since a week and a month that it needs overlap; "
-        "use ORDER VISITORS");
+        "ERR the views of that period are unknown, so it cannot be ordered by them");
   }
 
   const rows::Selection selection(std::move(reading.rows), question->query.filter);

@@ -9,7 +9,6 @@
 #include "server/commands/series_arguments.h"
 #include "server/commands/series_reading.h"
 #include "server/commands/series_replies.h"
-#include "server/commands/series_trend_command.h"
 #include "sketch/hll/bounds.h"
 #include "sketch/hll/overlap.h"
 #include "sketch/hll/redis_bytes.h"

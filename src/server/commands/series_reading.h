@@ -28,4 +28,8 @@ bool CheckNothingLacks(Call& call, const series::Query& query, const series::Rea
 // today. The reading must be a report's.
 series::Days DaysOf(const series::Query& query, const series::Reading& reading);
 
+// UV.TREND's, which has a file of its own.
+void PrepareTrend(Request& request, Worker& worker);
+void UvTrend(Call& call);
+
 }  // namespace footfall::commands

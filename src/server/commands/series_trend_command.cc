@@ -1,4 +1,3 @@
-#include "server/commands/series_trend_command.h"
 
 #include <algorithm>
 #include <optional>

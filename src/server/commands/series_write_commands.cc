@@ -2,7 +2,6 @@
 #include <optional>
 #include <utility>
 
-#include "base/text.h"
 #include "data/calendar/event_time.h"
 #include "data/series/editing.h"
 #include "data/series/stored_intervals.h"
@@ -12,46 +11,11 @@
 #include "server/commands/families.h"
 #include "server/commands/series_access.h"
 #include "server/commands/series_arguments.h"
-#include "server/dispatch/permissions.h"
-#include "sketch/hll/redis_bytes.h"
 
 namespace footfall::commands {
 namespace {
 
 using series::Event;
-
-// The time in argument 2, and the spans that take an event at that time.
-std::optional<Event> ReadEvent(Call& call, const series::Series& series) {
-  const calendar::Policy& policy = series.policy();
-  const auto time = calendar::ParseEventTime(call.arg(2), policy.zone, call.now_ms());
-  if (!time.ok()) return Refuse(call, fmt::format("ERR {}", Message(time.status())));
-
-  if (time->is_far_ahead) {
-    call.worker().counters.future_events.Add();
-    return Refuse(call, fmt::format("FUTURE Time {} is more than a day ahead; today is {} in {}",
-                                    Quoted(call.arg(2)), calendar::Label(series.Today()),
-                                    policy.zone.name()));
-  }
-  const calendar::Day today = series.RetentionDay();
-  series::Spans targets = series::TargetsOf(policy, time->day, today);
-  if (targets.empty() || !targets.front().is_day()) call.worker().counters.late_events.Add();
-  if (targets.empty()) {
-    return Refuse(call, fmt::format("LATE Day {} is no longer kept, nor is any roll-up of it; the "
-                                    "oldest day kept is {}",
-                                    calendar::Label(time->day),
-                                    calendar::Label(today - policy.keep_days.value_or(0))));
-  }
-  if (const auto key = FindForbiddenAmong(*call.session().user, series.name(), policy, targets,
-                                          CountsViews(call.command()))) {
-    DenyKey(call, *key);
-    return std::nullopt;
-  }
-  return Event{time->day, time->time_ms, std::move(targets)};
-}
-
-void ReplyWith(Call& call, const std::optional<series::Failure>& failure) {
-  failure ? RefuseSeries(call, *failure) : call.reply().Ok();
-}
 
 void FindDayKeys(Request& request, Worker& worker) {
   if (request.day_keys) return;
@@ -137,26 +101,6 @@ void UvVisit(Call& call) {
   const std::optional<series::Series> series = ReadSeries(call);
   const std::optional<Event> event = series ? ReadEvent(call, *series) : std::nullopt;
   if (event) ReplyWith(call, AddVisit(call.database(), *series, *event, visit));
-}
-
-std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches) {
-  hll::Sketch all;
-  for (const std::string_view bytes : sketches) {
-    const absl::StatusOr<hll::Sketch> sketch = hll::Decode(bytes);
-    if (!sketch.ok()) {
-      constexpr std::size_t kShownBytes = 24;
-      return Refuse(
-          call, fmt::format("ERR invalid sketch {} of {} bytes: {}; expected a reply such "
-                            "as that to UV.SKETCH uv:{{home}} today",
-                            Quoted(bytes, kShownBytes), bytes.size(), Message(sketch.status())));
-    }
-    all.Merge({{&*sketch}}, call.settings().hll_sparse_max_bytes);
-  }
-  constexpr std::uint64_t kMostVisitors = 100'000'000'000'000;
-  if (all.registers().AreGenuine() && all.registers().Estimate() <= kMostVisitors) return all;
-  return Refuse(call,
-                "ERR invalid sketch: its registers are higher than any visitors can make them; "
-                "expected a reply such as that to UV.SKETCH uv:{home} today");
 }
 
 void UvMerge(Call& call) {

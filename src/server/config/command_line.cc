@@ -119,7 +119,8 @@ void DeclareFlags(CLI::App& app, std::string_view version) {
   app.footer(
       "To verify or repair stored data: footfall check PATH [--repair]\n"
       "To count visitors from access logs: footfall import --help\n"
-      "Give a configuration file named check or import as ./check or ./import.");
+      "To export counts or sketches: footfall export --help\n"
+      "Give a configuration file named check, import or export with ./ before its name.");
   app.option_defaults()->take_all();
   app.add_option("--config")
       ->description("A TOML file or a redis.conf, which may instead be the first argument.")

@@ -13,7 +13,15 @@ namespace {
 using enum resp::Type;
 
 constexpr int kMaxDepth = 4;
-constexpr std::int64_t kMaxReplyBytes = 1 << 20;
+
+struct Allowance {
+  absl::Status Exceeded() const {
+    return absl::UnavailableError(fmt::format("the reply is over {} MiB", mebibytes));
+  }
+
+  std::int64_t mebibytes;
+  std::int64_t bytes_left = mebibytes << 20;
+};
 
 std::string Printable(std::string text) {
   std::ranges::replace_if(
@@ -21,27 +29,25 @@ std::string Printable(std::string text) {
   return text;
 }
 
-absl::Status TooLong() { return absl::UnavailableError("the reply is over 1 MiB"); }
-
 absl::Status NotAReply(std::string_view line) {
   return absl::UnavailableError(Quoted(line) + " is not a reply in Redis's protocol");
 }
 
-absl::StatusOr<Reply> ReadValue(Channel& channel, int depth, std::int64_t& allowance_bytes) {
+absl::StatusOr<Reply> ReadValue(Channel& channel, int depth, Allowance& allowance) {
   const absl::StatusOr<std::string> line = channel.ReadLine();
   if (!line.ok()) return line.status();
-  allowance_bytes -= std::ssize(*line) + std::ssize(resp::kLineEnd);
-  if (allowance_bytes < 0) return TooLong();
+  allowance.bytes_left -= std::ssize(*line) + std::ssize(resp::kLineEnd);
+  if (allowance.bytes_left < 0) return allowance.Exceeded();
   std::optional<resp::Element> head = resp::ParseHeader(*line);
   if (!head) return NotAReply(*line);
   const resp::Type type = head->type;
   if (type == kSimple || type == kInteger) return Reply{.text = std::string(head->text)};
   if (type == kError) return Reply{.is_error = true, .text = Printable(std::string(head->text))};
   if (type != kBulk && (type != kArray || depth == kMaxDepth)) return NotAReply(*line);
-  if (head->number > allowance_bytes) return TooLong();
+  if (head->number > allowance.bytes_left) return allowance.Exceeded();
 
   if (head->has_content()) {
-    allowance_bytes -= head->number;
+    allowance.bytes_left -= head->number;
     const auto bytes = channel.ReadBytes(head->number + resp::kLineEnd.size());
     if (!bytes.ok()) return bytes.status();
     if (std::string_view rest = *bytes; !resp::TakeContent(rest, *head)) {
@@ -51,7 +57,7 @@ absl::StatusOr<Reply> ReadValue(Channel& channel, int depth, std::int64_t& allow
   }
   Reply reply;
   for (std::int64_t i = 0; i < head->number; ++i) {
-    absl::StatusOr<Reply> element = ReadValue(channel, depth + 1, allowance_bytes);
+    absl::StatusOr<Reply> element = ReadValue(channel, depth + 1, allowance);
     if (!element.ok()) return element;
     reply.elements.push_back(*std::move(element));
   }
@@ -73,14 +79,14 @@ absl::Status Send(Channel& channel, const Words& command) {
   return channel.Write(request.buffer().view());
 }
 
-absl::StatusOr<Reply> ReadReply(Channel& channel) {
-  std::int64_t allowance_bytes = kMaxReplyBytes;
-  return ReadValue(channel, 0, allowance_bytes);
+absl::StatusOr<Reply> ReadReply(Channel& channel, std::int64_t max_mebibytes) {
+  Allowance allowance{max_mebibytes};
+  return ReadValue(channel, 0, allowance);
 }
 
-absl::StatusOr<Reply> Call(Channel& channel, const Words& command) {
+absl::StatusOr<Reply> Call(Channel& channel, const Words& command, std::int64_t max_mebibytes) {
   FOOTFALL_RETURN_IF_ERROR(Send(channel, command));
-  return ReadReply(channel);
+  return ReadReply(channel, max_mebibytes);
 }
 
 absl::Status LogIn(Channel& channel, std::string_view user, std::string_view password) {

@@ -1,6 +1,7 @@
 // Commands to another server, and its replies, in RESP2.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,11 +24,16 @@ struct Reply {
 
 absl::Status Send(Channel& channel, const Words& command);
 
-// Accepts untrusted bytes, up to 1 MiB.
-absl::StatusOr<Reply> ReadReply(Channel& channel);
+// Enough for whatever servers ask each other.
+inline constexpr std::int64_t kUsualReplyMebibytes = 1;
+
+// Accepts untrusted bytes, up to that limit.
+absl::StatusOr<Reply> ReadReply(Channel& channel,
+                                std::int64_t max_mebibytes = kUsualReplyMebibytes);
 
 // An error reply is a reply.
-absl::StatusOr<Reply> Call(Channel& channel, const Words& command);
+absl::StatusOr<Reply> Call(Channel& channel, const Words& command,
+                           std::int64_t max_mebibytes = kUsualReplyMebibytes);
 
 // Sends AUTH if there is a user or a password. A refusal is kUnavailable, like any failure here.
 absl::Status LogIn(Channel& channel, std::string_view user, std::string_view password);

@@ -15,6 +15,7 @@ struct Contents {
   std::vector<SegmentBytes> segments;  // Oldest first. Several may have a row for the same values.
   std::string visits;                  // The latest, one after another.
   bool is_whole = true;                // False if some visitors are known to be in no row.
+  bool has_views = true;               // False if some rows came from an import that sent no views.
 };
 
 }  // namespace footfall::rows

@@ -12,6 +12,7 @@ namespace footfall::rows {
 namespace {
 
 constexpr std::string_view kIncompleteMark = "I";
+constexpr std::string_view kNoViewsMark = "N";
 
 // Packing the most takes a millisecond or two. Tidy packs fewer, and still fewer take less memory
 // as they are.
@@ -54,22 +55,29 @@ void Contents::PackVisits() {
 std::size_t Table::allocated_bytes() const {
   constexpr std::size_t kBytesBesideSegment = 64;
   return sizeof(Table) + segment_bytes_ + contents_.segments.capacity() * kBytesBesideSegment +
-         contents_.visits.capacity() + visitors_.allocated_bytes() +
+         contents_.visits.capacity() + 2 * bookmarks_.size_bytes() + visitors_.allocated_bytes() +
          (segment_sizes_.dimensions.capacity() + sizes_.dimensions.capacity()) *
              sizeof(DimensionSize) +
          admission_.allocated_bytes();
 }
 
 std::size_t Table::size_bytes() const {
-  return segment_bytes_ + contents_.visits.size() +
-         (contents_.is_whole ? 0 : kIncompleteMark.size());
+  return segment_bytes_ + contents_.visits.size() + bookmarks_.size_bytes() +
+         (contents_.is_whole ? 0 : kIncompleteMark.size()) +
+         (contents_.has_views ? 0 : kNoViewsMark.size());
+}
+
+std::string Table::Trailer() const {
+  return bookmarks_.Encode()
+      .append(contents_.is_whole ? "" : kIncompleteMark)
+      .append(contents_.has_views ? "" : kNoViewsMark);
 }
 
 void Table::CopyTo(std::span<char> out) const {
   char* next = out.data();
   for (const SegmentBytes& bytes : contents_.segments) next += bytes->copy(next, bytes->size());
   next += contents_.visits.copy(next, contents_.visits.size());
-  if (!contents_.is_whole) kIncompleteMark.copy(next, kIncompleteMark.size());
+  std::ranges::copy(Trailer(), next);
 }
 
 bool Table::Append(std::string_view bytes) {
@@ -82,6 +90,11 @@ bool Table::Append(std::string_view bytes) {
       CountVisit(visit);
     } else if (const std::optional<std::string_view> segment = Segment::Take(bytes)) {
       AppendSegment(*segment);
+    } else if (const std::optional<Bookmark> bookmark = Bookmark::Take(bytes)) {
+      bookmarks_.Add(*bookmark);
+    } else if (bytes.starts_with(kNoViewsMark)) {
+      contents_.has_views = false;
+      bytes.remove_prefix(kNoViewsMark.size());
     } else {
       contents_.is_whole = false;
       if (!bytes.starts_with(kIncompleteMark)) return false;
@@ -104,6 +117,7 @@ bool Table::HasRoomForDimensions(const Visit& visit) const {
 std::string_view Table::Add(Visit& visit, Limits limits) {
   PackVisitsIfAtLeast(kMostVisitBytes);
   for (Label& label : visit.labels) {
+    if (label.is_other) continue;
     const DimensionSize& size = sizes_.Of(label.dimension);
     // If the limit were raised, a value that has lost visits would look as if it had them all.
     const std::size_t most = size.has_other ? 0 : limits.values;
@@ -125,7 +139,28 @@ std::string_view Table::NoteVisitorsInNoRow() {
   return std::exchange(contents_.is_whole, false) ? kIncompleteMark : "";
 }
 
-void Table::Merge(const Table& other, Limits limits) {
+void Table::Merge(const Table& other, Limits limits, std::string* appended) {
+  const auto note = [&](std::string_view bytes) {
+    if (appended != nullptr) *appended += bytes;
+  };
+  if (other.contents_.segments.empty()) {
+    // One by one, so that a few do not have a full table checked against its limits.
+    ForEachVisit(other.contents_.visits, [&](Visit visit) {
+      note(HasRoomForDimensions(visit) ? Add(visit, limits) : NoteVisitorsInNoRow());
+    });
+  } else {
+    MergeRowsOf(other, limits);
+    for (const SegmentBytes& bytes : other.contents_.segments) note(*bytes);
+    note(other.contents_.visits);
+  }
+  bookmarks_.Add(other.bookmarks_);
+  contents_.is_whole &= other.contents_.is_whole;
+  contents_.has_views &= other.contents_.has_views;
+  note(other.Trailer());
+}
+
+void Table::MergeRowsOf(const Table& other, Limits limits) {
+  PackVisitsIfAtLeast(1);  // Its own values come first, if some have to become (other).
   admission_ = {};
   quiet_since_ms_.reset();
   hll::Union both(visitors_);
@@ -134,9 +169,10 @@ void Table::Merge(const Table& other, Limits limits) {
   views_ += other.views_;
   Contents added = other.contents_;
   added.PackVisits();
+  const std::size_t own_count = contents_.segments.size();
   contents_.segments.insert(contents_.segments.end(), added.segments.begin(), added.segments.end());
   contents_.is_whole &= added.is_whole;
-  Recount();
+  Recount(own_count);
 
   const auto is_over = [&](const DimensionSize& size) { return size.most_values > limits.values; };
   if (sizes_.most_rows > limits.rows || std::ranges::any_of(sizes_.dimensions, is_over))
@@ -161,6 +197,13 @@ std::vector<SegmentBytes> Table::Tidy(std::int64_t now_ms) {
   const std::span<const SegmentBytes> chosen =
       WorthMerging(contents_.segments, is_quiet ? kQuietMergeRatio : kMergeRatio);
   return {chosen.begin(), chosen.end()};
+}
+
+void Table::Compact() {
+  if (contents_.visits.size() < kVisitBytesWorthPacking) return;
+  const std::vector<SegmentBytes> segments = Tidy(/*now_ms=*/0);
+  contents_.visits.shrink_to_fit();
+  if (!segments.empty()) Replace(segments, MergeSegments(segments));
 }
 
 bool Table::Replace(std::span<const SegmentBytes> segments, SegmentBytes merged) {

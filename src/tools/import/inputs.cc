@@ -58,16 +58,15 @@ absl::StatusOr<std::optional<std::uint64_t>> TotalBytes(std::span<const std::str
 
 }  // namespace
 
-absl::Status ScanInputs(std::span<const std::string> paths, Scanner& scanner,
-                        std::ostream* terminal) {
+absl::Status ForEachInput(std::span<const std::string> paths, std::ostream* terminal,
+                          InputReader read) {
   const absl::StatusOr<std::optional<std::uint64_t>> total_bytes = TotalBytes(paths);
   if (!total_bytes.ok()) return total_bytes.status();
   Progress progress(terminal, *total_bytes);
   for (const std::string& path : paths) {
     std::FILE* file = path == kStandardInput ? stdin : std::fopen(path.c_str(), "rb");
     if (file == nullptr) return SystemError(errno, path);
-    FOOTFALL_RETURN_IF_ERROR(
-        scanner.Scan(InputName(path), std::make_unique<InputFile>(file, progress)));
+    FOOTFALL_RETURN_IF_ERROR(read(InputName(path), std::make_unique<InputFile>(file, progress)));
   }
   return absl::OkStatus();
 }

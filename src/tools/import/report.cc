@@ -3,6 +3,8 @@
 #include <optional>
 #include <vector>
 
+#include <fmt/format.h>
+
 namespace footfall::importer {
 namespace {
 
@@ -12,7 +14,8 @@ std::string TableRow(std::string_view label, std::int64_t visits,
   const std::uint64_t estimate = hll::CountUnion(sketches);
   std::string row = fmt::format("{:<10} {:>12} {:>12}", label, visits, estimate);
   if (!exact) return row;
-  const double error = static_cast<double>(estimate) / static_cast<double>(*exact) - 1;
+  const double error =
+      *exact == 0 ? 0 : static_cast<double>(estimate) / static_cast<double>(*exact) - 1;
   return row + fmt::format(" {:>12} {:>+7.2f}%", *exact, 100 * error);
 }
 
@@ -25,6 +28,10 @@ std::string DescribeScan(const Account& account, const calendar::Zone& zone) {
                       zone.name(), account.visits, account.without_visitor, account.unreadable);
   if (account.above_header > 0) text += fmt::format(", {} above a header", account.above_header);
   text += '\n';
+  std::vector<std::string> reasons;
+  for (const auto& [reason, count] : account.LeftOut())
+    reasons.push_back(fmt::format("{} {}", count, reason));
+  if (!reasons.empty()) text += fmt::format("Left out: {}\n", fmt::join(reasons, ", "));
   for (const std::string& line : account.first_unreadable) text += fmt::format("  {}\n", line);
   return text;
 }
@@ -39,7 +46,12 @@ std::string DayTable(const Tally& tally, const std::map<calendar::Day, std::stri
 
   std::int64_t visits = 0;
   std::vector<const hll::Sketch*> sketches;
-  for (const auto& [day, count] : tally.days()) {
+  const Tally::DayCount nothing;
+  std::map<calendar::Day, const Tally::DayCount*> days;
+  for (const auto& [day, result] : results) days[day] = &nothing;
+  for (const auto& [day, count] : tally.days()) days[day] = &count;
+  for (const auto& [day, own] : days) {
+    const Tally::DayCount& count = *own;
     visits += count.visits;
     sketches.push_back(&count.sketch);
     table += TableRow(calendar::Label(day), count.visits, std::span(sketches).last(1),
@@ -50,6 +62,28 @@ std::string DayTable(const Tally& tally, const std::map<calendar::Day, std::stri
     table += '\n';
   }
   return table + TableRow("all", visits, sketches, if_exact(tally.exact_visitors())) + '\n';
+}
+
+absl::Status CheckScan(const Scanner& scanner, double max_unreadable_percent) {
+  // A rotation banner should not stop a small file.
+  constexpr std::int64_t kFewLines = 3;
+  const Account& account = scanner.account();
+  const bool are_few = max_unreadable_percent > 0 && account.unreadable <= kFewLines &&
+                       2 * account.unreadable < account.lines();
+  if (!are_few && 100.0 * static_cast<double>(account.unreadable) >
+                      max_unreadable_percent * static_cast<double>(account.lines())) {
+    return Error("{} of {} lines are unreadable, which is over the {}% of --max-unreadable",
+                 account.unreadable, account.lines(), max_unreadable_percent);
+  }
+  return scanner.CheckForProxy();
+}
+
+absl::Status CheckSomethingCounts(const Account& account) {
+  if (account.lines() == 0) return Error("the input is empty, or has only headers");
+  if (account.visits > 0) return absl::OkStatus();
+  return account.LeftOut().empty()
+             ? Error("no line has both a visitor and a time")
+             : Error("every line was left out; see --keep and --all-requests");
 }
 
 }  // namespace footfall::importer

@@ -9,14 +9,10 @@
 #include <unordered_set>
 
 #include "base/keyed_hash.h"
-#include "base/status.h"
 #include "data/calendar/day.h"
 #include "sketch/hll/sketch.h"
 
 namespace footfall::importer {
-
-// Without a limit, a column of numbers taken for times would make a sketch for each line.
-inline constexpr std::size_t kMaxDays = 10'000;
 
 class Tally {
  public:
@@ -31,7 +27,7 @@ class Tally {
   Tally(const Tally&) = delete;
   Tally& operator=(const Tally&) = delete;
 
-  absl::Status Add(calendar::Day day, std::string_view visitor);
+  void Add(calendar::Day day, std::string_view visitor);
 
   const std::map<calendar::Day, DayCount>& days() const { return days_; }
   bool exact() const { return exact_; }

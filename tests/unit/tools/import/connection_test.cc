@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "tools/import/endpoint.h"
+#include "tools/client/endpoint.h"
 #include "tools/import/progress.h"
 
 namespace footfall::importer {

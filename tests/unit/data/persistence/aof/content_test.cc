@@ -5,9 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "data/transfer/dump.h"
 #include "formats/rdb/dump.h"
 #include "server/dispatch/command_table.h"
 #include "sketch/hll/redis_bytes.h"
+#include "sketch/rows/visit.h"
 #include "unit/data/persistence/aof/fixture.h"
 
 namespace footfall::test {
@@ -137,7 +139,8 @@ TEST_F(LogContentTest, EvictionsAreLogged) {
   ExpectRestartToChangeNothing();
 }
 
-// K is a key, V a value, N a small number, E several visitors, S a sketch and P a DUMP payload.
+// K is a key, V a value, N a small number, E several visitors, S a sketch, R rows, P a DUMP payload
+// and D the dump of a day.
 constexpr std::string_view kWriteTemplates[] = {
     "PFADD K E",
     "PFADD K E",
@@ -148,7 +151,10 @@ constexpr std::string_view kWriteTemplates[] = {
     "UV.VISIT K 2027-01-15 V page E",
     "UV.MERGE K 2027-01-15 S",
     "UV.DEL K 7d",
+    "UV.IMPORT K 2027-01-15 'UTC 0 0' S N R TIMED",
+    "UV.REPLACE K 2027-01-15 'UTC 0 0' S N R UNTIMED",
     "UV.RENAME K K",
+    "UV.RESTORE K D",
     "UV.POLICY SET K keep-days 1 all-time yes count-views yes",
     "UV.POLICY APPLY K",
     "UV.POLICY DEL K",
@@ -209,6 +215,13 @@ Words FillTemplate(std::string_view pattern, std::mt19937_64& random) {
       hll::Sketch sketch;
       sketch.Raise(hll::Hash(std::to_string(random())), /*sparse_max_bytes=*/3000);
       words.push_back(hll::Encode(sketch));
+    } else if (word == "R") {
+      rows::Visit{hll::Hash(std::to_string(random())), {{"page", "/"}}}.AppendTo(
+          words.emplace_back());
+    } else if (word == "D") {
+      series::Dump dump{.span = series::ParseSpan("2027-01-15")};
+      dump.keys.push_back({.value = keyspace::Value(hll::Sketch())});
+      words.push_back(dump.Encode());
     } else if (word == "P") {
       words.push_back(rdb::EncodeDump("restored", false));
     } else if (word.size() == 1) {

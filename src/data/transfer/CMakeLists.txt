@@ -1,0 +1,3 @@
+footfall_library(transfer
+  SOURCES dump.cc dumping.cc importing.cc restoring.cc
+  PUBLIC footfall::series)

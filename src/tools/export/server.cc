@@ -1,0 +1,96 @@
+#include "tools/export/server.h"
+
+#include <map>
+#include <optional>
+#include <utility>
+
+namespace footfall::exporter {
+namespace {
+
+using importer::Client;
+using importer::Endpoint;
+
+absl::Status ScanSeries(Client& client, const std::string& glob, SeriesNames& names) {
+  std::string cursor = "0";
+  do {
+    const auto reply = Ask(client, {"UV.SERIES", cursor, "MATCH", glob, "COUNT", "1000"});
+    if (!reply.ok()) return reply.status();
+    if (reply->elements.size() != 2) return UnexpectedReply(client, "UV.SERIES");
+    cursor = reply->elements[0].text;
+    for (const remote::Reply& name : reply->elements[1].elements) names.insert(name.text);
+  } while (cursor != "0");
+  return absl::OkStatus();
+}
+
+absl::Status ScanCluster(Client& client, const std::string& glob, SeriesNames& names) {
+  const auto slots = Ask(client, {"CLUSTER", "SLOTS"});
+  if (!slots.ok()) return slots.status();
+  std::map<std::string, Endpoint> primaries;
+  // Each is the first slot, the last, and then the primary's host and port.
+  for (const remote::Reply& range : slots->elements) {
+    Endpoint primary = client.endpoint();
+    if (range.elements.size() < 3 || range.elements[2].elements.size() < 2 ||
+        !primary.SetPort(range.elements[2].elements[1].text).ok())
+      return UnexpectedReply(client, "CLUSTER SLOTS");
+    if (const std::string& host = range.elements[2].elements[0].text; !host.empty())
+      primary.host = host;
+    primaries.emplace(primary.Name(), primary);
+  }
+  for (const auto& [address, primary] : primaries) {
+    Client other(primary);
+    FOOTFALL_RETURN_IF_ERROR(ScanSeries(other, glob, names));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<remote::Reply> Ask(Client& client, const remote::Words& command) {
+  absl::StatusOr<remote::Reply> reply = client.Call(command);
+  if (!reply.ok() || !reply->is_error) return reply;
+  return Error("{} refused {}: {}", client.endpoint().Name(), command.front(), reply->text);
+}
+
+absl::Status UnexpectedReply(const Client& client, std::string_view command) {
+  return Error("{}: the reply to {} is not one that Footfall gives", client.endpoint().Name(),
+               command);
+}
+
+std::span<const remote::Reply> ListIn(const remote::Reply& map, std::string_view name) {
+  for (std::size_t i = 0; i + 1 < map.elements.size(); i += 2) {
+    if (map.elements[i].text == name) return map.elements[i + 1].elements;
+  }
+  return {};
+}
+
+absl::StatusOr<SeriesNames> FindSeries(Client& client, const std::string& glob) {
+  // A plain name needs no scan, and may be of a series whose days have all expired.
+  if (glob.find_first_of("*?[\\") == std::string::npos) {
+    const auto report = Ask(client, {"UV.REPORT", glob, "today"});
+    if (!report.ok()) return report.status();
+    return ListIn(*report, "unknown-series").empty() ? SeriesNames{glob} : SeriesNames{};
+  }
+  const auto hello = Ask(client, {"HELLO", "2"});
+  if (!hello.ok()) return hello.status();
+  SeriesNames names;
+  FOOTFALL_RETURN_IF_ERROR(hello->Field("mode") == "cluster" ? ScanCluster(client, glob, names)
+                                                             : ScanSeries(client, glob, names));
+  return names;
+}
+
+absl::StatusOr<series::Period> FixPeriod(Client& client, std::string_view name,
+                                         std::string_view period, calendar::Day& today) {
+  const auto info = Ask(client, {"UV.INFO", name});
+  if (!info.ok()) return info.status();
+  const auto day = calendar::ParseLabel(info->Field("today"), calendar::Unit::kDay);
+  if (!day) return UnexpectedReply(client, "UV.INFO");
+  today = *day;
+  return series::Period::Parse(period, today);
+}
+
+std::string Spelled(const series::Period& period) {
+  if (period.is_all_time()) return "all";
+  return (period.is_from_start ? "all" : Label(period.days.first)) + ".." + Label(period.days.last);
+}
+
+}  // namespace footfall::exporter

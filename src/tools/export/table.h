@@ -1,0 +1,32 @@
+// The rows of an export of counts, as CSV or as JSON lines.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace footfall::exporter {
+
+enum class Format { kCsv, kJsonLines };
+
+struct Row {
+  std::string_view series;
+  std::string_view period;
+  std::optional<std::string_view> value;  // Empty for a step that has no values.
+  std::optional<std::int64_t> visitors;   // Not negative.
+  std::optional<std::int64_t> views;
+  std::string_view status;
+};
+
+// Each line has its line end.
+struct Table {
+  std::string Header() const;
+  // It adds the bounds, of which the upper is known only if the status is `ok`.
+  std::string Line(const Row& row) const;
+
+  Format format;
+  bool has_values;
+};
+
+}  // namespace footfall::exporter
