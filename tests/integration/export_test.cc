@@ -99,6 +99,7 @@ TEST_F(ExportTest, SaysWhatIsWrong) {
 TEST_F(ExportTest, SketchesOfAnySizeAndNameComeBackOnceHoweverOftenTheyAreImported) {
   const std::string name = "uv:\xff";
   std::vector<Words> visits;
+  visits.reserve(1500);
   for (int i = 0; i < 1500; ++i) {
     visits.push_back(
         {"UV.VISIT", name, "2024-03-01", std::to_string(i), "page", fmt::format("{:x<1000}", i)});

@@ -16,8 +16,8 @@ constexpr std::size_t kItemsPerLock = 2048;
 std::uint64_t CountSketches(const RunMap& keys, int first, int last) {
   std::uint64_t count = 0;
   keys.ForEach(first, last, [&](RunMap::Run run) {
-    count +=
-        (run.last - run.first + 1) * std::popcount<unsigned>(run.value & keyspace::kSketchBits);
+    count += std::int64_t{run.last - run.first + 1} *
+             std::popcount<unsigned>(run.value & keyspace::kSketchBits);
   });
   return count;
 }

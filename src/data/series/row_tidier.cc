@@ -68,8 +68,10 @@ void RowTidier::LookAtSome(keyspace::Partition& partition, int shard, std::int64
   const auto look_at = [&](keyspace::Entry& entry) {
     ++work;
     if (entry.value().rows() == nullptr) return;
-    if (!keyspace_.is_read_only() && !HasItsSketch(stored, entry.name()))
-      return orphans.push_back(std::string(entry.name()));
+    if (!keyspace_.is_read_only() && !HasItsSketch(stored, entry.name())) {
+      orphans.emplace_back(entry.name());
+      return;
+    }
     reserved.RepackRows(entry, [&](rows::Table& table) {
       const std::size_t visit_bytes = table.contents().visits.size();
       std::vector<rows::SegmentBytes> segments = table.Tidy(steady_ms);

@@ -76,7 +76,8 @@ absl::Status UnexpectedWord(resp::Arguments rest, ReadOptions::Allowed allowed) 
 
 }  // namespace
 
-KeySpec FindSeriesBeforePeriod(KeySpec spec, resp::Arguments args) {
+KeySpec FindSeriesBeforePeriod(KeySpec without_options, resp::Arguments args) {
+  KeySpec spec = without_options;
   const int size = static_cast<int>(args.size());
   const int words_after_series = -spec.last - 1;
   spec.last = size - 1 - words_after_series;
@@ -94,7 +95,8 @@ KeySpec FindSeriesBeforePeriod(KeySpec spec, resp::Arguments args) {
   return spec;
 }
 
-KeySpec FindTwoSides(KeySpec spec, resp::Arguments args) {
+KeySpec FindTwoSides(KeySpec without_options, resp::Arguments args) {
+  KeySpec spec = without_options;
   while (spec.last + kWordsInFilter + 1 < args.size() && StartsFilter(args[spec.last]))
     spec.last += kWordsInFilter;
   spec.step = spec.last - spec.first;

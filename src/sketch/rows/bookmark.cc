@@ -73,8 +73,8 @@ void Bookmarks::Add(const Bookmark::Id& id, const Stored& stored) {
 std::vector<Bookmark> Bookmarks::List() const {
   std::vector<Bookmark> list;
   const std::string bytes = Encode();
-  for (std::string_view rest = bytes; std::optional<Bookmark> each = Bookmark::Take(rest);)
-    list.push_back(*std::move(each));
+  for (std::string_view rest = bytes; const auto each = Bookmark::Take(rest);)
+    list.push_back(*each);
   return list;
 }
 

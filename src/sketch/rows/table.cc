@@ -132,7 +132,7 @@ std::string_view Table::Add(Visit& visit, Limits limits) {
   const std::size_t start = contents_.visits.size();
   visit.AppendTo(contents_.visits);
   CountVisit(visit);
-  return std::string_view(contents_.visits).substr(start);
+  return std::string_view{contents_.visits}.substr(start);
 }
 
 std::string_view Table::NoteVisitorsInNoRow() {

@@ -62,8 +62,7 @@ absl::StatusOr<Destination::Imported> Destination::AskAbout(calendar::Day day) {
   imported.views = ParseInteger(reply->Field("views")).value_or(0);
   imported.has_visitors = reply->Field("has-visitors") == "1";
   std::string_view bytes = reply->Field("bookmarks");
-  while (std::optional<rows::Bookmark> each = rows::Bookmark::Take(bytes))
-    imported.bookmarks.push_back(*std::move(each));
+  while (const auto each = rows::Bookmark::Take(bytes)) imported.bookmarks.push_back(*each);
   if (!bytes.empty())
     return Error("{} has bookmarks that this version cannot read", client_.endpoint().Name());
   return imported;

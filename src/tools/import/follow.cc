@@ -135,7 +135,7 @@ class Follower {
     done_.push_back(file);
     NewLines::File lines(lines_);
     const std::string path = file.path;
-    const absl::Status status = ForEachInput(
+    absl::Status status = ForEachInput(
         {&path, 1}, nullptr, [&](const std::string& name, std::unique_ptr<io::Source> bytes) {
           return scanner_.Scan(name, std::move(bytes), lines);
         });
@@ -193,7 +193,7 @@ absl::Status FollowUntilTrouble(const Options& options, Notes& notes, std::ostre
 absl::Status Follow(const Options& options, std::ostream& out) {
   for (const std::string& log : options.files) {
     // In the middle of a rotation, only the rotated file exists.
-    const absl::Status opened = Tail::Open(log).status();
+    absl::Status opened = Tail::Open(log).status();
     if (!opened.ok() && (!absl::IsNotFound(opened) || ListLogFiles(log).empty())) return opened;
     if (std::error_code ignored; opened.ok() && !std::filesystem::is_regular_file(log, ignored) &&
                                  std::filesystem::exists(log, ignored)) {

@@ -141,6 +141,7 @@ TEST_F(BreakdownTest, AFloodOfRandomValuesStopsGrowing) {
   std::mt19937_64 random(1);
   const auto flood = [&] {
     std::vector<Words> visits;
+    visits.reserve(20'000);
     for (int i = 0; i < 20'000 / kThinning; ++i) {
       visits.push_back(Split(
           fmt::format("UV.VISIT uv * bot a {} b {} c {}", random(), random() % 99, random() % 99)));

@@ -47,7 +47,8 @@ class SeriesDumpTest : public StandbyTest {
       PassDays(1);
       for (auto visits = random() % 4; visits > 0; --visits)
         Run(fmt::format("UV.VISIT uv * v{} page /{}", random() % 50, random() % 3));
-      const std::int64_t earlier = clock_.NowMillis() / 1000 - 86'400 * (random() % 40);
+      const std::int64_t earlier =
+          clock_.NowMillis() / 1000 - 86'400 * static_cast<std::int64_t>(random() % 40);
       const calendar::Day past = calendar::Zone().DayAt(earlier * 1000);
       const std::string rare[] = {
           fmt::format("UV.VISIT uv {} late page /late", earlier),

@@ -178,7 +178,7 @@ TEST(W3cTest, DatesTimesOfDayFromTheDirective) {
 TEST(JsonLinesTest, ReadsPastTheFaultsOfATemplate) {
   for (const std::string fault :
        {R"("\x22\xE4")", "\"\xd6\xd0\"", "", "-", "0.1, 0.2", "007", R"("a "b" c")", "[]", "{}"}) {
-    EXPECT_EQ(Visitors(R"({"x":)" + fault + R"(,"day":20261107,"ip":"a","y":)" + fault + "}"),
+    EXPECT_EQ(Visitors(fmt::format(R"({{"x":{0},"day":20261107,"ip":"a","y":{0}}})", fault)),
               OnTheSeventh({"a"}))
         << fault;
   }
