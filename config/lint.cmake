@@ -32,11 +32,13 @@ footfall_lint_unit(src_peers src/server/acl src/server/sessions src/server/remot
 footfall_lint_unit(src_commands src/server/dispatch src/server/commands)
 footfall_lint_unit(src_network src/server/net src/server/http src/server)
 footfall_lint_unit(src_config src/server/config src/tools/check src/tools)
-footfall_lint_unit(src_importer src/tools/logs src/tools/client src/tools/export src/tools/import)
+footfall_lint_unit(src_importer src/tools/logs src/tools/client src/tools/export src/tools/import
+  src/tools/demo)
 
 footfall_lint_unit(tests_formats tests/unit/base tests/unit/base/io tests/unit/sketch/hll
   tests/unit/sketch/rows tests/unit/sketch/library tests/unit/formats/resp tests/unit/formats/rdb
-  tests/unit/formats/aof tests/unit/tools/check tests/unit/tools/logs tests/unit/tools/import)
+  tests/unit/formats/aof tests/unit/tools/check tests/unit/tools/logs tests/unit/tools/import
+  tests/unit/tools/demo)
 footfall_lint_unit(tests_data tests/support tests/unit/data/calendar tests/unit/data/keyspace
   tests/unit/data/series tests/unit/data/persistence tests/unit/data/persistence/aof)
 footfall_lint_unit(tests_server tests/unit/server/config tests/unit/server/acl

@@ -9,6 +9,7 @@
 #include "server/config/command_line.h"
 #include "server/server.h"
 #include "tools/check_command.h"
+#include "tools/demo_command.h"
 #include "tools/export_command.h"
 #include "tools/import/import.h"
 #include "tools/import_command.h"
@@ -26,6 +27,9 @@ absl::Status Main(std::span<const char* const> argv) {
   }
   if (argv.size() > 1 && std::string_view(argv[1]) == "export") {
     return cli::RunExportCommand(argv.subspan(1), std::cout, std::cerr);
+  }
+  if (argv.size() > 1 && std::string_view(argv[1]) == "demo") {
+    return cli::RunDemoCommand(argv[0], argv.subspan(1), std::cout);
   }
 
   const absl::StatusOr<config::Invocation> invocation = config::ParseCommandLine(argv, Version());

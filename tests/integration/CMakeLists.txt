@@ -8,6 +8,7 @@ footfall_test(integration CONCURRENT
   SOURCES
     clients_test.cc
     concurrency_test.cc
+    demo_test.cc
     differential_test.cc
     export_test.cc
     harness_test.cc
@@ -21,4 +22,4 @@ footfall_test(integration CONCURRENT
     snapshot_exchange_test.cc
     startup_test.cc
     tls_test.cc
-  LINK footfall::export_tool test_comparison)
+  LINK footfall::demo footfall::export_tool test_comparison)

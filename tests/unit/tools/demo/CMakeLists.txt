@@ -1,0 +1,1 @@
+footfall_test(demo SOURCES traffic_test.cc LINK footfall::demo)
