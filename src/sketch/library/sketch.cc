@@ -1,18 +1,13 @@
 #include "footfall/sketch.h"
 
-#include <cstddef>
 #include <utility>
 
 #include "sketch/hll/redis_bytes.h"
 #include "sketch/hll/register.h"
 #include "sketch/hll/sketch.h"
+#include "sketch/library/sparse_limit.h"
 
 namespace footfall {
-namespace {
-
-constexpr std::size_t kSparseMaxBytes = 3000;  // Redis's default.
-
-}  // namespace
 
 struct Sketch::Impl {
   hll::Sketch sketch;
@@ -44,13 +39,13 @@ std::string Sketch::ToRedisBytes() const {
 }
 
 bool Sketch::Add(std::string_view element) {
-  return Open().sketch.Raise(hll::Hash(element), kSparseMaxBytes);
+  return Open().sketch.Raise(hll::Hash(element), hll::kDefaultSparseMaxBytes);
 }
 
 void Sketch::Merge(const Sketch& other) {
   const hll::Sketch empty;
   const hll::Sketch* source = other.impl_ ? &other.impl_->sketch : &empty;
-  Open().sketch.Merge({&source, 1}, kSparseMaxBytes);
+  Open().sketch.Merge({&source, 1}, hll::kDefaultSparseMaxBytes);
 }
 
 std::uint64_t Sketch::Count() const { return impl_ ? impl_->sketch.registers().Estimate() : 0; }

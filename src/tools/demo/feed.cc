@@ -20,11 +20,12 @@ absl::Status AddViews(std::span<const PageView> views, calendar::Day day, std::i
     const std::string visitor = std::to_string(view.person);
     const std::string_view labels[] = {"page",    view.page,    "source", view.source,
                                        "country", view.country, "device", view.device};
-    FOOTFALL_RETURN_IF_ERROR(batch.Add({.day = day,
-                                        .time_ms = midnight_ms + view.second * kSecondMs,
-                                        .counts = true,
-                                        .visitor = visitor,
-                                        .labels = labels}));
+    const importer::Entry entry = {.day = day,
+                                   .time_ms = midnight_ms + view.second * kSecondMs,
+                                   .counts = true,
+                                   .visitor = visitor,
+                                   .labels = labels};
+    FOOTFALL_RETURN_IF_ERROR(batch.Add(entry, importer::Visitor(visitor)));
   }
   batch.Compact();
   return absl::OkStatus();

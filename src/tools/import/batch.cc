@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "data/calendar/terms.h"
 #include "sketch/hll/redis_bytes.h"
+#include "sketch/library/sparse_limit.h"
 
 namespace footfall::importer {
 namespace {
@@ -10,17 +11,16 @@ namespace {
 // The server cuts the rows down to its policy's limits. If the importer did, a value could lose
 // visits here that has others there, and would look whole.
 constexpr rows::Limits kImportersLimits = {SIZE_MAX, calendar::kHighestRowLimit};
-constexpr std::size_t kSparseBytes = 3000;  // The server's default, so small sketches stay small.
 
 }  // namespace
 
 void Batch::Total::Add(hll::Register visitor) {
-  visitors.Raise(visitor, kSparseBytes);
+  visitors.Raise(visitor, hll::kDefaultSparseMaxBytes);
   ++lines;
 }
 
 void Batch::Total::Add(const Total& other) {
-  visitors.Merge({{&other.visitors}}, kSparseBytes);
+  visitors.Merge({{&other.visitors}}, hll::kDefaultSparseMaxBytes);
   lines += other.lines;
 }
 
@@ -49,10 +49,10 @@ Batch::Batch(const Options& options, const calendar::Policy& policy)
   }
 }
 
-absl::Status Batch::Add(const Entry& entry) {
+absl::Status Batch::Add(const Entry& entry, const Visitor& visitor) {
   constexpr std::int64_t kLinesBetweenMerges = 1 << 16;
   rows::Visit visit;
-  visit.visitor = hll::Hash(entry.visitor);
+  visit.visitor = visitor.ToRegister();
   total_.Add(visit.visitor);
   if (options_.sends_only_totals() || options_.dry_run) return absl::OkStatus();
 

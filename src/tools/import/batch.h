@@ -10,6 +10,7 @@
 #include "sketch/hll/sketch.h"
 #include "sketch/rows/table.h"
 #include "tools/import/options.h"
+#include "tools/import/visitor.h"
 #include "tools/logs/entry.h"
 
 namespace footfall::importer {
@@ -20,8 +21,8 @@ class Batch {
   // It refers to the options and the policy.
   Batch(const Options& options, const calendar::Policy& policy);
 
-  // The entry must count.
-  absl::Status Add(const Entry& entry);
+  // The entry must count, and the visitor is its own.
+  absl::Status Add(const Entry& entry, const Visitor& visitor);
   void Add(const Batch& other);
   void AddBookmark(const rows::Bookmark& bookmark) { rows_.AddBookmark(bookmark); }
   // For when its lines pause.

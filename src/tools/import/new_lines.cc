@@ -101,8 +101,9 @@ absl::Status NewLines::File::Add(const Entry& entry) {
 
   if (entry.counts) {
     ++run.counted;
-    if (all_.tally_ != nullptr) all_.tally_->Add(entry.day, entry.visitor);
-    FOOTFALL_RETURN_IF_ERROR(run.batch->Add(entry));
+    const Visitor visitor(entry.visitor);
+    if (all_.tally_ != nullptr) all_.tally_->Add(entry.day, visitor);
+    FOOTFALL_RETURN_IF_ERROR(run.batch->Add(entry, visitor));
     run.is_timed &= entry.time_ms.has_value();
     if (const auto sampled = static_cast<std::uint32_t>(line); entry.has_line_ending) {
       AddToSample(run.sample, sampled);

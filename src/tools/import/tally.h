@@ -5,12 +5,12 @@
 #include <cstdint>
 #include <map>
 #include <string>
-#include <string_view>
 #include <unordered_set>
 
 #include "base/keyed_hash.h"
 #include "data/calendar/day.h"
 #include "sketch/hll/sketch.h"
+#include "tools/import/visitor.h"
 
 namespace footfall::importer {
 
@@ -27,7 +27,7 @@ class Tally {
   Tally(const Tally&) = delete;
   Tally& operator=(const Tally&) = delete;
 
-  void Add(calendar::Day day, std::string_view visitor);
+  void Add(calendar::Day day, const Visitor& visitor);
 
   const std::map<calendar::Day, DayCount>& days() const { return days_; }
   bool exact() const { return exact_; }

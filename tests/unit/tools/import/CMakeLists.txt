@@ -1,1 +1,1 @@
-footfall_test(import SOURCES connection_test.cc LINK footfall::import)
+footfall_test(import SOURCES connection_test.cc visitor_test.cc LINK footfall::import)
