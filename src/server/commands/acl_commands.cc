@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "server/acl/password.h"
 #include "server/acl/users.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/permissions.h"

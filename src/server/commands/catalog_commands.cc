@@ -5,7 +5,7 @@
 
 #include "base/glob.h"
 #include "base/text.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/descriptions.h"
 #include "server/commands/families.h"
 #include "server/dispatch/command_table.h"

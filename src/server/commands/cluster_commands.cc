@@ -8,7 +8,7 @@
 #include "base/numbers.h"
 #include "formats/resp/info_fields.h"
 #include "server/cluster/topology.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/dispatch/routing.h"
 #include "server/replication/replication.h"

@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "data/persistence/persistence.h"
 #include "server/acl/users.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
 #include "server/config/config_file.h"

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "base/version.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/dispatch/permissions.h"
 #include "server/dispatch/transaction.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/resp/writer.h"
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 

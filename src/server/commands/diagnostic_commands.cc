@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/numbers.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/info_command.h"
 #include "server/dispatch/permissions.h"

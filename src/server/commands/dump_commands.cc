@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "formats/rdb/dump.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/effects.h"
 #include "server/commands/families.h"
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 

@@ -1,7 +1,7 @@
 #include <optional>
 
 #include "base/text.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/failover/coordinator.h"
 

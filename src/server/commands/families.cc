@@ -1,5 +1,7 @@
 #include "server/commands/families.h"
 
+#include "server/commands/series/families.h"
+
 namespace footfall::commands {
 
 std::vector<Family> AllFamilies() {

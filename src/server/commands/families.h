@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 
@@ -11,12 +11,6 @@ namespace footfall::commands {
 std::vector<Family> AllFamilies();
 
 Family HllCommands();
-Family SeriesWriteCommands();
-Family SeriesImportCommands();
-Family SeriesReadCommands();
-Family SeriesBreakdownCommands();
-Family SeriesCatalogueCommands();
-Family SeriesDumpCommands();
 Family StringCommands();
 Family CounterCommands();
 Family KeyCommands();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 

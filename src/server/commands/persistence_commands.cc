@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "data/persistence/persistence.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
 

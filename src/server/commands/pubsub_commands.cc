@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/glob.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
 #include "server/failover/coordinator.h"

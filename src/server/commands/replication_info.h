@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/resp/info_fields.h"
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <utility>
 
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 

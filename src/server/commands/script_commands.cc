@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "data/persistence/persistence.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/dispatch/invoke.h"
 #include "server/dispatch/memory_limit.h"

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "base/text.h"
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
 #include "server/dispatch/busy_scripts.h"

@@ -8,7 +8,7 @@
 
 #include "data/series/failure.h"
 #include "data/series/series.h"
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 

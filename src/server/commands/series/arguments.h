@@ -11,8 +11,8 @@
 #include "data/series/query.h"
 #include "data/series/series.h"
 #include "data/series/writer.h"
-#include "server/commands/handler.h"
-#include "server/commands/series_words.h"
+#include "server/commands/common/handler.h"
+#include "server/commands/series/words.h"
 
 namespace footfall::commands {
 

@@ -10,10 +10,10 @@
 #include "base/text.h"
 #include "data/series/catalogue.h"
 #include "data/series/coverage.h"
-#include "server/commands/arguments.h"
-#include "server/commands/families.h"
-#include "server/commands/series_arguments.h"
-#include "server/commands/series_replies.h"
+#include "server/commands/common/arguments.h"
+#include "server/commands/series/arguments.h"
+#include "server/commands/series/families.h"
+#include "server/commands/series/replies.h"
 
 namespace footfall::commands {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 #include "server/dispatch/errors.h"
 
 namespace footfall::commands {

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "data/calendar/period.h"
-#include "server/commands/families.h"
-#include "server/commands/series_access.h"
-#include "server/commands/series_arguments.h"
-#include "server/commands/series_reading.h"
-#include "server/commands/series_replies.h"
+#include "server/commands/series/access.h"
+#include "server/commands/series/arguments.h"
+#include "server/commands/series/families.h"
+#include "server/commands/series/reading.h"
+#include "server/commands/series/replies.h"
 #include "sketch/hll/bounds.h"
 #include "sketch/hll/overlap.h"
 #include "sketch/hll/redis_bytes.h"

@@ -7,10 +7,10 @@
 #include "data/series/stored_intervals.h"
 #include "data/series/stored_rows.h"
 #include "data/series/writer.h"
-#include "server/commands/arguments.h"
-#include "server/commands/families.h"
-#include "server/commands/series_access.h"
-#include "server/commands/series_arguments.h"
+#include "server/commands/common/arguments.h"
+#include "server/commands/series/access.h"
+#include "server/commands/series/arguments.h"
+#include "server/commands/series/families.h"
 
 namespace footfall::commands {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "data/reports/reader.h"
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 
 namespace footfall::commands {
 

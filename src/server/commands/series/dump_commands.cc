@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "data/transfer/dumping.h"
 #include "data/transfer/restoring.h"
-#include "server/commands/families.h"
-#include "server/commands/series_access.h"
-#include "server/commands/series_arguments.h"
-#include "server/commands/series_reading.h"
+#include "server/commands/series/access.h"
+#include "server/commands/series/arguments.h"
+#include "server/commands/series/families.h"
+#include "server/commands/series/reading.h"
 #include "server/dispatch/permissions.h"
 
 namespace footfall::commands {

@@ -1,4 +1,4 @@
-#include "server/commands/series_words.h"
+#include "server/commands/series/words.h"
 
 #include <algorithm>
 #include <string>

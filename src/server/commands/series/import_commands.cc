@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "data/calendar/terms.h"
 #include "data/transfer/importing.h"
-#include "server/commands/arguments.h"
-#include "server/commands/families.h"
-#include "server/commands/series_access.h"
-#include "server/commands/series_arguments.h"
+#include "server/commands/common/arguments.h"
+#include "server/commands/series/access.h"
+#include "server/commands/series/arguments.h"
+#include "server/commands/series/families.h"
 #include "sketch/hll/kernels.h"
 
 namespace footfall::commands {

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/status.h"
-#include "server/commands/handler.h"
+#include "server/commands/common/handler.h"
 #include "sketch/rows/ranking.h"
 #include "sketch/rows/selection.h"
 

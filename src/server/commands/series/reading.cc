@@ -1,11 +1,11 @@
-#include "server/commands/series_reading.h"
+#include "server/commands/series/reading.h"
 
 #include <algorithm>
 #include <string>
 #include <vector>
 
-#include "server/commands/series_access.h"
-#include "server/commands/series_arguments.h"
+#include "server/commands/series/access.h"
+#include "server/commands/series/arguments.h"
 #include "server/dispatch/busy_scripts.h"
 
 namespace footfall::commands {

@@ -1,4 +1,4 @@
-#include "server/commands/arguments.h"
+#include "server/commands/common/arguments.h"
 
 #include <algorithm>
 #include <utility>

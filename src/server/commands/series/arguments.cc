@@ -1,4 +1,4 @@
-#include "server/commands/series_arguments.h"
+#include "server/commands/series/arguments.h"
 
 #include <string>
 #include <utility>
@@ -6,8 +6,8 @@
 #include "base/text.h"
 #include "data/calendar/event_time.h"
 #include "data/keyspace/slot.h"
-#include "server/commands/arguments.h"
-#include "server/commands/series_access.h"
+#include "server/commands/common/arguments.h"
+#include "server/commands/series/access.h"
 #include "server/dispatch/errors.h"
 #include "server/dispatch/permissions.h"
 #include "sketch/hll/redis_bytes.h"

@@ -9,10 +9,10 @@
 #include "data/calendar/period.h"
 #include "data/reports/trend.h"
 #include "data/reports/window.h"
-#include "server/commands/arguments.h"
-#include "server/commands/series_arguments.h"
-#include "server/commands/series_reading.h"
-#include "server/commands/series_replies.h"
+#include "server/commands/common/arguments.h"
+#include "server/commands/series/arguments.h"
+#include "server/commands/series/reading.h"
+#include "server/commands/series/replies.h"
 
 namespace footfall::commands {
 namespace {

@@ -1,10 +1,10 @@
-#include "server/commands/series_access.h"
+#include "server/commands/series/access.h"
 
 #include <algorithm>
 #include <cstdint>
 
 #include "data/calendar/event_time.h"
-#include "server/commands/series_arguments.h"
+#include "server/commands/series/arguments.h"
 
 namespace footfall::commands {
 namespace {
