@@ -68,6 +68,56 @@ TEST_F(HttpTest, CountsAreThoseOfTheCommands) {
   EXPECT_THAT(Get("/api/policy?series=uv").body, StartsWith(R"({"match":"uv*",)"));
 }
 
+TEST_F(HttpTest, FiltersReachEveryCommandThatTakesThem) {
+  Start();
+  Run("UV.VISIT uv 2026-11-06 ann page /a/1 utm.source mail");
+  Run("UV.VISIT uv 2026-11-06 bob page /a/2 utm.source search");
+  Run("UV.VISIT uv 2026-11-06 cyd page /b utm.source mail");
+  const std::string query = "?series=uv&period=2026-11-06&where.utm.source=mail";
+  EXPECT_THAT(Get("/api/report" + query).body, StartsWith(R"({"visitors":2,)"));
+  EXPECT_THAT(Get("/api/report" + query + "&like.page=/a/*").body, StartsWith(R"({"visitors":1,)"));
+  EXPECT_THAT(Get("/api/trend" + query + "&where.utm.source=search").body,
+              HasSubstr(R"("visitors":3,)"));
+  EXPECT_THAT(Get("/api/trend.csv" + query).body, EndsWith(",false,2,2,2,2,ok\r\n"));
+  EXPECT_THAT(Get("/api/overlap" + query + "&period-b=2026-11").body,
+              AllOf(StartsWith(R"({"both":2,)"), HasSubstr(R"("only-b":0)")));
+  EXPECT_THAT(Get("/api/breakdown" + query + "&dimension=page").body,
+              AllOf(HasSubstr("/a/1"), Not(HasSubstr("/a/2"))));
+}
+
+TEST_F(HttpTest, ABreakdownHasTheCommandsRowsWithTheirBytes) {
+  Start();
+  for (int view = 0; view < 3; ++view) Run(R"(UV.VISIT uv 2026-11-06 ann page "/\xff")");
+  Run("UV.VISIT uv 2026-11-06 ann page /");
+  Run("UV.VISIT uv 2026-11-06 bob page /");
+  const std::string query = "?series=uv&period=2026-11";
+  EXPECT_EQ(Get("/api/dimensions" + query).body,
+            R"({"dimensions":[{"name":"page","id":"page","values":2}]})"
+            "\n");
+  EXPECT_THAT(Get("/api/breakdown" + query + "&dimension=page").body,
+              StartsWith(R"({"rows":[{"name":"/","id":"%2F","visitors":2,"views":2,)"));
+  EXPECT_EQ(Get("/api/breakdown" + query + "&dimension=page&order=views&limit=1").body,
+            R"({"rows":[{"name":"/�","id":"%2F%FF","visitors":1,"views":3,"status":"ok"}]})"
+            "\n");
+  EXPECT_EQ(Get("/api/breakdown" + query).status, 400);
+  EXPECT_EQ(Get("/api/breakdown" + query + "&dimension=page&limit=many").status, 400);
+}
+
+TEST_F(HttpTest, TheStatusTellsAnyUserWhatIsWrong) {
+  Start("--user 'ann on >pw'");
+  const std::string login = "Host: localhost\r\nAuthorization: Basic YW5uOnB3\r\n";
+  EXPECT_THAT(Get("/api/status", login).body,
+              AllOf(StartsWith(R"({"problem":null,"replica":false,"link-down":false,)"),
+                    EndsWith("\"user\":\"ann\",\"needs-password\":true}\n")));
+  EXPECT_EQ(Get("/api/files", login).status, 403);
+  Run("SET a b");
+  Run("CONFIG SET maxmemory 1");
+  EXPECT_THAT(Get("/api/status", login).body, StartsWith(R"({"problem":"OOM )"));
+  const ReservedPort nowhere;
+  Run(fmt::format("REPLICAOF 127.0.0.1 {}", nowhere.number()));
+  EXPECT_THAT(Get("/api/status", login).body, HasSubstr(R"("replica":true,"link-down":true,)"));
+}
+
 TEST_F(HttpTest, AnErrorHasItsStatusAndTheCommandsWords) {
   Start("--series 'short keep-days 1'");
   Run("SET text:20261107 x");
@@ -89,6 +139,8 @@ TEST_F(HttpTest, AnyNameStaysText) {
   EXPECT_THAT(Get("/api/series").body, HasSubstr(R"("name":"=1+\"a\\\n�","id":")" + id));
   EXPECT_THAT(Get("/api/trend.csv?series=" + id).headers,
               HasSubstr(R"(filename="visitors-1-a.csv")"));
+  EXPECT_THAT(Get("/api/trend.csv?series=uv:%E9%A6%96&period=2026-11").headers,
+              HasSubstr("filename*=UTF-8''uv-%E9%A6%96%202026-11.csv"));
   EXPECT_THAT(Get("/metrics?series=" + id).body,
               HasSubstr(R"(footfall_visitors{db="0",series="=1+\"a\\\n�",period=)"));
 }

@@ -5,7 +5,8 @@
 namespace footfall::test {
 namespace {
 
-constexpr const char* kGuardedPaths[] = {"/", "/main.js", "/api/series", "/api/server", "/metrics"};
+constexpr const char* kGuardedPaths[] = {"/",           "/main.js",    "/api/series",
+                                         "/api/status", "/api/server", "/metrics"};
 
 std::string As(const std::string& credentials, std::string_view host = "localhost") {
   return fmt::format("Host: {}\r\nAuthorization: Basic {}\r\n", host,
@@ -31,14 +32,17 @@ TEST_F(HttpTest, AUsersCommandsAndKeyPatternsApply) {
   Start("--user 'ann on >pw +@hyperloglog +scan %R~uv:ours:*'");
   Run("UV.ADD uv:ours 2026-11-07 a");
   Run("UV.ADD uv:theirs 2026-11-07 a");
-  for (const char* path : {"/api/series", "/api/slots"}) {
+  for (const char* path :
+       {"/api/series", "/api/ranking?period=2026-11", "/api/ranking?search=uv", "/api/slots"}) {
     EXPECT_THAT(
         Get(path, As("ann:pw")).body,
         testing::AllOf(testing::HasSubstr("uv:ours"), testing::Not(testing::HasSubstr("theirs"))));
   }
   EXPECT_EQ(Get("/api/report?series=uv:ours", As("ann:pw")).status, 200);
-  for (const char* path : {"/api/report?series=uv:theirs", "/api/trend.csv?series=uv:theirs",
-                           "/api/server", "/metrics", "/api/series?db=1"}) {
+  for (const char* path :
+       {"/api/report?series=uv:theirs", "/api/trend.csv?series=uv:theirs",
+        "/api/dimensions?series=uv:theirs", "/api/breakdown?series=uv:theirs&dimension=page",
+        "/api/server", "/metrics", "/api/series?db=1"}) {
     EXPECT_EQ(Get(path, As("ann:pw")).status, 403) << path;
   }
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "server/dispatch/command_table.h"
+#include "server/replication/replication.h"
 
 namespace footfall::http {
 
@@ -54,6 +55,8 @@ absl::Status LocalClient::Scan(std::vector<std::string_view> command,
   } while (cursor != "0");
   return absl::OkStatus();
 }
+
+const replication::Role& LocalClient::role() const { return services_.replication.role(); }
 
 absl::StatusOr<Json> LocalClient::TakeReply() {
   std::string_view bytes = session_.reply.buffer().view();

@@ -13,6 +13,7 @@
 #include "server/dispatch/dispatcher.h"
 #include "server/http/json.h"
 #include "server/http/message.h"
+#include "server/replication/role.h"
 #include "server/sessions/session.h"
 
 namespace footfall::http {
@@ -34,6 +35,7 @@ class LocalClient {
                     absl::FunctionRef<void(const std::string&)> visit);
 
   bool is_server_loading() const { return services_.loading; }
+  const replication::Role& role() const;
   bool is_logged_in() const { return session_.authenticated; }
   const acl::User& user() const { return *session_.user; }
   const config::Settings& settings() const { return dispatcher_.settings(); }

@@ -10,13 +10,18 @@ namespace footfall::http {
 using Outcome = absl::StatusOr<Response>;
 
 Outcome ListSeries(LocalClient& client, const Request& request);
+Outcome RankSeries(LocalClient& client, const Request& request);
 
 Outcome GetPolicy(LocalClient& client, const Request& request);
 Outcome GetReport(LocalClient& client, const Request& request);
 Outcome GetTrend(LocalClient& client, const Request& request);
 Outcome GetTrendAsCsv(LocalClient& client, const Request& request);
 Outcome GetOverlap(LocalClient& client, const Request& request);
+Outcome GetDimensions(LocalClient& client, const Request& request);
+Outcome GetBreakdown(LocalClient& client, const Request& request);
 
+Outcome GetStatus(LocalClient& client, const Request& request);
+Outcome GetFiles(LocalClient& client, const Request& request);
 Outcome GetServer(LocalClient& client, const Request& request);
 Outcome GetSlots(LocalClient& client, const Request& request);
 

@@ -3,28 +3,17 @@
 #include <vector>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "data/calendar/period.h"
 #include "data/series/query.h"
+#include "server/http/question.h"
 #include "server/http/routes.h"
 #include "sketch/hll/bounds.h"
 
 namespace footfall::http {
 namespace {
-
-std::string_view PeriodOf(const Request& request) { return request.Parameter("period", "30d"); }
-
-// The command with every series of the request, and then those words.
-absl::StatusOr<Json> AskAboutSeries(LocalClient& client, const Request& request,
-                                    std::string_view command,
-                                    const std::vector<std::string_view>& last_words) {
-  std::vector<std::string_view> words = request.Parameters("series");
-  if (words.empty()) return Error("ERR the parameter series is missing");
-  words.insert(words.begin(), command);
-  words.insert(words.end(), last_words.begin(), last_words.end());
-  return client.Call(words);
-}
 
 Outcome AsResponse(const absl::StatusOr<Json>& reply) {
   if (!reply.ok()) return reply.status();
@@ -64,8 +53,9 @@ Json DescribeStep(const Json& step, calendar::Days period) {
 }
 
 absl::StatusOr<Json> ReadTrend(LocalClient& client, const Request& request) {
-  absl::StatusOr<Json> steps = AskAboutSeries(
-      client, request, "UV.TREND", {PeriodOf(request), request.Parameter("step", "day")});
+  absl::StatusOr<Json> steps =
+      AskAboutSeries(client, request, "UV.TREND",
+                     WithFilters({PeriodOf(request), request.Parameter("step", "day")}, request));
   const auto period = steps.ok() ? DaysOfPeriod(client, request) : steps.status();
   if (!period.ok()) return period.status();
   for (Json& step : *steps) step = DescribeStep(step, *period);
@@ -83,6 +73,16 @@ std::string CsvFileName(std::string_view series) {
   return name + ".csv";
 }
 
+// Browsers prefer the second name, which may be in any alphabet.
+std::string CsvDisposition(const Request& request) {
+  constexpr std::size_t kMaxBytes = 128;
+  const std::string_view series = request.Parameter("series");
+  const std::string name =
+      AsUtf8(fmt::format("{} {}.csv", series.substr(0, kMaxBytes), PeriodOf(request)));
+  return fmt::format(R"(attachment; filename="{}"; filename*=UTF-8''{})", CsvFileName(series),
+                     absl::StrReplaceAll(PercentEncoded(name), {{":", "-"}}));
+}
+
 }  // namespace
 
 Outcome GetPolicy(LocalClient& client, const Request& request) {
@@ -90,7 +90,8 @@ Outcome GetPolicy(LocalClient& client, const Request& request) {
 }
 
 Outcome GetReport(LocalClient& client, const Request& request) {
-  return AsResponse(AskAboutSeries(client, request, "UV.REPORT", {PeriodOf(request)}));
+  return AsResponse(
+      AskAboutSeries(client, request, "UV.REPORT", WithFilters({PeriodOf(request)}, request)));
 }
 
 Outcome GetTrend(LocalClient& client, const Request& request) {
@@ -104,8 +105,7 @@ Outcome GetTrendAsCsv(LocalClient& client, const Request& request) {
   if (!steps.ok()) return steps.status();
   Response response{.type = "text/csv; charset=utf-8",
                     .body = "label,first-day,last-day,clipped,visitors,low,high,views,status\r\n"};
-  response.headers["Content-Disposition"] =
-      fmt::format(R"(attachment; filename="{}")", CsvFileName(request.Parameter("series")));
+  response.headers["Content-Disposition"] = CsvDisposition(request);
   for (const Json& step : *steps) {
     std::vector<std::string> cells;
     for (const Json& cell : step) {
@@ -119,9 +119,9 @@ Outcome GetTrendAsCsv(LocalClient& client, const Request& request) {
 
 Outcome GetOverlap(LocalClient& client, const Request& request) {
   const std::string_view other = request.Parameter("series-b", request.Parameter("series"));
-  return AsResponse(
-      AskAboutSeries(client, request, "UV.OVERLAP",
-                     {request.Parameter("period"), other, request.Parameter("period-b")}));
+  Words words = WithFilters({request.Parameter("period")}, request);
+  words.insert(words.end(), {other, request.Parameter("period-b")});
+  return AsResponse(AskAboutSeries(client, request, "UV.OVERLAP", WithFilters(words, request)));
 }
 
 }  // namespace footfall::http

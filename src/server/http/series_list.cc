@@ -1,64 +1,86 @@
-#include <algorithm>
-#include <set>
+#include <cstdint>
+#include <optional>
 #include <string>
+#include <unordered_map>
 
-#include "base/numbers.h"
-#include "base/text.h"
+#include "server/http/question.h"
 #include "server/http/routes.h"
+#include "server/http/series_pages.h"
 
 namespace footfall::http {
 namespace {
 
-constexpr std::size_t kSeriesPerPage = 50;
-constexpr std::int64_t kLastPage = 2000;
+using VisitorsByName = std::unordered_map<std::string, std::int64_t>;
 
-// Keeps the first few names in order, and counts the rest.
-struct FirstNames {
-  void Add(const std::string& name) {
-    ++total;
-    if (names.size() == wanted && name > *names.rbegin()) return;
-    names.insert(name);
-    if (names.size() > wanted) names.erase(std::prev(names.end()));
+// One series that cannot be read must not take the list with it, so its row gets the error.
+Json AskForRow(LocalClient& client, const Words& command, Json& row) {
+  const absl::StatusOr<Json> reply = client.Call(command);
+  if (reply.ok()) return *reply;
+  if (!row.contains("error")) row["error"] = Message(reply.status());
+  return nullptr;
+}
+
+// UV.TOP reads only the series that have a chance. But its glob knows no letter case, it takes no
+// `*` in a cluster, and it fails on one damaged key. The series are then counted one by one.
+std::optional<VisitorsByName> AskForTop(LocalClient& client, const Request& request) {
+  const absl::StatusOr<std::int64_t> wanted = CountUpToPage(request);
+  if (!wanted.ok() || !request.Parameter("search").empty() || client.settings().cluster_enabled)
+    return std::nullopt;
+  const absl::StatusOr<Json> lines =
+      client.Call({"UV.TOP", "*", PeriodOf(request), "LIMIT", std::to_string(*wanted)});
+  if (!lines.ok()) return std::nullopt;
+  VisitorsByName top;
+  for (const Json& line : *lines) top[line[0].get<std::string>()] = line[1].get<std::int64_t>();
+  return top;
+}
+
+// Of the days that are left. Only a fault in the request is an error.
+absl::StatusOr<std::int64_t> CountVisitors(LocalClient& client, const std::string& name,
+                                           std::string_view period) {
+  absl::StatusOr<Json> count = client.Call({"UV.COUNT", name, period});
+  if (Message(count.status()).starts_with("ERR")) return count.status();
+  if (Message(count.status()).starts_with("EXPIRED")) {
+    const absl::StatusOr<Json> report = client.Call({"UV.REPORT", name, period});
+    if (report.ok()) count = (*report)["visitors"];
   }
+  return count.ok() && count->is_number() ? count->get<std::int64_t>() : 0;
+}
 
-  std::size_t wanted;
-  std::set<std::string> names;
-  std::size_t total = 0;
-};
-
-Json DescribeSeries(LocalClient& client, const std::string& name) {
-  const absl::StatusOr<Json> today = client.Call({"UV.COUNT", name, "today"});
-  Json row = {{"name", name}, {"id", PercentEncoded(name)}, {"today", nullptr}};
-  if (today.ok()) {
-    row["today"] = *today;
-  } else {
-    row["error"] = Message(today.status());
-  }
-  return row;
+void DescribeRanked(LocalClient& client, const Request& request, const std::string& name,
+                    Json& row) {
+  Json report = AskForRow(client, {"UV.REPORT", name, PeriodOf(request)}, row);
+  for (const char* field : {"visitors", "low", "high", "views"}) row[field] = report[field];
+  row["expired-days"] = report["expired-days"].size();
+  Json policy = client.Call({"UV.INFO", name}).value_or(Json());
+  row["last-day"] = policy["last-day"];
+  // A total is worth showing even if its trend would be too long.
+  row["trend"] = client
+                     .Call({"UV.TREND", name, request.Parameter("trend", PeriodOf(request)),
+                            request.Parameter("step", "day")})
+                     .value_or(Json());
 }
 
 }  // namespace
 
 Outcome ListSeries(LocalClient& client, const Request& request) {
-  const std::int64_t page = ParseInteger(request.Parameter("page", "1")).value_or(0);
-  if (page < 1 || page > kLastPage) return Error("ERR page must be from 1 to {}", kLastPage);
-  const std::string search = ToLower(request.Parameter("search"));
+  return PageOfSeries(
+      client, request, [](const std::string&) -> absl::StatusOr<std::int64_t> { return 0; },
+      [&](const std::string& name, Json& row) {
+        row["today"] = nullptr;  // It comes before any error.
+        row["today"] = AskForRow(client, {"UV.COUNT", name, "today"}, row);
+      });
+}
 
-  FirstNames found{.wanted = static_cast<std::size_t>(page) * kSeriesPerPage};
-  const auto consider = [&](const std::string& name) {
-    if (search.empty() || ToLower(name).find(search) != std::string::npos) found.Add(name);
-  };
-  FOOTFALL_RETURN_IF_ERROR(client.Scan({"UV.SERIES", "0", "COUNT", "1000"}, consider));
-
-  Json rows = Json::array();
-  for (std::size_t index = 0; const std::string& name : found.names) {
-    if (index++ >= found.wanted - kSeriesPerPage) rows.push_back(DescribeSeries(client, name));
-  }
-  const std::size_t pages = (found.total + kSeriesPerPage - 1) / kSeriesPerPage;
-  return JsonResponse({{"total", found.total},
-                       {"page", page},
-                       {"pages", std::min<std::size_t>(pages, kLastPage)},
-                       {"series", rows}});
+Outcome RankSeries(LocalClient& client, const Request& request) {
+  const std::optional<VisitorsByName> top = AskForTop(client, request);
+  return PageOfSeries(
+      client, request,
+      [&](const std::string& name) -> absl::StatusOr<std::int64_t> {
+        if (!top) return CountVisitors(client, name, PeriodOf(request));
+        const auto found = top->find(name);
+        return found == top->end() ? 0 : found->second;
+      },
+      [&](const std::string& name, Json& row) { DescribeRanked(client, request, name, row); });
 }
 
 }  // namespace footfall::http

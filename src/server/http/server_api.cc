@@ -1,11 +1,16 @@
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <span>
 #include <string>
+#include <system_error>
 #include <variant>
 #include <vector>
 
 #include <absl/strings/numbers.h>
+#include <absl/strings/strip.h>
 
 #include "base/numbers.h"
 #include "data/keyspace/slot.h"
@@ -30,7 +35,47 @@ Json ToJson(const resp::InfoValue& value) {
   return std::visit([](const auto& plain) { return Json(plain); }, value);
 }
 
+Json FindProgram() {
+  std::error_code error;
+  const std::string path = std::filesystem::read_symlink("/proc/self/exe", error);
+  // The kernel adds that once a newer build has taken its place.
+  return error ? Json() : Json(std::string(absl::StripSuffix(path, " (deleted)")));
+}
+
+// INFO gives the time of the start until there has been a save, as Redis's does. The file knows.
+Json DescribeSnapshot(const config::Settings& settings) {
+  const auto path = std::filesystem::path(settings.dir) / settings.dbfilename;
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) return nullptr;
+  return {{"time", file.st_mtime}, {"bytes", file.st_size}};
+}
+
 }  // namespace
+
+// It runs no command, so that it answers every user, and waits for no lock that a script holds.
+Outcome GetStatus(LocalClient& client, const Request& /*request*/) {
+  const config::Settings& settings = client.settings();
+  const std::optional<std::string> problem = client.HealthProblem();
+  const bool is_replica = client.role().is_replica();
+  const bool has_port = settings.port != 0 || settings.tls_port != 0;
+  return JsonResponse(
+      {{"problem", problem ? Json(*problem) : Json()},
+       {"replica", is_replica},
+       {"link-down", is_replica && !client.role().is_link_up()},
+       {"cluster", settings.cluster_enabled},
+       {"port", settings.port},
+       {"tls-port", settings.tls_port},
+       {"needs-certificate", settings.tls_auth_clients == config::ClientCertificates::kRequired},
+       {"unixsocket", has_port ? Json() : Json(settings.unixsocket)},
+       {"user", client.user().name()},
+       {"needs-password", client.user().has_password()}});
+}
+
+Outcome GetFiles(LocalClient& client, const Request& /*request*/) {
+  FOOTFALL_RETURN_IF_ERROR(client.Call({"INFO", "persistence"}).status());  // For its permission.
+  return JsonResponse(
+      {{"program", FindProgram()}, {"snapshot", DescribeSnapshot(client.settings())}});
+}
 
 Outcome GetServer(LocalClient& client, const Request& /*request*/) {
   const absl::StatusOr<resp::InfoFields> info = client.Info();

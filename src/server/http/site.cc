@@ -12,9 +12,13 @@ namespace footfall::http {
 namespace {
 
 constexpr std::pair<std::string_view, Outcome (*)(LocalClient&, const Request&)> kRoutes[] = {
-    {"/api/series", ListSeries}, {"/api/policy", GetPolicy},        {"/api/report", GetReport},
-    {"/api/trend", GetTrend},    {"/api/trend.csv", GetTrendAsCsv}, {"/api/overlap", GetOverlap},
-    {"/api/server", GetServer},  {"/api/slots", GetSlots},          {"/metrics", GetMetrics},
+    {"/api/series", ListSeries},      {"/api/ranking", RankSeries},
+    {"/api/policy", GetPolicy},       {"/api/report", GetReport},
+    {"/api/trend", GetTrend},         {"/api/trend.csv", GetTrendAsCsv},
+    {"/api/overlap", GetOverlap},     {"/api/dimensions", GetDimensions},
+    {"/api/breakdown", GetBreakdown}, {"/api/status", GetStatus},
+    {"/api/server", GetServer},       {"/api/files", GetFiles},
+    {"/api/slots", GetSlots},         {"/metrics", GetMetrics},
 };
 
 constexpr std::pair<std::string_view, int> kStatusOfCode[] = {
