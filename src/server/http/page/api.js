@@ -1,49 +1,121 @@
-// The address bar holds the view, and the API takes the same parameters. They stay percent-encoded
-// here, because a series' name need not be UTF-8.
+// Asks the server. docs/dashboard.md describes the routes.
 
-const pairs = location.search
-  .slice(1)
-  .split('&')
-  .map((pair) => pair.split(/=(.*)/));
+import {View} from './view.js';
 
-/** @param {string} name @returns {string | undefined} Its value, still encoded. */
-export function encodedParameter(name) {
-  return pairs.find(([key]) => key === name)?.[1];
+/** @typedef {import('./view.js').Pair} Pair */
+/** @typedef {import('./view.js').Values} Values */
+/** @typedef {(route: string, values?: Values, filters?: Pair[]) => Promise<any>} Ask */
+
+// A browser opens six connections to a host. The rest stay free for the check of the server's
+// health, which must not wait behind slow questions.
+const MOST_AT_ONCE = 4;
+const TIMEOUT = 'TIMEOUT';
+
+// A connection that hangs looks like a question about millions of series, so each wait that ends
+// without an answer makes the next one longer.
+let patienceSeconds = 30;
+
+/** The server has answered with an error reply. */
+export class Refusal extends Error {
+  /** @param {string} reply @param {number} status */
+  constructor(reply, status) {
+    super(reply.replace(/^[A-Z]+ (.)/, (_, first) => first.toUpperCase()));
+    this.code = reply.split(' ')[0];
+    this.status = status;
+  }
 }
 
-/** @param {string} name @returns {string | undefined} */
-export function parameter(name) {
-  return new URLSearchParams(location.search).get(name) || undefined;
+/** No question can be answered for now. */
+export class Outage extends Error {
+  /** @param {string} message @param {string} [code] TIMEOUT, or that of an error reply. */
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
 }
 
 /**
- * A relative address, in the database that this page shows.
- * @param {string} path
- * @param {Record<string, string | number | undefined>} values `series` must be encoded already.
- * @returns {string}
+ * For a promise's `catch`, where a refusal is an answer too.
+ * @param {unknown} error
+ * @returns {Refusal}
  */
-export function address(path, values = {}) {
-  const query = Object.entries({...values, db: parameter('db')})
-    .filter(([, value]) => value !== undefined)
-    .map(
-      ([key, value]) => `${key}=${key === 'series' ? value : encodeURIComponent(String(value))}`,
-    );
-  return query.length > 0 ? `${path}?${query.join('&')}` : path;
+export function asRefusal(error) {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
+/** @param {Response} response @param {string} text @returns {any} */
+function readAnswer({ok, status}, text) {
+  let body;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    // It is a proxy's own page.
+  }
+  if (ok && body !== undefined) return body;
+  if (typeof body?.error !== 'string' || status === 502 || status === 504)
+    throw new Outage(`The server cannot be reached: something else answered, with HTTP ${status}.`);
+  const refusal = new Refusal(body.error, status);
+  throw status === 503 ? new Outage(refusal.message, refusal.code) : refusal;
 }
 
 /**
- * Throws the server's error reply.
- * @param {string} route
- * @param {Record<string, string | number | undefined>} values
+ * @param {string} path With its query.
+ * @param {number} seconds How long to wait for the whole answer.
+ * @param {AbortSignal} [signal]
  * @returns {Promise<any>}
  */
-export async function ask(route, values = {}) {
-  // fetch() refuses a relative address on a page whose own has a password in it.
-  const url = new URL(address(`api/${route}`, values), location.origin + location.pathname);
-  const response = await fetch(url).catch(() => {
-    throw new Error('The server cannot be reached.');
-  });
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.error);
-  return body;
+export async function request(path, seconds, signal) {
+  signal?.throwIfAborted();
+  const stopper = new AbortController();
+  const stop = () => stopper.abort();
+  const timer = setTimeout(stop, 1000 * seconds);
+  signal?.addEventListener('abort', stop);
+  let response, text;
+  try {
+    // fetch() refuses a relative address on a page whose own has a password in it.
+    const url = new URL(`api/${path}`, location.origin + location.pathname);
+    response = await fetch(url, {signal: stopper.signal});
+    text = await response.text();
+  } catch {
+    signal?.throwIfAborted();
+    if (stopper.signal.aborted) throw new Outage('The server is not answering.', TIMEOUT);
+    throw new Outage('The server cannot be reached.');
+  } finally {
+    clearTimeout(timer);
+  }
+  return readAnswer(response, text);
+}
+
+/**
+ * For one update of the page. A question that is asked twice gets one answer, so that panels agree.
+ * @param {View} view It says which database.
+ * @param {AbortSignal} [signal]
+ * @returns {Ask}
+ */
+export function asker(view, signal) {
+  /** @type {Map<string, Promise<any>>} */
+  const answers = new Map();
+  /** @type {(() => void)[]} */
+  const waiting = [];
+  let unanswered = 0;
+  const inTurn = async (/** @type {string} */ path) => {
+    if (++unanswered > MOST_AT_ONCE) await new Promise((start) => waiting.push(() => start(null)));
+    const seconds = patienceSeconds;
+    try {
+      return await request(path, seconds, signal);
+    } catch (error) {
+      if (error instanceof Outage && error.code === TIMEOUT) patienceSeconds = 2 * seconds;
+      throw error;
+    } finally {
+      --unanswered;
+      waiting.shift()?.();
+    }
+  };
+  return (route, values = {}, filters = []) => {
+    const path = route + new View([...view.elsewhere(values).pairs, ...filters]).query;
+    const answer = answers.get(path) ?? inTurn(path);
+    answers.set(path, answer);
+    return answer;
+  };
 }

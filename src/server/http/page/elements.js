@@ -1,97 +1,139 @@
 // The page's building blocks. Strings only ever become text, never markup.
 
 /** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Record<string, string | undefined>} Attributes */
+/** @typedef {[title: string, classes: string]} Column */
+
+/** @param {Child[]} children @returns {(Node | string)[]} */
+const present = (children) => children.flatMap((child) => child || []);
+
+/** @param {string} selector Of something in index.html. @returns {HTMLElement} */
+export const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
 /**
  * @param {string} tag With any classes, as in "p.muted.small".
- * @param {Record<string, string | undefined>} attributes
+ * @param {Attributes} attributes
  * @param {...Child} children
  * @returns {HTMLElement}
  */
 export function element(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split('.');
   const made = document.createElement(name);
-  made.classList.add(...classes);
+  if (classes.length > 0) made.classList.add(...classes);
   for (const [key, value] of Object.entries(attributes)) {
     if (value !== undefined) made.setAttribute(key, value);
   }
-  made.append(...children.filter((child) => child instanceof Node || typeof child === 'string'));
+  made.append(...present(children));
   return made;
 }
 
 /** @param {string} tag @param {...Child} children @returns {HTMLElement} */
 export const wrap = (tag, ...children) => element(tag, {}, ...children);
 
-/** @param {number | null} number @returns {string} */
-export const grouped = (number) => (number === null ? '–' : number.toLocaleString());
-
-/** @param {number} number @param {string} noun @returns {string} */
-export const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? '' : 's'}`;
-
-/** @param {number} share From 0 to 1. @returns {HTMLElement} */
-export function bar(share) {
-  const filled = wrap('span');
-  filled.style.width = `${100 * share}%`;
-  return element('span.bar', {'aria-hidden': 'true'}, filled);
-}
-
-/** @param {string} title @param {string} figure @param {...Child} notes @returns {HTMLElement} */
-export function tile(title, figure, ...notes) {
-  return wrap('section.card', wrap('h2', title), wrap('p.figure', figure), ...notes);
+/**
+ * @param {string} classes As in ".button".
+ * @param {import('./view.js').View} view
+ * @param {{current?: boolean, label?: string}} traits
+ * @param {...Child} children
+ * @returns {HTMLElement}
+ */
+export function link(classes, view, {current, label}, ...children) {
+  const state = {'aria-current': current ? 'true' : undefined, 'aria-label': label, title: label};
+  return element(`a${classes}`, {href: view.href, ...state}, ...children);
 }
 
 /**
- * @param {[string, string][]} columns Each has a title, and classes for its cells.
+ * @param {Attributes} attributes
+ * @param {(values: Record<string, string>) => void} submit
+ * @param {...Child} children
+ * @returns {HTMLElement}
+ */
+export function form(attributes, submit, ...children) {
+  const made = element('form', attributes, ...children);
+  made.onsubmit = (event) => {
+    event.preventDefault();
+    const fields = /** @type {HTMLFormElement} */ (event.target).querySelectorAll('input');
+    submit(Object.fromEntries([...fields].map(({name, value}) => [name, value])));
+  };
+  return made;
+}
+
+/** @param {number} share From 0 to 1. @returns {HTMLElement} */
+export function bar(share) {
+  const made = element('span.bar', {'aria-hidden': 'true'});
+  made.style.setProperty('--share', `${(100 * share).toFixed(1)}%`);
+  return made;
+}
+
+/** @param {string} title @param {Child[]} figure @param {...Child} notes @returns {HTMLElement} */
+export function tile(title, figure, ...notes) {
+  return wrap(
+    'section.tile',
+    wrap('h2', title),
+    wrap('p.headline', wrap('span.figure', figure[0]), ...figure.slice(1)),
+    ...notes.map((note) => note && wrap('p.small.muted', note)),
+  );
+}
+
+/** @param {Child} title @param {Child[]} tools @param {...Child} body @returns {HTMLElement} */
+export function card(title, tools, ...body) {
+  const head = wrap('div.card-head', wrap('h2', title), wrap('div.tools', ...tools));
+  return wrap('section.card', head, ...body);
+}
+
+/** @param {Error} error @returns {HTMLElement} */
+export const errorNote = (error) => element('p.note.warn', {role: 'alert'}, error.message);
+
+/**
+ * @param {string} classes
+ * @param {Column[]} columns
  * @param {Child[][]} rows
  * @returns {HTMLElement}
  */
-export function table(columns, rows) {
-  const titles = columns.map(([title, classes]) => element(`th${classes}`, {scope: 'col'}, title));
+export function table(classes, columns, rows) {
+  const titles = columns.map(([title, kind]) => element(`th${kind}`, {scope: 'col'}, title));
   const cells = (/** @type {Child[]} */ row) =>
-    row.map((cell, i) => wrap(`td${columns[i][1]}`, cell));
+    columns.map(([, kind], i) => wrap(`td${kind}`, row[i]));
   return wrap(
-    'table',
+    `table${classes}`,
     wrap('thead', wrap('tr', ...titles)),
     wrap('tbody', ...rows.map((row) => wrap('tr', ...cells(row)))),
   );
 }
 
-/** @param {Record<string, string | undefined>} values @returns {HTMLElement[]} */
-export function hiddenInputs(values) {
-  return Object.entries(values)
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => element('input', {type: 'hidden', name, value}));
-}
-
 /**
- * An element that shows what `make` gives, or its error, and renews that while the page is seen.
- * @param {string} tag
- * @param {number} seconds
- * @param {() => Promise<Child[]>} make
- * @returns {HTMLElement}
+ * Gives the holder those children. It changes only what differs, so that an update keeps the focus,
+ * the selection, what is being typed, and what is open or scrolled.
+ * @param {Element} holder
+ * @param {...Child} children
  */
-export function live(tag, seconds, make) {
-  const holder = element(tag, {'aria-busy': 'true'});
-  const renew = async () => {
-    if (!document.hidden || holder.ariaBusy) {
-      const children = await make().catch((error) => [
-        element('p.warn', {role: 'alert'}, error.message),
-      ]);
-      replaceKeepingFocus(holder, wrap('div', ...children).childNodes);
-      holder.ariaBusy = null;
-    }
-    setTimeout(renew, 1000 * seconds);
-  };
-  renew();
-  return holder;
+export function fill(holder, ...children) {
+  const wanted = present(children).map((child) =>
+    child instanceof Node ? child : new Text(child),
+  );
+  const old = [...holder.childNodes];
+  for (const [index, node] of wanted.entries()) {
+    if (index < old.length) conform(old[index], node);
+    else holder.append(node);
+  }
+  for (const node of old.slice(wanted.length)) node.remove();
 }
 
-/** @param {HTMLElement} holder @param {NodeListOf<ChildNode>} children */
-function replaceKeepingFocus(holder, children) {
-  const links = () => [...holder.querySelectorAll('a')];
-  const focused = links().find((link) => link === document.activeElement);
-  holder.replaceChildren(...children);
-  links()
-    .find((link) => link.href === focused?.href)
-    ?.focus({preventScroll: true});
+/** @param {ChildNode} old @param {Node} wanted */
+function conform(old, wanted) {
+  if (!(old instanceof HTMLElement) && old.isEqualNode(wanted)) return;
+  if (!(old instanceof HTMLElement && wanted instanceof HTMLElement))
+    return old.replaceWith(wanted);
+  if (old.tagName !== wanted.tagName) return old.replaceWith(wanted);
+  for (const name of new Set([...old.getAttributeNames(), ...wanted.getAttributeNames()])) {
+    const value = wanted.getAttribute(name);
+    if (name === 'open' || value === old.getAttribute(name)) continue;
+    // The content security policy lets a style be set only in this way.
+    if (name === 'style') old.style.cssText = wanted.style.cssText;
+    else if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+  }
+  old.onclick = wanted.onclick;
+  old.onsubmit = wanted.onsubmit;
+  fill(old, ...wanted.childNodes);
 }

@@ -1,25 +1,18 @@
-import {element, grouped, wrap} from './elements.js';
+// Draws a trend with Chart.js. A step that may be too low is hollow and reached by a dashed line,
+// so that it does not pass for a fall in traffic.
 
+import {element, wrap} from './elements.js';
+import {counted, spread} from './figures.js';
+import {runsWith, SHADES} from './steps.js';
+
+/** @typedef {import('./steps.js').Step} Step */
 /**
- * @typedef {object} Step
- * @property {string} label
- * @property {string} first-day
- * @property {string} last-day
- * @property {boolean} clipped
- * @property {number | null} visitors
- * @property {number | null} low
- * @property {number | null} high
- * @property {number | null} views
- * @property {'ok' | 'partial' | 'missing' | 'expired' | 'future'} status
+ * @typedef {object} Plot
+ * @property {Step[]} steps
+ * @property {Step[]} others Those of the comparison.
+ * @property {'visitors' | 'views'} metric
+ * @property {(step: Step) => void} [zoom]
  */
-
-const REASONS = {
-  ok: '',
-  partial: 'Lacks some days',
-  missing: 'No data',
-  expired: 'Expired',
-  future: 'Still to come',
-};
 
 const Chart = /** @type {any} */ (globalThis).Chart;
 
@@ -27,201 +20,177 @@ const Chart = /** @type {any} */ (globalThis).Chart;
 const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 /**
- * The runs of steps that lack some or all of their days.
+ * Shades what lacks data, and says why if there is room.
+ * @param {any} chart
  * @param {Step[]} steps
- * @returns {{reason: string, first: number, last: number}[]}
  */
-function gapsIn(steps) {
-  /** @type {ReturnType<typeof gapsIn>} */
-  const gaps = [];
-  for (const [index, {status, clipped}] of steps.entries()) {
-    const isCut = clipped && (status === 'ok' || status === 'partial');
-    const reason = isCut ? 'Partly outside the period' : REASONS[status];
-    if (!reason || status === 'future') continue;
-    const before = gaps.at(-1);
-    if (before?.reason === reason && before.last === index - 1) before.last = index;
-    else gaps.push({reason, first: index, last: index});
-  }
-  return gaps;
-}
-
-/** @param {Step} step @returns {string[]} */
-export function notesOn(step) {
-  const clipping = step.clipped ? `Only ${step['first-day']} to ${step['last-day']}` : '';
-  return [REASONS[step.status], clipping].filter(Boolean);
-}
-
-/** @param {Step[]} steps @returns {string[]} A sentence for each reason. */
-export function describeGaps(steps) {
-  const MOST_RUNS = 6;
-  const gaps = gapsIn(steps);
-  return [...new Set(gaps.map((gap) => gap.reason))].map((reason) => {
-    const runs = gaps
-      .filter((gap) => gap.reason === reason)
-      .map(({first, last}) =>
-        first === last ? steps[first].label : `${steps[first].label} to ${steps[last].label}`,
-      );
-    const more = runs.length > MOST_RUNS ? `, and ${runs.length - MOST_RUNS} more` : '';
-    return `${reason}: ${runs.slice(0, MOST_RUNS).join(', ')}${more}`;
-  });
-}
-
-/** Shades each gap, and names its reason if there is room. @param {any} chart @param {Step[]} steps */
-function drawGaps({ctx, chartArea: area}, steps) {
-  const stepWidth = area.width / steps.length;
+function drawShades({ctx, chartArea: area, data}, steps) {
+  const stepWidth = area.width / data.labels.length;
   ctx.save();
   ctx.textAlign = 'center';
-  ctx.font = '12px system-ui, sans-serif';
-  for (const {reason, first, last} of gapsIn(steps)) {
-    const left = area.left + first * stepWidth;
-    const width = (last - first + 1) * stepWidth;
-    ctx.fillStyle = colour('gap');
-    ctx.fillRect(left, area.top, width, area.height);
-    ctx.fillStyle = colour('warn');
-    if (ctx.measureText(reason).width + 8 < width)
-      ctx.fillText(reason, left + width / 2, area.top + 16);
+  ctx.font = `12px ${Chart.defaults.font.family}`;
+  for (const [mark, shade] of SHADES) {
+    for (const {first, last} of runsWith(steps, mark)) {
+      const [left, width] = [area.left + first * stepWidth, (last - first + 1) * stepWidth];
+      ctx.fillStyle = colour(shade);
+      ctx.fillRect(left, area.top, width, area.height);
+      ctx.fillStyle = colour(shade === 'gap' ? 'muted' : 'warn');
+      if (ctx.measureText(mark).width + 8 < width)
+        ctx.fillText(mark, left + width / 2, area.top + 16);
+    }
   }
   ctx.restore();
 }
 
-/** @param {Step[]} steps @returns {object[]} */
-function datasetsOf(steps) {
-  const of = (/** @type {'visitors' | 'low' | 'high' | 'views'} */ key) =>
-    steps.map((step) => step[key]);
-  const bound = {
-    type: 'line',
+/** @param {Step[]} steps @param {Plot['metric']} metric @param {string} ink @returns {object} */
+function lineOf(steps, metric, ink) {
+  const isMarked = (/** @type {number} */ i) => steps[i]?.marks.length > 0;
+  // A point between two gaps has no line to show it.
+  const isAlone = (/** @type {number} */ i) =>
+    [i - 1, i + 1].every((j) => (steps[j]?.[metric] ?? null) === null);
+  const paper = colour('card');
+  return {
+    data: steps.map((step) => step[metric]),
+    borderColor: ink,
+    borderJoinStyle: 'round',
+    pointBackgroundColor: steps.map((_, i) => (isMarked(i) ? paper : ink)),
+    pointBorderWidth: 1.5,
+    pointRadius: steps.map((_, i) => (isAlone(i) || (isMarked(i) && steps.length < 120) ? 3.5 : 0)),
+    pointHoverRadius: 4.5,
+    segment: {
+      borderDash: (/** @type {any} */ {p0DataIndex: from, p1DataIndex: to}) =>
+        isMarked(from) || isMarked(to) ? [4, 4] : undefined,
+    },
+  };
+}
+
+/** @param {Plot} plot @returns {object[]} */
+function datasetsOf({steps, others, metric}) {
+  const [wash, clear] = [colour('wash'), colour('wash-end')];
+  const fade = (/** @type {any} */ {chart: {ctx, chartArea: area}}) => {
+    const gradient = ctx.createLinearGradient(0, area?.top ?? 0, 0, area?.bottom ?? 0);
+    gradient.addColorStop(0, wash);
+    gradient.addColorStop(1, clear);
+    return gradient;
+  };
+  const bound = (/** @type {'low' | 'high'} */ key) => ({
+    data: metric === 'visitors' ? steps.map((step) => step[key]) : [],
     borderWidth: 0,
     pointRadius: 0,
     pointHoverRadius: 0,
-    backgroundColor: colour('band'),
-  };
-  // A point between two gaps has no line to show it.
-  const isAlone = (/** @type {number} */ i) =>
-    [i - 1, i + 1].every((j) => (steps[j]?.visitors ?? null) === null);
+  });
   return [
     {
-      type: 'line',
-      label: 'Visitors',
-      data: of('visitors'),
-      borderColor: colour('accent'),
-      borderWidth: 1.5,
-      backgroundColor: colour('accent'),
-      pointRadius: steps.map((_, i) => (steps.length <= 62 || isAlone(i) ? 2.5 : 0)),
+      ...lineOf(steps, metric, colour('accent')),
+      borderWidth: 2,
+      fill: 'origin',
+      backgroundColor: fade,
     },
-    {...bound, label: '', data: of('low')},
-    {...bound, label: '95% bounds', data: of('high'), fill: '-1'},
-    {
-      type: 'bar',
-      label: 'Views',
-      data: of('views'),
-      yAxisID: 'views',
-      backgroundColor: colour('views'),
-      borderRadius: 2,
-      maxBarThickness: 48,
-    },
+    {...lineOf(others, metric, colour('other')), borderWidth: 1.5},
+    bound('low'),
+    {...bound('high'), fill: '-1', backgroundColor: colour('band')},
   ];
 }
 
-/** @param {Step[]} steps @returns {object} */
-function optionsFor(steps) {
-  const mostViews = Math.max(0, ...steps.map((step) => step.views ?? 0));
-  const ticks = {
-    color: colour('muted'),
-    precision: 0,
-    format: {notation: 'compact', maximumFractionDigits: 1},
-  };
-  const title = (/** @type {string} */ text) => ({
-    display: innerWidth > 700,
-    text,
-    color: colour('muted'),
-  });
-  const describe = (/** @type {Step} */ step) =>
-    [
-      step.visitors !== null &&
-        `${grouped(step.visitors)} visitors (${grouped(step.low)} to ${grouped(step.high)})`,
-      step.views !== null && `${grouped(step.views)} views`,
-      ...notesOn(step),
-    ].filter(Boolean);
-  const isListed = (/** @type {{text: string}} */ {text}) =>
-    text !== '' && (text !== 'Views' || mostViews > 0);
+/** @param {Step} step @returns {string[]} */
+function describeStep(step) {
+  const counts = [
+    step.visitors !== null &&
+      counted(step.visitors, 'visitor') + (spread(step) && ` (${spread(step)})`),
+    step.views !== null && counted(step.views, 'view'),
+  ];
+  return [...counts, ...step.marks].flatMap((line) => line || []);
+}
+
+/** @param {Plot} plot @returns {object} */
+function optionsFor({steps, others, zoom}) {
+  const at = (/** @type {{dataIndex: number}[]} */ items) => items[0]?.dataIndex;
+  const lines = (/** @type {Step | undefined} */ step) => (step ? describeStep(step) : []);
   return {
     animation: false,
     maintainAspectRatio: false,
     interaction: {mode: 'index', intersect: false},
+    // A tap is the only way to see a tooltip, so it does not zoom.
+    onClick: (/** @type {any} */ event, /** @type {{index: number}[]} */ [point]) => {
+      const isTap = event.native.pointerType === 'touch' || matchMedia('(pointer: coarse)').matches;
+      if (steps[point?.index] && !isTap) zoom?.(steps[point.index]);
+    },
     scales: {
       x: {
         offset: true,
-        grid: {display: false},
-        ticks: {color: colour('muted'), maxRotation: 0, autoSkipPadding: 24},
+        grid: {display: false, borderColor: colour('line')},
+        ticks: {color: colour('muted'), maxRotation: 0, autoSkipPadding: 32},
       },
       y: {
         beginAtZero: true,
-        grace: '8%',
-        ticks,
-        title: title('Visitors'),
-        grid: {color: colour('line'), drawBorder: false},
-      },
-      // The bars stay in the lower half, clear of the line.
-      views: {
-        display: mostViews > 0,
-        position: 'right',
-        beginAtZero: true,
-        suggestedMax: 2 * mostViews,
-        ticks,
-        title: title('Views'),
-        grid: {display: false, drawBorder: false},
+        grace: '4%',
+        grid: {color: colour('grid'), drawBorder: false, drawTicks: false},
+        ticks: {
+          color: colour('muted'),
+          precision: 0,
+          padding: 8,
+          maxTicksLimit: 6,
+          format: {notation: 'compact', minimumFractionDigits: 0, maximumFractionDigits: 1},
+        },
       },
     },
     plugins: {
-      legend: {
-        position: 'bottom',
-        onClick: null,
-        labels: {color: colour('muted'), boxWidth: 12, filter: isListed},
-      },
+      legend: {display: false},
       tooltip: {
         displayColors: false,
-        filter: (/** @type {{datasetIndex: number}} */ item) => item.datasetIndex === 0,
+        backgroundColor: colour('tooltip'),
+        footerColor: colour('tooltip-muted'),
+        footerFont: {weight: 'normal'},
+        footerMarginTop: 10,
+        padding: 10,
+        bodySpacing: 4,
+        footerSpacing: 4,
+        caretPadding: 8,
+        filter: (/** @type {unknown} */ _, /** @type {number} */ index) => index === 0,
         callbacks: {
-          label: (/** @type {{dataIndex: number}} */ item) => describe(steps[item.dataIndex]),
+          title: (/** @type {any} */ items) => steps[at(items)]?.title ?? '',
+          label: (/** @type {any} */ item) => lines(steps[at([item])]),
+          footer: (/** @type {any} */ items) => {
+            const other = others[at(items)];
+            return other ? [`vs ${other.title}`, ...lines(other)] : [];
+          },
         },
       },
     },
   };
 }
 
+/** @type {TrendChart | undefined} Chart.js holds on to a chart until it is destroyed. */
+let latest;
+matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => latest?.draw());
+
 export class TrendChart {
-  /** @type {Step[]} */
-  #steps = [];
+  /** @type {Plot | undefined} */
+  #plot;
   /** @type {any} */
   #chart;
-  #canvas = element('canvas', {
-    role: 'img',
-    'aria-label': 'Visitors over time. A table of them follows.',
-  });
+  #canvas = element('canvas', {role: 'img', 'aria-label': 'The trend. A table of it follows.'});
   holder = wrap('div.chart', this.#canvas);
 
   constructor() {
-    this.holder.hidden = true;
-    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () =>
-      this.show(this.#steps),
-    );
+    if (latest) latest.#chart?.destroy();
+    latest = this;
   }
 
-  /** @param {Step[]} steps */
-  show(steps) {
-    this.#steps = steps;
-    this.holder.hidden = steps.length === 0;
-    const gaps = {
-      id: 'gaps',
-      beforeDatasetsDraw: (/** @type {any} */ chart) => drawGaps(chart, this.#steps),
+  /** @param {Plot | undefined} plot */
+  draw(plot = this.#plot) {
+    if (!plot) return;
+    this.#plot = plot;
+    Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+    const shades = {
+      id: 'shades',
+      beforeDraw: (/** @type {any} */ chart) => drawShades(chart, this.#plot?.steps ?? []),
     };
-    this.#chart ??= new Chart(this.#canvas, {
-      type: 'line',
-      options: optionsFor(steps),
-      plugins: [gaps],
-    });
-    this.#chart.data = {labels: steps.map((step) => step.label), datasets: datasetsOf(steps)};
-    this.#chart.options = optionsFor(steps);
-    this.#chart.update();
+    const length = Math.max(plot.steps.length, plot.others.length);
+    const labels = Array.from({length}, (_, i) => plot.steps[i]?.tick ?? '');
+    const contents = {data: {labels, datasets: datasetsOf(plot)}, options: optionsFor(plot)};
+    if (this.#chart) Object.assign(this.#chart, contents).update();
+    else this.#chart = new Chart(this.#canvas, {type: 'line', ...contents, plugins: [shades]});
+    this.holder.classList.toggle('zooms', Boolean(plot.zoom));
   }
 }

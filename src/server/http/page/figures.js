@@ -1,0 +1,32 @@
+// How numbers are spelled, and what is said of their accuracy.
+
+/** @typedef {{visitors: number | null, low: number | null, high: number | null}} Estimate */
+
+/** @param {number | null} number @returns {string} */
+export const grouped = (number) => (number === null ? '–' : number.toLocaleString());
+
+/** @param {number} number @param {string} noun @returns {string} */
+export const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? '' : 's'}`;
+
+/** @param {number} share 1 is the whole. @returns {string} */
+export function percent(share) {
+  const maximumFractionDigits = share < 0.1 ? 1 : 0;
+  return share.toLocaleString(undefined, {style: 'percent', maximumFractionDigits});
+}
+
+/** @param {string} text @returns {string} */
+export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {Estimate} count @returns {boolean} Whether some of its visitors are unknown. */
+export const isPartial = ({visitors, high}) => visitors !== null && high === null;
+
+/** @param {number | null} number @param {boolean} mayBeMore @returns {string} */
+export const atLeast = (number, mayBeMore) =>
+  `${mayBeMore && number !== null ? '≥ ' : ''}${grouped(number)}`;
+
+/**
+ * @param {{low: number | null, high: number | null}} bounds
+ * @returns {string} Empty if they meet.
+ */
+export const spread = ({low, high}) =>
+  high === null || low === high ? '' : `${grouped(low)}–${grouped(high)}`;
