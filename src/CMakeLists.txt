@@ -22,6 +22,7 @@ add_subdirectory(base)
 add_subdirectory(base/io)
 
 add_subdirectory(sketch/hll)
+add_subdirectory(sketch/fine)
 add_subdirectory(sketch/rows)
 add_subdirectory(sketch/library)
 

@@ -62,11 +62,14 @@ inline std::uint64_t Murmur(std::string_view bytes) {
 }
 
 // The hash's low bits are the index, and the position of the next set bit is the rank.
-inline Register Hash(std::string_view element) {
-  const std::uint64_t hash = Murmur(element);
+constexpr Register RegisterOfHash(std::uint64_t hash) {
   const std::uint64_t rest = hash >> kIndexBits | std::uint64_t{1} << (kMaxHashedRank - 1);
   return {static_cast<std::uint16_t>(hash % kRegisterCount),
           static_cast<std::uint8_t>(std::countr_zero(rest) + 1)};
 }
+
+inline Register Hash(std::string_view element) { return RegisterOfHash(Murmur(element)); }
+
+constexpr bool CanBeHashed(Register r) { return r.rank >= 1 && r.rank <= kMaxHashedRank; }
 
 }  // namespace footfall::hll

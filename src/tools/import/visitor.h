@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -19,11 +17,7 @@ class Visitor {
   std::uint64_t hash() const { return hash_; }
 
   // What hll::Hash gives for the id.
-  hll::Register ToRegister() const {
-    const int zeros = std::countr_zero(hash_ >> hll::kIndexBits);
-    return {static_cast<std::uint16_t>(hash_ % hll::kRegisterCount),
-            static_cast<std::uint8_t>(std::min<int>(zeros + 1, hll::kMaxHashedRank))};
-  }
+  hll::Register ToRegister() const { return hll::RegisterOfHash(hash_); }
 
  private:
   std::string_view id_;

@@ -1,0 +1,189 @@
+#include "sketch/fine/sketch.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace footfall::fine {
+namespace {
+
+constexpr char kListTag = 'L';
+constexpr char kRegistersTag = 'R';
+constexpr char kDamageMark = 'X';
+constexpr std::size_t kListHeaderBytes = 1 + sizeof(std::uint32_t);
+
+// Settling copies everything, so it waits until the recent tokens are this share of the rest.
+constexpr std::size_t kSettledPerRecent = 32;
+constexpr std::size_t kFewTokens = 16;
+
+// No tokens take no bytes, since APPEND starts from an empty string.
+std::size_t BytesOfTokens(std::span<const Token> tokens) {
+  return tokens.empty() ? 0 : kListHeaderBytes + tokens.size_bytes();
+}
+
+char* PutTokens(std::span<const Token> tokens, char* out) {
+  if (tokens.empty()) return out;
+  const auto count = static_cast<std::uint32_t>(tokens.size());
+  *out = kListTag;
+  std::memcpy(out + 1, &count, sizeof count);
+  return std::copy_n(reinterpret_cast<const char*>(tokens.data()), tokens.size_bytes(),
+                     out + kListHeaderBytes);
+}
+
+// It is quickest if `more` is the shorter.
+Tokens Unite(std::span<const Token> some, std::span<const Token> more) {
+  Tokens all;
+  all.reserve(some.size() + more.size());
+  auto next = some.begin();
+  for (const Token token : more) {
+    const auto end = some.begin() + static_cast<std::ptrdiff_t>(LowerBound(some, token));
+    all.insert(all.end(), std::exchange(next, end), end);
+    if (end == some.end() || *end != token) all.push_back(token);
+  }
+  all.insert(all.end(), next, some.end());
+  all.shrink_to_fit();
+  return all;
+}
+
+}  // namespace
+
+void AppendTokens(std::span<const Token> tokens, std::string& out) {
+  const std::size_t start = out.size();
+  out.resize(start + BytesOfTokens(tokens));
+  PutTokens(tokens, &out[start]);
+}
+
+Sketch::Sketch(Tokens tokens) : recent_(std::move(tokens)) { Settle(); }
+
+bool Sketch::Covers(Token token) const {
+  if (registers_ != nullptr) {
+    if ((*registers_)[PositionOf(token)] >= ValueOf(token)) return true;
+    const std::size_t at = LowerBound(recent_, token >> 32 << 32);
+    return at < recent_.size() && PositionOf(recent_[at]) == PositionOf(token);
+  }
+  return Contains(listed(), token) || Contains(recent_, token);
+}
+
+bool Sketch::Add(Token token) {
+  if (Covers(token)) return false;
+  AddUncovered(token);
+  return true;
+}
+
+void Sketch::AddUncovered(Token token) {
+  recent_.insert(recent_.begin() + static_cast<std::ptrdiff_t>(LowerBound(recent_, token)), token);
+  const std::size_t settled = is_exact() ? listed().size() : kMaxListed;
+  if (recent_.size() >= std::max(kFewTokens, settled / kSettledPerRecent) ||
+      (is_exact() && settled + recent_.size() > kMaxListed))
+    Settle();
+}
+
+void Sketch::Merge(const Sketch& other) {
+  is_damaged_ |= other.is_damaged_;
+  const Tokens tokens = Unite(other.listed(), other.recent_);
+  if (other.registers_ != nullptr) SettleInRegisters(other.registers_->bytes());
+  if (tokens.size() > kFewTokens) return Settle(tokens);
+  for (const Token token : tokens) Add(token);
+}
+
+void Sketch::Settle(std::span<const Token> sorted) {
+  recent_ = Unite(sorted, recent_);
+  if (!is_exact()) return SettleInRegisters({});
+  list_ = std::make_shared<const Tokens>(Unite(listed(), std::exchange(recent_, {})));
+  if (list_->size() > kMaxListed) SettleInRegisters({});
+}
+
+void Sketch::SettleInRegisters(std::string_view other_registers) {
+  auto raised =
+      is_exact() ? std::make_unique<Registers>() : std::make_unique<Registers>(*registers_);
+  raised->Raise(listed());
+  raised->Raise(std::exchange(recent_, {}));
+  if (!other_registers.empty()) raised->Raise(other_registers);
+  registers_ = std::move(raised);
+  list_ = nullptr;
+}
+
+hll::Ranks Sketch::Fold() const {
+  hll::Ranks ranks{};
+  if (registers_ != nullptr) FoldRegisters(registers_->bytes(), ranks);
+  for (const std::span<const Token> tokens : {listed(), std::span(recent_)}) {
+    for (const Token token : tokens) {
+      const hll::Register r = fine::Fold(token);
+      ranks[r.index] = std::max(ranks[r.index], r.rank);
+    }
+  }
+  return ranks;
+}
+
+std::size_t Sketch::size_bytes() const {
+  return (is_exact() ? BytesOfTokens(listed()) : 1 + sizeof(Registers)) + BytesOfTokens(recent_) +
+         (is_damaged_ ? 1 : 0);
+}
+
+void Sketch::CopyTo(std::span<char> out) const {
+  char* next = out.data();
+  if (is_exact()) {
+    next = PutTokens(listed(), next);
+  } else {
+    *next++ = kRegistersTag;
+    next += registers_->bytes().copy(next, sizeof(Registers));
+  }
+  next = PutTokens(recent_, next);
+  if (is_damaged_) *next = kDamageMark;
+}
+
+std::string Sketch::Encode() const {
+  std::string bytes(size_bytes(), '\0');
+  CopyTo(bytes);
+  return bytes;
+}
+
+bool Sketch::Append(std::string_view bytes) {
+  while (!bytes.empty() && TakePart(bytes)) {
+  }
+  is_damaged_ |= !bytes.empty();
+  return bytes.empty();
+}
+
+bool Sketch::TakePart(std::string_view& bytes) {
+  if (bytes.front() == kRegistersTag) {
+    const std::string_view registers = bytes.substr(1, sizeof(Registers));
+    if (!Registers::AreSound(registers)) return false;
+    SettleInRegisters(registers);
+    bytes.remove_prefix(1 + registers.size());
+    return true;
+  }
+  if (bytes.front() != kListTag || bytes.size() < kListHeaderBytes) return false;
+  std::uint32_t count = 0;
+  std::memcpy(&count, &bytes[1], sizeof count);
+  if (count > (bytes.size() - kListHeaderBytes) / sizeof(Token)) return false;
+  std::vector<Token> tokens(count);
+  std::copy_n(bytes.data() + kListHeaderBytes, count * sizeof(Token),
+              reinterpret_cast<char*>(tokens.data()));
+  if (!std::ranges::all_of(tokens, IsSound)) return false;
+  bytes.remove_prefix(kListHeaderBytes + count * sizeof(Token));
+
+  if (count <= kMaxListed / kSettledPerRecent) {
+    for (const Token token : tokens) Add(token);
+  } else {
+    SortAndDeduplicate(tokens);
+    Settle(tokens);
+  }
+  return true;
+}
+
+bool Sketch::IsWorthSendingWhole(std::size_t appended_bytes) {
+  appended_bytes_ += appended_bytes;
+  if (appended_bytes_ < 4 * sizeof(Registers)) return false;
+  appended_bytes_ = 0;
+  return true;
+}
+
+std::size_t Sketch::allocated_bytes() const {
+  constexpr std::size_t kBytesBesideList = 48;
+  const std::size_t list = list_ != nullptr ? kBytesBesideList + listed().size_bytes() : 0;
+  return sizeof *this + (is_exact() ? list : sizeof(Registers)) +
+         recent_.capacity() * sizeof(Token);
+}
+
+}  // namespace footfall::fine
