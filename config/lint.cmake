@@ -37,9 +37,9 @@ footfall_lint_unit(src_importer src/tools/logs src/tools/client src/tools/export
   src/tools/demo)
 
 footfall_lint_unit(tests_formats tests/unit/base tests/unit/base/io tests/unit/sketch/hll
-  tests/unit/sketch/rows tests/unit/sketch/library tests/unit/formats/resp tests/unit/formats/rdb
-  tests/unit/formats/aof tests/unit/tools/check tests/unit/tools/logs tests/unit/tools/import
-  tests/unit/tools/demo)
+  tests/unit/sketch/fine tests/unit/sketch/rows tests/unit/sketch/library tests/unit/formats/resp
+  tests/unit/formats/rdb tests/unit/formats/aof tests/unit/tools/check tests/unit/tools/logs
+  tests/unit/tools/import tests/unit/tools/demo)
 footfall_lint_unit(tests_data tests/support tests/unit/data/calendar tests/unit/data/keyspace
   tests/unit/data/series tests/unit/data/persistence tests/unit/data/persistence/aof)
 footfall_lint_unit(tests_server tests/unit/server/config tests/unit/server/acl

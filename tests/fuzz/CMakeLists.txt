@@ -1,10 +1,11 @@
-set(parsers footfall_aof footfall_base footfall_config footfall_hll
-            footfall_client footfall_logs footfall_rdb footfall_remote footfall_resp footfall_rows)
+set(parsers footfall_aof footfall_base footfall_config footfall_fine footfall_hll
+            footfall_client footfall_logs footfall_rdb footfall_remote footfall_resp footfall_rows
+            footfall_transfer)
 
 # Every build declares the program, so that clang-tidy sees it.
 add_executable(fuzzer
-  aof_target.cc config_target.cc driver.cc import_target.cc rdb_target.cc reply_target.cc
-  resp_target.cc rows_target.cc sketch_target.cc ../unit/sketch/hll/model.cc)
+  aof_target.cc config_target.cc driver.cc fine_target.cc import_target.cc rdb_target.cc
+  reply_target.cc resp_target.cc rows_target.cc sketch_target.cc ../unit/sketch/hll/model.cc)
 set_target_properties(fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(fuzzer PRIVATE ${parsers} test_support GTest::gmock)
 if(NOT FOOTFALL_FUZZ)
@@ -25,6 +26,7 @@ endfunction()
 
 footfall_fuzz_test(aof 2000)
 footfall_fuzz_test(config 600)
+footfall_fuzz_test(fine 1000)
 footfall_fuzz_test(import 3000)
 footfall_fuzz_test(rdb 3000)
 footfall_fuzz_test(reply 3000)

@@ -22,9 +22,10 @@ void (*chosen_check)(std::string_view) = nullptr;
 Target ChooseTarget(std::span<char* const> arguments) {
   const std::map<std::string, Target (*)()> by_flag = {
       {"--target=aof", AofTarget},       {"--target=config", ConfigTarget},
-      {"--target=import", ImportTarget}, {"--target=rdb", RdbTarget},
-      {"--target=reply", ReplyTarget},   {"--target=resp", RespTarget},
-      {"--target=rows", RowsTarget},     {"--target=sketch", SketchTarget},
+      {"--target=fine", FineTarget},     {"--target=import", ImportTarget},
+      {"--target=rdb", RdbTarget},       {"--target=reply", ReplyTarget},
+      {"--target=resp", RespTarget},     {"--target=rows", RowsTarget},
+      {"--target=sketch", SketchTarget},
   };
   for (const char* argument : arguments) {
     if (const auto found = by_flag.find(argument); found != by_flag.end()) return found->second();

@@ -12,19 +12,17 @@ namespace {
 void CheckRows(std::string_view input) {
   Table table;
   table.Append(fuzz::ExactCopy(input).view());
-  const Selection selection({{table.contents()}}, {{"source", {"mail"}, {"s*"}}});
+  const Selection selection({{.contents = table.contents(), .wants_fine = true}},
+                            {{"source", {"mail"}, {"s*"}}});
   BreakDown(selection, "page", {Order::kVisitors, 2});
   selection.CountValues();
+  if (selection.is_fine()) selection.FineVisitors().Count();
 
   Table merged;
   merged.Merge(table, {.values = 2, .rows = 3});
   Visit visit{hll::Hash("ann"), {{"page", "/"}}};
   merged.Add(visit, {.values = 2, .rows = 3});
-  for (const Table* each : {&table, &merged}) {
-    std::string bytes(each->size_bytes(), '\0');
-    each->CopyTo(bytes);
-    FOOTFALL_CHECK(Table().Append(bytes));
-  }
+  for (const Table* each : {&table, &merged}) FOOTFALL_CHECK(Table().Append(each->Encode()));
 }
 
 std::vector<std::string> RowsSeeds() {
@@ -36,7 +34,13 @@ std::vector<std::string> RowsSeeds() {
   Visit{hll::Hash("bob"), {{"page", kOther, true}}}.AppendTo(contents.visits);
   const std::string visits = contents.visits;
   contents.PackVisits();
-  return {visits, *contents.segments.at(0),
+  Contents fine;
+  for (const char* id : {"ann", "bob"})
+    Visit{hll::Hash(id), {{"page", "/"}, {"source", "search"}}, fine::TokenOf(id)}.AppendTo(
+        fine.visits);
+  const std::string fine_visits = fine.visits;
+  fine.PackVisits();
+  return {*fine.segments.at(0) + fine_visits, visits, *contents.segments.at(0),
           *contents.segments.at(0) + visits + "IN" + Bookmark{.lines = 1, .sample = {7}}.Encode()};
 }
 

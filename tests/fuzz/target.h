@@ -22,6 +22,7 @@ struct Target {
 
 Target AofTarget();
 Target ConfigTarget();
+Target FineTarget();
 Target ImportTarget();
 Target RdbTarget();
 Target ReplyTarget();

@@ -1,4 +1,6 @@
 // Policies and losses on replicas, and on a trip through Redis.
+#include <fstream>
+
 #include "replication/links.h"
 
 namespace footfall::test {
@@ -73,6 +75,53 @@ TEST_F(SeriesReplicationTest, RowsAndHoursSurviveAStreamThroughRedisAndASyncBack
   EXPECT_THAT(second_.Connect().Run("UV.COUNT uv 2d WHERE page /1").text,
               testing::StartsWith("INCOMPLETE"));
   EXPECT_THAT(second_.Connect().Run("UV.COUNT uv 3h").text, testing::StartsWith("INCOMPLETE"));
+}
+
+TEST_F(SeriesReplicationTest, HighPrecisionSurvivesAStreamThroughRedisAndASyncBack) {
+  StartForSyncs(first_, "--series 'uv* precision high'");
+  StartForSyncs(redis_);
+  FollowAndAwait(redis_, first_);
+  const std::string today = first_.Connect().Run("UV.INFO uv").elements.at(17).text;
+  std::vector<Words> visits;
+  visits.reserve(5001);
+  for (int i = 0; i < 5000; ++i)
+    visits.push_back(Split(fmt::format("UV.VISIT uv {} {} page /{}", today, i, i % 2)));
+  Words& many = visits.emplace_back(Words{"UV.ADD", "uv:large", today});
+  for (int i = 0; i < 90'000; ++i) many.push_back(std::to_string(i));
+  first_.Connect().Pipeline(visits);
+  ExpectConverged(redis_, first_);
+  redis_.Connect().Run("REPLICAOF NO ONE");
+
+  StartForSyncs(second_);
+  FollowAndAwait(second_, redis_);
+  Client client = second_.Connect();
+  EXPECT_EQ(client.Run("UV.COUNT uv all"), Integer(5000));
+  EXPECT_EQ(client.Run("UV.COUNT uv all WHERE page /1"), Integer(2500));
+  EXPECT_EQ(client.Run("UV.COUNT uv:large all"), first_.Connect().Run("UV.COUNT uv:large all"));
+  EXPECT_EQ(client.Run("UV.REPORT uv all").elements.back(), Integer(1));
+
+  // Redis knows nothing of the list, so it changes the day without a word to it.
+  const std::string day = redis_.Connect().Run("KEYS uv:2*").strings().at(0);
+  ASSERT_EQ(redis_.Connect().Call({"PFADD", day, "ann", "bob", "cy"}), Integer(1));
+  AwaitInStep(second_, redis_);
+  EXPECT_EQ(client.Run("UV.REPORT uv all").elements.back(), Integer(0));
+  EXPECT_EQ(client.Run("UV.COUNT uv all"), redis_.Connect().Call({"PFCOUNT", day}));
+}
+
+TEST_F(SeriesReplicationTest, APromotedReplicaOfRedisGoesOnCountingIdsAsRedisDid) {
+  StartForSyncs(redis_);
+  redis_.Connect().Run("PFADD uv:20990101 ann");
+  const std::filesystem::path key = first_.snapshot_path().parent_path() / "id.key";
+  std::ofstream(key) << "\xef\xbb\xbf" << std::string(64, 'A') << "\r\n";
+  StartForSyncs(
+      first_,
+      fmt::format("--series 'uv* id-key-file {0}' --series 'new* id-key-file {0}'", key.string()));
+  FollowAndAwait(first_, redis_);
+  Client client = first_.Connect();
+  client.Run("REPLICAOF NO ONE");
+  EXPECT_EQ(client.Run("PFADD uv:20990101 ann"), Integer(0));
+  client.Run("PFADD new:20990101 ann");
+  EXPECT_EQ(client.Run("PFCOUNT uv:20990101 new:20990101"), Integer(2));
 }
 
 TEST_F(SeriesReplicationTest, PoliciesAndLossesSurviveRedisLoadingAndSavingTheSnapshot) {

@@ -2,12 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "data/calendar/day.h"
+#include "data/calendar/identity.h"
 #include "data/calendar/zone.h"
+
+namespace footfall::fine {
+class IdKey;
+}  // namespace footfall::fine
 
 namespace footfall::calendar {
 
@@ -37,10 +43,17 @@ struct Policy {
   std::optional<int> keep_minutes;  // The same.
   std::optional<int> max_values;    // Of each dimension, in a day or a roll-up. Empty: the default.
   std::optional<int> max_rows;      // The same.
+  bool has_high_precision = false;
+  Identity identity;
+  // Only in the configuration. A policy in force has just the key's fingerprint.
+  std::string id_key_file;
+  std::shared_ptr<const fine::IdKey> id_key;
 
   std::optional<int> Keep(Resolution resolution) const {
     return resolution == Resolution::kHour ? keep_hours : keep_minutes;
   }
+  // Whether Redis's hash of an id is all that it needs.
+  bool hashes_as_redis() const { return !has_high_precision && identity.key_fingerprint.empty(); }
   bool keeps_intervals() const { return keep_hours || keep_minutes; }
   bool rolls_up() const { return keep_weeks || keep_months || all_time; }
 

@@ -36,6 +36,17 @@ class Entry {
   bool is_dated() const { return is_dated_; }
   bool is_roll_up() const { return is_roll_up_; }
 
+  // Two things that series have found out about a sketch, and need not find out again. The first is
+  // that it has no fine sketch and no id key, which stays so. The second is that it has just the
+  // visitors of its fine sketch, which the gate forgets at any change.
+  bool is_plain() const { return is_plain_; }
+  bool matches_fine() const { return matches_fine_; }
+  void NotePlain() { is_plain_ = true; }
+  void NoteMatchesFine() {
+    is_plain_ = false;
+    matches_fine_ = true;
+  }
+
   // Not part of the data, so it changes outside the gate.
   AccessStamp& access_stamp() { return access_stamp_; }
 
@@ -48,7 +59,7 @@ class Entry {
   friend class HashTable;
   friend class TimingWheel;
 
-  static constexpr int kEpochBits = 29;
+  static constexpr int kEpochBits = 27;
 
   Entry(const Key& key, Value value, std::int64_t deadline_ms);
 
@@ -62,6 +73,8 @@ class Entry {
   bool is_dated_ : 1 = false;
   bool is_roll_up_ : 1 = false;
   bool is_in_cache_ : 1 = false;  // So its next change must void its prefix's version.
+  bool is_plain_ : 1 = false;
+  bool matches_fine_ : 1 = false;
   std::uint32_t hash_;
   std::uint32_t name_size_;
 };

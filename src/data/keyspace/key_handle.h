@@ -25,6 +25,9 @@ class KeyHandle {
   bool is_day() const { return exists() && entry_->is_dated() && !entry_->is_roll_up(); }
   // False if no series of its partition has rows, hours or minutes.
   bool may_have_details() const { return partition_.detail_count() > 0; }
+  // See Entry. They are false for a missing key.
+  bool is_plain() const { return exists() && entry_->is_plain(); }
+  bool matches_fine() const { return exists() && entry_->matches_fine(); }
 
   // kNoDeadline for a missing key too.
   std::int64_t deadline_ms() const { return exists() ? entry_->deadline_ms() : kNoDeadline; }
@@ -36,7 +39,7 @@ class KeyHandle {
     if (deadline_ms != kNoDeadline && IsPast(deadline_ms)) {
       if (exists()) Remove();
     } else if (exists()) {
-      if (may_have_details()) [[unlikely]]
+      if (partition_.has_reserved()) [[unlikely]]
         partition_.NoteOverwrite(*entry_, context_);
       Modify([&](Value& old) { old = std::move(value); });
       if (deadline_ms != entry_->deadline_ms()) SetDeadline(deadline_ms);
@@ -63,6 +66,8 @@ class KeyHandle {
 
   // See Prefix::cache_version.
   void NoteCached() { Partition::NoteCached(*entry_); }
+  void NotePlain() { entry_->NotePlain(); }
+  void NoteMatchesFine() { entry_->NoteMatchesFine(); }
 
   // See Partition::RepackRows.
   template <typename Repack>

@@ -83,8 +83,7 @@ Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) 
   if (!keys_by_slot_.empty()) ++keys_by_slot_[key.slot() / kShardCount];
   Track(entry);
   if (!key.place.is_reserved) MarkIfDated(entry);
-  if (key.name.starts_with(kDetailKeyPrefix)) ++own_details_;
-  if (key.name.starts_with(kRowsKeyPrefix)) ++own_row_tables_;
+  CountReserved(key.name, +1);
   List(entry, /*exists=*/true);
   Account();
   return entry;
@@ -115,8 +114,7 @@ Value Partition::Remove(Entry& entry) {
   Untrack(entry);
   entry_bytes_ -= entry.allocated_bytes();
   if (!keys_by_slot_.empty()) --keys_by_slot_[SlotOf(entry.name()) / kShardCount];
-  if (entry.name().starts_with(kDetailKeyPrefix)) --own_details_;
-  if (entry.name().starts_with(kRowsKeyPrefix)) --own_row_tables_;
+  CountReserved(entry.name(), -1);
   List(entry, /*exists=*/false);
   const Entry::Owner removed = table_.Extract(entry);
   Account();
@@ -222,7 +220,15 @@ void Partition::BuildSomeOfDirectory() {
   Account();
 }
 
-void Partition::VoidCache(Entry& entry) {
+void Partition::CountReserved(std::string_view name, int step) {
+  if (!name.starts_with(kDetailKeyPrefix)) return;
+  (name.starts_with(kFineKeyPrefix) ? own_fine_ : own_details_) += step;
+  if (name.starts_with(kRowsKeyPrefix)) own_row_tables_ += step;
+}
+
+void Partition::ForgetFindings(Entry& entry) {
+  entry.matches_fine_ = false;
+  if (!entry.is_in_cache_) return;
   entry.is_in_cache_ = false;
   if (const auto name = calendar::SplitKeyName(entry.name()))
     directory_.Find(name->prefix)->cache_version = 0;

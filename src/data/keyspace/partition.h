@@ -110,6 +110,7 @@ class Partition {
   std::size_t interval_count() const {
     return reserved_ != nullptr ? reserved_->own_details_ - reserved_->own_row_tables_ : 0;
   }
+  std::size_t fine_count() const { return reserved_ != nullptr ? reserved_->own_fine_ : 0; }
 
   const Table& table() const { return table_; }
 
@@ -226,14 +227,15 @@ class Partition {
     if (SnapshotNeeds(entry)) [[unlikely]] {
       SaveTo(set_aside_, entry);
     }
-    if (entry.is_in_cache_) [[unlikely]] {
-      VoidCache(entry);
+    if (entry.is_in_cache_ || entry.matches_fine_) [[unlikely]] {
+      ForgetFindings(entry);
     }
   }
   bool SnapshotNeeds(const Entry& entry) const {
     return snapshot_position_ < Table::kEnd && entry.snapshot_epoch_ != snapshot_epoch_;
   }
-  void VoidCache(Entry& entry);
+  void ForgetFindings(Entry& entry);
+  void CountReserved(std::string_view name, int step);
   std::optional<calendar::Span> SpanIfDated(std::string_view name) const;
   void MarkIfDated(Entry& entry) const;
   // Tells the directory, if the entry is dated and that has been built so far.
@@ -262,6 +264,7 @@ class Partition {
   std::unique_ptr<Partition> reserved_;
   std::size_t own_details_ = 0;
   std::size_t own_row_tables_ = 0;
+  std::size_t own_fine_ = 0;
   std::size_t entry_bytes_ = 0;
   SketchCounts sketches_;
   __int128 sum_of_deadlines_ms_ = 0;

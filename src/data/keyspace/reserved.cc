@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "data/keyspace/placement.h"
+#include "sketch/fine/sketch.h"
 
 namespace footfall::keyspace {
 
@@ -30,9 +31,14 @@ Place PlaceOfReserved(std::string_view name) {
 }
 
 void HoldInFormOfReserved(std::string_view name, Value& value) {
-  if (!name.starts_with(kRowsKeyPrefix) || value.rows() != nullptr) return;
   std::string scratch;
-  value = Value::RowsFromBytes(value.View(scratch));
+  if (name.starts_with(kRowsKeyPrefix) && value.rows() == nullptr) {
+    value = Value::RowsFromBytes(value.View(scratch));
+  } else if (name.starts_with(kFineKeyPrefix) && value.fine() == nullptr) {
+    fine::Sketch sketch;
+    sketch.Append(value.View(scratch));
+    value = Value(std::move(sketch));
+  }
 }
 
 }  // namespace footfall::keyspace

@@ -24,6 +24,8 @@ inline constexpr std::string_view kLossTableKeyPrefix = "__footfall:losses:";
 // number, a colon and the name of the series, in whose shard they are kept.
 inline constexpr std::string_view kDetailKeyPrefix = "__footfall:detail:";
 inline constexpr std::string_view kRowsKeyPrefix = "__footfall:detail:rows:";
+// Fine sketches are named in the same way, with a kind that starts so, but are counted apart.
+inline constexpr std::string_view kFineKeyPrefix = "__footfall:detail:fine";
 
 struct DetailName {
   std::string_view number;
@@ -38,7 +40,8 @@ inline bool IsReserved(std::string_view name) {
 
 Place PlaceOfReserved(std::string_view name);
 
-// For a value that a reserved key of that name is about to get. Rows have a form of their own.
+// For a value that a reserved key of that name is about to get. Rows and fine sketches have forms
+// of their own.
 void HoldInFormOfReserved(std::string_view name, Value& value);
 
 }  // namespace footfall::keyspace

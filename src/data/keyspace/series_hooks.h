@@ -30,7 +30,7 @@ class SeriesHooks {
   virtual void OnCreated(const Entry& entry, int database, const Context& context) = 0;
   virtual void OnDeleted(const Key& key, bool was_sketch, int database, const Context& context) = 0;
 
-  // Before a client replaces a sketch with another value, in a partition that has details.
+  // Before a client replaces a sketch with another value, in a partition that has reserved keys.
   virtual void OnOverwriting(const Entry& entry, int database, const Context& context) = 0;
 
   // Brings keys up to date before they are used together: afterwards no day that has expired is

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/numbers.h"
+#include "sketch/fine/sketch.h"
 #include "sketch/rows/table.h"
 
 namespace footfall::keyspace {
@@ -15,20 +16,33 @@ Value Value::FromBytes(std::string_view bytes) {
   return Value(Bytes(bytes.begin(), bytes.end()));
 }
 
-Value::RowsBox::RowsBox() : table(new rows::Table()) {}
-Value::RowsBox::RowsBox(const RowsBox& other) : table(new rows::Table(*other.table)) {}
-Value::RowsBox::~RowsBox() { delete table; }
+template <typename Content>
+Value::Box<Content>::Box(const Box& other) : content(new Content(*other.content)) {}
+
+template <typename Content>
+Value::Box<Content>::~Box() {
+  delete content;
+}
+
+template struct Value::Box<rows::Table>;
+template struct Value::Box<fine::Sketch>;
 
 Value Value::RowsFromBytes(std::string_view bytes) {
-  RowsBox box;
-  box.table->Append(bytes);
+  Box box(new rows::Table());
+  box.content->Append(bytes);
   return Value(std::move(box));
 }
 
-std::size_t Value::BytesOfRows() const { return rows()->allocated_bytes(); }
+Value::Value(fine::Sketch sketch) : form_(Box(new fine::Sketch(std::move(sketch)))) {}
+
+std::size_t Value::BytesInBox() const {
+  if (fine() != nullptr) return fine()->allocated_bytes();
+  return rows() != nullptr ? rows()->allocated_bytes() : 0;
+}
 
 std::size_t Value::size() const {
   if (rows() != nullptr) return rows()->size_bytes();
+  if (fine() != nullptr) return fine()->size_bytes();
   if (const auto* bytes = std::get_if<Bytes>(&form_)) return bytes->size();
   if (sketch() != nullptr) return hll::EncodedSize(*sketch());
   return fmt::format_int(std::get<std::int64_t>(form_)).size();
@@ -41,6 +55,8 @@ void Value::CopyTo(std::span<char> out) const {
     hll::EncodeTo(*sketch(), out);
   } else if (rows() != nullptr) {
     rows()->CopyTo(out);
+  } else if (fine() != nullptr) {
+    fine()->CopyTo(out);
   } else {
     std::copy_n(fmt::format_int(std::get<std::int64_t>(form_)).data(), out.size(), out.begin());
   }
@@ -56,6 +72,10 @@ std::string_view Value::View(std::string& scratch) const {
 void Value::Write(std::size_t offset, std::string_view bytes) {
   if (rows() != nullptr && offset == size()) {
     rows()->Append(bytes);
+    return;
+  }
+  if (fine() != nullptr && offset == size()) {
+    fine()->Append(bytes);
     return;
   }
   if (!std::holds_alternative<Bytes>(form_)) {

@@ -17,6 +17,10 @@
 #include "sketch/hll/redis_bytes.h"
 #include "sketch/hll/sketch.h"
 
+namespace footfall::fine {
+class Sketch;
+}  // namespace footfall::fine
+
 namespace footfall::rows {
 class Table;
 }  // namespace footfall::rows
@@ -24,13 +28,15 @@ class Table;
 namespace footfall::keyspace {
 
 // To clients every value is a string. In memory it is a counter or a sketch whenever that form
-// gives back exactly the same bytes. Only a reserved key can be held as rows.
+// gives back exactly the same bytes. Only a reserved key can be held as rows or as a fine
+// sketch.
 class Value {
  public:
   explicit Value(std::int64_t integer) : form_(integer) {}
   explicit Value(hll::Sketch sketch) : form_(std::move(sketch)) {}
   static Value FromBytes(std::string_view bytes);
   static Value RowsFromBytes(std::string_view bytes);
+  explicit Value(fine::Sketch sketch);
 
   // The value as a string. `View` fills `scratch` if the bytes have to be produced.
   std::size_t size() const;
@@ -52,11 +58,12 @@ class Value {
 
   // Null unless the value is held as rows. Their bytes change as they are packed, but not what they
   // mean.
-  const rows::Table* rows() const {
-    const auto* box = std::get_if<RowsBox>(&form_);
-    return box == nullptr ? nullptr : box->table;
-  }
-  rows::Table* rows() { return const_cast<rows::Table*>(std::as_const(*this).rows()); }
+  const rows::Table* rows() const { return Unbox<rows::Table>(); }
+  rows::Table* rows() { return Unbox<rows::Table>(); }
+
+  // The same, for a fine sketch.
+  const fine::Sketch* fine() const { return Unbox<fine::Sketch>(); }
+  fine::Sketch* fine() { return Unbox<fine::Sketch>(); }
 
   // No more of its sketch's registers are set. It reads none of them.
   std::size_t MostRegistersSet() const {
@@ -81,7 +88,7 @@ class Value {
   std::size_t allocated_bytes() const {
     if (sketch() != nullptr) return sketch()->allocated_bytes();
     const auto* bytes = std::get_if<Bytes>(&form_);
-    if (bytes == nullptr) return rows() == nullptr ? 0 : BytesOfRows();
+    if (bytes == nullptr) return integer() != nullptr ? 0 : BytesInBox();
     if (bytes->capacity() <= kInlineBytes) return 0;
     return malloc_usable_size(const_cast<char*>(bytes->data()));
   }
@@ -90,26 +97,34 @@ class Value {
   static constexpr std::size_t kInlineBytes = 16;
   using Bytes = absl::InlinedVector<char, kInlineBytes>;
 
-  // Owns a table, and copies it when it is copied.
-  struct RowsBox {
-    RowsBox();
-    RowsBox(const RowsBox& other);
-    RowsBox(RowsBox&& other) noexcept : table(std::exchange(other.table, nullptr)) {}
-    RowsBox& operator=(RowsBox other) noexcept {
-      std::swap(table, other.table);
+  // Owns its content, and copies that when it is copied.
+  template <typename Content>
+  struct Box {
+    explicit Box(Content* content_in) : content(content_in) {}
+    Box(const Box& other);
+    Box(Box&& other) noexcept : content(std::exchange(other.content, nullptr)) {}
+    Box& operator=(Box other) noexcept {
+      std::swap(content, other.content);
       return *this;
     }
-    ~RowsBox();
+    ~Box();
 
-    rows::Table* table;
+    Content* content;
   };
 
   explicit Value(Bytes bytes) : form_(std::move(bytes)) {}
-  explicit Value(RowsBox box) : form_(std::move(box)) {}
-  std::size_t BytesOfRows() const;
+  explicit Value(Box<rows::Table> box) : form_(std::move(box)) {}
+  template <typename Content>
+  Content* Unbox() const {
+    const auto* box = std::get_if<Box<Content>>(&form_);
+    return box == nullptr ? nullptr : box->content;
+  }
+  std::size_t BytesInBox() const;
 
   // Lets an Entry use the padding behind the variant's index.
-  [[no_unique_address]] std::variant<std::int64_t, hll::Sketch, Bytes, RowsBox> form_;
+  [[no_unique_address]] std::variant<std::int64_t, hll::Sketch, Bytes, Box<rows::Table>,
+                                     Box<fine::Sketch>>
+      form_;
 };
 
 }  // namespace footfall::keyspace

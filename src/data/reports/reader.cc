@@ -8,6 +8,7 @@
 #include "base/check.h"
 #include "data/keyspace/shard_lock.h"
 #include "data/reports/held_rows.h"
+#include "data/series/stored_fine.h"
 #include "data/series/stored_intervals.h"
 
 namespace footfall::series {
@@ -27,11 +28,14 @@ int CountSpans(const RunMap& keys) {
 std::optional<Failure> ReadKeys(const Series& series, const RunMap& keys, bool for_cache,
                                 Visitors& visitors) {
   std::optional<Failure> failure;
-  series.ForEachKey(Measure::kVisitors, keys, [&](KeyHandle& key, Span) {
+  series.ForEachKey(Measure::kVisitors, keys, [&](KeyHandle& key, Span span) {
     key.RecordAccess();
     if (for_cache) key.NoteCached();
     const absl::Status status = visitors.Add(key.value());
     if (!status.ok() && !failure) failure = Failure::OfSketch(status, key.name());
+    if (visitors.fine() == nullptr) return;
+    const fine::Sketch* fine = FindFine(series.details(), key, span);
+    fine != nullptr ? visitors.fine()->Add(*fine) : visitors.DropFine();
   });
   return failure;
 }
@@ -72,22 +76,14 @@ void TakeRows(const HeldRows& held, Days days, Reading& reading) {
     const bool has_views = each.table == nullptr || each.table->contents().has_views;
     reading.views.Add(has_views && held.has_each_view_once() ? std::optional(0) : std::nullopt);
     if (each.table != nullptr)
-      reading.rows.push_back({each.table->contents(), !each.span.is_day(), each.counts_views});
+      reading.rows.push_back({each.table->contents(), !each.span.is_day(), each.counts_views,
+                              reading.visitors.fine() != nullptr});
     if (each.state == RowState::kWhole) continue;
     reading.days.ForEach(std::max(days.first, each.span.days().first).number(),
                          std::min(days.last, each.span.days().last).number(), [&](RunMap::Run run) {
                            reading.partial_days.Set(run.first, run.last, 1);
                          });
   }
-}
-
-void AddUpRows(const rows::Filter& filter, Reading& reading) {
-  if (reading.rows.empty()) return;
-  const rows::Selection selection(std::exchange(reading.rows, {}), filter);
-  hll::Ranks ranks{};
-  reading.views.Add(static_cast<std::int64_t>(selection.AddUp(ranks)));
-  reading.visitors.Add(ranks);
-  reading.is_in_doubt = selection.is_in_doubt();
 }
 
 // Without count-views a series has no counters, but UV.VISIT's views are in its rows too.
@@ -129,6 +125,7 @@ std::vector<Days> Reading::MissingDays(Days among) const {
 
 std::optional<Failure> Reader::Read(const Query& query, const Period& period, Detail detail,
                                     Reading& reading) const {
+  if (!period.intervals && query.wants_fine()) reading.visitors.WantFine();
   for (const Query::Subject& subject : query.series) {
     const Series series(database_, subject.name, *subject.policy);
     std::optional<Failure> failure = Failure{Failure::Kind::kBusy};
@@ -140,6 +137,17 @@ std::optional<Failure> Reader::Read(const Query& query, const Period& period, De
   }
   if (detail != Detail::kRows) AddUpRows(query.filter, reading);
   return std::nullopt;
+}
+
+void Reader::AddUpRows(const rows::Filter& filter, Reading& reading) {
+  if (reading.rows.empty()) return;
+  const rows::Selection selection(std::exchange(reading.rows, {}), filter);
+  hll::Ranks ranks{};
+  reading.views.Add(static_cast<std::int64_t>(selection.AddUp(ranks)));
+  reading.visitors.Add(ranks);
+  reading.is_in_doubt = selection.is_in_doubt();
+  if (!selection.is_fine()) reading.visitors.DropFine();
+  if (fine::Set* fine = reading.visitors.fine()) fine->Add(selection.FineVisitors());
 }
 
 bool Reader::MayReadRollUps(const Query& query, const Period& period) const {
@@ -217,7 +225,8 @@ std::optional<Failure> Reader::ReadVisitors(const Series& series, const RunMap& 
                                             Detail detail, Visitors& visitors) const {
   RunMap closed = keys;
   closed.Set(today.number(), calendar::kLastDay.number(), 0);
-  if (detail == Detail::kStep || CountSpans(closed) < kKeysWorthCaching)
+  if (detail == Detail::kStep || visitors.fine() != nullptr ||
+      CountSpans(closed) < kKeysWorthCaching)
     return ReadKeys(series, keys, /*for_cache=*/false, visitors);
 
   std::uint32_t& version = series.FindPrefix(Measure::kVisitors)->cache_version;

@@ -26,6 +26,8 @@ struct Reading {
   std::vector<Days> ExpiredDays() const;
   std::vector<Days> PartialDays() const;
   bool is_partial() const { return !partial_days.empty() || is_in_doubt; }
+  // Whether nothing is partial or expired.
+  bool is_whole() const { return !is_partial() && ExpiredDays().empty(); }
   // Those of `among` for which no series ever had a visitor.
   std::vector<Days> MissingDays(Days among) const;
 
@@ -61,6 +63,9 @@ class Reader {
         cache_(cache),
         may_read_(std::move(may_read)),
         locks_(std::move(locks)) {}
+
+  // Counts the rows that pass the filter, and takes them out of the reading.
+  static void AddUpRows(const rows::Filter& filter, Reading& reading);
 
   // The reading is good until a shard that is held is released, or one of its keys is changed.
   std::optional<Failure> Read(const Query& query, const Period& period, Detail detail,

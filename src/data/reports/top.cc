@@ -109,8 +109,10 @@ absl::Status TopSeries::Consider(const keyspace::Prefix& prefix) {
       prefix.has_sketch() ? QueryFor(prefix.name()) : nullptr;
   if (!query.ok() || *query == nullptr) return query.status();
   const std::uint64_t most_registers = MostRegistersIn(prefix, (*query)->period);
+  // An exact count includes the visitors who share a register, and those are never half of them.
+  const std::uint64_t margin = (*query)->wants_fine() ? most_registers + 16 : 0;
   if (most_registers > 0)
-    candidates_.push_back({most_registers, std::string(prefix.name()), *query});
+    candidates_.push_back({most_registers + margin, std::string(prefix.name()), *query});
   return absl::OkStatus();
 }
 
@@ -135,7 +137,7 @@ std::optional<Failure> TopSeries::Read(const Candidate& candidate,
       reader_.Read(query, query.period, Reader::Detail::kStep, reading);
   if (failure) return failure->kind == Failure::Kind::kForbidden ? std::nullopt : failure;
   const std::uint64_t visitors = reading.visitors.Count().value_or(0);
-  const bool is_partial = reading.is_partial() || !reading.ExpiredDays().empty();
+  const bool is_partial = !reading.is_whole();
   if (visitors > 0 || is_partial)
     line = {candidate.name, visitors, reading.views.total(), is_partial};
   return std::nullopt;

@@ -14,15 +14,18 @@ auto Visitors::WithUnion(Use use) const {
   return use(all);
 }
 
-void Visitors::Add(const hll::Ranks& ranks) {
+hll::Sketch SketchOfRanks(const hll::Ranks& ranks) {
   // Redis's sparse encoding is of no use with more, and listing them would be slow.
   constexpr std::size_t kMostSparseRegisters = 4000;
   const bool is_dense =
       hll::kRegisterCount - hll::SurveyRanks(ranks).tally.zeros > kMostSparseRegisters ||
       !hll::ListAtLeast(ranks, hll::kMaxSparseRank + 1).empty();
-  Add(std::make_shared<const hll::Sketch>(
-      is_dense ? hll::Sketch::Dense({}, ranks)
-               : hll::Sketch::Sparse({}, hll::ListAtLeast(ranks, 1))));
+  return is_dense ? hll::Sketch::Dense({}, ranks)
+                  : hll::Sketch::Sparse({}, hll::ListAtLeast(ranks, 1));
+}
+
+void Visitors::Add(const hll::Ranks& ranks) {
+  Add(std::make_shared<const hll::Sketch>(SketchOfRanks(ranks)));
 }
 
 void Visitors::AddNobody() {
@@ -44,8 +47,15 @@ void Visitors::Detach() {
 
 std::optional<std::uint64_t> Visitors::Count() const {
   if (!found()) return std::nullopt;
+  if (fine_) return fine_->Count().count;
   if (detached_ == nullptr) return hll::CountUnion(list_.sketches());
   return WithUnion([](hll::Union& all) { return all.Estimate(); });
+}
+
+fine::Cardinality Visitors::Measure() const {
+  if (fine_) return fine_->Count();
+  const std::uint64_t count = Count().value_or(0);
+  return {count, hll::BoundsOf(count)};
 }
 
 hll::Ranks Visitors::Ranks() const {

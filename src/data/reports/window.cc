@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/container/flat_hash_map.h>
+
 namespace footfall::series {
 namespace {
 
@@ -42,6 +44,42 @@ class SlidingUnion {
   std::deque<hll::Registers> older_;  // The oldest is last.
 };
 
+// The same at high precision. It knows in how many of its sets each listed visitor is, so an exact
+// count costs nothing more for a longer window. An estimate merges them all again.
+class SlidingFineUnion {
+ public:
+  void Push(const fine::Set* set) {
+    const std::optional<fine::Set>& own =
+        sets_.emplace_back(set != nullptr ? std::optional(set->Flatten()) : std::nullopt);
+    if (!own || !own->is_exact()) return;
+    for (const fine::Token token : own->tokens()) ++occurrences_[token];
+  }
+
+  void Pop() {
+    const std::optional<fine::Set> oldest = std::move(sets_.front());
+    sets_.pop_front();
+    if (!oldest || !oldest->is_exact()) return;
+    for (const fine::Token token : oldest->tokens()) {
+      if (const auto found = occurrences_.find(token); --found->second == 0)
+        occurrences_.erase(found);
+    }
+  }
+
+  // Empty if a day has standard precision.
+  std::optional<std::uint64_t> Count() const {
+    fine::Set all;
+    for (const std::optional<fine::Set>& set : sets_) {
+      if (!set) return std::nullopt;
+      all.Add(*set);
+    }
+    return all.is_exact() ? occurrences_.size() : all.Count().count;
+  }
+
+ private:
+  std::deque<std::optional<fine::Set>> sets_;
+  absl::flat_hash_map<fine::Token, int> occurrences_;
+};
+
 // What adds up over the days of a window, and so can be taken away again.
 struct Sums {
   void Add(const Sums& other, int sign) {
@@ -77,10 +115,12 @@ class Window {
                        facts.has_key && !facts.has_expired_day && !views, views.value_or(0)});
       sums_.Add(days_.back(), +1);
       visitors_.Push(reading.visitors.Union());
+      fine_visitors_.Push(reading.visitors.fine());
       if (std::ssize(days_) <= length_) continue;
       sums_.Add(days_.front(), -1);
       days_.pop_front();
       visitors_.Pop();
+      fine_visitors_.Pop();
     }
     return std::nullopt;
   }
@@ -93,7 +133,8 @@ class Window {
     TrendStep step{std::move(label), facts.status()};
     if (step.status != TrendStep::Status::kOk && step.status != TrendStep::Status::kPartial)
       return step;
-    step.visitors = visitors_.Count();
+    step.visitors = fine_visitors_.Count();
+    if (!step.visitors) step.visitors = visitors_.Count();
     if (sums_.with_views > 0 && sums_.without_views == 0 && sums_.views <= INT64_MAX)
       step.views = static_cast<std::int64_t>(sums_.views);
     return step;
@@ -107,6 +148,7 @@ class Window {
   std::deque<Sums> days_;
   Sums sums_;
   SlidingUnion visitors_;
+  SlidingFineUnion fine_visitors_;
 };
 
 }  // namespace

@@ -33,6 +33,14 @@ void WarnOfUnconfigured(const StoredPolicies& stored, const std::vector<Policy>&
   }
 }
 
+void WarnOfLackingKeys(const StoredPolicies& stored, const Keyring& keyring) {
+  for (const Policy& policy : stored.in_force) {
+    if (keyring.Serves(policy)) continue;
+    spdlog::warn("The series that match {} can only be read, as no id-key-file has their key {}",
+                 Quoted(policy.match), policy.identity.key_fingerprint);
+  }
+}
+
 }  // namespace
 
 Catalogue::Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configured)
@@ -57,7 +65,9 @@ absl::Status Catalogue::Open(bool is_from_first_release, const Context& context)
     StoredPolicies changed = stored_;
     changed.Configure(configured_);
     WarnOfUnconfigured(changed, configured_);
-    ChangePolicies(std::move(changed), context, commit);
+    FOOTFALL_RETURN_IF_ERROR(Annotate(ChangePolicies(std::move(changed), context, commit),
+                                      "cannot apply the configuration's series"));
+    WarnOfLackingKeys(stored_, keyring_);
   }
   commit();
   return absl::OkStatus();
@@ -80,8 +90,22 @@ absl::Status Catalogue::ReloadPolicies() {
 }
 
 void Catalogue::Promote(const Context& context) {
-  if (!OpenPoliciesKey(0, context).exists()) stored_.Configure(configured_);
+  if (!OpenPoliciesKey(0, context).exists()) {
+    stored_.Configure(configured_);
+    // A promotion cannot be refused, and Redis has counted raw ids.
+    const PolicyList configured(stored_.in_force);
+    for (const std::string& name : FindChangedIdentities(PolicyList(), configured, context)) {
+      Policy& policy = stored_.in_force[configured.IndexFor(name)];
+      if (std::exchange(policy.identity.key_fingerprint, {}).empty()) continue;
+      spdlog::error(
+          "The policy for {} goes on without its id key, as {} has been counted without "
+          "one; give the key to a new series",
+          Quoted(policy.match), Quoted(name));
+    }
+    Publish(std::make_shared<PolicyList>(stored_.in_force));
+  }
   StorePolicies(context);
+  WarnOfLackingKeys(stored_, keyring_);
 }
 
 void Catalogue::RestorePolicies(int other_database, const Context& context) {
@@ -94,10 +118,19 @@ void Catalogue::RestorePolicies(int other_database, const Context& context) {
   StorePolicies(context);
 }
 
-void Catalogue::ChangePolicies(StoredPolicies changed, const Context& context,
-                               absl::FunctionRef<void()> after_each) {
+absl::Status Catalogue::ChangePolicies(StoredPolicies changed, const Context& context,
+                                       absl::FunctionRef<void()> after_each) {
   const std::shared_ptr<const PolicyList> before = policies_.Get();
   const auto after = std::make_shared<const PolicyList>(changed.in_force);
+  // Those in use may be the configuration's, under which nothing has been counted yet.
+  const PolicyList stored(stored_.in_force);
+  if (const auto names = FindChangedIdentities(stored, *after, context); !names.empty()) {
+    const std::string& name = names.front();
+    return absl::FailedPreconditionError(fmt::format(
+        "The series {} has been counted with {}, and cannot change to {}, or one person would be "
+        "two visitors; start a new series under another name",
+        Quoted(name), stored.For(name).identity.Describe(), after->For(name).identity.Describe()));
+  }
   const auto may_be_kept_longer = [&](std::string_view name) {
     const Policy& earlier = before->For(name);
     return earlier.keep_days && !GiveSameDeadlines(earlier, after->For(name));
@@ -113,6 +146,24 @@ void Catalogue::ChangePolicies(StoredPolicies changed, const Context& context,
   stored_ = std::move(changed);
   StorePolicies(context);
   Publish(after);
+  return absl::OkStatus();
+}
+
+std::vector<std::string> Catalogue::FindChangedIdentities(const PolicyList& before,
+                                                          const PolicyList& after,
+                                                          const Context& context) {
+  const auto has_identities = [](const PolicyList& policies) {
+    return !std::ranges::all_of(policies.all(), &calendar::Identity::empty, &Policy::identity);
+  };
+  std::vector<std::string> names;
+  if (!has_identities(before) && !has_identities(after)) return names;
+  ForEachSeries(
+      keyspace_, context, after,
+      [&](std::string_view name) {
+        return !before.For(name).identity.CanBecome(after.For(name).identity);
+      },
+      [&](const Series& series) { names.emplace_back(series.name()); });
+  return names;
 }
 
 std::optional<std::int64_t> Catalogue::ApplyPolicy(std::string_view match, const Context& context,

@@ -10,6 +10,7 @@
 
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
+#include "data/series/keyring.h"
 #include "data/series/lifecycle.h"
 #include "data/series/live_policies.h"
 #include "data/series/stored_policies.h"
@@ -30,11 +31,13 @@ class Catalogue {
 
   // These need no lock.
   const LivePolicies& policies() const { return policies_; }
+  const Keyring& keyring() const { return keyring_; }
   Lifecycle& lifecycle() { return lifecycle_; }
   UnionCache& cache() { return cache_; }
 
   // Call it once all data has been loaded, from files or from a primary, and before any key
-  // expires. A primary applies its configuration. It fails if the stored policies cannot be read.
+  // expires. A primary applies its configuration. It fails if the stored policies cannot be read,
+  // or if the configuration would change the identity of a series.
   absl::Status Open(bool is_from_first_release, const keyspace::Context& context);
 
   // Call it after a replay has changed the policies' key, or may have. It needs only that key's
@@ -47,13 +50,17 @@ class Catalogue {
 
   // For UV.POLICY. `after_each` is called between series, where the journal may be committed.
   const StoredPolicies& stored_policies() const { return stored_; }
-  void ChangePolicies(StoredPolicies changed, const keyspace::Context& context,
-                      absl::FunctionRef<void()> after_each);
+  // It fails, and changes nothing, if a series that has data would change its identity.
+  absl::Status ChangePolicies(StoredPolicies changed, const keyspace::Context& context,
+                              absl::FunctionRef<void()> after_each);
   // Empty if there is no policy with that glob.
   std::optional<std::int64_t> ApplyPolicy(std::string_view match, const keyspace::Context& context,
                                           absl::FunctionRef<void()> after_each);
 
  private:
+  // The series that have data, and whose identity under `before` cannot become that under `after`.
+  std::vector<std::string> FindChangedIdentities(const PolicyList& before, const PolicyList& after,
+                                                 const keyspace::Context& context);
   // Does nothing unless the data is that of release 0.1, and these are its first policies.
   void ConvertFirstRelease(const PolicyList& policies, const keyspace::Context& context,
                            absl::FunctionRef<void()> after_each);
@@ -62,7 +69,8 @@ class Catalogue {
   void Publish(std::shared_ptr<const PolicyList> policies);
 
   keyspace::Keyspace& keyspace_;
-  const std::vector<Policy> configured_;
+  std::vector<Policy> configured_;
+  const Keyring keyring_{configured_};
   StoredPolicies stored_;  // Under the shard of their key.
   LivePolicies policies_;
   Lifecycle lifecycle_{keyspace_, policies_};

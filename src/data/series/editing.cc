@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "data/series/coverage.h"
+#include "data/series/stored_fine.h"
 #include "data/series/stored_intervals.h"
 #include "data/series/stored_rows.h"
 
@@ -103,9 +104,10 @@ std::optional<Failure> DeletePeriod(const Series& series, const Period& period,
   if (failure) return failure;
 
   day_count = CountDaysWithData(series, ledger, period, today);
-  ForEachStoredRows(series.details(),
-                    KeysOfPeriod(series, Measure::kVisitors, period.days, enclosed),
-                    [](StoredRows& rows, Span) { rows.Remove(); });
+  const RunMap sketches = KeysOfPeriod(series, Measure::kVisitors, period.days, enclosed);
+  ForEachStoredRows(series.details(), sketches, [](StoredRows& rows, Span) { rows.Remove(); });
+  ForEachFine(series.details(), sketches,
+              [&](ReservedKey& fine, Span, Spelling) { fine.Remove(series.database()); });
   RemoveIntervals(series.details(), period.days);
   for (const Measure measure : measures) {
     series.ForEachKey(measure, KeysOfPeriod(series, measure, period.days, enclosed),
@@ -159,6 +161,11 @@ std::optional<Failure> Rename(const Series& from, const Series& to, const MayUse
                       StoredRows target(to.details(), span);
                       rows.MoveTo(target);
                     });
+  ForEachFine(from.details(), from.Keys(Measure::kVisitors),
+              [&](ReservedKey& fine, Span span, Spelling spelling) {
+                ReservedKey target = OpenFine(to.details(), span, spelling);
+                fine.MoveTo(from.database(), target);
+              });
   MoveIntervals(from.details(), to.details());
   for_each_move([&](KeyHandle& key, Measure, const std::string& new_name) {
     const std::int64_t deadline_ms = key.deadline_ms();

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "base/check.h"
+#include "data/series/stored_fine.h"
 #include "data/series/stored_intervals.h"
 #include "data/series/stored_rows.h"
 #include "data/series/writer.h"
@@ -77,6 +78,7 @@ void TrackIfMadeTooLate(const Database& stored, const calendar::SplitName& roll_
 void RemoveDetails(const Database& database, const calendar::SplitName& name) {
   const DetailsOf details{database.AsStored(), name.prefix,
                           keyspace::PlaceOfSeries(name.prefix).shard};
+  RemoveFine(details, name.span, name.spelling);
   if (!details.may_exist()) return;
   StoredRows(details, name.span).Remove();
   if (name.span.is_day()) RemoveIntervals(details, name.span.days());

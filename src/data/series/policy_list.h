@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,9 @@ class PolicyList {
 
   const std::vector<calendar::Policy>& all() const { return policies_; }
 
+  // Whether that is so of every policy.
+  bool hashes_as_redis() const { return hashes_as_redis_; }
+
   // all().size() if none matches. It takes no longer with a thousand policies than with ten.
   std::size_t IndexFor(std::string_view series) const;
   // Past the end, the default policy, whose `match` is empty.
@@ -38,6 +42,7 @@ class PolicyList {
   // For each, what comes before the star if its glob is a plain text and one star, as most are.
   std::vector<std::optional<std::string>> plain_starts_;
   calendar::Policy default_;
+  bool hashes_as_redis_ = std::ranges::all_of(policies_, &calendar::Policy::hashes_as_redis);
   // Most policies are listed under a gram that every name they match must contain: the one that the
   // fewest others have. The rest are tried on every name. Each list is in order.
   absl::flat_hash_map<Gram, std::vector<std::size_t>> by_gram_;

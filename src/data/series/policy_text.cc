@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "base/numbers.h"
@@ -35,6 +36,10 @@ constexpr NumberKey kNumberKeys[] = {
 
 constexpr std::pair<std::string_view, bool Policy::*> kSwitchKeys[] = {
     {"all-time", &Policy::all_time}, {"count-views", &Policy::count_views}};
+
+constexpr std::string_view kOtherKeys[] = {"time-zone", "day-format", "precision", "identity",
+                                           "id-key-file"};
+constexpr std::string_view kFingerprintKey = "id-key-fingerprint";
 
 absl::Status RefuseValue(std::string_view key, std::string_view value, std::string_view expected) {
   return Error("{} cannot be {}: expected {}", key, Quoted(value), expected);
@@ -66,11 +71,25 @@ absl::Status SetDayFormat(Policy& policy, std::string_view value) {
   return RefuseValue("day-format", value, R"("%Y%m%d" or "%Y-%m-%d")");
 }
 
+absl::Status SetPrecision(Policy& policy, std::string_view value) {
+  policy.has_high_precision = EqualsIgnoringCase(value, "high");
+  if (policy.has_high_precision || EqualsIgnoringCase(value, "standard")) return absl::OkStatus();
+  return RefuseValue("precision", value, "standard or high");
+}
+
+absl::Status SetLabel(Policy& policy, std::string_view value) {
+  if (!IsIdentityLabel(value))
+    return RefuseValue("identity", value, "1 to 64 letters, digits or any of ._-, as in cookie-v2");
+  policy.identity.label = value;
+  return absl::OkStatus();
+}
+
 // Catches a whole policy in one pair of quotes, curly quotes, and stray spaces.
 bool LooksLikeOneGlob(std::string_view glob) {
   constexpr std::string_view kStrays[] = {"time-zone",   "day-format", "keep-",    "all-time",
-                                          "count-views", "max-values", "max-rows", "“",
-                                          "”",           "‘",          "’"};
+                                          "count-views", "max-values", "max-rows", "id-key-file",
+                                          " precision ", " identity ", "“",        "”",
+                                          "‘",           "’"};
   return !glob.starts_with(' ') && !glob.ends_with(' ') &&
          std::ranges::none_of(kStrays, [&](auto stray) { return glob.find(stray) != glob.npos; });
 }
@@ -79,6 +98,9 @@ void ClearKey(Policy& policy, std::string_view key) {
   const Policy defaults;
   if (key == "time-zone") policy.zone = defaults.zone;
   if (key == "day-format") policy.day_format = defaults.day_format;
+  if (key == "precision") policy.has_high_precision = false;
+  if (key == "identity") policy.identity.label.clear();
+  if (key == "id-key-file") policy.id_key_file.clear();
   for (const NumberKey& number : kNumberKeys) {
     if (key == number.name) policy.*number.member = defaults.*number.member;
   }
@@ -89,8 +111,15 @@ void ClearKey(Policy& policy, std::string_view key) {
 
 }  // namespace
 
+bool IsIdentityLabel(std::string_view text) {
+  constexpr std::size_t kMaxLabelBytes = 64;
+  return !text.empty() && text.size() <= kMaxLabelBytes && std::ranges::all_of(text, [](char c) {
+    return absl::ascii_isalnum(c) || c == '.' || c == '_' || c == '-';
+  });
+}
+
 bool IsPolicyKey(std::string_view key) {
-  return key == "time-zone" || key == "day-format" ||
+  return std::ranges::count(kOtherKeys, key) > 0 ||
          std::ranges::count(kNumberKeys, key, &NumberKey::name) > 0 ||
          std::ranges::any_of(kSwitchKeys, [&](const auto& each) { return each.first == key; });
 }
@@ -106,6 +135,12 @@ absl::Status SetPolicyKey(Policy& policy, std::string_view key, std::string_view
     return zone.status();
   }
   if (key == "day-format") return SetDayFormat(policy, value);
+  if (key == "precision") return SetPrecision(policy, value);
+  if (key == "identity") return SetLabel(policy, value);
+  if (key == "id-key-file") {
+    policy.id_key_file = value;
+    return value.empty() ? RefuseValue(key, value, "the path of a file") : absl::OkStatus();
+  }
   for (const NumberKey& number : kNumberKeys) {
     if (key == number.name) return SetNumber(policy, number, value);
   }
@@ -144,7 +179,12 @@ absl::StatusOr<Policy> ParsePolicyLine(std::string_view line) {
   const std::optional<std::vector<std::string>> words = SplitWords(line);
   if (!words || words->empty()) return Error("{} is not a policy", Quoted(line));
   Policy policy{.match = words->front()};
-  FOOTFALL_RETURN_IF_ERROR(SetPolicyKeys(policy, std::span(*words).subspan(1)));
+  std::span<const std::string> keys = std::span(*words).subspan(1);
+  if (keys.size() >= 2 && keys[keys.size() - 2] == kFingerprintKey) {
+    policy.identity.key_fingerprint = keys.back();
+    keys = keys.first(keys.size() - 2);
+  }
+  FOOTFALL_RETURN_IF_ERROR(SetPolicyKeys(policy, keys));
   FOOTFALL_RETURN_IF_ERROR(CheckPolicy(policy));
   return policy;
 }
@@ -157,6 +197,14 @@ std::string PolicyLine(const Policy& policy) {
   }
   for (const auto& [name, member] : kSwitchKeys) {
     if (policy.*member) line += fmt::format(" {} yes", name);
+  }
+  const std::pair<std::string_view, std::string_view> texts[] = {
+      {"precision", policy.has_high_precision ? "high" : ""},
+      {"identity", policy.identity.label},
+      {"id-key-file", policy.id_key_file},
+      {kFingerprintKey, policy.identity.key_fingerprint}};
+  for (const auto& [name, text] : texts) {
+    if (!text.empty()) line += fmt::format(" {} {}", name, QuoteWord(text));
   }
   return line;
 }

@@ -16,9 +16,11 @@ namespace footfall::series {
 bool IsPolicyKey(std::string_view key);
 inline constexpr std::string_view kPolicyKeys =
     "time-zone, day-format, keep-days, keep-weeks, keep-months, all-time, count-views, keep-hours, "
-    "keep-minutes, max-values or max-rows";
+    "keep-minutes, max-values, max-rows, precision, identity or id-key-file";
 
 // These accept untrusted text.
+
+bool IsIdentityLabel(std::string_view text);
 
 // A switch is "yes" or "no", or else TOML's "true" or "false". "none" gives a key its default.
 absl::Status SetPolicyKey(calendar::Policy& policy, std::string_view key, std::string_view value);
@@ -27,6 +29,7 @@ absl::Status SetPolicyKeys(calendar::Policy& policy, std::span<const std::string
 // Fails if the policy is incomplete, or its glob is plainly a mistake.
 absl::Status CheckPolicy(const calendar::Policy& policy);
 
+// The line of a stored policy may end with id-key-fingerprint and its value, which nobody can set.
 absl::StatusOr<calendar::Policy> ParsePolicyLine(std::string_view line);
 std::string PolicyLine(const calendar::Policy& policy);
 

@@ -1,6 +1,7 @@
 // What a command asks of one or more series.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -59,6 +60,12 @@ struct Query {
   absl::Status CheckSize(Days days) const;
   // Fails unless the policy of each series keeps such intervals, and that many are not too many.
   absl::Status CheckIntervals(calendar::Resolution resolution, std::int64_t count) const;
+
+  // Whether every series has high precision.
+  bool wants_fine() const {
+    return std::ranges::all_of(
+        series, [](const Subject& subject) { return subject.policy->has_high_precision; });
+  }
 
   const calendar::Zone& zone() const { return series.front().policy->zone; }
 

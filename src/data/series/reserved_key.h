@@ -59,6 +59,7 @@ struct ReservedKey {
 struct DetailsOf {
   bool may_exist() const { return database.partition(shard).detail_count() > 0; }
   bool may_have_intervals() const { return database.partition(shard).interval_count() > 0; }
+  bool may_have_fine() const { return database.partition(shard).fine_count() > 0; }
 
   // See keyspace::kDetailKeyPrefix.
   ReservedKey Open(std::string_view kind, std::int64_t number) const {

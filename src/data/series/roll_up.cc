@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
 #include "data/series/addition.h"
+#include "data/series/stored_fine.h"
 #include "data/series/stored_intervals.h"
 #include "data/series/stored_rows.h"
 
@@ -48,12 +49,13 @@ Spans AffordableRollUps(const Series& series, const Spans& kept, const Departure
 
 // Where no key may be evicted to make room, the day waits until there is some.
 bool MustWaitForMemory(const Series& series, const Spans& kept, const Departure& day,
-                       std::size_t row_bytes) {
+                       std::size_t detail_bytes) {
   const keyspace::Keyspace& keyspace = series.database().keyspace();
-  const std::size_t freed = day.allocated_bytes + row_bytes;
+  const std::size_t freed = day.allocated_bytes + detail_bytes;
   if (keyspace.evicts() || keyspace.HasRoomFor(kept.size() * freed)) return false;
   std::size_t growth = 0;
-  for (const Span roll_up : kept) growth += GrowthOf(series, roll_up, day).value_or(0) + row_bytes;
+  for (const Span roll_up : kept)
+    growth += GrowthOf(series, roll_up, day).value_or(0) + detail_bytes;
   return growth > freed && !keyspace.HasRoomFor(growth - freed);
 }
 
@@ -151,13 +153,50 @@ class DepartingRows {
   RowState state_ = RowState::kNone;
 };
 
+// The fine sketch of a day whose key is leaving.
+class DepartingFine {
+ public:
+  DepartingFine(const Series& series, const Departure& day) : series_(series), day_(day) {
+    KeyHandle key = series.Open(day.name);
+    if (!series.policy().has_high_precision || !key.exists()) return;
+    sketch_ = FindFine(series.details(), key, day.span);
+    room_bytes_ = allocated_bytes();
+  }
+
+  std::size_t allocated_bytes() const {
+    return sketch_ != nullptr ? sketch_->allocated_bytes() : 0;
+  }
+
+  // An evicted one goes only into roll-ups that together grow by no more than it frees.
+  FineVisitors For(KeyHandle& roll_up, Span span) {
+    if (sketch_ == nullptr || day_.cause != Cause::kEviction) return {.sketch = sketch_};
+    const fine::Sketch* own = FindFine(series_.details(), roll_up, span);
+    const std::size_t growth = own != nullptr && own->is_exact() ? allocated_bytes() : 0;
+    if (growth > room_bytes_) return {};
+    room_bytes_ -= growth;
+    return {.sketch = sketch_};
+  }
+
+  void Remove() const {
+    RemoveFine(series_.details(), day_.span, SpellingOf(day_.name, day_.span));
+  }
+
+ private:
+  const Series& series_;
+  const Departure& day_;
+  const fine::Sketch* sketch_ = nullptr;
+  std::size_t room_bytes_ = 0;
+};
+
 Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
   const Day day = key.span.day;
   SketchList visitors;
   const bool is_sound = visitors.AddGenuine(key.value).ok();
   DepartingRows rows(series, key, visitors);
+  DepartingFine fine(series, key);
   if (key.cause == Cause::kPrimary && is_sound) {
     rows.Remove();
+    fine.Remove();
     ledger.AddPart({day, day}, Measure::kVisitors,
                    FindHolders(series, day, *visitors.sketches().front()));
     NoteIfWithoutViews(series, ledger, day);
@@ -169,17 +208,20 @@ Verdict RollUpDay(const Series& series, Ledger& ledger, const Departure& key) {
                        : Spans();
   if (key.cause == Cause::kEviction) {
     roll_ups = AffordableRollUps(series, roll_ups, key);
-  } else if (MustWaitForMemory(series, roll_ups, key, rows.allocated_bytes())) {
+  } else if (MustWaitForMemory(series, roll_ups, key,
+                               rows.allocated_bytes() + fine.allocated_bytes())) {
     return Verdict::kRetryLater;
   }
   Addition addition(series, ledger, day, roll_ups);
   if (const std::optional<Failure> failure = addition.CheckSketches())
     return KeepDay(key, *failure);
   addition.ChangeSketches([&](KeyHandle& roll_up, Span span, bool is_new) {
-    MergeDay(series, key, visitors, roll_up, span, is_new);
+    RaiseWithFine(series.details(), roll_up, span, fine.For(roll_up, span),
+                  [&] { MergeDay(series, key, visitors, roll_up, span, is_new); });
     rows.PassTo(span, is_new);
   });
   rows.Remove();
+  fine.Remove();
   if (key.cause == Cause::kEviction) RemoveIntervals(series.details(), {day, day});
   if (!roll_ups.empty() && series.policy().count_views)
     TakeViewsAlong(series, ledger, day, roll_ups);
@@ -207,6 +249,7 @@ void LoseDaysOfFound(const Series& series, Ledger& ledger, Span roll_up) {
 
 void LoseRollUp(const Series& series, Ledger& ledger, const Departure& key) {
   if (series.details().may_exist()) StoredRows(series.details(), key.span).Remove();
+  RemoveFine(series.details(), key.span, Spelling::kCompact);
   if (!ledger.IsTracked(key.span, Measure::kVisitors)) {
     if (series.HoldsMoreThanItsDays(key.span)) {
       LoseDaysOfFound(series, ledger, key.span);

@@ -17,16 +17,16 @@ namespace {
 constexpr std::size_t kKeysPerLook = 128;
 constexpr std::size_t kVisitBytesPerKey = 1024;
 
-std::optional<Span> SpanOf(std::string_view rows_key) {
-  const std::optional<keyspace::DetailName> name = keyspace::SplitDetailName(rows_key);
+std::optional<Span> SpanOf(std::string_view detail_key) {
+  const std::optional<keyspace::DetailName> name = keyspace::SplitDetailName(detail_key);
   const std::int64_t number = name ? ParseInteger(name->number).value_or(-1) : -1;
   if (number < 0 || number > Span::kAllTimeNumber) return std::nullopt;
   return Span::FromNumber(static_cast<int>(number));
 }
 
-bool HasItsSketch(const keyspace::Database& stored, std::string_view rows_key) {
-  const std::optional<keyspace::DetailName> name = keyspace::SplitDetailName(rows_key);
-  const std::optional<Span> span = SpanOf(rows_key);
+bool HasItsSketch(const keyspace::Database& stored, std::string_view detail_key) {
+  const std::optional<keyspace::DetailName> name = keyspace::SplitDetailName(detail_key);
+  const std::optional<Span> span = SpanOf(detail_key);
   if (!name || !span) return false;
   return std::ranges::any_of(kSpellings, [&](Spelling spelling) {
     const std::string key = KeyName(name->series, Measure::kVisitors, *span, spelling);
@@ -44,7 +44,7 @@ std::size_t RowTidier::Step(std::int64_t steady_ms, changes::Journal& journal) {
       const keyspace::ShardLock lock(keyspace_, keyspace::OnlyShard(shard));
       for (int database = 0; database < keyspace_.database_count(); ++database) {
         keyspace::Partition* partition = keyspace_.FindPartition(shard, database);
-        if (partition != nullptr && partition->detail_count() > 0)
+        if (partition != nullptr && partition->detail_count() + partition->fine_count() > 0)
           LookAtSome(*partition, shard, steady_ms, journal, merges);
       }
       journal.Commit();
@@ -67,11 +67,12 @@ void RowTidier::LookAtSome(keyspace::Partition& partition, int shard, std::int64
   std::size_t work = 0;
   const auto look_at = [&](keyspace::Entry& entry) {
     ++work;
-    if (entry.value().rows() == nullptr) return;
+    if (entry.value().rows() == nullptr && entry.value().fine() == nullptr) return;
     if (!keyspace_.is_read_only() && !HasItsSketch(stored, entry.name())) {
       orphans.emplace_back(entry.name());
       return;
     }
+    if (entry.value().rows() == nullptr) return;
     reserved.RepackRows(entry, [&](rows::Table& table) {
       const std::size_t visit_bytes = table.contents().visits.size();
       std::vector<rows::SegmentBytes> segments = table.Tidy(steady_ms);
@@ -104,7 +105,9 @@ void RowTidier::Finish(const Merge& merge, int shard, changes::Journal& journal)
         [&](rows::Table& table) { table.Replace(merge.segments, merged); });
   }
   // The rows now mean something else, so this is a write.
-  if (keyspace_.is_read_only()) return;
+  if (keyspace_.is_read_only())
+    return stored.key.RepackRows(
+        [&](rows::Table& table) { table.CheckLimitsLater(*merge.limits); });
   stored.key.Modify([&](keyspace::Value& value) {
     rows::Table& table = *value.rows();
     if (!table.Replace(merge.segments, merged)) return;

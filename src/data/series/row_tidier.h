@@ -15,8 +15,8 @@
 namespace footfall::series {
 
 // Goes round all tables of rows, a few at a time. It merges their segments, with no lock held,
-// cuts roll-ups down to their limits, and removes the tables whose sketches a Redis primary has
-// removed. For one thread.
+// cuts roll-ups down to their limits, and removes the tables and fine sketches whose
+// sketches a Redis primary has removed. For one thread.
 class RowTidier {
  public:
   explicit RowTidier(keyspace::Keyspace& keyspace) : keyspace_(keyspace) {}

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/keyspace/sketch_list.h"
+#include "data/series/stored_fine.h"
 #include "data/series/stored_rows.h"
 
 namespace footfall::series {
@@ -117,6 +118,8 @@ std::size_t Series::AllocatedBytes() const {
   }
   ForEachStoredRows(details(), Keys(Measure::kVisitors),
                     [&](StoredRows& rows, Span) { bytes += rows.allocated_bytes(); });
+  ForEachFine(details(), Keys(Measure::kVisitors),
+              [&](ReservedKey& fine, Span, Spelling) { bytes += fine.key.allocated_bytes(); });
   return bytes;
 }
 

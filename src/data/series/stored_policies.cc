@@ -90,6 +90,10 @@ absl::Status StoredPolicies::Set(std::string_view match,
   Policy policy = place != in_force.end() ? *place : Policy();
   policy.match = match;
   FOOTFALL_RETURN_IF_ERROR(SetPolicyKeys(policy, keys_and_values));
+  for (std::size_t i = 0; i < keys_and_values.size(); i += 2) {
+    if (EqualsIgnoringCase(keys_and_values[i], "id-key-file"))
+      return Error("id-key-file is set only in the configuration, since it names a server's file");
+  }
   FOOTFALL_RETURN_IF_ERROR(CheckPolicy(policy));
   if (is_new) {
     in_force.insert(place, std::move(policy));
@@ -112,7 +116,11 @@ void StoredPolicies::Configure(const PolicyVector& configuration) {
     if (said != configured.end() && *said == policy) continue;
     (said != configured.end() ? *said : configured.emplace_back()) = policy;
     if (const auto place = FindByGlob(in_force, policy.match); place != in_force.end()) {
-      *place = policy;
+      // To leave out the key must not mean to count raw ids.
+      const calendar::Identity earlier = std::exchange(*place, policy).identity;
+      if (policy.identity.label.empty()) place->identity.label = earlier.label;
+      if (policy.identity.key_fingerprint.empty())
+        place->identity.key_fingerprint = earlier.key_fingerprint;
     } else {
       in_force.insert(FindWider(in_force, policy.match), policy);
       has_added = true;

@@ -27,7 +27,8 @@ struct StoredPolicies {
   bool Remove(std::string_view match);
 
   // Takes each policy that differs from what the configuration said the last time, so that the
-  // later of an edit and a command wins. One that the configuration no longer has stays.
+  // later of an edit and a command wins. One that the configuration no longer has stays, and
+  // so does an identity or an id key that it leaves out.
   void Configure(const std::vector<calendar::Policy>& configuration);
 
   std::vector<calendar::Policy> in_force;

@@ -33,6 +33,7 @@ struct Arrival {
   std::span<const hll::Register> visitors;  // Each is one view. Empty for a merge.
   const rows::Visit* visit = nullptr;
   const Batch* batch = nullptr;  // It has its own count of views.
+  FineVisitors fine;
 };
 
 bool HasRoomForDimensions(const Series& series, Span span, const rows::Visit& visit) {
@@ -81,7 +82,9 @@ std::optional<Failure> Write(const keyspace::Database& database, const Series& s
   if (auto failure = views > 0 ? addition.CheckViews(views) : std::nullopt) return failure;
 
   addition.ChangeSketches([&](KeyHandle& key, Span span, bool is_new) {
-    change(key, span, is_new);
+    RaiseWithFine(series.details(), key, span,
+                  series.policy().has_high_precision ? arrival.fine : FineVisitors(),
+                  [&] { change(key, span, is_new); });
     AddToRows(series, span, arrival, is_new);
   });
   if (views > 0) addition.AddViews();
@@ -130,47 +133,62 @@ void RemoveExpiredTargets(const keyspace::Database& database, const Series& seri
 }
 
 std::optional<Failure> AddVisitors(const keyspace::Database& database, const Series& series,
-                                   const Event& event, std::span<const hll::Register> visitors) {
-  return Add(database, series, event, {visitors});
+                                   const Event& event, std::span<const hll::Register> visitors,
+                                   std::span<const fine::Token> tokens) {
+  return Add(database, series, event, {.visitors = visitors, .fine = {tokens}});
 }
 
 std::optional<Failure> AddVisit(const keyspace::Database& database, const Series& series,
                                 const Event& event, const rows::Visit& visit) {
-  return Add(database, series, event, {{&visit.visitor, 1}, &visit});
+  return Add(database, series, event,
+             {.visitors = {&visit.visitor, 1},
+              .visit = &visit,
+              .fine = {{&visit.token, visit.is_fine() ? 1U : 0U}}});
 }
 
 std::optional<Failure> AddBatch(const keyspace::Database& database, const Series& series,
                                 const Event& event, const Batch& batch) {
   return Add(database, series, {event.day, std::nullopt, event.targets},
-             {.visitors = batch.visitors, .batch = &batch});
+             {.visitors = batch.visitors,
+              .batch = &batch,
+              .fine = {.sketch = batch.fine ? &*batch.fine : nullptr}});
 }
 
 std::optional<Failure> MergeVisitors(const keyspace::Database& database, const Series& series,
-                                     const Event& event, const hll::Sketch& visitors) {
+                                     const Event& event, const hll::Sketch& visitors,
+                                     const fine::Sketch* fine) {
   for (const Span span : event.targets) {
     if (!WouldStayGenuine(series, span, visitors))
       return Failure{Failure::Kind::kImpossibleUnion, series.KeyName(Measure::kVisitors, span)};
   }
-  return Write(database, series, event, {}, [&](KeyHandle& key, Span, bool is_new) {
-    if (!is_new && hll::Covers({{key.value().sketch()}}, visitors)) return;
-    key.Modify([&](keyspace::Value& value) {
-      value.sketch()->Merge({{&visitors}}, database.keyspace().sparse_max_bytes());
-    });
-    std::string scratch;
-    if (database.logs()) database.Log({"SET", key.name(), key.value().View(scratch), "KEEPTTL"});
-  });
+  return Write(database, series, event, {.fine = {.sketch = fine}},
+               [&](KeyHandle& key, Span, bool is_new) {
+                 if (!is_new && hll::Covers({{key.value().sketch()}}, visitors)) return;
+                 key.Modify([&](keyspace::Value& value) {
+                   value.sketch()->Merge({{&visitors}}, database.keyspace().sparse_max_bytes());
+                 });
+                 std::string scratch;
+                 if (database.logs())
+                   database.Log({"SET", key.name(), key.value().View(scratch), "KEEPTTL"});
+               });
+}
+
+std::optional<DatedKey> DatedKey::Of(const keyspace::Database& database, std::string_view key) {
+  const std::optional<calendar::SplitName> name = calendar::SplitKeyName(key);
+  if (!name || database.context().author != keyspace::Author::kClient) return std::nullopt;
+  const int shard = keyspace::PlaceOfSeries(name->prefix).shard;
+  // In a cluster, a key without a hash tag is of no series.
+  if (database.keyspace().is_clustered() && keyspace::HashTagOf(key).empty()) return std::nullopt;
+  if (shard != database.keyspace().MakeKey(key).shard()) return std::nullopt;
+  return DatedKey{{database.AsStored(), name->prefix, shard}, name->span, name->spelling};
 }
 
 [[gnu::noinline]] void NoteVisitorsWithoutDetails(const keyspace::Database& database,
                                                   std::string_view key) {
-  const std::optional<calendar::SplitName> name = calendar::SplitKeyName(key);
-  if (!name || database.context().author != keyspace::Author::kClient) return;
-  const DetailsOf details{database.AsStored(), name->prefix,
-                          keyspace::PlaceOfSeries(name->prefix).shard};
-  // In a cluster, a key without a hash tag is of no series, and is in another shard.
-  if (details.shard != database.keyspace().MakeKey(key).shard()) return;
-  StoredRows(details, name->span).NoteVisitorsInNoRow();
-  if (name->span.is_day()) NoteVisitorsInNoInterval(details, name->span.day);
+  const std::optional<DatedKey> dated = DatedKey::Of(database, key);
+  if (!dated) return;
+  StoredRows(dated->details, dated->span).NoteVisitorsInNoRow();
+  if (dated->span.is_day()) NoteVisitorsInNoInterval(dated->details, dated->span.day);
 }
 
 }  // namespace footfall::series

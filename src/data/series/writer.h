@@ -6,6 +6,7 @@
 
 #include "data/series/failure.h"
 #include "data/series/series.h"
+#include "data/series/stored_fine.h"
 #include "data/series/stored_intervals.h"
 #include "sketch/hll/sketch.h"
 #include "sketch/rows/table.h"
@@ -22,19 +23,23 @@ struct Event {
 // What an import has counted of one day.
 struct Batch {
   std::vector<hll::Register> visitors;  // Not empty.
+  std::optional<fine::Sketch> fine;     // The same visitors, at high precision.
   std::int64_t views = 0;
   rows::Table rows;
   std::optional<std::vector<IntervalTotal>> intervals;  // Empty if some lines had no time.
 };
 
 // UV.ADD, UV.VISIT, UV.MERGE and UV.IMPORT. `database` is the client's, whose look-ups remove keys
-// that have expired. A failure adds nothing.
+// that have expired. A failure adds nothing. `tokens` and `fine` are the same visitors at high
+// precision, or else nothing.
 std::optional<Failure> AddVisitors(const keyspace::Database& database, const Series& series,
-                                   const Event& event, std::span<const hll::Register> visitors);
+                                   const Event& event, std::span<const hll::Register> visitors,
+                                   std::span<const fine::Token> tokens);
 std::optional<Failure> AddVisit(const keyspace::Database& database, const Series& series,
                                 const Event& event, const rows::Visit& visit);
 std::optional<Failure> MergeVisitors(const keyspace::Database& database, const Series& series,
-                                     const Event& event, const hll::Sketch& visitors);
+                                     const Event& event, const hll::Sketch& visitors,
+                                     const fine::Sketch* fine);
 std::optional<Failure> AddBatch(const keyspace::Database& database, const Series& series,
                                 const Event& event, const Batch& batch);
 
@@ -47,6 +52,16 @@ void RemoveExpiredTargets(const keyspace::Database& database, const Series& seri
 // Even if they raise no register, they may be new to a row or an hour. It does nothing unless the
 // key is a day or a roll-up.
 void NoteVisitorsWithoutDetails(const keyspace::Database& database, std::string_view key);
+
+// The details of the series that the key belongs to, if it is a day or a roll-up that a client
+// changes.
+struct DatedKey {
+  static std::optional<DatedKey> Of(const keyspace::Database& database, std::string_view key);
+
+  DetailsOf details;
+  Span span;
+  Spelling spelling;
+};
 
 // Raises a key that is held as a sketch, and logs that. It overwrites `visitors`.
 inline void RaiseSketch(const keyspace::Database& database, keyspace::KeyHandle& key,

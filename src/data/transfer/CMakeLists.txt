@@ -1,3 +1,3 @@
 footfall_library(transfer
-  SOURCES dump.cc dumping.cc importing.cc restoring.cc
-  PUBLIC footfall::series)
+  SOURCES dump.cc dumping.cc importing.cc restoring.cc sent_sketch.cc
+  PUBLIC footfall::reports)

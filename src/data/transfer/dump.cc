@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
+#include "data/transfer/sent_sketch.h"
 #include "formats/rdb/crc64.h"
 #include "sketch/rows/bytes.h"
 #include "sketch/rows/table.h"
@@ -78,6 +79,15 @@ bool TakeDumpedIntervalKeys(rows::Cursor& in, Dump& dump) {
   return true;
 }
 
+bool TakeDumpedFine(rows::Cursor& in, Dump& dump) {
+  if (in.rest().empty()) return true;
+  return TakeIdentity(in, dump.identity) && std::ranges::all_of(dump.keys, [&](Dump::Key& key) {
+           const std::string_view bytes = TakeSized(in);
+           return bytes.empty() ||
+                  (key.measure == Measure::kVisitors && key.fine.emplace().Append(bytes));
+         });
+}
+
 }  // namespace
 
 std::string LabelOfSpan(Span span) { return span.unit ? Label(span.day, *span.unit) : "all"; }
@@ -117,6 +127,7 @@ absl::StatusOr<Dump> Dump::Decode(std::string_view bytes) {
   if (!TakeDumpedRows(in, dump)) return Error("its rows are damaged");
   if (!TakeDumpedKeys(in, dump)) return Error("a sketch or a counter in it is damaged");
   if (!TakeDumpedIntervalKeys(in, dump)) return Error("its hours or minutes are damaged");
+  if (!TakeDumpedFine(in, dump)) return Error("its identity or a fine sketch in it is damaged");
   if (!in.ok() || !in.rest().empty()) return Error("it does not end where it should");
   return dump;
 }
@@ -142,6 +153,11 @@ std::string Dump::Encode() const {
     rows::AppendNumber(out, key.number, 8);
     rows::AppendNumber(out, key.deadline_ms, 8);
     AppendSized(out, key.value.View(scratch));
+  }
+  if (!identity.empty() ||
+      std::ranges::any_of(keys, [](const Key& key) { return key.fine.has_value(); })) {
+    AppendIdentity(out, identity);
+    for (const Key& key : keys) AppendSized(out, key.fine ? key.fine->Encode() : "");
   }
   rows::AppendNumber(out, rdb::Crc64(out), kDumpChecksumBytes);
   return out;

@@ -10,6 +10,8 @@
 //   1       how many keys follow, each as 1 for its Measure, 1 for its Spelling, and a string
 //   4       how many keys of hours and minutes follow, each as a string for its kind, 8 for its
 //           number, 8 for its deadline, and a string
+//           only for a series with an identity or a fine sketch: the identity as in sent_sketch.h,
+//           and a string for each of the span's keys, which is its fine sketch or else empty
 //   8       Redis's CRC-64 of all the above
 #pragma once
 
@@ -20,10 +22,12 @@
 #include <vector>
 
 #include "base/status.h"
+#include "data/calendar/identity.h"
 #include "data/calendar/zone.h"
 #include "data/keyspace/value.h"
 #include "data/series/ledger.h"
 #include "data/series/stored_intervals.h"
+#include "sketch/fine/sketch.h"
 
 namespace footfall::series {
 
@@ -36,6 +40,7 @@ struct Dump {
     Measure measure;
     Spelling spelling;
     keyspace::Value value;
+    std::optional<fine::Sketch> fine;
   };
   struct IntervalKey {
     std::string kind;
@@ -53,6 +58,7 @@ struct Dump {
   bool HasKey(Measure measure) const;
 
   calendar::Zone zone;
+  calendar::Identity identity;
   std::optional<Span> span;
   bool has_ended = false;
   Ledger ledger;

@@ -7,6 +7,7 @@
 
 #include "data/keyspace/sketch_list.h"
 #include "data/series/coverage.h"
+#include "data/series/stored_fine.h"
 
 namespace footfall::series {
 namespace {
@@ -43,7 +44,7 @@ std::optional<Failure> DumpKeys(const Series& series, Span span, Measure measure
     if ((series.Keys(measure).At(span.number()) & keyspace::KeyBit(spelling)) == 0) continue;
     const std::string name = KeyName(series.name(), measure, span, spelling);
     if (may_read && !may_read(name)) return Failure{Failure::Kind::kForbidden, name};
-    const keyspace::KeyHandle key = series.Open(name);
+    keyspace::KeyHandle key = series.Open(name);
     if (measure == Measure::kViews) {
       if (!Holds(key.value(), measure)) return Failure{Failure::Kind::kNotACounter, name};
     } else if (const absl::Status sound = keyspace::SketchList().AddGenuine(key.value());
@@ -51,6 +52,9 @@ std::optional<Failure> DumpKeys(const Series& series, Span span, Measure measure
       return Failure::OfSketch(sound, name);
     }
     dump.keys.push_back({measure, spelling, key.value()});
+    if (measure == Measure::kViews || !series.policy().has_high_precision) continue;
+    if (const fine::Sketch* fine = FindFine(series.details(), key, span))
+      dump.keys.back().fine = *fine;
   }
   return std::nullopt;
 }
@@ -113,6 +117,7 @@ Dump DumpLedger(const Series& series, const Period& period) {
   const Ledger ledger = series.ReadLedger();
   Dump dump;
   dump.zone = series.policy().zone;
+  dump.identity = series.policy().identity;
   dump.ledger = LedgerWithin(ledger, RangesOfPeriod(series, ledger, period));
   return dump;
 }
@@ -120,6 +125,7 @@ Dump DumpLedger(const Series& series, const Period& period) {
 std::optional<Failure> DumpSpan(const Series& series, Span span, const MayUse& may_read,
                                 Dump& dump) {
   dump.zone = series.policy().zone;
+  dump.identity = series.policy().identity;
   dump.span = span;
   dump.has_ended = span.is_day() && span.day < series.RetentionDay();
   dump.ledger = LedgerWithin(

@@ -8,8 +8,10 @@
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
 #include "data/series/coverage.h"
+#include "data/series/stored_fine.h"
 #include "data/series/stored_rows.h"
 #include "data/transfer/dumping.h"
+#include "data/transfer/sent_sketch.h"
 
 namespace footfall::series {
 namespace {
@@ -247,6 +249,11 @@ class Restoration {
       const std::string name = NameOf(*key, span);
       keyspace::KeyHandle target = series_.Open(name);
       Store(target, key->value, deadline_ms);
+      if (key->measure == Measure::kViews) continue;
+      RemoveFine(series_.details(), span, key->spelling);
+      if (!key->fine) continue;
+      ReservedKey fine = OpenFine(series_.details(), span, key->spelling);
+      Store(fine.key, keyspace::Value(*key->fine), keyspace::kNoDeadline);
     }
     if (gets_sketch && series_.details().may_exist()) StoredRows(series_.details(), span).Remove();
     if (gets_sketch && dump_.rows) {
@@ -288,6 +295,7 @@ absl::StatusOr<bool> RestoreDump(const Series& series, const Dump& dump, const M
         "the dump has the days of {}, but {} is in {}; first give it a policy with that time-zone",
         dump.zone.name(), Quoted(series.name()), series.policy().zone.name());
   }
+  FOOTFALL_RETURN_IF_ERROR(CheckIdentity(dump.identity, series.policy().identity));
   return Restoration(series, dump, may_write).Run();
 }
 

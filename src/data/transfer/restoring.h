@@ -14,7 +14,8 @@ namespace footfall::series {
 // It needs the shard, and logs what it changes. False if the series has all of it already.
 //
 // A failure changes nothing. It is kAlreadyExists if other data of the span's days is in the way,
-// and kPermissionDenied, with the key as its message, if `may_write` refuses one.
+// kFailedPrecondition for another identity, and
+// kPermissionDenied, with the key as its message, if `may_write` refuses one.
 absl::StatusOr<bool> RestoreDump(const Series& series, const Dump& dump, const MayUse& may_write);
 
 }  // namespace footfall::series

@@ -4,10 +4,12 @@
 
 #include "base/text.h"
 #include "data/keyspace/sketch_list.h"
+#include "data/series/catalogue.h"
 #include "data/series/series.h"
 #include "data/series/writer.h"
 #include "server/commands/effects.h"
 #include "server/commands/families.h"
+#include "server/commands/series/arguments.h"
 #include "sketch/hll/self_test.h"
 #include "sketch/hll/sketch.h"
 #include "sketch/hll/sparse_code.h"
@@ -69,14 +71,12 @@ void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
   LogDeadline(call, key);
 }
 
-// The commonest command, so the calls are worth saving.
-[[gnu::flatten]] void PfAdd(Call& call) {
+void AddElements(Call& call, KeyHandle& key) {
   const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
   std::span<hll::Register> rising = call.elements();
   const auto raise = [&](hll::Sketch& sketch) {
     rising = rising.first(sketch.RaiseAll(rising, sparse_max_bytes));
   };
-  KeyHandle key = call.OpenFirstKey();
   const bool is_new = !key.exists();
   if (key.may_have_details() && !rising.empty()) [[unlikely]]
     series::NoteVisitorsWithoutDetails(call.database(), key.name());
@@ -96,6 +96,36 @@ void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
   if (call.logs()) call.database().LogRaised(key.name(), rising);
   if (is_new) GiveDeadlineOfPolicy(call, key);
   call.reply().Integer(1);
+}
+
+// For a key that may have a fine sketch, or whose series may have an id key. False, with nothing
+// done, if it has neither. A replay's elements have been hashed already.
+[[gnu::noinline]] bool AddElementsByPolicy(Call& call, KeyHandle& key) {
+  if (call.worker().replaying() || call.elements().empty()) return false;
+  const keyspace::Database database = call.database();
+  const bool may_matter = !call.policies().hashes_as_redis() ||
+                          database.partition(call.keys().front().shard()).fine_count() > 0;
+  const auto name = may_matter ? calendar::SplitKeyName(key.name()) : std::nullopt;
+  if (!name) {
+    if (IsHeldAsSketch(key)) key.NotePlain();
+    return false;
+  }
+
+  const calendar::Policy& policy = call.policies().For(name->prefix);
+  if (!CheckHasIdKey(call, policy)) return true;
+  series::TokenList tokens;
+  call.services().catalogue.keyring().Hash(policy, call.args().subspan(2), call.elements(), tokens);
+  const auto add = [&] { AddElements(call, key); };
+  const auto dated = series::DatedKey::Of(database, key.name());
+  dated ? RaiseWithFine(dated->details, key, dated->span, {tokens}, add) : add();
+  if (policy.hashes_as_redis() && IsHeldAsSketch(key)) key.NotePlain();
+  return true;
+}
+
+// The commonest command, so the calls are worth saving.
+[[gnu::flatten]] void PfAdd(Call& call) {
+  KeyHandle key = call.OpenFirstKey();
+  if (key.is_plain() || !AddElementsByPolicy(call, key)) AddElements(call, key);
 }
 
 void PfCount(Call& call) {
@@ -124,6 +154,10 @@ void PfMerge(Call& call) {
 
   if (destination.may_have_details() && !sources.sketches().empty())
     series::NoteVisitorsWithoutDetails(call.database(), destination.name());
+  if (!destination.is_plain() && !sources.sketches().empty()) {
+    if (const auto dated = series::DatedKey::Of(call.database(), destination.name()))
+      RemoveFine(dated->details, dated->span, dated->spelling);
+  }
   if (replacement) HoldAsSketch(destination, *std::move(replacement));
   destination.Modify([&](Value& value) {
     value.sketch()->Merge(sources.sketches(), call.settings().hll_sparse_max_bytes);

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "server/config/draft.h"
 #include "server/config/redis_file.h"
+#include "server/config/series_policy.h"
 #include "server/config/table.h"
 #include "server/config/text_file.h"
 #include "server/config/toml_file.h"
@@ -118,9 +119,10 @@ void DeclareFlags(CLI::App& app, std::string_view version) {
   app.set_version_flag("-v,--version", fmt::format("footfall {}", version), "Print the version.");
   app.footer(
       "To verify or repair stored data: footfall check PATH [--repair]\n"
+      "To fill a server with generated traffic: footfall demo --help\n"
       "To count visitors from access logs: footfall import --help\n"
       "To export counts or sketches: footfall export --help\n"
-      "Give a configuration file named check, import or export with ./ before its name.");
+      "Give a configuration file named check, demo, import or export with ./ before its name.");
   app.option_defaults()->take_all();
   app.add_option("--config")
       ->description("A TOML file or a redis.conf, which may instead be the first argument.")
@@ -188,6 +190,7 @@ absl::StatusOr<Invocation> ToInvocation(const CLI::App& app,
           "Without bind, Footfall listens on loopback only, unlike Redis");
     }
   }
+  FOOTFALL_RETURN_IF_ERROR(ReadIdKeys(draft.settings().series));
   invocation.settings = std::move(draft.settings());
   return invocation;
 }

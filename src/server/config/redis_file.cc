@@ -174,6 +174,9 @@ absl::Status MakePathsRelativeToDir(Settings& settings) {
     if (path.empty()) continue;
     FOOTFALL_RETURN_IF_ERROR(setting.Parse(InDir(settings, path).native(), settings));
   }
+  for (calendar::Policy& policy : settings.series) {
+    if (!policy.id_key_file.empty()) policy.id_key_file = InDir(settings, policy.id_key_file);
+  }
   return absl::OkStatus();
 }
 

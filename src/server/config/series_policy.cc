@@ -11,6 +11,7 @@
 #include "base/words.h"
 #include "data/series/policy_text.h"
 #include "server/config/table.h"
+#include "server/config/text_file.h"
 
 namespace footfall::config {
 namespace {
@@ -75,6 +76,24 @@ absl::Status AddPolicy(Policy policy, std::vector<Policy>& policies) {
   }
   policies.push_back(std::move(policy));
   return absl::OkStatus();
+}
+
+absl::Status ReadIdKeys(std::vector<Policy>& policies) {
+  for (Policy& policy : policies) {
+    if (policy.id_key_file.empty()) continue;
+    absl::StatusOr<fine::IdKey> key = ReadIdKey(policy.id_key_file);
+    if (!key.ok()) return key.status();
+    policy.id_key = std::make_shared<const fine::IdKey>(*std::move(key));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<fine::IdKey> ReadIdKey(const std::filesystem::path& path) {
+  const absl::StatusOr<std::string> text = ReadTextFile(path);
+  if (!text.ok()) return Annotate(text.status(), "id-key-file");
+  absl::StatusOr<fine::IdKey> key = fine::IdKey::Parse(*text);
+  if (!key.ok()) return Annotate(key.status(), "id-key-file: " + path.string());
+  return key;
 }
 
 Field PolicyLines(std::vector<Policy> Settings::*member) {

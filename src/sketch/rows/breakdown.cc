@@ -9,6 +9,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "sketch/hll/estimator.h"
+#include "sketch/rows/fine_union.h"
 #include "sketch/rows/grouping.h"
 #include "sketch/rows/hashing.h"
 #include "sketch/rows/visit.h"
@@ -37,6 +38,12 @@ std::vector<Candidate> WeighBuckets(const Selection& selection, std::string_view
         order == Order::kViews ? part.segment.views() : part.segment.register_counts();
     part.ForEachRow(
         [&](std::size_t row) { weights[dimension.buckets[dimension.ids[row]]] += amounts[row]; });
+    if (order == Order::kViews || !part.segment.is_fine()) continue;
+    // Tokens bound an exact count, but fine registers bound nothing.
+    part.ForEachRow([&](std::size_t row) {
+      if (amounts[row] == fine::kRegisterCount)
+        weights[dimension.buckets[dimension.ids[row]]] |= hll::kMaxCount + 1;
+    });
   }
   std::vector<Candidate> candidates;
   for (std::size_t bucket = 0; bucket < kBucketCount; ++bucket) {
@@ -54,14 +61,16 @@ class Groups {
       Gather(part, part.segment.DimensionNamed(name), buckets);
   }
 
+  // With a ListUnion or a FineUnion.
+  template <typename Union>
   void CountInto(Ranking& ranking) const {
-    const auto visitors = std::make_unique<ListUnion>();
-    ForEachGroup<Member>(
-        members_, groups_.size(), &Member::group,
-        [&](std::size_t index, std::span<const Member> own) {
+    const auto visitors = std::make_unique<Union>();
+    ForEachGroup<GroupedList>(
+        members_, groups_.size(), &GroupedList::group,
+        [&](std::size_t index, std::span<const GroupedList> own) {
           const Group& group = groups_[index];
           if (ranking.order() == Order::kViews && group.views < ranking.Threshold()) return;
-          for (const Member& member : own) visitors->Add({member.registers, member.count});
+          for (const GroupedList& member : own) visitors->Add(member.list());
           ranking.Add({std::string(group.value), visitors->Count(), group.views});
           visitors->Clear();
         });
@@ -71,11 +80,6 @@ class Groups {
   struct Group {
     std::string_view value;
     std::uint64_t views = 0;
-  };
-  struct Member {
-    const char* registers;
-    std::uint32_t count;
-    std::uint32_t group;
   };
 
   void Gather(const Part& part, const Dimension dimension, const Buckets& buckets) {
@@ -89,14 +93,13 @@ class Groups {
           indexes_.try_emplace(value, static_cast<std::uint32_t>(groups_.size()));
       if (is_new) groups_.push_back({value});
       if (part.source->counts_views) groups_[found->second].views += part.segment.views()[row];
-      const RegisterList list = list_of(row);
-      members_.push_back({list.bytes, static_cast<std::uint32_t>(list.count), found->second});
+      members_.emplace_back(list_of(row), found->second);
     });
   }
 
   absl::flat_hash_map<std::string_view, std::uint32_t, SecretHash> indexes_;
   std::vector<Group> groups_;
-  std::vector<Member> members_;
+  std::vector<GroupedList> members_;
 };
 
 bool HasOtherThatPasses(const Part& part, std::string_view name) {
@@ -124,6 +127,7 @@ void MarkLinesInDoubt(std::span<const Part> parts, std::string_view name, std::s
 
 std::vector<Line> BreakDown(const Selection& selection, std::string_view dimension,
                             Ranking ranking) {
+  const bool is_fine = selection.is_fine();
   std::size_t row_count = 1;
   for (const Part& part : selection.parts()) row_count += part.row_count();
   const std::size_t most_buckets =
@@ -140,9 +144,10 @@ std::vector<Line> BreakDown(const Selection& selection, std::string_view dimensi
     std::for_each(chosen, candidates.end(),
                   [&](const Candidate& each) { buckets.set(each.bucket); });
     candidates.erase(chosen, candidates.end());
-    Groups(selection, dimension, buckets).CountInto(ranking);
+    const Groups groups(selection, dimension, buckets);
+    is_fine ? groups.CountInto<FineUnion>(ranking) : groups.CountInto<ListUnion>(ranking);
 
-    const std::uint64_t least = ranking.order() == Order::kViews
+    const std::uint64_t least = is_fine || ranking.order() == Order::kViews
                                     ? ranking.Threshold()
                                     : hll::FewestRegistersFor(ranking.Threshold());
     std::erase_if(candidates, [&](const Candidate& each) { return each.weight < least; });

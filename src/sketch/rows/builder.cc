@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "sketch/rows/fine_union.h"
 #include "sketch/rows/grouping.h"
 
 namespace footfall::rows {
@@ -32,7 +33,7 @@ void AddLabel(std::span<std::uint32_t, kMaxLabels> key, std::size_t& count, std:
                  *index << kIdBits | (label.is_other ? kOtherId : IdOf(*index, label.value)));
       }
     }
-    AddRow(key, /*views=*/1, {start + sizeof Visit::kTag, 1});
+    AddRow(key, /*views=*/1, {start + sizeof Visit::kTag, 1, visit.is_fine()});
     start = bytes.data();
   }
 }
@@ -71,24 +72,30 @@ void Builder::AddSegments(std::span<const SegmentBytes> segments) {
   });
 }
 
-[[gnu::flatten]] SegmentBytes Builder::Build() {
+template <typename Union>
+[[gnu::flatten]] void Builder::JoinPieces() {
+  const auto visitors = std::make_unique<Union>();
+  ForEachGroup<GroupedList>(
+      pieces_, draft_.views.size(), &GroupedList::group,
+      [&](std::size_t, std::span<const GroupedList> own) {
+        if (const RegisterList only = own.front().list();
+            own.size() == 1 && only.is_fine == draft_.is_fine) {
+          draft_.registers.append(only.bytes, only.size_bytes());
+          return draft_.register_counts.push_back(static_cast<std::uint32_t>(only.count));
+        }
+        for (const GroupedList& piece : own) visitors->Add(piece.list());
+        draft_.register_counts.push_back(
+            static_cast<std::uint32_t>(visitors->AppendTo(draft_.registers)));
+        visitors->Clear();
+      });
+}
+
+SegmentBytes Builder::Build() {
   const std::size_t row_count = draft_.views.size();
   for (SegmentDraft::Values& values : draft_.dimensions) values.ids.resize(row_count, kNoneId);
   draft_.register_counts.reserve(row_count);
   draft_.registers.reserve(pieces_.size() * kListedRegisterBytes);
-  const auto registers = std::make_unique<ListUnion>();
-  ForEachGroup<Piece>(
-      pieces_, row_count, &Piece::row, [&](std::size_t, std::span<const Piece> own) {
-        if (own.size() == 1) {
-          const RegisterList only{own.front().registers, own.front().count};
-          draft_.registers.append(only.bytes, only.size_bytes());
-          return draft_.register_counts.push_back(static_cast<std::uint16_t>(only.count));
-        }
-        for (const Piece& piece : own) registers->Add({piece.registers, piece.count});
-        draft_.register_counts.push_back(
-            static_cast<std::uint16_t>(registers->AppendTo(draft_.registers)));
-        registers->Clear();
-      });
+  draft_.is_fine ? JoinPieces<FineUnion>() : JoinPieces<ListUnion>();
   return draft_.Encode();
 }
 
@@ -137,7 +144,8 @@ void Builder::AddRow(const RowKey& key, std::uint64_t views, RegisterList regist
     }
   }
   draft_.views[row] += views;
-  pieces_.push_back({registers.bytes, static_cast<std::uint32_t>(registers.count), row});
+  draft_.is_fine &= registers.is_fine;
+  pieces_.emplace_back(registers, row);
 }
 
 SegmentBytes MergeSegments(std::span<const SegmentBytes> segments) {

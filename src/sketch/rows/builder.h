@@ -18,8 +18,8 @@
 
 namespace footfall::rows {
 
-// Makes one segment of visits and other segments, joining the rows that have the same values. It
-// refers to their bytes.
+// Makes one segment of visits and other segments, joining the rows that have the same values. It is
+// fine if they all are. It refers to their bytes.
 class Builder {
  public:
   // Those who come first get the room. Later values become (other), and later rows are left out.
@@ -61,17 +61,15 @@ class Builder {
       return difference == 0;
     }
   };
-  struct Piece {
-    const char* registers;
-    std::uint32_t count;
-    std::uint32_t row;
-  };
 
   void AddSegment(const Segment& segment);
   // Empty if there is no room for another.
   std::optional<std::uint32_t> IndexOf(std::string_view dimension);
   std::uint32_t IdOf(std::uint32_t dimension, std::string_view value);
   void AddRow(const RowKey& key, std::uint64_t views, RegisterList registers);
+  // With a ListUnion or a FineUnion.
+  template <typename Union>
+  void JoinPieces();
 
   const Limits limits_;
   std::size_t expected_values_ = 0;  // Of a dimension, to spare its table from growing.
@@ -81,7 +79,7 @@ class Builder {
   std::vector<absl::flat_hash_map<std::string_view, std::uint32_t, SecretHash, SameValue>>
       ids_;  // By dimension.
   absl::flat_hash_map<RowKey, std::uint32_t, RowKeyHash, SameRow> rows_;
-  std::vector<Piece> pieces_;
+  std::vector<GroupedList> pieces_;  // By row.
 };
 
 SegmentBytes MergeSegments(std::span<const SegmentBytes> segments);

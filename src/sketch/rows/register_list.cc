@@ -15,6 +15,7 @@ constexpr std::size_t kMostTracked = 1024;
 }  // namespace
 
 void RegisterList::RaiseRanks(hll::Ranks& ranks) const {
+  if (is_dense() && is_fine) return fine::FoldRegisters({bytes, size_bytes()}, ranks);
   if (is_dense()) {
     const auto* __restrict own = reinterpret_cast<const std::uint8_t*>(bytes);
     std::uint8_t* __restrict out = ranks.data();
@@ -29,10 +30,12 @@ void RegisterList::RaiseRanks(hll::Ranks& ranks) const {
 }
 
 bool RegisterList::IsSound() const {
+  if (is_dense() && is_fine) return fine::Registers::AreSound({bytes, size_bytes()});
   if (is_dense()) {
     return std::all_of(bytes, bytes + count,
                        [](std::uint8_t rank) { return rank <= hll::kMaxHashedRank; });
   }
+  if (count > fine::kMaxListed) return false;
   for (std::size_t i = 0; i < count; ++i) {
     if (!CanBeHashed((*this)[i])) return false;
   }

@@ -54,11 +54,11 @@ bool HasSoundValues(const Dimension& dimension) {
 }  // namespace
 
 SegmentBytes SegmentDraft::Encode() const {
-  std::string head(1 + kSizeBytes, Segment::kTag);
+  std::string head(1 + kSizeBytes, is_fine ? Segment::kFineTag : Segment::kTag);
   AppendNumber(head, views.size(), 4);
   AppendNumber(head, dimensions.size(), 1);
   Column::Append<std::uint64_t>(head, views);
-  Column::Append<std::uint16_t>(head, register_counts);
+  Column::Append<std::uint32_t>(head, register_counts);
   for (const Values& values : dimensions) AppendDimension(head, values);
 
   const std::uint64_t size = head.size() + registers.size() + kPaddingBytes;
@@ -71,9 +71,10 @@ SegmentBytes SegmentDraft::Encode() const {
 
 std::optional<std::string_view> Segment::Take(std::string_view& bytes) {
   Cursor in(bytes);
-  const bool has_tag = in.TakeNumber(1) == kTag;
+  const std::uint64_t tag = in.TakeNumber(1);
   const std::uint64_t size = in.TakeNumber(kSizeBytes);
-  if (!has_tag || size > bytes.size() || size < kPaddingBytes) return std::nullopt;
+  if ((tag != kTag && tag != kFineTag) || size > bytes.size() || size < kPaddingBytes)
+    return std::nullopt;
   const std::string_view own = bytes.substr(0, size);
   if (!Segment(own).IsSound()) return std::nullopt;
   bytes.remove_prefix(size);
@@ -82,7 +83,8 @@ std::optional<std::string_view> Segment::Take(std::string_view& bytes) {
 
 Segment::Segment(std::string_view bytes) {
   Cursor in(bytes.substr(0, bytes.size() - kPaddingBytes));
-  in.TakeBytes(1 + kSizeBytes);
+  is_fine_ = in.TakeNumber(1) == kFineTag;
+  in.TakeBytes(kSizeBytes);
   row_count_ = in.TakeNumber(4);
   dimensions_.resize(in.TakeNumber(1));
   views_ = in.TakeColumn(row_count_);
@@ -107,8 +109,8 @@ bool Segment::IsSound() const {
   }
   std::string_view rest = registers_;
   for (std::size_t row = 0; row < row_count_; ++row) {
-    const RegisterList list{rest.data(), register_counts_[row]};
-    if (list.count > hll::kRegisterCount || list.size_bytes() > rest.size() || !list.IsSound())
+    const RegisterList list{rest.data(), register_counts_[row], is_fine_};
+    if (list.count > fine::kRegisterCount || list.size_bytes() > rest.size() || !list.IsSound())
       return false;
     rest.remove_prefix(list.size_bytes());
     std::size_t label_count = 0;

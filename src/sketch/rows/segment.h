@@ -2,7 +2,7 @@
 // segment never changes, and is the same bytes in memory and on disk:
 //
 //    bytes  field
-//        1  "S"
+//        1  "S", or "F" if its lists are fine
 //        6  the size of the whole segment
 //        4  the number of rows
 //        1  the number of dimensions
@@ -67,21 +67,24 @@ struct SegmentDraft {
   SegmentBytes Encode() const;
 
   std::vector<std::uint64_t> views;
-  std::vector<std::uint16_t> register_counts;
+  std::vector<std::uint32_t> register_counts;
   std::vector<Values> dimensions;
   std::string registers;
+  bool is_fine = true;
 };
 
 // It refers to the bytes.
 class Segment {
  public:
   static constexpr char kTag = 'S';
+  static constexpr char kFineTag = 'F';
 
   // Takes one from the front of untrusted bytes, and checks all of it.
   static std::optional<std::string_view> Take(std::string_view& bytes);
   // They must be sound.
   explicit Segment(std::string_view bytes);
 
+  bool is_fine() const { return is_fine_; }
   std::size_t row_count() const { return row_count_; }
   const Column& views() const { return views_; }
   const Column& register_counts() const { return register_counts_; }
@@ -93,9 +96,9 @@ class Segment {
   template <typename Visitor>
   void ForEachRow(Visitor visit) const {
     const Column counts = register_counts_;
-    RegisterList list{registers_.data(), 0};
+    RegisterList list{registers_.data(), 0, is_fine_};
     for (std::size_t row = 0, end = row_count_; row < end; ++row) {
-      list = {list.bytes + list.size_bytes(), counts[row]};
+      list = {list.bytes + list.size_bytes(), counts[row], list.is_fine};
       visit(row, list);
     }
   }
@@ -104,12 +107,13 @@ class Segment {
   class ListFinder {
    public:
     explicit ListFinder(const Segment& segment)
-        : counts_(segment.register_counts_), list_{segment.registers_.data(), 0} {}
+        : counts_(segment.register_counts_),
+          list_{segment.registers_.data(), 0, segment.is_fine_} {}
 
     RegisterList operator()(std::size_t row) {
       RegisterList list = list_;
       for (std::size_t next = next_row_; next <= row; ++next)
-        list = {list.bytes + list.size_bytes(), counts_[next]};
+        list = {list.bytes + list.size_bytes(), counts_[next], list.is_fine};
       next_row_ = row + 1;
       return list_ = list;
     }
@@ -124,6 +128,7 @@ class Segment {
   bool IsSound() const;
 
   bool is_framed_ = false;  // Every column lies inside the bytes.
+  bool is_fine_ = false;
   std::size_t row_count_ = 0;
   Column views_;
   Column register_counts_;

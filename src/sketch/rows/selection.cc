@@ -7,6 +7,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "base/glob.h"
+#include "sketch/rows/fine_union.h"
 #include "sketch/rows/hashing.h"
 #include "sketch/rows/visit.h"
 
@@ -101,6 +102,20 @@ std::uint64_t Selection::AddUp(hll::Ranks& ranks) const {
     });
   }
   return views;
+}
+
+bool Selection::is_fine() const {
+  return std::ranges::all_of(
+      parts_, [](const Part& part) { return part.source->wants_fine && part.segment.is_fine(); });
+}
+
+fine::Set Selection::FineVisitors() const {
+  FineUnion visitors;
+  for (const Part& part : parts_) {
+    Segment::ListFinder list_of(part.segment);
+    part.ForEachRow([&](std::size_t row) { visitors.Add(list_of(row)); });
+  }
+  return visitors.TakeSet();
 }
 
 std::map<std::string, std::size_t> Selection::CountValues() const {

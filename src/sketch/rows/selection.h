@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sketch/fine/set.h"
 #include "sketch/rows/contents.h"
 #include "sketch/rows/segment.h"
 
@@ -32,6 +33,7 @@ struct Source {
   // A day that has a value has all of that value's visits. A roll-up may have some under (other).
   bool is_roll_up = false;
   bool counts_views = true;  // False if other sources have the same views.
+  bool wants_fine = false;   // Whether its series has high precision.
 };
 
 class Selection {
@@ -61,9 +63,13 @@ class Selection {
   std::span<const Part> parts() const { return parts_; }
   // Whether some visits that should have passed may be under (other).
   bool is_in_doubt() const { return is_in_doubt_; }
+  // Whether the rows are all counted at high precision.
+  bool is_fine() const;
 
   // Raises `ranks` to the rows' visitors, and returns their views.
   std::uint64_t AddUp(hll::Ranks& ranks) const;
+  // The same visitors, if it is fine.
+  fine::Set FineVisitors() const;
   // The number of values that each dimension has, apart from (none) and (other). It does not heed
   // the filter.
   std::map<std::string, std::size_t> CountValues() const;

@@ -80,6 +80,12 @@ void Table::CopyTo(std::span<char> out) const {
   std::ranges::copy(Trailer(), next);
 }
 
+std::string Table::Encode() const {
+  std::string bytes(size_bytes(), '\0');
+  CopyTo(bytes);
+  return bytes;
+}
+
 bool Table::Append(std::string_view bytes) {
   admission_ = {};
   for (Visit visit; !bytes.empty();) {

@@ -42,6 +42,7 @@ class Table {
 
   std::size_t size_bytes() const;
   void CopyTo(std::span<char> out) const;
+  std::string Encode() const;
   // Accepts untrusted bytes. If they are damaged it takes those before the damage, is no longer
   // whole, and returns false.
   bool Append(std::string_view bytes);
@@ -64,6 +65,9 @@ class Table {
     if (limits_to_check_) PackVisitsIfAtLeast(1);
     return std::exchange(limits_to_check_, std::nullopt);
   }
+
+  // For a check that could not be finished.
+  void CheckLimitsLater(Limits limits) { limits_to_check_ = limits; }
 
   // For a table that an import is making.
   void NoteNoViews() { contents_.has_views = false; }

@@ -55,8 +55,11 @@ absl::Status Visit::ParseLabels(std::span<const std::string_view> words) {
 
 [[gnu::flatten]] bool Visit::TakeFrom(std::string_view& bytes) {
   Cursor in(bytes);
-  if (in.TakeNumber(1) != kTag) return false;
-  visitor = UnpackRegister(in.TakeNumber(kListedRegisterBytes));
+  const std::uint64_t tag = in.TakeNumber(1);
+  if (tag != kTag && tag != kFineTag) return false;
+  token = tag == kFineTag ? in.TakeNumber(sizeof token) : 0;
+  visitor =
+      tag == kFineTag ? fine::Fold(token) : UnpackRegister(in.TakeNumber(kListedRegisterBytes));
   const std::size_t label_count = in.TakeNumber(1);
   if (label_count > kMaxLabels || !CanBeHashed(visitor)) return false;
   labels.clear();
@@ -75,7 +78,7 @@ absl::Status Visit::ParseLabels(std::span<const std::string_view> words) {
 void Visit::AppendTo(std::string& out) const {
   const auto bytes_of = [](const Label& label) { return label.is_other ? "" : label.value; };
   const std::size_t start = out.size();
-  std::size_t size = 1 + kListedRegisterBytes + 1;
+  std::size_t size = 1 + (is_fine() ? sizeof token : kListedRegisterBytes) + 1;
   for (const Label& label : labels) size += 1 + label.dimension.size() + 2 + bytes_of(label).size();
   out.resize(start + size);
 
@@ -83,8 +86,9 @@ void Visit::AppendTo(std::string& out) const {
   const auto put_number = [&](std::uint64_t number, std::size_t width) {
     std::memcpy(std::exchange(next, next + width), &number, width);
   };
-  put_number(kTag, 1);
-  put_number(PackRegister(visitor), kListedRegisterBytes);
+  put_number(is_fine() ? kFineTag : kTag, 1);
+  is_fine() ? put_number(token, sizeof token)
+            : put_number(PackRegister(visitor), kListedRegisterBytes);
   put_number(labels.size(), 1);
   for (const Label& label : labels) {
     put_number(label.dimension.size(), 1);

@@ -6,6 +6,8 @@
 //       1  the number of labels, each of which is:
 //            1 and that many  the dimension
 //            2 and that many  the value. A length of 65,535, with no bytes, stands for (other)
+//
+// At high precision it starts with "W", and has the visitor's token of 8 bytes for the register.
 #pragma once
 
 #include <cstddef>
@@ -17,6 +19,7 @@
 #include <absl/container/inlined_vector.h>
 
 #include "base/status.h"
+#include "sketch/fine/token.h"
 #include "sketch/hll/register.h"
 
 namespace footfall::rows {
@@ -53,6 +56,7 @@ struct Label {
 // It refers to the words or the bytes that it was read from.
 struct Visit {
   static constexpr char kTag = 'V';
+  static constexpr char kFineTag = 'W';
 
   // These fill it in place, since it is large. After a failure it is of no use.
 
@@ -63,8 +67,11 @@ struct Visit {
 
   void AppendTo(std::string& out) const;
 
+  bool is_fine() const { return token != 0; }
+
   hll::Register visitor{};
   absl::InlinedVector<Label, kMaxLabels> labels;  // Of different dimensions.
+  fine::Token token = 0;                          // Only at high precision. It folds to `visitor`.
 };
 
 // Calls `use(const Visit&)` for each of those that the sound bytes hold.

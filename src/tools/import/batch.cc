@@ -76,11 +76,9 @@ void Batch::Add(const Batch& other) {
 }
 
 std::vector<std::string> Batch::Arguments() const {
-  std::string rows(rows_.size_bytes(), '\0');
-  rows_.CopyTo(rows);
   std::vector<std::string> words = {CalendarTerms(policy_), hll::Encode(total_.visitors),
                                     std::to_string(options_.sends_views ? total_.lines : 0)};
-  words.push_back(std::move(rows));
+  words.push_back(rows_.Encode());
   words.emplace_back(is_timed_ ? "TIMED" : "UNTIMED");
   if (!is_timed_) return words;
   for (const Intervals& each : intervals_) {

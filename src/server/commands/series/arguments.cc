@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "data/calendar/event_time.h"
 #include "data/keyspace/slot.h"
+#include "data/series/catalogue.h"
 #include "server/commands/common/arguments.h"
 #include "server/commands/series/access.h"
 #include "server/dispatch/errors.h"
@@ -79,8 +80,35 @@ std::string ErrorFor(const series::Failure& failure) {
 }  // namespace
 
 bool Accept(Call& call, const absl::Status& status) {
-  if (!status.ok()) call.reply().Error(fmt::format("ERR {}", Message(status)));
-  return status.ok();
+  if (status.ok()) return true;
+  const std::string_view code = absl::IsFailedPrecondition(status) ? "IDENTITY" : "ERR";
+  call.reply().Error(fmt::format("{} {}", code, Message(status)));
+  return false;
+}
+
+bool CheckIdentitiesJoin(Call& call, std::span<const series::Query::Subject> series) {
+  const series::Query::Subject* known = &series.front();
+  for (const series::Query::Subject& next : series.subspan(1)) {
+    const calendar::Identity& identity = next.policy->identity;
+    if (!identity.CanJoin(known->policy->identity)) {
+      call.reply().Error(fmt::format(
+          "IDENTITY The series {} has {}, but {} has {}, so one person would be two visitors",
+          Quoted(known->name), known->policy->identity.Describe(), Quoted(next.name),
+          identity.Describe()));
+      return false;
+    }
+    if (!identity.label.empty()) known = &next;
+  }
+  return true;
+}
+
+bool CheckHasIdKey(Call& call, const calendar::Policy& policy) {
+  if (call.services().catalogue.keyring().Serves(policy)) return true;
+  call.reply().Error(
+      fmt::format("IDENTITY This server lacks the id key {} of that series, and so can only read "
+                  "it; give it the key with id-key-file",
+                  policy.identity.key_fingerprint));
+  return false;
 }
 
 absl::Status CheckWholeDays(const series::Period& period, std::string_view purpose) {
@@ -98,7 +126,8 @@ absl::StatusOr<series::Query> ParseQuery(const Request& request, std::size_t ind
 std::optional<series::Query> ReadQuery(Call& call, std::size_t index) {
   absl::StatusOr<series::Query> query =
       ParseQuery(call.request(), index, call.worker().policies, call.now_ms());
-  if (!CheckArguments(call, query.status())) return std::nullopt;
+  if (!CheckArguments(call, query.status()) || !CheckIdentitiesJoin(call, query->series))
+    return std::nullopt;
   return *std::move(query);
 }
 
@@ -123,6 +152,7 @@ std::optional<series::Series> ReadSeries(Call& call, std::size_t argument) {
 
 std::optional<series::Event> ReadEvent(Call& call, const series::Series& series) {
   const calendar::Policy& policy = series.policy();
+  if (!CheckHasIdKey(call, policy)) return std::nullopt;
   const auto time = calendar::ParseEventTime(call.arg(2), policy.zone, call.now_ms());
   if (!time.ok()) return Refuse(call, fmt::format("ERR {}", Message(time.status())));
 
@@ -153,10 +183,14 @@ void ReplyWith(Call& call, const std::optional<series::Failure>& failure) {
   failure ? RefuseSeries(call, *failure) : call.reply().Ok();
 }
 
-std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches) {
+std::optional<series::SentSketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches,
+                                                      const calendar::Identity* target) {
   hll::Sketch all;
+  std::optional<fine::Sketch> fine(std::in_place);
   for (const std::string_view bytes : sketches) {
-    const absl::StatusOr<hll::Sketch> sketch = hll::Decode(bytes);
+    const auto sketch = series::SentSketch::Decode(bytes, target);
+    if (absl::IsFailedPrecondition(sketch.status()) && !Accept(call, sketch.status()))
+      return std::nullopt;
     if (!sketch.ok()) {
       constexpr std::size_t kShownBytes = 24;
       return Refuse(
@@ -164,10 +198,12 @@ std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketc
                             "as that to UV.SKETCH uv:{{home}} today",
                             Quoted(bytes, kShownBytes), bytes.size(), Message(sketch.status())));
     }
-    all.Merge({{&*sketch}}, call.settings().hll_sparse_max_bytes);
+    all.Merge({{&sketch->sketch}}, call.settings().hll_sparse_max_bytes);
+    fine && sketch->fine ? fine->Merge(*sketch->fine) : fine.reset();
   }
   constexpr std::uint64_t kMostVisitors = 100'000'000'000'000;
-  if (all.registers().AreGenuine() && all.registers().Estimate() <= kMostVisitors) return all;
+  if (all.registers().AreGenuine() && all.registers().Estimate() <= kMostVisitors)
+    return series::SentSketch{std::move(all), std::move(fine)};
   return Refuse(call,
                 "ERR invalid sketch: its registers are higher than any visitors can make them; "
                 "expected a reply such as that to UV.SKETCH uv:{home} today");

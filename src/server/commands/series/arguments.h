@@ -11,6 +11,7 @@
 #include "data/series/query.h"
 #include "data/series/series.h"
 #include "data/series/writer.h"
+#include "data/transfer/sent_sketch.h"
 #include "server/commands/common/handler.h"
 #include "server/commands/series/words.h"
 
@@ -29,8 +30,12 @@ struct Question {
 std::optional<Question> ReadQuestion(Call& call, ReadOptions::Allowed allowed,
                                      std::size_t fixed_words = 0, std::size_t index = 0);
 
-// False, after replying with the error, if the status is one.
+// False, after replying with the error, if the status is one. kFailedPrecondition is -IDENTITY.
 bool Accept(Call& call, const absl::Status& status);
+// False, after replying with the error, if one person could be two visitors in them.
+bool CheckIdentitiesJoin(Call& call, std::span<const series::Query::Subject> series);
+// The same, if the server lacks the policy's id key.
+bool CheckHasIdKey(Call& call, const calendar::Policy& policy);
 // For a `purpose` that only whole days serve.
 absl::Status CheckWholeDays(const series::Period& period, std::string_view purpose);
 
@@ -39,7 +44,9 @@ std::optional<series::Series> ReadSeries(Call& call, std::size_t argument = 1);
 
 // The time in argument 2, and the spans that take an event at that time.
 std::optional<series::Event> ReadEvent(Call& call, const series::Series& series);
-std::optional<hll::Sketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches);
+// It is fine if they all are. For `target`, see SentSketch::Decode.
+std::optional<series::SentSketch> ReadUnionOfSketches(Call& call, resp::Arguments sketches,
+                                                      const calendar::Identity* target);
 
 // With OK, if there is none.
 void ReplyWith(Call& call, const std::optional<series::Failure>& failure);

@@ -65,7 +65,7 @@ void UvBreakdown(Call& call) {
 
   const rows::Selection selection(std::move(reading.rows), question->query.filter);
   std::vector<rows::Line> lines = BreakDown(selection, dimension, RankingFor(question->options));
-  const bool lacks_visits = reading.is_partial() || !reading.ExpiredDays().empty();
+  const bool lacks_visits = !reading.is_whole();
   for (rows::Line& line : lines) {
     line.is_partial |= lacks_visits;
     if (!knows_views) line.views.reset();

@@ -105,9 +105,10 @@ auto CommitBetweenSeries(Call& call) {
   };
 }
 
-void ChangePolicies(Call& call, series::StoredPolicies changed) {
-  call.services().catalogue.ChangePolicies(std::move(changed), call.context(),
-                                           CommitBetweenSeries(call));
+// False if it has replied with an error.
+bool ChangePolicies(Call& call, series::StoredPolicies changed) {
+  return Accept(call, call.services().catalogue.ChangePolicies(std::move(changed), call.context(),
+                                                               CommitBetweenSeries(call)));
 }
 
 void UvPolicySet(Call& call) {
@@ -116,14 +117,13 @@ void UvPolicySet(Call& call) {
   if (const absl::Status status = policies.Set(call.arg(2), words); !status.ok()) {
     return call.reply().Error(fmt::format("ERR {}", Message(status)));
   }
-  ChangePolicies(call, std::move(policies));
-  call.reply().Ok();
+  if (ChangePolicies(call, std::move(policies))) call.reply().Ok();
 }
 
 void UvPolicyDel(Call& call) {
   series::StoredPolicies policies = call.services().catalogue.stored_policies();
   const bool existed = policies.Remove(call.arg(2));
-  if (existed) ChangePolicies(call, std::move(policies));
+  if (existed && !ChangePolicies(call, std::move(policies))) return;
   call.reply().Integer(existed ? 1 : 0);
 }
 

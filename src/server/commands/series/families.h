@@ -9,6 +9,7 @@ Family SeriesWriteCommands();
 Family SeriesImportCommands();
 Family SeriesReadCommands();
 Family SeriesBreakdownCommands();
+Family SeriesCohortCommands();
 Family SeriesCatalogueCommands();
 Family SeriesDumpCommands();
 

@@ -21,13 +21,13 @@ constexpr std::size_t kWordsInInterval = 4;
 
 // These are false if they have replied with an error.
 
-bool ReadTotal(Call& call, resp::Arguments words, std::vector<hll::Register>& visitors,
+bool ReadTotal(Call& call, const std::optional<series::SentSketch>& sent,
+               std::string_view views_text, std::vector<hll::Register>& visitors,
                std::int64_t& views) {
   constexpr std::int64_t kMostViews = std::int64_t{1} << 40;
-  const std::optional<hll::Sketch> sketch = ReadUnionOfSketches(call, words.first(1));
-  if (!sketch) return false;
-  visitors = hll::ListAtLeast(hll::Union(sketch->registers()).ranks(), 1);
-  views = ParseInteger(words[1]).value_or(-1);
+  if (!sent) return false;
+  visitors = hll::ListAtLeast(hll::Union(sent->sketch.registers()).ranks(), 1);
+  views = ParseInteger(views_text).value_or(-1);
   return (!visitors.empty() && views >= 0 && views <= kMostViews) ||
          Accept(call, Error("expected a sketch with some visitors, and a number of views"));
 }
@@ -46,7 +46,8 @@ bool ReadIntervals(Call& call, const calendar::Zone& zone, calendar::Day day,
     }
     series::IntervalTotal& total = totals.emplace_back(series::IntervalTotal{
         is_hour ? calendar::Resolution::kHour : calendar::Resolution::kMinute, start_ms});
-    if (!ReadTotal(call, rest.subspan(2), total.visitors, total.views)) return false;
+    const auto sent = ReadUnionOfSketches(call, rest.subspan(2, 1), /*target=*/nullptr);
+    if (!ReadTotal(call, sent, rest[3], total.visitors, total.views)) return false;
   }
   return true;
 }
@@ -55,11 +56,14 @@ bool ReadBatch(Call& call, const calendar::Policy& policy, calendar::Day day,
                series::Batch& batch) {
   if (call.arg(3) != calendar::CalendarTerms(policy)) {
     call.reply().Error(
-        "CHANGED The series' time zone, keep-hours or keep-minutes have changed meanwhile; run the "
+        "CHANGED The series' time zone, keep-hours, keep-minutes or precision have changed "
+        "meanwhile; run the "
         "import again");
     return false;
   }
-  if (!ReadTotal(call, call.args().subspan(4), batch.visitors, batch.views)) return false;
+  const auto sent = ReadUnionOfSketches(call, call.args().subspan(4, 1), &policy.identity);
+  if (!sent || !ReadTotal(call, sent, call.arg(5), batch.visitors, batch.views)) return false;
+  batch.fine = sent->fine;
   const auto is_of_day = [&](const rows::Bookmark& bookmark) {
     return std::cmp_equal(bookmark.day, day.number());
   };

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "data/calendar/period.h"
+#include "data/reports/comparisons.h"
 #include "server/commands/series/access.h"
 #include "server/commands/series/arguments.h"
 #include "server/commands/series/families.h"
 #include "server/commands/series/reading.h"
 #include "server/commands/series/replies.h"
 #include "sketch/hll/bounds.h"
-#include "sketch/hll/overlap.h"
 #include "sketch/hll/redis_bytes.h"
 
 namespace footfall::commands {
@@ -28,34 +28,43 @@ constexpr std::int64_t kMostDaysUnderOneLock = 4'000;
 
 void PrepareCount(Request& request, Worker& worker) {
   if (!WordsOfQuery(request).rest.empty()) return ReleaseShards(request, worker);
-  if (request.keys.size() > 1) ReleaseShardsIfOver(kMostDaysUnderOneLock, request, worker);
+  if (request.keys.size() > 1 || !worker.policies.Current().hashes_as_redis())
+    ReleaseShardsIfOver(kMostDaysUnderOneLock, request, worker);
 }
 
 void PrepareOverlap(Request& request, Worker& worker) {
-  if (std::ssize(request.args) > -request.command.arity) ReleaseShards(request, worker);
+  if (std::ssize(request.args) > -request.command.arity) return ReleaseShards(request, worker);
+  if (worker.policies.Current().For(request.args[1]).has_high_precision)
+    ReleaseShards(request, worker);
 }
 
 // Refuses a period whose count is known to be too low.
-bool ReadWhole(Call& call, std::size_t query_index, Reading& reading) {
-  const auto question = ReadQuestion(call, {.filters = true}, /*fixed_words=*/0, query_index);
+bool ReadWhole(Call& call, const std::optional<Question>& question, Reading& reading) {
   return question && Read(call, question->query, Detail::kCount, reading) &&
          CheckNothingLacks(call, question->query, reading);
 }
 
 void UvCount(Call& call) {
-  if (Reading reading; ReadWhole(call, 0, reading))
+  if (Reading reading; ReadWhole(call, ReadQuestion(call, {.filters = true}), reading))
     WriteOrNull(call.reply(), reading.visitors.Count());
 }
 
 void UvSketch(Call& call) {
+  const std::optional<Question> question = ReadQuestion(call, {.filters = true, .flag = "FULL"});
   Reading reading;
-  if (!ReadWhole(call, 0, reading)) return;
+  if (!question || !ReadWhole(call, question, reading)) return;
   if (!reading.visitors.found()) return call.reply().Null();
   // A merge, so that it turns dense exactly where PFMERGE's would.
   const hll::Sketch visitors = reading.visitors.Union();
-  hll::Sketch all;
-  all.Merge({{&visitors}}, call.settings().hll_sparse_max_bytes);
-  hll::EncodeTo(all, call.reply().BulkToFill(hll::EncodedSize(all)));
+  series::SentSketch all;
+  all.sketch.Merge({{&visitors}}, call.settings().hll_sparse_max_bytes);
+  calendar::Identity identity;
+  for (const Query::Subject& subject : question->query.series) {
+    if (identity.label.empty()) identity = subject.policy->identity;
+  }
+  if (!question->options.has_flag) return call.reply().Bulk(all.EncodePlain(identity));
+  if (const fine::Set* fine = reading.visitors.fine()) all.fine = fine->ToSketch();
+  call.reply().Bulk(all.EncodeFull(identity));
 }
 
 // Only `all` can have more days than a period may. The latest are listed then.
@@ -76,15 +85,15 @@ void UvReport(Call& call) {
   Reading reading;
   if (!question || !Read(call, question->query, Detail::kReport, reading)) return;
   const Query& query = question->query;
-  const std::optional<std::uint64_t> count = reading.visitors.Count();
-  const hll::Bounds bounds = hll::BoundsOf(count.value_or(0));
+  const auto [number, bounds, is_exact] = reading.visitors.Measure();
+  const auto count = reading.visitors.found() ? std::optional(number) : std::nullopt;
   const std::vector<Days> expired = reading.ExpiredDays();
-  const bool is_whole = expired.empty() && !reading.is_partial();
+  const bool is_whole = reading.is_whole();
   const bool reads_details = !query.filter.empty() || query.period.intervals;
   const Days days = DaysOf(query, reading);
 
   resp::Writer& reply = call.reply();
-  reply.Map(reads_details ? 12 : 10);
+  reply.Map(reads_details ? 13 : 11);
   WriteOrNull(reply.Field("visitors"), count);
   WriteOrNull(reply.Field("low"), count ? bounds.low : count);
   WriteOrNull(reply.Field("high"), count && is_whole ? std::optional(bounds.high) : std::nullopt);
@@ -97,26 +106,32 @@ void UvReport(Call& call) {
             reading.MissingDays({days.first, std::min(days.last, query.today)}));
   WriteDays(reply.Field("expired-days"), expired);
   reply.Field("unknown-series").Strings(reading.unknown_series);
-  if (!reads_details) return;
-  WriteDays(reply.Field("partial-days"), reading.PartialDays());
-  reply.Field("status").Bulk(is_whole ? "ok" : "partial");
+  if (reads_details) {
+    WriteDays(reply.Field("partial-days"), reading.PartialDays());
+    reply.Field("status").Bulk(is_whole ? "ok" : "partial");
+  }
+  reply.Field("exact").Integer(count && is_whole && is_exact ? 1 : 0);
 }
 
 void UvOverlap(Call& call) {
+  const auto first = ReadQuestion(call, {.filters = true});
+  const auto second =
+      first ? ReadQuestion(call, {.filters = true}, /*fixed_words=*/0, /*index=*/1) : std::nullopt;
+  if (!first || !second ||
+      !CheckIdentitiesJoin(call, {{first->query.series.front(), second->query.series.front()}}))
+    return;
   Reading a;
   Reading b;
-  if (!ReadWhole(call, 0, a) || !ReadWhole(call, 1, b)) return;
+  if (!ReadWhole(call, first, a) || !ReadWhole(call, second, b)) return;
   if (!a.visitors.found() || !b.visitors.found()) return call.reply().Null();
-
-  const hll::Overlap overlap = hll::EstimateOverlap(a.visitors.Ranks(), b.visitors.Ranks());
-  const std::pair<std::string_view, std::uint64_t> fields[] = {
-      {"both", overlap.both},     {"low", overlap.bounds.low}, {"high", overlap.bounds.high},
-      {"only-a", overlap.only_a}, {"only-b", overlap.only_b},
-  };
-  call.reply().Map(std::size(fields));
-  for (const auto& [name, count] : fields) {
-    call.reply().Field(name).Integer(static_cast<std::int64_t>(count));
-  }
+  const auto [both, only_a, only_b] = OverlapOf(a.visitors, b.visitors);
+  call.reply().Map(6);
+  WriteCounts(call.reply(), {{"both", both.count},
+                             {"low", both.bounds.low},
+                             {"high", both.bounds.high},
+                             {"only-a", only_a},
+                             {"only-b", only_b},
+                             {"exact", both.is_exact ? 1 : 0}});
 }
 
 constexpr KeySpec kAllButLast = {1, -2, 1, acl::Access::kRead};
@@ -134,11 +149,13 @@ constexpr Command kSeriesReadCommands[] = {
      .prepare = PrepareCount, .forbidden_key = FindForbiddenDay, .handler = UvCount,
      .summary = "Estimates the distinct visitors of a period, such as today, 7d or 2026-11. Nil if "
                 "it has no key."},
-    {.name = "uv.sketch", .syntax = kSeriesAndPeriod, .arity = -3,
+    {.name = "uv.sketch",
+     .syntax = "series [series ...] period [FULL] [<WHERE|LIKE> dimension value ...]", .arity = -3,
      .flags = kReadsSeries, .keys = kAllButLast, .find_keys = FindSeriesBeforePeriod,
      .acl = acl::kString,
      .prepare = PrepareCount, .forbidden_key = FindForbiddenDay, .handler = UvSketch,
-     .summary = "Gives a period's visitors as the bytes of one sketch, for UV.MERGE or SET."},
+     .summary = "Gives a period's visitors as the bytes of one sketch, for UV.MERGE or SET. "
+                "FULL keeps their high precision, and is only for UV.MERGE."},
     {.name = "uv.report", .syntax = kSeriesAndPeriod, .arity = -3,
      .flags = kReadsSeries, .keys = kAllButLast, .find_keys = FindSeriesBeforePeriod,
      .acl = acl::kHyperLogLog,

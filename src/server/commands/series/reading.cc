@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "server/commands/common/arguments.h"
 #include "server/commands/series/access.h"
 #include "server/commands/series/arguments.h"
 #include "server/dispatch/busy_scripts.h"
@@ -51,6 +52,8 @@ std::string DescribeLack(const series::Period& period, const series::Reading& re
 
 void ReleaseShardsIfOver(std::int64_t most_days, Request& request, const Worker& worker) {
   const auto query = ParseQuery(request, 0, worker.policies, worker.now_ns / 1'000'000);
+  constexpr std::int64_t kMostFineDays = 8;
+  if (query.ok() && query->wants_fine()) most_days = kMostFineDays;
   if (query.ok() && query->period.days.size() * std::ssize(query->series) > most_days)
     request.shards = 0;
 }
@@ -83,6 +86,21 @@ series::Days DaysOf(const series::Query& query, const series::Reading& reading) 
   if (!query.period.is_from_start) return query.period.days;
   const series::Day last = query.period.is_all_time() ? query.today : query.period.days.last;
   return {reading.known_days ? std::min(reading.known_days->first, last) : last, last};
+}
+
+std::optional<calendar::Days> ReadDaysOfSteps(Call& call, const series::Query& query,
+                                              calendar::Unit unit) {
+  if (!query.period.is_from_start) return query.period.days;
+  series::Query unfiltered = query;
+  unfiltered.filter.clear();
+  series::Reading reading;
+  if (!Read(call, unfiltered, series::Reader::Detail::kReport, reading)) return std::nullopt;
+  calendar::Days days = DaysOf(query, reading);
+  days.first = std::max(Around(days.first, unit).first, calendar::kFirstDay);
+  if (days.size() <= calendar::kMaxPeriodDays) return days;
+  return Refuse(
+      call, fmt::format("ERR the data goes back to {}, but such a period may have at most {} days",
+                        Label(days.first), calendar::kMaxPeriodDays));
 }
 
 }  // namespace footfall::commands

@@ -14,6 +14,7 @@ inline constexpr Flags kReadsSeries = kReadOnly | kNamesSeries | kReadsDirectory
 // For a row's `prepare`. These leave a read to run in the background, and to lock one series at a
 // time. In a transaction or a script it still has all its locks.
 inline void ReleaseShards(Request& request, Worker& /*worker*/) { request.shards = 0; }
+// At high precision, that is for far fewer days.
 void ReleaseShardsIfOver(std::int64_t most_days, Request& request, const Worker& worker);
 
 series::Reader ReaderFor(Call& call);
@@ -27,6 +28,10 @@ bool CheckNothingLacks(Call& call, const series::Query& query, const series::Rea
 // A period that begins with `all` starts on the first day that is known, and `all` itself ends
 // today. The reading must be a report's.
 series::Days DaysOf(const series::Query& query, const series::Reading& reading);
+
+// Those of a trend or a cohort grid. `all` starts with the first whole step that has data.
+std::optional<calendar::Days> ReadDaysOfSteps(Call& call, const series::Query& query,
+                                              calendar::Unit unit);
 
 // UV.TREND's, which has a file of its own.
 void PrepareTrend(Request& request, Worker& worker);

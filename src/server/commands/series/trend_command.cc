@@ -24,29 +24,10 @@ using Step = std::variant<Unit, Resolution>;
 constexpr std::int64_t kMostStepsUnderOneLock = 400;
 
 absl::StatusOr<Step> ParseStep(std::string_view word) {
-  constexpr std::pair<std::string_view, Step> kSteps[] = {{"day", Unit::kDay},
-                                                          {"week", Unit::kWeek},
-                                                          {"month", Unit::kMonth},
-                                                          {"hour", Resolution::kHour},
-                                                          {"minute", Resolution::kMinute}};
-  for (const auto& [name, step] : kSteps) {
-    if (EqualsIgnoringCase(word, name)) return step;
-  }
+  if (const std::optional<Unit> unit = ParseUnit(word)) return *unit;
+  if (EqualsIgnoringCase(word, "hour")) return Resolution::kHour;
+  if (EqualsIgnoringCase(word, "minute")) return Resolution::kMinute;
   return Error("invalid step {}; expected MINUTE, HOUR, DAY, WEEK or MONTH", Quoted(word));
-}
-
-std::optional<calendar::Days> ReadDaysOfTrend(Call& call, const series::Query& query, Unit unit) {
-  if (!query.period.is_from_start) return query.period.days;
-  series::Query unfiltered = query;
-  unfiltered.filter.clear();
-  series::Reading reading;
-  if (!Read(call, unfiltered, series::Reader::Detail::kReport, reading)) return std::nullopt;
-  calendar::Days days = DaysOf(query, reading);
-  days.first = std::max(Around(days.first, unit).first, calendar::kFirstDay);
-  if (days.size() <= calendar::kMaxPeriodDays) return days;
-  return Refuse(call,
-                fmt::format("ERR the data goes back to {}, but a trend may have at most {} days",
-                            Label(days.first), calendar::kMaxPeriodDays));
 }
 
 absl::StatusOr<series::Intervals> IntervalsOfTrend(const Question& question, Resolution step) {
@@ -95,7 +76,7 @@ void AnswerTrend(Call& call, const Question& question, Unit step) {
   const series::Query& query = question.query;
   const std::optional<std::int64_t> window = question.options.window_days;
   if (!Accept(call, CheckWholeDays(query.period, "that step"))) return;
-  const std::optional<calendar::Days> days = ReadDaysOfTrend(call, query, step);
+  const std::optional<calendar::Days> days = ReadDaysOfSteps(call, query, step);
   if (!days || !Accept(call, query.CheckSize({days->first - (window.value_or(1) - 1), days->last})))
     return;
 

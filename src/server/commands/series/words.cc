@@ -71,6 +71,7 @@ absl::Status UnexpectedWord(resp::Arguments rest, ReadOptions::Allowed allowed) 
   if (allowed.filters) forms += ", WHERE dimension value, LIKE dimension glob";
   if (allowed.ranking) forms += ", LIMIT count, ORDER VISITORS|VIEWS";
   if (allowed.window) forms += ", WINDOW 30d";
+  if (!allowed.flag.empty()) forms += fmt::format(", {}", allowed.flag);
   return Error("syntax error at {}; expected one of:{}", Quoted(rest.front()), forms.substr(1));
 }
 
@@ -118,6 +119,13 @@ QueryWords WordsOfQuery(const Request& request, std::size_t index) {
   return {words.first(name_count), words[name_count], words.subspan(name_count + 1)};
 }
 
+std::optional<calendar::Unit> ParseUnit(std::string_view word) {
+  if (EqualsIgnoringCase(word, "day")) return calendar::Unit::kDay;
+  if (EqualsIgnoringCase(word, "week")) return calendar::Unit::kWeek;
+  if (EqualsIgnoringCase(word, "month")) return calendar::Unit::kMonth;
+  return std::nullopt;
+}
+
 absl::StatusOr<ReadOptions> ReadOptions::Parse(resp::Arguments words, Allowed allowed) {
   ReadOptions options;
   for (std::size_t filter_count = 0; !words.empty();) {
@@ -129,6 +137,11 @@ absl::StatusOr<ReadOptions> ReadOptions::Parse(resp::Arguments words, Allowed al
         return Error("there are more filters than the limit of {}", kMaxFilters);
       FOOTFALL_RETURN_IF_ERROR(AddFilter(words, options.filter));
       words = words.subspan(kWordsInFilter);
+      continue;
+    }
+    if (!allowed.flag.empty() && EqualsIgnoringCase(words[0], allowed.flag)) {
+      options.has_flag = true;
+      words = words.subspan(1);
       continue;
     }
     if (allowed.ranking && is("limit")) {

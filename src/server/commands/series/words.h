@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/status.h"
+#include "data/calendar/day.h"
 #include "server/commands/common/handler.h"
 #include "sketch/rows/ranking.h"
 #include "sketch/rows/selection.h"
@@ -31,6 +32,9 @@ struct QueryWords {
 std::size_t CountQueries(const Request& request);
 QueryWords WordsOfQuery(const Request& request, std::size_t index = 0);
 
+// DAY, WEEK or MONTH.
+std::optional<calendar::Unit> ParseUnit(std::string_view word);
+
 // It refers to the words.
 struct ReadOptions {
   // Those that a command takes.
@@ -38,6 +42,7 @@ struct ReadOptions {
     bool filters = false;
     bool ranking = false;
     bool window = false;
+    std::string_view flag;  // A word that stands alone, such as NEW.
   };
 
   static absl::StatusOr<ReadOptions> Parse(resp::Arguments words, Allowed allowed);
@@ -46,6 +51,7 @@ struct ReadOptions {
   std::size_t limit = 20;  // SIZE_MAX for all.
   rows::Order order = rows::Order::kVisitors;
   std::optional<std::int64_t> window_days;
+  bool has_flag = false;
 };
 
 }  // namespace footfall::commands

@@ -30,14 +30,44 @@ void FindDayKeys(Request& request, Worker& worker) {
                  time.ok() ? time->time_ms : std::nullopt, visitors, /*had_visitors=*/true);
 }
 
+// Null unless they are still right.
+const series::DayKeys* CurrentDayKeys(const Call& call) {
+  const std::optional<series::DayKeys>& day = call.request().day_keys;
+  return day && day->AreCurrent(call.services().catalogue.policies(), call.now_ms()) ? &*day
+                                                                                     : nullptr;
+}
+
+// The registers come hashed as Redis would, and it hashes them again if the policy wants another
+// way. False if it has replied with an error.
+bool HashByPolicy(Call& call, const series::DayKeys* day, std::span<hll::Register> registers,
+                  series::TokenList& tokens) {
+  const calendar::Policy& policy =
+      day != nullptr ? day->policy() : call.policies().For(call.arg(1));
+  if (policy.hashes_as_redis()) [[likely]]
+    return true;
+  if (!CheckHasIdKey(call, policy)) return false;
+  call.services().catalogue.keyring().Hash(policy, call.args().subspan(3, registers.size()),
+                                           registers, tokens);
+  return true;
+}
+
+[[gnu::noinline]] void RaiseDay(const keyspace::Database& database,
+                                const series::DetailsOf& details, const series::DayKeys& day,
+                                keyspace::KeyHandle& key, std::span<hll::Register> visitors,
+                                std::span<const fine::Token> tokens) {
+  RaiseWithFine(details, key, {calendar::Unit::kDay, day.day()}, {tokens},
+                [&] { series::RaiseSketch(database, key, visitors); });
+  if (day.policy().hashes_as_redis()) key.NotePlain();
+}
+
 // Nearly every visit is to a day's keys as an earlier visit has left them. False, with nothing
 // changed, for any other. `add_to_rows(DetailsOf, DayKeys)` may say the same. It overwrites
 // `visitors`.
 template <typename AddToRows>
-[[gnu::flatten]] bool AddToDayKeys(Call& call, std::span<hll::Register> visitors,
-                                   AddToRows add_to_rows) {
-  const std::optional<series::DayKeys>& day = call.request().day_keys;
-  if (!day || !day->AreCurrent(call.services().catalogue.policies(), call.now_ms())) return false;
+[[gnu::flatten]] bool AddToDayKeys(Call& call, const series::DayKeys* day,
+                                   std::span<hll::Register> visitors,
+                                   std::span<const fine::Token> tokens, AddToRows add_to_rows) {
+  if (day == nullptr) return false;
   if (call.settings().checks_slots() && keyspace::HashTagOf(call.arg(1)).empty()) return false;
   const acl::User& user = *call.session().user;
   const auto is_ready = [&](const keyspace::KeyHandle& key) {
@@ -64,7 +94,11 @@ template <typename AddToRows>
   }
   if (day->policy().keeps_intervals() || details.may_have_intervals())
     AddToIntervalsOfDay(call, *day, visitors);
-  series::RaiseSketch(database, sketch, visitors);
+  if (sketch.is_plain()) [[likely]] {
+    series::RaiseSketch(database, sketch, visitors);
+  } else {
+    RaiseDay(database, details, *day, sketch, visitors, tokens);
+  }
   return true;
 }
 
@@ -78,16 +112,24 @@ void UvAdd(Call& call) {
       NoteVisitorsInNoRow(details, keys.day());
     return true;
   };
-  if (AddToDayKeys(call, call.elements(), add_to_no_row)) return call.reply().Ok();
+  const series::DayKeys* day = CurrentDayKeys(call);
+  series::TokenList tokens;
+  if (!HashByPolicy(call, day, call.elements(), tokens)) return;
+  if (AddToDayKeys(call, day, call.elements(), tokens, add_to_no_row)) return call.reply().Ok();
   const std::optional<series::Series> series = ReadSeries(call);
   const std::optional<Event> event = series ? ReadEvent(call, *series) : std::nullopt;
-  if (event) ReplyWith(call, AddVisitors(call.database(), *series, *event, call.elements()));
+  if (event)
+    ReplyWith(call, AddVisitors(call.database(), *series, *event, call.elements(), tokens));
 }
 
 void UvVisit(Call& call) {
   hll::Register visitor = hll::Hash(call.arg(3));
+  const series::DayKeys* day = CurrentDayKeys(call);
+  series::TokenList tokens;
+  if (!HashByPolicy(call, day, {&visitor, 1}, tokens)) return;
   rows::Visit visit;
   visit.visitor = visitor;
+  if (!tokens.empty()) visit.token = tokens.front();
   if (const absl::Status status = visit.ParseLabels(call.args().subspan(4)); !status.ok()) {
     return call.reply().Error(fmt::format("ERR {}", Message(status)));
   }
@@ -97,7 +139,7 @@ void UvVisit(Call& call) {
     stored.Add(visit, series::RowLimitsOf(keys.policy()), /*is_first=*/false);
     return true;
   };
-  if (AddToDayKeys(call, {&visitor, 1}, add_to_rows)) return call.reply().Ok();
+  if (AddToDayKeys(call, day, {&visitor, 1}, tokens, add_to_rows)) return call.reply().Ok();
   const std::optional<series::Series> series = ReadSeries(call);
   const std::optional<Event> event = series ? ReadEvent(call, *series) : std::nullopt;
   if (event) ReplyWith(call, AddVisit(call.database(), *series, *event, visit));
@@ -105,9 +147,12 @@ void UvVisit(Call& call) {
 
 void UvMerge(Call& call) {
   const std::optional<series::Series> series = ReadSeries(call);
-  const auto given = series ? ReadUnionOfSketches(call, call.args().subspan(3)) : std::nullopt;
+  if (!series) return;
+  const auto given = ReadUnionOfSketches(call, call.args().subspan(3), &series->policy().identity);
   const std::optional<Event> event = given ? ReadEvent(call, *series) : std::nullopt;
-  if (event) ReplyWith(call, MergeVisitors(call.database(), *series, *event, *given));
+  if (!given || !event) return;
+  ReplyWith(call, MergeVisitors(call.database(), *series, *event, given->sketch,
+                                given->fine ? &*given->fine : nullptr));
 }
 
 void UvDel(Call& call) {
@@ -123,7 +168,7 @@ void UvDel(Call& call) {
 void UvRename(Call& call) {
   const std::optional<series::Series> from = ReadSeries(call, 1);
   const std::optional<series::Series> to = from ? ReadSeries(call, 2) : std::nullopt;
-  if (to)
+  if (to && Accept(call, series::CheckIdentity(from->policy().identity, to->policy().identity)))
     ReplyWith(call, series::Rename(*from, *to, MayUseKeys(call, acl::Access::kReadWrite),
                                    MayUseKeys(call, acl::Access::kWrite)));
 }

@@ -55,7 +55,7 @@ TEST_F(BreakdownTest, EveryReadTakesFilters) {
   EXPECT_EQ(Ask("UV.REPORT uv today WHERE page /a", "views"), "3");
   EXPECT_EQ(Ask("UV.REPORT uv today WHERE page /a", "status"), R"("ok")");
   EXPECT_EQ(Ask("UV.OVERLAP uv today WHERE source search uv today WHERE source mail"),
-            R"({"both":1,"low":1,"high":1,"only-a":1,"only-b":1})");
+            R"({"both":1,"low":1,"high":1,"only-a":1,"only-b":1,"exact":0})");
   EXPECT_EQ(Ask("UV.OVERLAP uv today uv today LIKE page /?", "only-a"), "1");
   Run("PFADD plain bob cy");
   EXPECT_EQ(Run("UV.SKETCH uv today WHERE page /b"), Run("GET plain"));

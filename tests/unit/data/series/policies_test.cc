@@ -30,7 +30,8 @@ TEST_F(PolicyCommandTest, ANewPolicyCopiesTheOneThatItNarrowsAndGoesBeforeIt) {
       Json(Run("UV.POLICY LIST").elements.at(0)),
       R"({"match":"uv:{shop}*","time-zone":"Asia/Shanghai","day-format":"%Y%m%d","keep-days":90,)"
       R"("keep-weeks":null,"keep-months":3,"all-time":1,"count-views":1,"keep-hours":null,)"
-      R"("keep-minutes":null,"max-values":100000,"max-rows":1000000})");
+      R"("keep-minutes":null,"max-values":100000,"max-rows":1000000,)"
+      R"("precision":"standard","identity":null,"id-key-fingerprint":null})");
   EXPECT_EQ(Ask("UV.POLICY DEL uv:{shop}*"), "1");
   EXPECT_EQ(Ask("UV.POLICY DEL uv:{shop}*"), "0");
   EXPECT_EQ(Ask("UV.INFO uv:{shop}", "keep-days"), "7");

@@ -31,7 +31,7 @@ TEST_F(SeriesTest, NoKeyIsNilAndAnEmptySketchIsZero) {
   EXPECT_EQ(Ask("UV.REPORT app today"),
             R"({"visitors":null,"low":null,"high":null,"views":null,"first-day":"2026-11-07",)"
             R"("last-day":"2026-11-07","time-zone":"UTC","missing-days":["2026-11-07"],)"
-            R"("expired-days":[],"unknown-series":[]})");
+            R"("expired-days":[],"unknown-series":[],"exact":0})");
 }
 
 TEST_F(SeriesTest, ASketchHasPfmergesBytes) {
@@ -239,13 +239,15 @@ TEST_F(SeriesTest, InfoGivesThePolicyInForce) {
             R"({"match":"uv*","time-zone":"Asia/Shanghai","day-format":"%Y%m%d","keep-days":7,)"
             R"("keep-weeks":4,"keep-months":3,"all-time":1,"count-views":1,"today":"2026-11-07",)"
             R"("first-day":null,"last-day":null,"bytes":0,"keep-hours":null,"keep-minutes":null,)"
-            R"("max-values":100000,"max-rows":1000000})");
+            R"("max-values":100000,"max-rows":1000000,)"
+            R"("precision":"standard","identity":null,"id-key-fingerprint":null})");
   Run("HELLO 2");
   EXPECT_EQ(Ask("UV.INFO app"),
             R"(["match",null,"time-zone","UTC","day-format","%Y%m%d","keep-days",null,)"
             R"("keep-weeks",null,"keep-months",null,"all-time",0,"count-views",0,)"
             R"("today","2026-11-06","first-day",null,"last-day",null,"bytes",0,"keep-hours",null,)"
-            R"("keep-minutes",null,"max-values",100000,"max-rows",1000000])");
+            R"("keep-minutes",null,"max-values",100000,"max-rows",1000000,)"
+            R"("precision","standard","identity",null,"id-key-fingerprint",null])");
 }
 
 }  // namespace
