@@ -5,7 +5,7 @@ footfall_library(cli
   SOURCES check_command.cc connection_flags.cc demo_command.cc export_command.cc import_command.cc
           reading_flags.cc
   PUBLIC footfall::check footfall::demo footfall::export_tool footfall::import
-  PRIVATE CLI11::CLI11)
+  PRIVATE footfall::config CLI11::CLI11)
 # They run once, so full optimisation only slows the build. But the linker keeps the first copy that
 # it meets of each inline function, such as string_view::substr, so -O0 would slow the importer too.
 target_compile_options(footfall_cli PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <csignal>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "server/config/series_policy.h"
 #include "tools/connection_flags.h"
 #include "tools/flags.h"
 #include "tools/import/follow.h"
@@ -33,11 +35,27 @@ absl::StatusOr<double> ParsePercent(std::string_view text) {
   return Error("--max-unreadable {} is not a percentage from 0 to 100", Quoted(text));
 }
 
+absl::StatusOr<bool> ParseIsHighPrecision(std::string_view text) {
+  if (EqualsIgnoringCase(text, "high")) return true;
+  if (EqualsIgnoringCase(text, "standard")) return false;
+  return Error("--precision {} is not standard or high", Quoted(text));
+}
+
+absl::StatusOr<std::shared_ptr<const fine::IdKey>> LoadIdKey(const std::string& path) {
+  const absl::StatusOr<fine::IdKey> key = config::ReadIdKey(path);
+  if (!key.ok()) return key.status();
+  return std::make_shared<const fine::IdKey>(*key);
+}
+
 constexpr ValueFlag<Options> kImportFlags[] = {
     {"--series", "SERIES", "The series to merge into, such as 'uv:{home}'.",
      [](Options& o, Text v) { return Store(o.series, v); }},
+    {"--id-key-file", "PATH", "The series' id key, if its policy has one.",
+     [](Options& o, Text v) { return Store(o.id_key, LoadIdKey(v)); }},
     {"--time-zone", "ZONE", "The series' zone, for --dry-run. Default: UTC.",
      [](Options& o, Text v) { return Store(o.zone, calendar::Zone::Load(v)); }},
+    {"--precision", "PRECISION", "The series' precision, for --dry-run. Default: standard.",
+     [](Options& o, Text v) { return Store(o.has_high_precision, ParseIsHighPrecision(v)); }},
     {"--max-unreadable", "PERCENT", "Send nothing if more lines are unreadable. Default: 1.",
      [](Options& o, Text v) { return Store(o.max_unreadable_percent, ParsePercent(v)); }},
 };

@@ -89,6 +89,25 @@ TEST_F(DemoTest, FillsEveryDimensionAndHourWhateverTheWiderPolicy) {
   EXPECT_EQ(Run("UV.INFO uv:home").elements.at(1).text, "uv*");
 }
 
+TEST_F(DemoTest, HasExactNewVisitorsAndAFunnelThatNarrows) {
+  server_.Start();
+  Demo("--fill-only --days 4");
+
+  const Reply newcomers = Run("UV.NEW uv:{demo}:shop yesterday");
+  EXPECT_GT(newcomers.elements.at(1).integer(), 500);
+  EXPECT_EQ(newcomers.elements.at(3), newcomers.elements.at(5));
+  const Reply funnel =
+      Run("UV.FUNNEL uv:{demo}:shop 4d page / /product/trail-shoes /cart /checkout");
+  ASSERT_EQ(funnel.elements.size(), 4) << funnel;
+  std::int64_t before = INT64_MAX;
+  for (const Reply& step : funnel.elements) {
+    const std::int64_t visitors = step.elements.at(1).integer();
+    EXPECT_TRUE(visitors > 0 && visitors < before) << funnel;
+    EXPECT_EQ(step.elements.at(2), step.elements.at(3));
+    before = visitors;
+  }
+}
+
 TEST_F(DemoTest, LaterRunsGiveWhatOneRunWouldHave) {
   server_.Start();
   FillAgo(4 * kDay, 2);

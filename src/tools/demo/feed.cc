@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::int64_t kSecondMs = 1000;
 
-absl::Status AddViews(std::span<const PageView> views, calendar::Day day, std::int64_t midnight_ms,
-                      importer::Batch& batch) {
+absl::Status AddViews(std::span<const PageView> views, calendar::Day day,
+                      const calendar::Policy& policy, importer::Batch& batch) {
+  const std::int64_t midnight_ms = policy.zone.StartOf(day);
   for (const PageView& view : views) {
     const std::string visitor = std::to_string(view.person);
     const std::string_view labels[] = {"page",    view.page,    "source", view.source,
@@ -25,7 +26,7 @@ absl::Status AddViews(std::span<const PageView> views, calendar::Day day, std::i
                                    .counts = true,
                                    .visitor = visitor,
                                    .labels = labels};
-    FOOTFALL_RETURN_IF_ERROR(batch.Add(entry, importer::Visitor(visitor)));
+    FOOTFALL_RETURN_IF_ERROR(batch.Add(entry, importer::Visitor(visitor, policy)));
   }
   batch.Compact();
   return absl::OkStatus();
@@ -83,7 +84,7 @@ absl::Status Feed::SendUpTo(int second) {
     if (due.empty()) break;
 
     importer::Batch batch(options_, destination_.policy());
-    FOOTFALL_RETURN_IF_ERROR(AddViews(due, day_, zone.StartOf(day_), batch));
+    FOOTFALL_RETURN_IF_ERROR(AddViews(due, day_, destination_.policy(), batch));
     rows::Bookmark next = bookmark_;
     next.lines_before = std::exchange(next.lines, second);
     next.views += due.size();

@@ -28,7 +28,7 @@ constexpr std::uint64_t kOwnFirstLine = 0x6f6d6564'6c6c6166;  // Stored, so it m
 constexpr std::string_view kSetPolicy[] = {
     "UV.POLICY", "SET", kSeriesGlob,
     "keep-days", "400", "keep-weeks", "none", "keep-months", "36", "all-time", "yes",
-    "count-views", "yes",
+    "count-views", "yes", "precision", "high", "identity", "none",
     "keep-hours", "360", "keep-minutes", "180",
     "max-values", "none", "max-rows", "none"};
 // clang-format on

@@ -53,7 +53,9 @@ absl::Status Batch::Add(const Entry& entry, const Visitor& visitor) {
   constexpr std::int64_t kLinesBetweenMerges = 1 << 16;
   rows::Visit visit;
   visit.visitor = visitor.ToRegister();
-  total_.Add(visit.visitor);
+  visit.token = visitor.token();
+  visitors_.Add(visitor);
+  ++lines_;
   if (options_.sends_only_totals() || options_.dry_run) return absl::OkStatus();
 
   is_timed_ &= entry.time_ms.has_value();
@@ -61,12 +63,13 @@ absl::Status Batch::Add(const Entry& entry, const Visitor& visitor) {
     each.Add(policy_.zone, entry.time_ms.value_or(INT64_MIN), visit.visitor);
   FOOTFALL_RETURN_IF_ERROR(visit.ParseLabels(entry.labels));
   rows_.Add(visit, kImportersLimits);
-  if (total_.lines % kLinesBetweenMerges == 0) rows_.Compact();
+  if (lines_ % kLinesBetweenMerges == 0) rows_.Compact();
   return absl::OkStatus();
 }
 
 void Batch::Add(const Batch& other) {
-  total_.Add(other.total_);
+  visitors_.Add(other.visitors_);
+  lines_ += other.lines_;
   rows_.Merge(other.rows_, kImportersLimits);
   is_timed_ &= other.is_timed_;
   for (std::size_t i = 0; i < intervals_.size(); ++i) {
@@ -76,8 +79,8 @@ void Batch::Add(const Batch& other) {
 }
 
 std::vector<std::string> Batch::Arguments() const {
-  std::vector<std::string> words = {CalendarTerms(policy_), hll::Encode(total_.visitors),
-                                    std::to_string(options_.sends_views ? total_.lines : 0)};
+  std::vector<std::string> words = {CalendarTerms(policy_), EncodeVisitors(),
+                                    std::to_string(options_.sends_views ? lines_ : 0)};
   words.push_back(rows_.Encode());
   words.emplace_back(is_timed_ ? "TIMED" : "UNTIMED");
   if (!is_timed_) return words;

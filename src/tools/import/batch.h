@@ -10,7 +10,7 @@
 #include "sketch/hll/sketch.h"
 #include "sketch/rows/table.h"
 #include "tools/import/options.h"
-#include "tools/import/visitor.h"
+#include "tools/import/visitor_set.h"
 #include "tools/logs/entry.h"
 
 namespace footfall::importer {
@@ -28,12 +28,14 @@ class Batch {
   // For when its lines pause.
   void Compact() { rows_.Compact(); }
 
-  std::int64_t lines() const { return total_.lines; }
-  const hll::Sketch& visitors() const { return total_.visitors; }
+  std::int64_t lines() const { return lines_; }
+  // The argument of UV.MERGE.
+  std::string EncodeVisitors() const { return visitors_.Encode(policy_.identity); }
   // The arguments of UV.IMPORT after the day.
   std::vector<std::string> Arguments() const;
 
  private:
+  // Of an hour or a minute, which always have standard precision.
   struct Total {
     void Add(hll::Register visitor);
     void Add(const Total& other);
@@ -54,7 +56,8 @@ class Batch {
 
   const Options& options_;
   const calendar::Policy& policy_;
-  Total total_;
+  VisitorSet visitors_;
+  std::int64_t lines_ = 0;
   rows::Table rows_;
   std::array<Intervals, 2> intervals_ = {
       {{calendar::Resolution::kHour}, {calendar::Resolution::kMinute}}};

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <utility>
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "sketch/hll/redis_bytes.h"
+#include "data/calendar/terms.h"
 
 namespace footfall::importer {
 namespace {
@@ -17,37 +18,79 @@ std::optional<int> KeepIn(const remote::Reply& info, calendar::Resolution resolu
                                                        : std::nullopt;
 }
 
+absl::Status CheckIdKey(const Options& options, const std::string& wanted) {
+  const std::string given = options.id_key != nullptr ? options.id_key->fingerprint() : "";
+  if (given == wanted) return absl::OkStatus();
+  const std::string series = Quoted(options.series);
+  if (given.empty()) {
+    return Error(
+        "{} passes its ids through the key with the fingerprint {}; give that key with "
+        "--id-key-file",
+        series, wanted);
+  }
+  if (wanted.empty()) {
+    return Error(
+        "{} has no id key; leave out --id-key-file, or import into a series whose policy has that "
+        "id-key-file",
+        series);
+  }
+  return Error("--id-key-file has another key than {}: its fingerprint is {}, not {}", series,
+               given, wanted);
+}
+
+absl::Status CheckAgreement(const Options& options, const calendar::Policy& policy) {
+  if (options.zone && *options.zone != policy.zone) {
+    return Error(
+        "the days of {} are in {}, not in --time-zone {}; for the zone that the files were written "
+        "in, use --input-time-zone",
+        Quoted(options.series), policy.zone.name(), options.zone->name());
+  }
+  if (options.has_high_precision && *options.has_high_precision != policy.has_high_precision) {
+    return Error("{} has {} precision; leave out --precision, or change that with UV.POLICY SET",
+                 Quoted(options.series), policy.has_high_precision ? "high" : "standard");
+  }
+  return CheckIdKey(options, policy.identity.key_fingerprint);
+}
+
 }  // namespace
 
 bool IsPassingError(std::string_view error) {
-  constexpr std::array kCodes = {"BUSY",    "CHANGED",    "CLUSTERDOWN", "LOADING",  "MASTERDOWN",
-                                 "MISCONF", "NOREPLICAS", "OOM",         "READONLY", "TRYAGAIN"};
+  constexpr std::array kCodes = {"BUSY",    "CHANGED",    "CLUSTERDOWN", "IDENTITY",
+                                 "LOADING", "MASTERDOWN", "MISCONF",     "NOREPLICAS",
+                                 "OOM",     "READONLY",   "TRYAGAIN"};
   return std::ranges::count(kCodes, error.substr(0, error.find(' '))) > 0;
 }
 
 absl::Status Destination::LearnPolicy() {
-  policy_.zone = options_.zone.value_or(calendar::Zone());
+  policy_ = {.zone = options_.zone.value_or(calendar::Zone()),
+             .has_high_precision = options_.has_high_precision.value_or(false),
+             .id_key = options_.id_key};
   if (options_.dry_run) return absl::OkStatus();
   if (options_.series.empty())
     return Error("give --series, or --dry-run to only count; see footfall import --help");
+  absl::StatusOr<calendar::Policy> policy = AskForPolicy();
+  if (!policy.ok()) return policy.status();
+  Disconnect();
+  FOOTFALL_RETURN_IF_ERROR(CheckAgreement(options_, *policy));
+  policy_ = *std::move(policy);
+  return absl::OkStatus();
+}
+
+absl::StatusOr<calendar::Policy> Destination::AskForPolicy() {
   const absl::StatusOr<remote::Reply> info = Ask({"UV.INFO", options_.series});
   if (!info.ok()) return info.status();
-  Disconnect();
   const std::string_view name = info->Field("time-zone");
   if (name.empty())
     return Error("{} gave no time zone in its reply to UV.INFO", client_.endpoint().Name());
   const absl::StatusOr<calendar::Zone> zone = calendar::Zone::Load(name);
   if (!zone.ok()) return zone.status();
-  if (options_.zone && *options_.zone != *zone) {
-    return Error(
-        "the days of {} are in {}, not in --time-zone {}; for the zone that the files were written "
-        "in, use --input-time-zone",
-        Quoted(options_.series), zone->name(), options_.zone->name());
-  }
-  policy_ = {.zone = *zone,
-             .keep_hours = KeepIn(*info, calendar::Resolution::kHour),
-             .keep_minutes = KeepIn(*info, calendar::Resolution::kMinute)};
-  return absl::OkStatus();
+  return calendar::Policy{.zone = *zone,
+                          .keep_hours = KeepIn(*info, calendar::Resolution::kHour),
+                          .keep_minutes = KeepIn(*info, calendar::Resolution::kMinute),
+                          .has_high_precision = info->Field("precision") == "high",
+                          .identity = {std::string(info->Field("identity")),
+                                       std::string(info->Field("id-key-fingerprint"))},
+                          .id_key = options_.id_key};
 }
 
 absl::StatusOr<Destination::Imported> Destination::AskAbout(calendar::Day day) {
@@ -75,8 +118,15 @@ absl::StatusOr<std::string> Destination::Send(calendar::Day day, const Batch& ba
   if (batch.lines() == 0) {
     command[0] = "UV.DEL";
   } else if (options_.sends_only_totals() && !options_.replace) {
+    // UV.MERGE takes no terms, and a follower would otherwise never learn of new ones.
+    if (options_.follow) {
+      const absl::StatusOr<calendar::Policy> current = AskForPolicy();
+      if (!current.ok()) return current.status();
+      if (CalendarTerms(*current) != CalendarTerms(policy_))
+        return absl::UnavailableError("the series' policy has changed");
+    }
     command[0] = "UV.MERGE";
-    arguments = {hll::Encode(batch.visitors())};
+    arguments = {batch.EncodeVisitors()};
   } else {
     arguments = batch.Arguments();
   }

@@ -25,9 +25,9 @@ class Destination {
 
   explicit Destination(const Options& options) : options_(options), client_(options.server) {}
 
-  // Call it first.
+  // Call it first. It fails if the options contradict the series' policy.
   absl::Status LearnPolicy();
-  // It has only the time zone, keep-hours and keep-minutes.
+  // It has only the time zone, keep-hours, keep-minutes, the precision, the identity and its key.
   const calendar::Policy& policy() const { return policy_; }
 
   absl::StatusOr<Imported> AskAbout(calendar::Day day);
@@ -38,6 +38,7 @@ class Destination {
   void Disconnect() { client_.Disconnect(); }
 
  private:
+  absl::StatusOr<calendar::Policy> AskForPolicy();
   absl::StatusOr<remote::Reply> Call(const remote::Words& command);
   absl::StatusOr<remote::Reply> Ask(const remote::Words& command);
 

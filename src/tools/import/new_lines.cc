@@ -44,8 +44,14 @@ NewLines::NewLines(const Options& options, Destination& destination, Tally* tall
     : options_(options),
       destination_(destination),
       tally_(tally),
-      choices_(hll::Murmur(options.scan.DescribeChoices() +
-                           (options.sends_views ? "" : " --no-views"))) {}
+      choices_(Hash(options.scan.DescribeChoices() + (options.sends_views ? "" : " --no-views"))) {}
+
+std::uint64_t NewLines::Hash(std::string_view text) const {
+  const fine::IdKey* key = destination_.policy().id_key.get();
+  if (key == nullptr) return hll::Murmur(text);
+  const fine::IdKey::Pseudonym pseudonym = key->PseudonymOf(text);
+  return hll::Murmur({pseudonym.data(), pseudonym.size()});
+}
 
 void NewLines::SpreadObjectionToFlags() {
   if (std::ranges::none_of(days_,
@@ -85,7 +91,7 @@ absl::Status NewLines::File::Add(const Entry& entry) {
     FOOTFALL_RETURN_IF_ERROR(SwitchTo(entry.day));
   Run& run = latest_->second;
   Day& day = *run.day;
-  const std::uint64_t line = hll::Murmur(entry.text);
+  const std::uint64_t line = all_.Hash(entry.text);
   ++day.lines;
   if (all_.options_.replace) {
     if (run.against_series.IsStartOfAnother(line))
@@ -101,7 +107,7 @@ absl::Status NewLines::File::Add(const Entry& entry) {
 
   if (entry.counts) {
     ++run.counted;
-    const Visitor visitor(entry.visitor);
+    const Visitor visitor(entry.visitor, all_.destination_.policy());
     if (all_.tally_ != nullptr) all_.tally_->Add(entry.day, visitor);
     FOOTFALL_RETURN_IF_ERROR(run.batch->Add(entry, visitor));
     run.is_timed &= entry.time_ms.has_value();

@@ -6,6 +6,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <absl/container/flat_hash_set.h>
@@ -80,7 +81,8 @@ class NewLines {
     std::map<calendar::Day, Run>::iterator latest_ = runs_.end();
   };
 
-  // It refers to all three. The tally, if any, gets every line that counts, new or not.
+  // It refers to all three, and the destination has learnt its policy. The tally, if any, gets
+  // every line that counts, new or not.
   NewLines(const Options& options, Destination& destination, Tally* tally);
 
   std::map<calendar::Day, Day>& days() { return days_; }
@@ -93,6 +95,9 @@ class NewLines {
   std::unique_ptr<Batch> NewBatch() const {
     return std::make_unique<Batch>(options_, destination_.policy());
   }
+
+  // For what bookmarks keep. A line or a filter may hold an id, so an id key hides them too.
+  std::uint64_t Hash(std::string_view text) const;
 
   const Options& options_;
   Destination& destination_;

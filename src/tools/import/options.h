@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "data/calendar/zone.h"
+#include "sketch/fine/id_key.h"
 #include "tools/client/endpoint.h"
 #include "tools/logs/scanner.h"
 
@@ -17,7 +19,10 @@ struct Options {
   std::vector<std::string> files;  // "-" is standard input.
   std::string series;
   ScanOptions scan;
-  std::optional<calendar::Zone> zone;  // For a dry run. Otherwise it must be the series' own.
+  // These three are all that a dry run knows of the series. Otherwise they must be its own.
+  std::optional<calendar::Zone> zone;
+  std::optional<bool> has_high_precision;
+  std::shared_ptr<const fine::IdKey> id_key;
   double max_unreadable_percent = 1;
   bool sends_views = true;
   bool replace = false;

@@ -9,9 +9,8 @@ namespace footfall::importer {
 namespace {
 
 std::string TableRow(std::string_view label, std::int64_t visits,
-                     std::span<const hll::Sketch* const> sketches,
-                     std::optional<std::size_t> exact) {
-  const std::uint64_t estimate = hll::CountUnion(sketches);
+                     std::span<const VisitorSet* const> days, std::optional<std::size_t> exact) {
+  const std::uint64_t estimate = VisitorSet::CountUnion(days);
   std::string row = fmt::format("{:<10} {:>12} {:>12}", label, visits, estimate);
   if (!exact) return row;
   const double error =
@@ -45,7 +44,7 @@ std::string DayTable(const Tally& tally, const std::map<calendar::Day, std::stri
   table += results.empty() ? "\n" : "  result\n";
 
   std::int64_t visits = 0;
-  std::vector<const hll::Sketch*> sketches;
+  std::vector<const VisitorSet*> sets;
   const Tally::DayCount nothing;
   std::map<calendar::Day, const Tally::DayCount*> days;
   for (const auto& [day, result] : results) days[day] = &nothing;
@@ -53,15 +52,15 @@ std::string DayTable(const Tally& tally, const std::map<calendar::Day, std::stri
   for (const auto& [day, own] : days) {
     const Tally::DayCount& count = *own;
     visits += count.visits;
-    sketches.push_back(&count.sketch);
-    table += TableRow(calendar::Label(day), count.visits, std::span(sketches).last(1),
+    sets.push_back(&count.visitors);
+    table += TableRow(calendar::Label(day), count.visits, std::span(sets).last(1),
                       if_exact(count.exact.size()));
     if (const auto result = results.find(day); result != results.end()) {
       table += "  " + result->second;
     }
     table += '\n';
   }
-  return table + TableRow("all", visits, sketches, if_exact(tally.exact_visitors())) + '\n';
+  return table + TableRow("all", visits, sets, if_exact(tally.exact_visitors())) + '\n';
 }
 
 absl::Status CheckScan(const Scanner& scanner, double max_unreadable_percent) {

@@ -9,8 +9,7 @@
 
 #include "base/keyed_hash.h"
 #include "data/calendar/day.h"
-#include "sketch/hll/sketch.h"
-#include "tools/import/visitor.h"
+#include "tools/import/visitor_set.h"
 
 namespace footfall::importer {
 
@@ -18,7 +17,7 @@ class Tally {
  public:
   struct DayCount {
     std::int64_t visits = 0;
-    hll::Sketch sketch;
+    VisitorSet visitors;
     std::unordered_set<const std::string*> exact;
   };
 

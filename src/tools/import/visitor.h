@@ -1,27 +1,37 @@
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
+#include "data/calendar/policy.h"
+#include "sketch/fine/id_key.h"
+#include "sketch/fine/token.h"
 #include "sketch/hll/register.h"
 
 namespace footfall::importer {
 
-// A visitor's id with its hash, which is worked out once for all the sketches that count it. It
-// refers to the id.
+// A visitor's id, hashed as a server with that policy would hash it, once for all the sketches that
+// count it. It refers to the id.
 class Visitor {
  public:
-  explicit Visitor(std::string_view id) : id_(id), hash_(hll::Murmur(id)) {}
+  Visitor(std::string_view id, const calendar::Policy& policy) : id_(id) {
+    fine::IdKey::Pseudonym pseudonym;
+    if (policy.id_key != nullptr) {
+      pseudonym = policy.id_key->PseudonymOf(id);
+      id = {pseudonym.data(), pseudonym.size()};
+    }
+    if (policy.has_high_precision) token_ = fine::TokenOf(id);
+    register_ = policy.has_high_precision ? fine::Fold(token_) : hll::Hash(id);
+  }
 
   std::string_view id() const { return id_; }
-  std::uint64_t hash() const { return hash_; }
-
-  // What hll::Hash gives for the id.
-  hll::Register ToRegister() const { return hll::RegisterOfHash(hash_); }
+  hll::Register ToRegister() const { return register_; }
+  // 0 at standard precision.
+  fine::Token token() const { return token_; }
 
  private:
   std::string_view id_;
-  std::uint64_t hash_;
+  hll::Register register_{};
+  fine::Token token_ = 0;
 };
 
 }  // namespace footfall::importer
