@@ -45,8 +45,10 @@ absl::Status CheckSnapshot(io::FileSystem& files, const std::filesystem::path& p
                      Counted(summary->size_bytes, "byte"),
                      summary->has_checksum ? "with a checksum" : "without a checksum");
   for (const std::string& line : inventory.DescribeRdb(*summary)) out << "  " << line << '\n';
-  if (const std::string damage = inventory.DescribeDamagedRows(); !damage.empty())
-    out << "  " << damage << '\n';
+  for (const std::string& damage :
+       {inventory.DescribeDamagedRows(), inventory.DescribeDamagedFineSketches()}) {
+    if (!damage.empty()) out << "  " << damage << '\n';
+  }
   return absl::OkStatus();
 }
 
@@ -126,7 +128,8 @@ class LogChecker final : private aof::Visitor {
       }
       if (file.commands > 0) out_ << "    " << inventories_[i].DescribeCommands() << '\n';
       for (const std::string& line :
-           {inventories_[i].DescribeForeignCommands(), inventories_[i].DescribeDamagedRows()}) {
+           {inventories_[i].DescribeForeignCommands(), inventories_[i].DescribeDamagedRows(),
+            inventories_[i].DescribeDamagedFineSketches()}) {
         if (!line.empty()) out_ << "    " << line << '\n';
       }
     }

@@ -12,6 +12,7 @@
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/other_type_commands.h"
 #include "server/dispatch/replayer.h"
+#include "sketch/fine/sketch.h"
 #include "sketch/hll/redis_bytes.h"
 #include "sketch/rows/table.h"
 
@@ -55,10 +56,7 @@ void Inventory::AddAux(std::string_view name, std::string_view value) {
 
 void Inventory::AddRecord(const rdb::Record& record) {
   if (record.deadline_ms) ++deadlines_;
-  if (record.key.starts_with(keyspace::kRowsKeyPrefix)) {
-    ++row_tables_;
-    return CheckRows(record.key, record.value);
-  }
+  if (AddDetail(record.key, record.value)) return;
   const absl::Status status = hll::Decode(record.value).status();
   if (absl::IsInvalidArgument(status)) return;  // An ordinary string.
   ++sketches_;
@@ -67,17 +65,26 @@ void Inventory::AddRecord(const rdb::Record& record) {
   }
 }
 
-void Inventory::CheckRows(std::string_view key, std::string_view bytes) {
-  if (!rows::Table().Append(bytes) && ++damaged_row_tables_ == 1)
-    first_damaged_row_table_ = Quoted(key);
+void Inventory::Details::Add(std::string_view key, bool is_sound) {
+  ++count;
+  if (!is_sound && ++damaged == 1) first_damaged = Quoted(key);
+}
+
+bool Inventory::AddDetail(std::string_view key, std::string_view bytes) {
+  if (key.starts_with(keyspace::kRowsKeyPrefix)) {
+    row_tables_.Add(key, rows::Table().Append(bytes));
+  } else if (key.starts_with(keyspace::kFineKeyPrefix)) {
+    fine_sketches_.Add(key, fine::Sketch().Append(bytes));
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void Inventory::AddCommand(resp::Arguments words) {
   ++commands_;
   const std::string key = ToUpper(words.front().substr(0, kMaxNameBytes + 1));
-  if ((key == "SET" || key == "APPEND") && words.size() > 2 &&
-      words[1].starts_with(keyspace::kRowsKeyPrefix))
-    CheckRows(words[1], words[2]);
+  if ((key == "SET" || key == "APPEND") && words.size() > 2) AddDetail(words[1], words[2]);
   const bool has_room = commands_by_name_.size() < kMaxNames || commands_by_name_.contains(key);
   ++commands_by_name_[has_room ? key : "others"];
 }
@@ -92,8 +99,12 @@ std::vector<std::string> Inventory::DescribeRdb(const rdb::Summary& summary) con
                                 Counted(damaged_sketches_, "damaged sketch"),
                                 first_damaged_sketch_));
   }
-  if (row_tables_ > 0)
-    lines.push_back(fmt::format("Of those keys, {} of rows", Counted(row_tables_, "table")));
+  std::vector<std::string> details;
+  if (row_tables_.count > 0) details.push_back(Counted(row_tables_.count, "table") + " of rows");
+  if (fine_sketches_.count > 0)
+    details.push_back(Counted(fine_sketches_.count, "sketch") + " of high precision");
+  if (!details.empty())
+    lines.push_back(fmt::format("Of those keys, {}", fmt::join(details, " and ")));
   if (!summary.skipped.empty()) {
     lines.push_back(
         fmt::format("Other types, which a start refuses without "
@@ -108,9 +119,16 @@ std::string Inventory::DescribeCommands() const {
 }
 
 std::string Inventory::DescribeDamagedRows() const {
-  if (damaged_row_tables_ == 0) return "";
+  if (row_tables_.damaged == 0) return "";
   return fmt::format("{} of rows, such as {}, whose breakdowns will be partial",
-                     Counted(damaged_row_tables_, "damaged table"), first_damaged_row_table_);
+                     Counted(row_tables_.damaged, "damaged table"), row_tables_.first_damaged);
+}
+
+std::string Inventory::DescribeDamagedFineSketches() const {
+  if (fine_sketches_.damaged == 0) return "";
+  return fmt::format("{} of high precision, such as {}, whose days will have standard precision",
+                     Counted(fine_sketches_.damaged, "damaged sketch"),
+                     fine_sketches_.first_damaged);
 }
 
 std::string Inventory::DescribeForeignCommands() const {

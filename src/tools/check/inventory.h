@@ -27,11 +27,22 @@ class Inventory {
   std::string DescribeCommands() const;
   // Empty if the server has them all.
   std::string DescribeForeignCommands() const;
-  // Empty if none are damaged.
+  // These two are empty if none are damaged.
   std::string DescribeDamagedRows() const;
+  std::string DescribeDamagedFineSketches() const;
 
  private:
-  void CheckRows(std::string_view key, std::string_view bytes);
+  // The reserved keys of one kind, or the commands that write them.
+  struct Details {
+    void Add(std::string_view key, bool is_sound);
+
+    std::uint64_t count = 0;
+    std::uint64_t damaged = 0;
+    std::string first_damaged;
+  };
+
+  // False if the key holds neither rows nor a fine sketch.
+  bool AddDetail(std::string_view key, std::string_view bytes);
 
   std::string writer_;  // Such as "Redis 7.0.15".
   std::uint64_t scripts_ = 0;
@@ -39,9 +50,8 @@ class Inventory {
   std::uint64_t sketches_ = 0;
   std::uint64_t damaged_sketches_ = 0;
   std::string first_damaged_sketch_;
-  std::uint64_t row_tables_ = 0;
-  std::uint64_t damaged_row_tables_ = 0;
-  std::string first_damaged_row_table_;
+  Details row_tables_;
+  Details fine_sketches_;
   std::uint64_t commands_ = 0;
   std::map<std::string, std::uint64_t> commands_by_name_;
 };

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "formats/aof/manifest.h"
+#include "sketch/fine/sketch.h"
 #include "sketch/hll/redis_bytes.h"
 #include "sketch/rows/visit.h"
 #include "support/simulated_file_system.h"
@@ -93,6 +94,17 @@ TEST_F(CheckTest, CountsTablesOfRowsAndNamesADamagedOne) {
               AllOf(HasSubstr("1 table of rows"), Not(HasSubstr("damaged"))));
   for (const std::string& file : {Rdb({{0, key, visit + "V"}}), Resp({"APPEND", key, "V"})}) {
     EXPECT_THAT(RunOn(file), HasSubstr("1 damaged table of rows, such as \"" + key));
+  }
+}
+
+TEST_F(CheckTest, CountsFineSketchesAndNamesADamagedOne) {
+  const std::string key = "__footfall:detail:fine:1:uv";
+  const std::string list = fine::Sketch(fine::Tokens{fine::TokenOf("ann")}).Encode();
+  EXPECT_THAT(
+      RunOn(Rdb({{0, key, list}})),
+      AllOf(HasSubstr("Of those keys, 1 sketch of high precision\n"), Not(HasSubstr("damaged"))));
+  for (const std::string& file : {Rdb({{0, key, list + "L"}}), Resp({"APPEND", key, "R"})}) {
+    EXPECT_THAT(RunOn(file), HasSubstr("1 damaged sketch of high precision, such as \"" + key));
   }
 }
 
