@@ -8,6 +8,7 @@
 #include "tools/connection_flags.h"
 #include "tools/demo/demo.h"
 #include "tools/flags.h"
+#include "tools/id_key_flag.h"
 
 namespace footfall::cli {
 namespace {
@@ -26,6 +27,7 @@ absl::StatusOr<int> ParseDemoDays(std::string_view text) {
 constexpr ValueFlag<demo::Options> kDemoFlags[] = {
     {"--days", "DAYS", "How many days the first run fills. Default: 120.",
      [](demo::Options& o, Text v) { return Store(o.days, ParseDemoDays(v)); }},
+    kIdKeyFlag<demo::Options>,
 };
 
 }  // namespace

@@ -4,16 +4,15 @@
 
 #include <algorithm>
 #include <csignal>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "server/config/series_policy.h"
 #include "tools/connection_flags.h"
 #include "tools/flags.h"
+#include "tools/id_key_flag.h"
 #include "tools/import/follow.h"
 #include "tools/import/import.h"
 #include "tools/reading_flags.h"
@@ -41,17 +40,10 @@ absl::StatusOr<bool> ParseIsHighPrecision(std::string_view text) {
   return Error("--precision {} is not standard or high", Quoted(text));
 }
 
-absl::StatusOr<std::shared_ptr<const fine::IdKey>> LoadIdKey(const std::string& path) {
-  const absl::StatusOr<fine::IdKey> key = config::ReadIdKey(path);
-  if (!key.ok()) return key.status();
-  return std::make_shared<const fine::IdKey>(*key);
-}
-
 constexpr ValueFlag<Options> kImportFlags[] = {
     {"--series", "SERIES", "The series to merge into, such as 'uv:{home}'.",
      [](Options& o, Text v) { return Store(o.series, v); }},
-    {"--id-key-file", "PATH", "The series' id key, if its policy has one.",
-     [](Options& o, Text v) { return Store(o.id_key, LoadIdKey(v)); }},
+    kIdKeyFlag<Options>,
     {"--time-zone", "ZONE", "The series' zone, for --dry-run. Default: UTC.",
      [](Options& o, Text v) { return Store(o.zone, calendar::Zone::Load(v)); }},
     {"--precision", "PRECISION", "The series' precision, for --dry-run. Default: standard.",

@@ -108,6 +108,16 @@ TEST_F(DemoTest, HasExactNewVisitorsAndAFunnelThatNarrows) {
   }
 }
 
+TEST_F(DemoTest, TakesTheIdKeyOfAWiderPolicy) {
+  const TempDirectory files;
+  const std::string key = files.path() / "key";
+  WriteFile(key, std::string(32, 'a'));
+  server_.Start({"--series", "uv* id-key-file " + key});
+  EXPECT_THAT(Demo("--fill-only --days 2", 1), HasSubstr("give that key with --id-key-file"));
+  Demo("--fill-only --days 2 --id-key-file " + key);
+  EXPECT_GT(Run("UV.COUNT uv:{demo}:shop 2d").integer(), 500);
+}
+
 TEST_F(DemoTest, LaterRunsGiveWhatOneRunWouldHave) {
   server_.Start();
   FillAgo(4 * kDay, 2);

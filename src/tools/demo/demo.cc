@@ -68,7 +68,7 @@ class Attempt {
     for (const Site& site : Sites()) {
       const auto info = exporter::Ask(client_, {"UV.INFO", site.series()});
       if (!info.ok()) return info.status();
-      Feed& feed = feeds_.emplace_back(site, client_.endpoint(), out_);
+      Feed& feed = feeds_.emplace_back(site, client_.endpoint(), options_.id_key, out_);
       FOOTFALL_RETURN_IF_ERROR(feed.Open(*info, options_.days, now_ms));
     }
     return absl::OkStatus();

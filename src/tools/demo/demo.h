@@ -2,11 +2,13 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <ostream>
 #include <string>
 
 #include "base/clock.h"
 #include "base/status.h"
+#include "sketch/fine/id_key.h"
 #include "tools/client/endpoint.h"
 
 namespace footfall::demo {
@@ -15,8 +17,9 @@ struct Options {
   int days = 120;  // Of a series that is new, with today.
   bool fill_only = false;
   bool remove = false;
-  std::chrono::milliseconds tick{1000};  // Between sends, once it is live.
-  std::string program = "footfall";      // As the user calls it, for advice.
+  std::chrono::milliseconds tick{1000};       // Between sends, once it is live.
+  std::string program = "footfall";           // As the user calls it, for advice.
+  std::shared_ptr<const fine::IdKey> id_key;  // Its policy inherits that of a wider one.
   importer::Endpoint server;
 };
 

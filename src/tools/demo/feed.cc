@@ -34,10 +34,11 @@ absl::Status AddViews(std::span<const PageView> views, calendar::Day day,
 
 }  // namespace
 
-Feed::Feed(const Site& site, const importer::Endpoint& server, std::ostream& notes)
+Feed::Feed(const Site& site, const importer::Endpoint& server,
+           std::shared_ptr<const fine::IdKey> id_key, std::ostream& notes)
     : site_(site),
       notes_(notes),
-      options_{.series = site.series(), .server = server},
+      options_{.series = site.series(), .id_key = std::move(id_key), .server = server},
       destination_(options_) {}
 
 absl::Status Feed::Open(const remote::Reply& info, int days, std::int64_t now_ms) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -17,7 +18,8 @@ namespace footfall::demo {
 class Feed {
  public:
   // It refers to the site and to `notes`.
-  Feed(const Site& site, const importer::Endpoint& server, std::ostream& notes);
+  Feed(const Site& site, const importer::Endpoint& server,
+       std::shared_ptr<const fine::IdKey> id_key, std::ostream& notes);
   Feed(const Feed&) = delete;
   Feed& operator=(const Feed&) = delete;
 

@@ -23,7 +23,8 @@ using importer::Client;
 
 constexpr std::uint64_t kOwnFirstLine = 0x6f6d6564'6c6c6166;  // Stored, so it must never change.
 
-// It names every key that it could inherit from a wider policy, but for the calendar's.
+// It names every key that it could inherit from a wider policy, but for the calendar's and the id
+// key.
 // clang-format off
 constexpr std::string_view kSetPolicy[] = {
     "UV.POLICY", "SET", kSeriesGlob,
