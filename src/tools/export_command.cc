@@ -15,6 +15,7 @@ using ExportOptions = exporter::Options;
 
 constexpr char kExportFooter[] =
     R"(A number that is not known is empty, or null. The status says why, or that it may be too low.
+The last column is 1 if the visitors are an exact count, which needs a policy of high precision.
 
   footfall export --period last-month --by page > pages.csv
   footfall export --series 'uv:{home}' --period 2025 --sketches | gzip > 2025.jsonl.gz

@@ -13,6 +13,7 @@ footfall_test(integration CONCURRENT
     export_test.cc
     harness_test.cc
     import_once_test.cc
+    import_policy_test.cc
     import_test.cc
     listening_test.cc
     persistence_test.cc

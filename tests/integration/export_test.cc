@@ -7,6 +7,7 @@
 #include <gtest/gtest.h>
 
 #include "integration/harness/server_process.h"
+#include "sketch/hll/bounds.h"
 #include "support/paths.h"
 #include "tools/export/restore.h"
 
@@ -47,7 +48,8 @@ class ExportTest : public testing::Test {
     io::StringSource text(file);
     importer::Client client({.port = static_cast<std::uint16_t>(server_.port())});
     std::ostringstream out;
-    absl::Status status = RestoreSketches(text, client, name, dry_run, out);
+    absl::Status status =
+        RestoreSketches(text, client, {.new_name = name, .dry_run = dry_run}, out);
     report_ = out.str();
     return status;
   }
@@ -60,19 +62,53 @@ class ExportTest : public testing::Test {
 
 TEST_F(ExportTest, WritesEachStepWithItsStatusAndNoNumberThatIsUnknown) {
   EXPECT_EQ(Export("--period 2024-03-01..2024-03-02"),
-            "series,period,visitors,low,high,views,status\n"
-            "\"uv:a\",2024-03-01,1,1,1,2,ok\n"
-            "\"uv:a\",2024-03-02,,,,,missing\n"
-            "\"uv:b\",2024-03-01,,,,,missing\n"
-            "\"uv:b\",2024-03-02,1,1,1,,ok\n");
+            "series,period,visitors,low,high,views,status,exact\n"
+            "\"uv:a\",2024-03-01,1,1,1,2,ok,0\n"
+            "\"uv:a\",2024-03-02,,,,,missing,\n"
+            "\"uv:b\",2024-03-01,,,,,missing,\n"
+            "\"uv:b\",2024-03-02,1,1,1,,ok,0\n");
   EXPECT_EQ(Export("--series uv:a --period 2024-03 --step month --format jsonl"),
             R"({"series":"uv:a","period":"2024-03","visitors":2,"low":2,"high":null,"views":3,)"
-            "\"status\":\"partial\"}\n");
+            "\"status\":\"partial\",\"exact\":0}\n");
   EXPECT_EQ(Export("--series *a --period 2024-03-01..2024-03-03 --by page"),
-            "series,period,value,visitors,low,high,views,status\n"
-            "\"uv:a\",2024-03-01,\"/\",1,1,1,2,ok\n"
-            "\"uv:a\",2024-03-02,,,,,,missing\n"
-            "\"uv:a\",2024-03-03,,,,,,partial\n");
+            "series,period,value,visitors,low,high,views,status,exact\n"
+            "\"uv:a\",2024-03-01,\"/\",1,1,1,2,ok,0\n"
+            "\"uv:a\",2024-03-02,,,,,,missing,\n"
+            "\"uv:a\",2024-03-03,,,,,,partial,\n");
+}
+
+TEST_F(ExportTest, GivesTheServersBoundsAndExactnessAtHighPrecision) {
+  Run("UV.VISIT uv:c 2024-02-29 ann page /old");
+  Run("UV.POLICY SET uv:c precision high");
+  std::vector<Words> visits;
+  visits.reserve(20'000);
+  for (int i = 0; i < 20'000; ++i) {
+    const char* page = i < 1000 ? "/few" : (i < 2500 ? "/some" : "/many");
+    visits.push_back({"UV.VISIT", "uv:c", "2024-03-01", std::to_string(i), "page", page});
+    if (i < 3000) visits.push_back({"UV.VISIT", "uv:c", "2024-03-02", std::to_string(i)});
+  }
+  server_.Connect().Pipeline(visits);
+  const auto estimate = [&](const std::string& question) {
+    const Reply report = Run("UV.REPORT uv:c 2024-03-01" + question);
+    const std::int64_t count = report.elements.at(1).integer();
+    EXPECT_GT(report.elements.at(3).integer(), static_cast<std::int64_t>(hll::BoundsOf(count).low));
+    return fmt::format("{},{},{},{},ok,0\n", count, report.elements.at(3).integer(),
+                       report.elements.at(5).integer(), report.elements.at(7).integer());
+  };
+
+  EXPECT_THAT(Export("--series uv:c --period 2024-02-29..2024-03-02"),
+              testing::EndsWith("02-29,1,1,1,1,ok,0\n\"uv:c\",2024-03-01," + estimate("") +
+                                "\"uv:c\",2024-03-02,3000,3000,3000,3000,ok,1\n"));
+  const std::string pages = Export("--series uv:c --period 2024-02-29..2024-03-02 --by page");
+  for (const std::string& line :
+       Words{"\"/old\",1,1,1,1,ok,0\n", "\"/some\",1500,1500,1500,1500,ok,1\n",
+             "\"/few\",1000,1000,1000,1000,ok,1\n", "\"(none)\",3000,3000,3000,3000,ok,1\n"})
+    EXPECT_THAT(pages, HasSubstr(line));
+  // So large a row is exact only until the server has merged its parts.
+  EXPECT_THAT(pages, testing::AnyOf(HasSubstr("\"/many\",17500,17500,17500,17500,ok,1\n"),
+                                    HasSubstr("\"/many\"," + estimate(" WHERE page /many"))));
+  EXPECT_THAT(Export("--series uv:c --period 2024-03-02..2024-03-03 --step month"),
+              testing::EndsWith(",3000,3000,,3000,partial,1\n"));
 }
 
 TEST_F(ExportTest, NamesStayText) {

@@ -41,12 +41,12 @@ absl::Status ForEachLongLine(io::Source& text,
 
 class SketchRestorer {
  public:
-  SketchRestorer(Client& client, const std::string& new_name, bool dry_run, std::ostream& out)
-      : client_(client), new_name_(new_name), dry_run_(dry_run), out_(out) {}
+  SketchRestorer(Client& client, const RestoreOptions& options, std::ostream& out)
+      : client_(client), options_(options), out_(out) {}
 
   absl::Status Take(const exporter::FirstLine& line) {
     if (dump_count_) return CutShort();
-    if (!new_name_.empty() && line.series_count > 1) return SeveralSeries();
+    if (!options_.new_name.empty() && line.series_count > 1) return SeveralSeries();
     dump_count_ = 0;
     has_begun_ = true;
     return absl::OkStatus();
@@ -56,11 +56,12 @@ class SketchRestorer {
     if (!dump_count_) return Error("the first line of the export is missing");
     ++*dump_count_;
     if (line.series != name_in_file_) {
-      if (!new_name_.empty() && !name_in_file_.empty()) return SeveralSeries();
+      if (!options_.new_name.empty() && !name_in_file_.empty()) return SeveralSeries();
+      FOOTFALL_RETURN_IF_ERROR(CheckKey(line));
       ReportSeries();
       name_in_file_ = line.series;
     }
-    return dry_run_ ? Check(line) : Send(line);
+    return options_.dry_run ? Check(line) : Send(line);
   }
 
   absl::Status Take(const exporter::LastLine& line) {
@@ -95,7 +96,20 @@ class SketchRestorer {
     return Error("--series can only rename an export of one series, and this has several");
   }
 
-  const std::string& target() const { return new_name_.empty() ? name_in_file_ : new_name_; }
+  const std::string& target() const {
+    return options_.new_name.empty() ? name_in_file_ : options_.new_name;
+  }
+
+  // A dump has no ids left to pass through a key, and nobody must think that it had.
+  absl::Status CheckKey(const exporter::DumpLine& line) const {
+    if (options_.key_fingerprint.empty()) return absl::OkStatus();
+    const absl::StatusOr<series::Dump> dump = series::Dump::Decode(line.dump);
+    if (!dump.ok() || dump->identity.key_fingerprint == options_.key_fingerprint)
+      return Annotate(dump.status(), "invalid dump");
+    return Error(
+        "{} was counted with {}, which --id-key-file cannot change to {}; an export needs no key",
+        Quoted(line.series), dump->identity.Describe(), options_.key_fingerprint);
+  }
 
   absl::Status Check(const exporter::DumpLine& line) {
     const absl::StatusOr<series::Dump> dump = series::Dump::Decode(line.dump);
@@ -126,16 +140,16 @@ class SketchRestorer {
   void ReportSeries() {
     if (name_in_file_.empty()) return;
     out_ << Quoted(target())
-         << (dry_run_ ? fmt::format(": {} days and roll-ups in the file\n", outcome_.restored)
-                      : fmt::format(": {} days and roll-ups restored, {} already there, {} "
-                                    "refused\n",
-                                    outcome_.restored, outcome_.present, outcome_.refused));
+         << (options_.dry_run
+                 ? fmt::format(": {} days and roll-ups in the file\n", outcome_.restored)
+                 : fmt::format(": {} days and roll-ups restored, {} already there, {} "
+                               "refused\n",
+                               outcome_.restored, outcome_.present, outcome_.refused));
     outcome_ = {};
   }
 
   Client& client_;
-  const std::string& new_name_;
-  const bool dry_run_;
+  const RestoreOptions& options_;
   std::ostream& out_;
   bool has_begun_ = false;
   std::optional<std::uint64_t> dump_count_;  // Empty except between a first line and a last.
@@ -152,9 +166,9 @@ bool StartsLikeSketchExport(std::string_view first_bytes) {
   return first_bytes.starts_with(exporter::kSketchFileStart);
 }
 
-absl::Status RestoreSketches(io::Source& text, Client& client, const std::string& series_or_empty,
-                             bool dry_run, std::ostream& out) {
-  SketchRestorer restorer(client, series_or_empty, dry_run, out);
+absl::Status RestoreSketches(io::Source& text, Client& client, const RestoreOptions& options,
+                             std::ostream& out) {
+  SketchRestorer restorer(client, options, out);
   return restorer.Finish(ForEachLongLine(text, [&](std::string_view bytes) {
     const absl::StatusOr<exporter::SketchLine> line = exporter::ParseSketchLine(bytes);
     if (!line.ok()) return line.status();

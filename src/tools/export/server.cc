@@ -78,14 +78,14 @@ absl::StatusOr<SeriesNames> FindSeries(Client& client, const std::string& glob) 
   return names;
 }
 
-absl::StatusOr<series::Period> FixPeriod(Client& client, std::string_view name,
-                                         std::string_view period, calendar::Day& today) {
+absl::StatusOr<Scope> AskForScope(Client& client, std::string_view name, std::string_view period) {
   const auto info = Ask(client, {"UV.INFO", name});
   if (!info.ok()) return info.status();
-  const auto day = calendar::ParseLabel(info->Field("today"), calendar::Unit::kDay);
-  if (!day) return UnexpectedReply(client, "UV.INFO");
-  today = *day;
-  return series::Period::Parse(period, today);
+  const auto today = calendar::ParseLabel(info->Field("today"), calendar::Unit::kDay);
+  if (!today) return UnexpectedReply(client, "UV.INFO");
+  const absl::StatusOr<series::Period> fixed = series::Period::Parse(period, *today);
+  if (!fixed.ok()) return fixed.status();
+  return Scope{*fixed, *today, info->Field("precision") == "high"};
 }
 
 std::string Spelled(const series::Period& period) {

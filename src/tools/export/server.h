@@ -24,9 +24,16 @@ std::span<const remote::Reply> ListIn(const remote::Reply& map, std::string_view
 // In a cluster, it asks every primary.
 absl::StatusOr<SeriesNames> FindSeries(importer::Client& client, const std::string& glob);
 
-// The days that a period such as `7d` has now, so that a midnight cannot move it between commands.
-absl::StatusOr<series::Period> FixPeriod(importer::Client& client, std::string_view name,
-                                         std::string_view period, calendar::Day& today);
+// What is to be exported of one series.
+struct Scope {
+  // The days that a period such as `7d` has now, so that a midnight cannot move it between
+  // commands.
+  series::Period period;
+  calendar::Day today;
+  bool has_high_precision;
+};
+absl::StatusOr<Scope> AskForScope(importer::Client& client, std::string_view name,
+                                  std::string_view period);
 std::string Spelled(const series::Period& period);
 
 }  // namespace footfall::exporter

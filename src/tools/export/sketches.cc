@@ -69,14 +69,14 @@ absl::Status ExportSketches(importer::Client& client, const SeriesNames& names,
   FOOTFALL_RETURN_IF_ERROR(Write(out, Encode(FirstLine{names.size()})));
   LastLine last{0};
   for (const std::string& name : names) {
-    calendar::Day today;
-    const absl::StatusOr<series::Period> fixed = FixPeriod(client, name, period, today);
-    if (!fixed.ok()) return Annotate(fixed.status(), Quoted(name));
-    const absl::StatusOr<DumpLines> lines = DumpSeries(client, name, Spelled(*fixed));
+    const absl::StatusOr<Scope> scope = AskForScope(client, name, period);
+    if (!scope.ok()) return Annotate(scope.status(), Quoted(name));
+    const std::string days = Spelled(scope->period);
+    const absl::StatusOr<DumpLines> lines = DumpSeries(client, name, days);
     if (!lines.ok()) return Annotate(lines.status(), Quoted(name));
     for (const DumpLine& line : *lines) FOOTFALL_RETURN_IF_ERROR(Write(out, Encode(line)));
     last.dump_count += lines->size();
-    FOOTFALL_RETURN_IF_ERROR(NoteExpiredDays(client, name, Spelled(*fixed), notes));
+    FOOTFALL_RETURN_IF_ERROR(NoteExpiredDays(client, name, days, notes));
   }
   return Write(out, Encode(last));
 }

@@ -6,7 +6,6 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
-#include "sketch/hll/bounds.h"
 #include "tools/export/output.h"
 
 namespace footfall::exporter {
@@ -62,22 +61,25 @@ class LineBuilder {
 
 std::string Table::Header() const {
   if (format != Format::kCsv) return "";
-  return fmt::format("series,period,{}visitors,low,high,views,status\n",
+  return fmt::format("series,period,{}visitors,low,high,views,status,exact\n",
                      has_values ? "value," : "");
 }
 
 std::string Table::Line(const Row& row) const {
-  const hll::Bounds bounds = hll::BoundsOf(row.visitors.value_or(0));
-  const bool is_whole = row.visitors && row.status == "ok";
+  const auto [count, bounds, is_exact] = row.visitors.value_or(fine::Cardinality());
+  const auto if_known = [&](std::uint64_t number) {
+    return row.visitors ? std::optional(number) : std::nullopt;
+  };
   LineBuilder line(format);
   line.AddName("series", row.series);
   line.AddWord("period", row.period);
   if (has_values) line.AddName("value", row.value);
-  line.AddNumber("visitors", row.visitors);
-  line.AddNumber("low", row.visitors ? std::optional(bounds.low) : std::nullopt);
-  line.AddNumber("high", is_whole ? std::optional(bounds.high) : std::nullopt);
+  line.AddNumber("visitors", if_known(count));
+  line.AddNumber("low", if_known(bounds.low));
+  line.AddNumber("high", row.status == "ok" ? if_known(bounds.high) : std::nullopt);
   line.AddNumber("views", row.views);
   line.AddWord("status", row.status);
+  line.AddNumber("exact", if_known(is_exact ? 1 : 0));
   return line.Finish();
 }
 

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "sketch/fine/cardinality.h"
+
 namespace footfall::exporter {
 
 enum class Format { kCsv, kJsonLines };
@@ -14,7 +16,7 @@ struct Row {
   std::string_view series;
   std::string_view period;
   std::optional<std::string_view> value;  // Empty for a step that has no values.
-  std::optional<std::int64_t> visitors;   // Not negative.
+  std::optional<fine::Cardinality> visitors;
   std::optional<std::int64_t> views;
   std::string_view status;
 };
@@ -22,7 +24,7 @@ struct Row {
 // Each line has its line end.
 struct Table {
   std::string Header() const;
-  // It adds the bounds, of which the upper is known only if the status is `ok`.
+  // The upper bound is known only if the status is `ok`.
   std::string Line(const Row& row) const;
 
   Format format;

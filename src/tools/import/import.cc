@@ -117,7 +117,12 @@ absl::Status RestoreExport(const Options& options, std::unique_ptr<io::Source> b
   const absl::StatusOr<std::unique_ptr<io::Source>> text = Decode(std::move(bytes));
   if (!text.ok()) return text.status();
   Client client(options.server);
-  return RestoreSketches(**text, client, options.series, options.dry_run, out);
+  return RestoreSketches(
+      **text, client,
+      {.new_name = options.series,
+       .key_fingerprint = options.id_key != nullptr ? options.id_key->fingerprint() : "",
+       .dry_run = options.dry_run},
+      out);
 }
 
 }  // namespace
