@@ -11,13 +11,26 @@ constexpr std::size_t kNotPlain = SIZE_MAX / 2;
 inline std::size_t TakeLength(char type, const char*& at, const char* end) {
   constexpr std::ptrdiff_t kShortestRestBytes = 6;  // $0\r\n\r\n
   if (end - at < kShortestRestBytes || at[0] != type) return kNotPlain;
-  std::size_t length = static_cast<unsigned char>(at[1] - '0');
+  const auto digit_at = [&](int i) -> std::size_t {
+    return static_cast<unsigned char>(at[i] - '0');
+  };
+  std::size_t length = digit_at(1);
   if (length > 9) return kNotPlain;
-  int next = 2;
+  // Nearly every length has one or two digits.
+  if (at[2] == '\r') {
+    at += 4;
+    return length;
+  }
+  if (length == 0 || digit_at(2) > 9) return kNotPlain;
+  length = length * 10 + digit_at(2);
+  if (at[3] == '\r') {
+    at += 5;
+    return length;
+  }
+  int next = 3;
   for (; at[next] != '\r'; ++next) {
-    const std::size_t digit = static_cast<unsigned char>(at[next] - '0');
-    if (digit > 9 || length == 0 || next == kShortestRestBytes - 1) return kNotPlain;
-    length = length * 10 + digit;
+    if (digit_at(next) > 9 || next == kShortestRestBytes - 1) return kNotPlain;
+    length = length * 10 + digit_at(next);
   }
   if (end - at < next + 2) return kNotPlain;
   at += next + 2;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 #include "formats/resp/reader.h"
 
@@ -10,10 +11,23 @@ namespace footfall::resp {
 namespace {
 
 constexpr std::size_t kMaxDigits = 20;
+constexpr std::size_t kMaxHeaderBytes = 1 + kMaxDigits + kLineEnd.size();
 
-// Ends the line that fills `room` up to `end`, and returns the line's size.
-std::size_t EndLine(std::span<char> room, char* end) {
-  return std::ranges::copy(kLineEnd, end).out - room.data();
+// These two return the end of what they wrote.
+
+inline char* PutLineEnd(char* at) {
+  std::memcpy(at, kLineEnd.data(), kLineEnd.size());
+  return at + kLineEnd.size();
+}
+
+inline char* PutHeader(char* at, char type, std::int64_t number) {
+  *at++ = type;
+  if (number < 0 || number > 99) return PutLineEnd(std::to_chars(at, at + kMaxDigits, number).ptr);
+  // Nearly every size is this small.
+  const auto small = static_cast<unsigned>(number);
+  if (small > 9) *at++ = static_cast<char>('0' + small / 10);
+  *at++ = static_cast<char>('0' + small % 10);
+  return PutLineEnd(at);
 }
 
 // Lays out the number `digits[0].digits[1...]` times ten to the `exponent`.
@@ -68,21 +82,20 @@ void Writer::Line(char type, std::string_view text) {
   room[0] = type;
   // Errors quote the client's bytes, and a line break among them would start a second reply.
   const auto is_line_break = [](char c) { return c == '\r' || c == '\n'; };
-  buffer_.Commit(
-      EndLine(room, std::ranges::replace_copy_if(text, &room[1], is_line_break, ' ').out));
+  char* end = std::ranges::replace_copy_if(text, &room[1], is_line_break, ' ').out;
+  buffer_.Commit(PutLineEnd(end) - room.data());
 }
 
 void Writer::Header(char type, std::int64_t number) {
-  const std::span<char> room = buffer_.Room(1 + kMaxDigits + kLineEnd.size());
-  room[0] = type;
-  buffer_.Commit(EndLine(room, std::to_chars(&room[1], &room[1 + kMaxDigits], number).ptr));
+  char* start = buffer_.Room(kMaxHeaderBytes).data();
+  buffer_.Commit(PutHeader(start, type, number) - start);
 }
 
 std::span<char> Writer::Framed(char type, std::size_t size) {
-  Header(type, static_cast<std::int64_t>(size));
-  const std::span<char> room = buffer_.Room(size + kLineEnd.size());
-  buffer_.Commit(EndLine(room, &room[size]));
-  return room.first(size);
+  char* start = buffer_.Room(kMaxHeaderBytes + size + kLineEnd.size()).data();
+  char* content = PutHeader(start, type, static_cast<std::int64_t>(size));
+  buffer_.Commit(PutLineEnd(content + size) - start);
+  return {content, size};
 }
 
 }  // namespace footfall::resp
