@@ -51,16 +51,18 @@ void Stream::Disable() {
   const std::lock_guard lock(mutex_);
   logged_ = false;
   cut_.reset();
-  Drop(TakeableBytes());
+  pending_ = {};
 }
 
 std::size_t Stream::TakeableBytes() const {
   return pending_.buffer().size() - (end_ - cut_.value_or(end_));
 }
 
+// A block that was well filled is kept, or a busy server would grow it again for each write. The
+// log's writer comes back soon even if there are no changes, and it is given back then.
 void Stream::Drop(std::size_t bytes) {
-  pending_.buffer().Consume(bytes);
   pending_.buffer().Trim();
+  pending_.buffer().Consume(bytes);
 }
 
 }  // namespace footfall::changes

@@ -135,6 +135,7 @@ absl::Status AofWriter::CloseFile() {
   const std::scoped_lock lock(sync_mutex_, write_mutex_);
   stream_.Disable();
   frame_.clear();
+  frame_.shrink_to_fit();
   if (file_ != nullptr) status.Update(std::exchange(file_, nullptr)->Close());
   const std::lock_guard state_lock(mutex_);
   on_ = on_ && stopped_;
@@ -179,6 +180,9 @@ void AofWriter::WritePending() {
   }
   frame_.resize(aof::kFrameHeaderBytes);
   frame_end_ = stream_.Take(frame_);
+  // Only once the load has fallen, or a busy server would get new memory for each frame.
+  if (frame_.capacity() > kKeptFrameBytes && frame_.size() < frame_.capacity() / 8)
+    frame_.shrink_to_fit();
   if (frame_.size() == aof::kFrameHeaderBytes) return frame_.clear();
   std::ranges::copy(aof::FrameHeader(std::string_view{frame_}.substr(aof::kFrameHeaderBytes)),
                     frame_.begin());
@@ -194,7 +198,6 @@ absl::Status AofWriter::WriteFrame() {
   if (status.ok()) {
     file_bytes_ += frame_.size();
     frame_.clear();
-    if (frame_.capacity() > kKeptFrameBytes) frame_.shrink_to_fit();
   } else {
     // Gives the room back, and leaves a sound file to anyone who copies it. A retry does it again.
     file_->Truncate(file_bytes_).IgnoreError();
