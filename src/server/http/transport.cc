@@ -1,15 +1,10 @@
-#include "server/net/transport.h"
-
-#include <poll.h>
+#include "server/http/transport.h"
 
 #include <asio/post.hpp>
 
-namespace footfall::net {
+namespace footfall::http {
 
-bool Transport::HasHungUp() {
-  pollfd state{.fd = socket_.native_handle(), .events = POLLRDHUP};
-  return poll(&state, 1, 0) > 0;
-}
+using net::TlsSession;
 
 void Transport::Close() {
   if (tls_) std::exchange(tls_, nullptr)->SayGoodbye();
@@ -56,4 +51,4 @@ std::size_t Transport::WriteTls(std::string_view bytes, std::error_code& error) 
   return written;
 }
 
-}  // namespace footfall::net
+}  // namespace footfall::http
