@@ -19,6 +19,9 @@ Outcome GetTrendAsCsv(LocalClient& client, const Request& request);
 Outcome GetOverlap(LocalClient& client, const Request& request);
 Outcome GetDimensions(LocalClient& client, const Request& request);
 Outcome GetBreakdown(LocalClient& client, const Request& request);
+Outcome GetNewVisitors(LocalClient& client, const Request& request);
+Outcome GetRetention(LocalClient& client, const Request& request);
+Outcome GetFunnel(LocalClient& client, const Request& request);
 
 Outcome GetStatus(LocalClient& client, const Request& request);
 Outcome GetFiles(LocalClient& client, const Request& request);

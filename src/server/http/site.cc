@@ -16,16 +16,18 @@ constexpr std::pair<std::string_view, Outcome (*)(LocalClient&, const Request&)>
     {"/api/policy", GetPolicy},       {"/api/report", GetReport},
     {"/api/trend", GetTrend},         {"/api/trend.csv", GetTrendAsCsv},
     {"/api/overlap", GetOverlap},     {"/api/dimensions", GetDimensions},
-    {"/api/breakdown", GetBreakdown}, {"/api/status", GetStatus},
-    {"/api/server", GetServer},       {"/api/files", GetFiles},
-    {"/api/slots", GetSlots},         {"/metrics", GetMetrics},
+    {"/api/breakdown", GetBreakdown}, {"/api/new", GetNewVisitors},
+    {"/api/retention", GetRetention}, {"/api/funnel", GetFunnel},
+    {"/api/status", GetStatus},       {"/api/server", GetServer},
+    {"/api/files", GetFiles},         {"/api/slots", GetSlots},
+    {"/metrics", GetMetrics},
 };
 
 constexpr std::pair<std::string_view, int> kStatusOfCode[] = {
     {"NOAUTH", 401},     {"WRONGPASS", 401}, {"NOPERM", 403},     {"DENIED", 403},
     {"NOTFOUND", 404},   {"EXPIRED", 410},   {"INCOMPLETE", 410}, {"WRONGTYPE", 409},
-    {"INVALIDOBJ", 409}, {"MOVED", 421},     {"BUSY", 503},       {"MASTERDOWN", 503},
-    {"LOADING", 503},
+    {"INVALIDOBJ", 409}, {"IDENTITY", 409},  {"MOVED", 421},      {"BUSY", 503},
+    {"MASTERDOWN", 503}, {"LOADING", 503},
 };
 
 Response Refusal(std::string_view error, const Request& request) {
