@@ -4,10 +4,10 @@ import {View} from './view.js';
 
 /** @typedef {import('./view.js').Pair} Pair */
 /** @typedef {import('./view.js').Values} Values */
-/** @typedef {(route: string, values?: Values, filters?: Pair[]) => Promise<any>} Ask */
+/** @typedef {(route: string, values?: Values, more?: Pair[]) => Promise<any>} Ask */
 
-// A browser opens six connections to a host. The rest stay free for the check of the server's
-// health, which must not wait behind slow questions.
+// A browser opens six connections to a host. One of the rest is for the slow panels, and one for
+// the check of the server's health, which must not wait behind slow questions.
 const MOST_AT_ONCE = 4;
 const TIMEOUT = 'TIMEOUT';
 
@@ -15,12 +15,20 @@ const TIMEOUT = 'TIMEOUT';
 // without an answer makes the next one longer.
 let patienceSeconds = 30;
 
+/** @type {Record<string, string | undefined>} For replies whose own words are for programmers. */
+const SENTENCES = {
+  EXPIRED: 'Some of these days are no longer kept, so the count would be too low.',
+  INCOMPLETE: 'Some visits were counted without this detail, so the count would be too low.',
+  IDENTITY: 'The two series identify visitors in different ways, so one person would count as two.',
+};
+
 /** The server has answered with an error reply. */
 export class Refusal extends Error {
   /** @param {string} reply @param {number} status */
   constructor(reply, status) {
-    super(reply.replace(/^[A-Z]+ (.)/, (_, first) => first.toUpperCase()));
-    this.code = reply.split(' ')[0];
+    const [code] = reply.split(' ');
+    super(SENTENCES[code] ?? reply.replace(/^[A-Z]+ (.)/, (_, first) => first.toUpperCase()));
+    this.code = code;
     this.status = status;
   }
 }
@@ -112,8 +120,8 @@ export function asker(view, signal) {
       waiting.shift()?.();
     }
   };
-  return (route, values = {}, filters = []) => {
-    const path = route + new View([...view.elsewhere(values).pairs, ...filters]).query;
+  return (route, values = {}, more = []) => {
+    const path = route + new View([...view.elsewhere(values).pairs, ...more]).query;
     const answer = answers.get(path) ?? inTurn(path);
     answers.set(path, answer);
     return answer;

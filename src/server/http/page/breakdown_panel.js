@@ -19,7 +19,7 @@ const [FEW_ROWS, MANY_ROWS, ALL_ROWS] = [8, 100, 0];
 const FIRST_DIMENSIONS = ['page', 'source', 'referrer'];
 
 /** @param {Scope} scope @returns {Promise<Dimension[]>} */
-async function readDimensions({ask, series, period, policy}) {
+export async function readDimensions({ask, series, period, policy}) {
   let reply = await ask('dimensions', {series, period: period.text}).catch(asRefusal);
   // The days that are left still have rows, and most likely the dimensions of the latest day.
   const hasExpired = reply instanceof Refusal && reply.code === 'EXPIRED';
@@ -39,7 +39,7 @@ async function readDimensions({ask, series, period, policy}) {
  * @param {number} limit
  * @returns {Promise<Row[]>}
  */
-async function readRows({ask, view, series, period, metric}, dimension, limit) {
+export async function readRows({ask, view, series, period, metric}, dimension, limit) {
   const question = {series, period: period.text, dimension, limit, order: metric};
   /** @type {{rows: (Row & {id: string})[]}} */
   const {rows} = await ask('breakdown', question, view.filters);
@@ -100,7 +100,8 @@ function patternForm({view}, dimension) {
   const label = `Filter by a pattern of ${dimension}`;
   return form(
     {class: 'pattern'},
-    ({pattern}) => {
+    ({pattern}, submitted) => {
+      submitted.reset(); // So that the field follows the address again.
       const glob = /[*?[]/.test(pattern) ? pattern : `*${pattern}*`;
       go(view.with({[key]: pattern ? glob : undefined, [`where.${dimension}`]: undefined}).href);
     },

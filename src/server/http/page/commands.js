@@ -49,6 +49,17 @@ export function redisCli(context, words) {
   return ['redis-cli', ...connectionFlags(context), ...extras, ...words].map(quoted).join(' ');
 }
 
+/**
+ * @param {import('./scope.js').Scope} scope
+ * @param {string} key
+ * @param {string} value
+ * @returns {string} The command that sets that key for the series.
+ */
+export function policyCommand(scope, key, value) {
+  const glob = scope.policy.match ?? scope.series.replace(/[*?[\]\\]/g, '\\$&');
+  return redisCli(scope, ['UV.POLICY', 'SET', glob, key, value]);
+}
+
 /** @param {Context} context @returns {Promise<string>} How a shell here can call Footfall. */
 export async function findProgram({ask}) {
   if (!IS_LOCAL) return 'footfall';

@@ -1,8 +1,10 @@
 // The page's building blocks. Strings only ever become text, never markup.
 
+import {capitalized} from './figures.js';
+
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | undefined>} Attributes */
-/** @typedef {[title: string, classes: string]} Column */
+/** @typedef {[title: Child, classes: string]} Column */
 
 /** @param {Child[]} children @returns {(Node | string)[]} */
 const present = (children) => children.flatMap((child) => child || []);
@@ -43,8 +45,22 @@ export function link(classes, view, {current, label}, ...children) {
 }
 
 /**
+ * A row of links of which one is chosen. It is hidden unless there is a choice.
+ * @param {string} label
+ * @param {[title: string, view: import('./view.js').View, current: boolean][]} choices
+ * @returns {HTMLElement}
+ */
+export function segments(label, choices) {
+  return element(
+    'div.segments',
+    {role: 'group', 'aria-label': label, hidden: choices.length > 1 ? undefined : ''},
+    ...choices.map(([title, view, current]) => link('', view, {current}, capitalized(title))),
+  );
+}
+
+/**
  * @param {Attributes} attributes
- * @param {(values: Record<string, string>) => void} submit
+ * @param {(values: Record<string, string>, form: HTMLFormElement) => void} submit
  * @param {...Child} children
  * @returns {HTMLElement}
  */
@@ -52,8 +68,9 @@ export function form(attributes, submit, ...children) {
   const made = element('form', attributes, ...children);
   made.onsubmit = (event) => {
     event.preventDefault();
-    const fields = /** @type {HTMLFormElement} */ (event.target).querySelectorAll('input');
-    submit(Object.fromEntries([...fields].map(({name, value}) => [name, value])));
+    const submitted = /** @type {HTMLFormElement} */ (event.target);
+    const fields = [...submitted.querySelectorAll('input')];
+    submit(Object.fromEntries(fields.map(({name, value}) => [name, value])), submitted);
   };
   return made;
 }

@@ -1,6 +1,7 @@
 // How numbers are spelled, and what is said of their accuracy.
 
-/** @typedef {{visitors: number | null, low: number | null, high: number | null}} Estimate */
+/** @typedef {{low: number | null, high: number | null, exact?: number}} Bounds */
+/** @typedef {Bounds & {visitors: number | null}} Estimate */
 
 /** @param {number | null} number @returns {string} */
 export const grouped = (number) => (number === null ? '–' : number.toLocaleString());
@@ -24,9 +25,16 @@ export const isPartial = ({visitors, high}) => visitors !== null && high === nul
 export const atLeast = (number, mayBeMore) =>
   `${mayBeMore && number !== null ? '≥ ' : ''}${grouped(number)}`;
 
-/**
- * @param {{low: number | null, high: number | null}} bounds
- * @returns {string} Empty if they meet.
- */
+/** @param {Bounds} bounds @returns {string} Empty if they meet. */
 export const spread = ({low, high}) =>
   high === null || low === high ? '' : `${grouped(low)}–${grouped(high)}`;
+
+/** @param {Bounds} bounds @returns {boolean} Whether the error hides if there is anybody. */
+export const isTooFew = ({low, high}) => low === 0 && high !== 0;
+
+/** @param {Bounds} bounds @returns {string} Bounds that meet do not make a count exact. */
+export function accuracy(bounds) {
+  if (bounds.exact) return 'Exact';
+  if (bounds.high === null) return '';
+  return spread(bounds) ? `95% sure: ${spread(bounds)}` : 'A close estimate';
+}

@@ -2,6 +2,7 @@ const PATHS = {
   back: 'M10 3.5 5.5 8l4.5 4.5',
   forward: 'M6 3.5 10.5 8 6 12.5',
   down: 'M4 6l4 4 4-4',
+  add: 'M8 3.5v9M3.5 8h9',
   close: 'M4.5 4.5l7 7M11.5 4.5l-7 7',
   calendar: 'M2.5 3.5h11v10h-11zM2.5 6.5h11M5.5 2v3M10.5 2v3',
   compare: 'M2.5 5h11L11 2.5M13.5 11h-11L5 13.5',

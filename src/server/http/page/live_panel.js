@@ -1,7 +1,7 @@
 // Visitors now and today by hour, or the command that has the policy keep them.
 
 import {asRefusal, Refusal} from './api.js';
-import {commandBox, redisCli} from './commands.js';
+import {commandBox, policyCommand} from './commands.js';
 import {bar, card, element, errorNote, wrap} from './elements.js';
 import {atLeast, counted, isPartial} from './figures.js';
 import {panel} from './panel.js';
@@ -51,12 +51,11 @@ function columns(steps) {
 async function liveCard(scope, {title, period, step, keep}) {
   const {ask, view, series, policy} = scope;
   if (policy[`keep-${step}s`] === null) {
-    const glob = policy.match ?? series.replace(/[*?[\]\\]/g, '\\$&');
     return card(
       step === 'minute' ? 'Visitors now' : title,
       [],
       wrap('p.muted', `This series does not count ${step}s yet. To start, from the next visit on:`),
-      commandBox(redisCli(scope, ['UV.POLICY', 'SET', glob, `keep-${step}s`, keep])),
+      commandBox(policyCommand(scope, `keep-${step}s`, keep)),
     );
   }
   const answers = await Promise.all([

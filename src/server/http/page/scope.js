@@ -9,7 +9,8 @@ import * as periods from './periods.js';
 /** @typedef {'minute' | 'hour' | 'day' | 'week' | 'month'} Unit */
 /**
  * @typedef {{match: string | null, 'time-zone': string, today: string, 'all-time': number,
- *     'first-day': string | null, 'last-day': string | null}
+ *     'first-day': string | null, 'last-day': string | null, precision: 'standard' | 'high',
+ *     identity: string | null, 'id-key-fingerprint': string | null}
  *     & Record<`keep-${Unit}s`, number | null>} Policy The reply of UV.INFO.
  * @typedef {import('./figures.js').Estimate & {views: number | null, 'first-day': string | null,
  *     'last-day': string, 'missing-days': string[], 'expired-days': string[],
@@ -67,6 +68,14 @@ async function readEarlier(context, {period, policy: {today}}, series, isOfLastY
   return {...(await readUpTo(period.last)), isFair: false};
 }
 
+/** @param {Subject} subject @param {Subject} other Of any period. @returns {Comparison} */
+function withFairness(subject, other) {
+  const isFilling = (/** @type {Subject} */ {period, policy: {today}}) =>
+    periods.isOfWholeDays(period) && (period.last > today || period.first >= today);
+  const isSame = periods.textOf(subject.period) === periods.textOf(other.period);
+  return {...other, isFair: isSame || !(isFilling(subject) || isFilling(other))};
+}
+
 /** @param {Context} context @param {Subject} subject @returns {Promise<Comparison | null>} */
 async function readComparison(context, subject) {
   const other = context.view.get('compare-series');
@@ -75,7 +84,7 @@ async function readComparison(context, subject) {
   const comparison =
     asked === 'previous' || asked === 'year'
       ? await readEarlier(context, subject, series, asked === 'year')
-      : {...(await readSubject(context, series, asked)), isFair: true};
+      : withFairness(subject, await readSubject(context, series, asked));
   if (comparison?.report['unknown-series'].length)
     throw new Refusal(`ERR there is no series named “${series}”`, 404);
   return comparison;

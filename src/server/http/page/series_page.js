@@ -1,13 +1,17 @@
 import {asRefusal, Refusal} from './api.js';
 import {breakdownPanel} from './breakdown_panel.js';
+import {cohortPanel} from './cohort_panel.js';
 import {fill, wrap} from './elements.js';
 import {explainEmptiness, explainRefusal} from './empty_series.js';
 import {counted} from './figures.js';
+import {funnelPanel} from './funnel_panel.js';
 import {livePanel} from './live_panel.js';
 import {shownName} from './names.js';
+import {newcomersPanel, overlapPanel} from './overlap_panels.js';
 import {readScope} from './scope.js';
+import {SlowPanels} from './slow_panels.js';
 import {toolbar} from './toolbar.js';
-import {totalsPanel} from './totals_panel.js';
+import {captionPanel, countsPanel} from './totals_panel.js';
 import {trendPanel} from './trend_panel.js';
 
 /** @param {import('./scope.js').Policy} policy @returns {string} */
@@ -17,17 +21,29 @@ function describePolicy(policy) {
     return count === null ? [] : counted(count, unit);
   });
   if (policy['all-time']) kept.push('all time');
-  return `Time zone ${policy['time-zone']} · keeps ${kept.join(', ') || 'every day'}`;
+  const facts = [
+    `Time zone ${policy['time-zone']}`,
+    `keeps ${kept.join(', ') || 'every day'}`,
+    `${policy.precision} precision`,
+    policy.identity && `identity ${policy.identity}`,
+    policy['id-key-fingerprint'] && 'ids hashed with a secret key',
+  ];
+  return facts.filter(Boolean).join(' · ');
 }
 
 /** @param {string} series @returns {import('./updater.js').Page} */
 export function seriesPage(series) {
-  const [totals, trend] = [totalsPanel(), trendPanel()];
-  const below = [breakdownPanel(), livePanel()];
+  const [counts, caption, trend] = [countsPanel(), captionPanel(), trendPanel()];
+  const [breakdowns, live] = [breakdownPanel(), livePanel()];
+  const [newcomers, overlap] = [newcomersPanel(), overlapPanel()];
+  const [cohorts, funnel] = [cohortPanel(), funnelPanel()];
+  const quick = [counts, caption, trend, breakdowns, live];
+  const slow = new SlowPanels([newcomers, overlap, cohorts, funnel]);
+  const tiles = wrap('div.tiles', counts.holder, newcomers.holder);
   const body = wrap(
     'div.stack',
-    wrap('div.card.overview', totals.holder, trend.holder),
-    ...below.map((panel) => panel.holder),
+    wrap('div.card.overview', tiles, caption.holder, overlap.holder, trend.holder),
+    ...[breakdowns, live, cohorts, funnel].map((panel) => panel.holder),
   );
   body.hidden = true;
   const [subtitle, message, tools] = [wrap('p.muted.small'), wrap('div'), toolbar()];
@@ -40,6 +56,7 @@ export function seriesPage(series) {
     ],
     seconds: 10,
     async show(context) {
+      slow.expect(context.view);
       const scope = await readScope(context, series).catch(asRefusal);
       const isRefused = scope instanceof Refusal;
       const explanation = isRefused ? explainRefusal(scope) : explainEmptiness(scope);
@@ -48,9 +65,11 @@ export function seriesPage(series) {
       fill(message, explanation);
       body.hidden = Boolean(explanation);
       tools.holder.hidden = !isRefused && !isKnown;
-      const panels =
-        isRefused || explanation ? [] : [totals, trend, ...below].map((panel) => panel.show(scope));
+      const hasFigures = !isRefused && !explanation;
+      const panels = hasFigures ? quick.map((panel) => panel.show(scope)) : [];
       await Promise.all([tools.show(context.view, isRefused ? undefined : scope), ...panels]);
+      if (hasFigures) slow.show(scope);
+      else slow.clear();
     },
   };
 }

@@ -27,8 +27,11 @@ export const SHADES = new Map([
   [MARKS.lacksVisits, 'lack'],
 ]);
 
-/** @param {Reply} step @returns {import('./calendar.js').Days} */
+/** @param {Pick<Reply, 'first-day' | 'last-day'>} step @returns {import('./calendar.js').Days} */
 export const daysOf = (step) => ({first: step['first-day'], last: step['last-day']});
+
+/** @param {Parameters<typeof daysOf>[0]} step @param {string} day @returns {boolean} */
+export const holds = (step, day) => step['first-day'] <= day && day <= step['last-day'];
 
 /** @param {Reply} step @param {Unit} unit @returns {{tick: string, title: string}} */
 function namesOf(step, unit) {
@@ -55,7 +58,7 @@ function marksOf(step, unit, {policy, report}, isCurrent) {
   const whole = unit === 'week' ? weekOf(first) : unit === 'month' ? monthOf(first) : {first, last};
   const isCut = first > whole.first || (last < whole.last && last < policy.today);
   // The server also calls a step partial for being cut, so the report has to tell the two apart.
-  const isInside = (/** @type {string} */ day) => first <= day && day <= last && day < policy.today;
+  const isInside = (/** @type {string} */ day) => holds(step, day) && day < policy.today;
   const lacksDay = () => [...report['missing-days'], ...report['expired-days']].some(isInside);
   const lacks = step.status === 'partial' && (!isCut || lacksDay());
   const lack =
@@ -73,7 +76,7 @@ function marksOf(step, unit, {policy, report}, isCurrent) {
  * @returns {Promise<Step[]>}
  */
 export async function readSteps({ask, view, unit}, subject) {
-  const {series, period, policy} = subject;
+  const {series, period, policy, report} = subject;
   /** @type {{steps: Reply[]}} */
   const {steps} = await ask('trend', {series, period: period.text, step: unit}, view.filters);
   const begun = steps.filter(
@@ -82,7 +85,12 @@ export async function readSteps({ask, view, unit}, subject) {
   const current = begun.at(-1);
   return steps.map((step) => {
     const isCurrent = step === current && step['last-day'] >= policy.today;
-    return {...step, ...namesOf(step, unit), marks: marksOf(step, unit, subject, isCurrent)};
+    const marks = marksOf(step, unit, subject, isCurrent);
+    // Nothing bounds the visitors that are not known, as in a report.
+    const isOpenEnded =
+      marks.includes(MARKS.lacksVisits) ||
+      (step.status === 'partial' && report['expired-days'].some((day) => holds(step, day)));
+    return {...step, ...namesOf(step, unit), marks, high: isOpenEnded ? null : step.high};
   });
 }
 

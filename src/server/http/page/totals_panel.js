@@ -1,9 +1,9 @@
 // The period's totals, and their change against the comparison.
 
-import {asRefusal, Refusal} from './api.js';
-import {spellDate, spellDays} from './calendar.js';
+import {Refusal} from './api.js';
+import {countDays, spellDate, spellDays} from './calendar.js';
 import {element, tile, wrap} from './elements.js';
-import {atLeast, counted, grouped, isPartial, percent, spread} from './figures.js';
+import {accuracy, atLeast, counted, isPartial, percent} from './figures.js';
 import {shownName} from './names.js';
 import {panel} from './panel.js';
 import {isOfWholeDays} from './periods.js';
@@ -16,7 +16,7 @@ import {comparisonOf} from './scope.js';
 
 /** @param {Scope} scope @param {Subject} subject @returns {HTMLElement} */
 export function describeSubject(scope, {series, period}) {
-  const dates = isOfWholeDays(period) ? spellDays(period) : `the last ${period.text}`;
+  const dates = isOfWholeDays(period) ? spellDays(period) : `Last ${period.text}`;
   const hasTwoSeries = (comparisonOf(scope)?.series ?? scope.series) !== scope.series;
   return wrap('span', hasTwoSeries && shownName(series), hasTwoSeries && ', ', dates);
 }
@@ -39,9 +39,19 @@ function change(scope, read, isEstimate) {
   const margin = (/** @type {Report} */ {visitors, high}) =>
     visitors ? (high ?? 0) / visitors - 1 : 0;
   const share = Math.abs(now / before - 1);
-  const isNoise = isEstimate && share <= Math.hypot(margin(scope.report), margin(other.report));
+  const isNoise = isEstimate && share < Math.hypot(margin(scope.report), margin(other.report));
+  const {
+    period,
+    policy: {today},
+  } = scope;
+  const mayCatchUp =
+    period.last >= today &&
+    other.period.last < today &&
+    now < before &&
+    share <= 1 / countDays({first: period.first, last: today});
   const doubt = [
-    !other.isFair && 'This period is not over',
+    !other.isFair && 'One of the periods is not over',
+    mayCatchUp && 'Today is not over',
     beginsLate(other) && 'The series began during the other period',
     isNoise && 'Within the margin of error',
   ].find(Boolean);
@@ -76,7 +86,7 @@ function countTiles(scope) {
       'Unique visitors',
       [spell(report, 'visitors'), change(scope, (of) => of.visitors, true)],
       versus(spell(before, 'visitors')),
-      spread(report) && `95% sure: ${spread(report)}`,
+      accuracy(report),
     ),
     tile(
       'Views',
@@ -89,35 +99,6 @@ function countTiles(scope) {
       viewsEach(report) !== null && before && versus(decimal(viewsEach(before))),
     ),
   ];
-}
-
-/** @param {Scope} scope @returns {Promise<HTMLElement>} */
-async function overlapTile(scope) {
-  const {ask, view, series, period} = scope;
-  const other = comparisonOf(scope);
-  const isReturn = !other || (other.series === series && other.period.last < period.first);
-  const title = isReturn ? 'Came back' : 'In both';
-  if (!other || !(other.report.visitors || other.report['expired-days'].length))
-    return tile(title, ['–'], 'Nothing to compare with');
-  if (other.report.high === null || scope.report.high === null)
-    return tile(title, ['–'], 'Some visitors are unknown');
-  const sides = {
-    series,
-    period: period.text,
-    'series-b': other.series,
-    'period-b': other.period.text,
-  };
-  /** @type {{both: number, low: number, high: number, 'only-a': number} | Refusal | null} */
-  const overlap = await ask('overlap', sides, view.filters).catch(asRefusal);
-  if (!overlap || overlap instanceof Refusal) return tile(title, ['–'], overlap?.message);
-  if (overlap.low === 0 && overlap.high > 0)
-    return tile(title, ['–'], `Too few to measure: at most ${grouped(overlap.high)}`);
-  return tile(
-    title,
-    [percent(overlap.both / Math.max(1, overlap.both + overlap['only-a']))],
-    `${grouped(overlap.both)} came in both`,
-    spread(overlap) && `95% sure: ${spread(overlap)}`,
-  );
 }
 
 /** @param {Subject} subject @returns {string} */
@@ -141,7 +122,8 @@ function caption(scope) {
   ];
   /** @type {Child[]} */
   const parts = side(scope);
-  if (period.first <= policy.today && policy.today <= period.last) parts.splice(1, 0, ' so far');
+  if (isOfWholeDays(period) && period.first <= policy.today && policy.today <= period.last)
+    parts.splice(1, 0, ' so far');
   if (comparison instanceof Refusal)
     parts.push('. ', wrap('span.warn', `No comparison: ${comparison.message}`));
   else if (comparison) parts.push(', compared with ', ...side(comparison));
@@ -150,8 +132,6 @@ function caption(scope) {
   return wrap('p.caption.small.muted', ...parts);
 }
 
-export const totalsPanel = () =>
-  panel('div.totals', async (scope) => [
-    wrap('div.tiles', ...countTiles(scope), await overlapTile(scope)),
-    caption(scope),
-  ]);
+export const countsPanel = () => panel('div.counts', async (scope) => countTiles(scope));
+
+export const captionPanel = () => panel('div', async (scope) => [caption(scope)]);

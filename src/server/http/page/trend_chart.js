@@ -94,9 +94,9 @@ function datasetsOf({steps, others, metric}) {
 
 /** @param {Step} step @returns {string[]} */
 function describeStep(step) {
+  const bounds = step.exact ? 'exact' : spread(step);
   const counts = [
-    step.visitors !== null &&
-      counted(step.visitors, 'visitor') + (spread(step) && ` (${spread(step)})`),
+    step.visitors !== null && counted(step.visitors, 'visitor') + (bounds && ` (${bounds})`),
     step.views !== null && counted(step.views, 'view'),
   ];
   return [...counts, ...step.marks].flatMap((line) => line || []);

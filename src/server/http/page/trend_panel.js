@@ -2,7 +2,7 @@
 
 import {asRefusal, Refusal} from './api.js';
 import {csvButton, filterText} from './csv.js';
-import {element, errorNote, fill, link, table, wrap} from './elements.js';
+import {element, errorNote, fill, link, segments, table, wrap} from './elements.js';
 import {capitalized, grouped, spread} from './figures.js';
 import {textOf} from './periods.js';
 import {comparisonOf} from './scope.js';
@@ -65,30 +65,20 @@ async function makeSheet(scope) {
 /** @param {Scope} scope @returns {HTMLElement[]} */
 function controls(scope) {
   const {view, metric, unit, units, report} = scope;
-  const choices = (/** @type {string} */ label, /** @type {HTMLElement[]} */ links) =>
-    element(
-      'div.segments',
-      {role: 'group', 'aria-label': label, hidden: links.length > 1 ? undefined : ''},
-      ...links,
-    );
   const metrics = report.views === null && metric === 'visitors' ? [] : ['visitors', 'views'];
+  const steps = UNITS.filter((each) => each === unit || units.includes(each));
   return [
-    choices(
+    segments(
       'Chart and rank',
-      metrics.map((each) =>
-        link(
-          '',
-          view.with({metric: each === 'views' ? each : undefined}),
-          {current: each === metric},
-          capitalized(each),
-        ),
-      ),
+      metrics.map((each) => [
+        each,
+        view.with({metric: each === 'views' ? each : undefined}),
+        each === metric,
+      ]),
     ),
-    choices(
+    segments(
       'Step',
-      UNITS.filter((each) => each === unit || units.includes(each)).map((step) =>
-        link('', view.with({step}), {current: step === unit}, capitalized(step)),
-      ),
+      steps.map((step) => [step, view.with({step}), step === unit]),
     ),
   ];
 }
@@ -116,7 +106,7 @@ function stepTable(scope, steps, others) {
   const rows = Array.from({length}, (_, i) => [steps.at(i), others.at(i)]).map(([step, other]) => [
     step && (zoom ? link('', zoom(step), {}, step.title) : step.title),
     step && grouped(step.visitors),
-    step && spread(step),
+    step && (step.exact ? 'Exact' : spread(step)),
     step && grouped(step.views),
     step?.marks.join(', '),
     other?.title,

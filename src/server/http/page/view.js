@@ -24,6 +24,11 @@ export class View {
     return this.pairs.find(([key]) => key === name)?.[1];
   }
 
+  /** @param {string} name @returns {string[]} */
+  getAll(name) {
+    return this.pairs.filter(([key]) => key === name).map(([, value]) => value);
+  }
+
   /** @param {string} name @returns {string | undefined} For what people type: none if blank. */
   typed(name) {
     return this.get(name)?.trim() || undefined;
@@ -36,6 +41,12 @@ export class View {
       if (value !== undefined) pairs.push([key, String(value)]);
     }
     return new View(pairs);
+  }
+
+  /** @param {string} name @param {string[]} values @returns {View} */
+  withAll(name, values) {
+    const pairs = values.map((value) => /** @type {Pair} */ ([name, value]));
+    return new View([...this.with({[name]: undefined}).pairs, ...pairs]);
   }
 
   /** @param {Values} values @returns {View} Another page, of the same database. */

@@ -70,7 +70,7 @@ class PageTest(unittest.TestCase):
         eventually(lambda: self.evaluate("!document.querySelector('[aria-busy]')"))
 
     def visit(self, parameters=(), login="", **more):
-        query = urllib.parse.urlencode({**dict(parameters), **more})
+        query = urllib.parse.urlencode({**dict(parameters), **more}, doseq=True)
         self.browser.get(f"http://{login}127.0.0.1:{self.server.http_port}/?{query}")
         self.settle()
 
@@ -112,6 +112,21 @@ class PageTest(unittest.TestCase):
         return self.evaluate(
             "[...document.querySelectorAll(`${arguments[0]} tbody tr`)]"
             ".map(row => [...row.cells].map(cell => cell.textContent))", selector)
+
+    def count_questions(self, route):
+        return self.evaluate("performance.getEntriesByType('resource')"
+                             ".filter(e => e.name.includes(arguments[0])).length", f"/api/{route}?")
+
+    def hold_answers(self, pattern):
+        """To the questions that match, until the page's `release()` is called."""
+        self.browser.execute_script("""
+            const [pattern, realFetch] = [new RegExp(arguments[0]), fetch];
+            const released = new Promise((resolve) => (window.release = resolve));
+            window.held = 0;
+            fetch = async (url, options) => {
+              if (pattern.test(url)) await (++held && released);
+              return realFetch(url, options);
+            };""", pattern)
 
     def charted(self, line=0):
         return self.evaluate(f"Object.values(Chart.instances)[0].data.datasets[{line}].data")

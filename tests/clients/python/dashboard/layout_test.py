@@ -10,6 +10,8 @@ VIEWS = {
     "list": {},
     "welcome": {"db": 9},
     "series": {"series": HOME, "compare": "previous", "where.source": "mail", "more": "source"},
+    "funnel": {"series": HOME, "period": "13w", "cohorts-as": "counts", "funnel": "page",
+               "funnel-step": ["/article/1", "/article/2", "/article/3"]},
     "totals-only": {"series": SHOP},
     "expired": {"series": AGED, "period": day(50)},
     "server": {"view": "server"},
@@ -65,7 +67,7 @@ class LayoutTest(PageTest):
                 self.assert_fits(PHONE)
             self.tap(".options a, .segments a", choice)
             self.assertGreater(self.evaluate("scrollY"), 0)
-            toolbar, *parts = self.boxes(".toolbar, .chart, .mark:not(.other)")
+            toolbar, *parts = self.boxes(".toolbar, .chart, .trend .mark:not(.other)")
             self.assertGreater(len(parts), 2)
             for box in parts:
                 self.assertTrue(toolbar["bottom"] <= box["top"] and box["bottom"] <= 640, box)
@@ -80,7 +82,7 @@ class LayoutTest(PageTest):
         self.settle()
 
     def test_every_control_and_picture_has_a_name(self):
-        self.visit(VIEWS["series"])
+        self.visit({**VIEWS["series"], **VIEWS["funnel"]})
         self.click("summary", "Period")
         nodes = self.browser.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]
         roles = {"link", "button", "textbox", "image", "DisclosureTriangle", "Date"}

@@ -22,11 +22,14 @@ class NamesTest(PageTest):
         self.server.run("UV.VISIT", name, "*", "bob", name, name[:-1] + b"\xfe")
         self.visit(db=1)
         self.click("tbody a")
-        self.assertEqual(self.texts("h1, .dimension"), [MARKUP + r"\xFF"] * 2)
+        self.assertEqual(self.texts("h1, .breakdowns .dimension"), [MARKUP + r"\xFF"] * 2)
         self.assertEqual(self.texts(".figure")[0], "2")
         self.click(".ranked", r"\xFF")
         self.assertEqual(self.texts(".chip b, .ranked"), [MARKUP + r"\xFF"] * 2)
         self.assertEqual(self.texts(".figure")[0], "1")
+        self.click(".funnel a")
+        self.click(".editor a", r"\xFE")
+        self.assertEqual(self.rows(".funnel")[0][:2], [MARKUP + r"\xFE", "1"])
         self.assertEqual(self.texts("main img"), [])
 
     def test_a_name_cannot_break_out_of_a_command(self):

@@ -90,6 +90,21 @@ class FiguresTest(PageTest):
                                "ORDER", "VIEWS", "LIMIT", 100)
         self.assertGreater(len(rows), 8)
         self.assertEqual(column(self.rows(PAGES), 0), column(rows, 0))
+        self.click(".chip")
+        self.assertEqual(self.find("[name=pattern]").get_property("value"), "")
+
+    def test_a_late_answer_for_an_earlier_period_is_never_shown(self):
+        self.visit(series=HOME)
+        self.hold_answers("(breakdown|trend).*period=7d")
+        self.click("summary", "Period")
+        self.find(".options a", "Last 7 days").click()
+        eventually(lambda: self.evaluate("held"))
+        self.assertTrue(self.find("main[aria-busy]"))
+        self.find("summary", "Period").click()
+        self.click(".options a", "Last month")
+        self.evaluate("release()")
+        self.pass_time(0)
+        self.assert_shows("last-month", "day")
 
     def test_the_page_follows_new_visits_and_keeps_what_is_being_typed(self):
         self.use_own_server()
@@ -111,10 +126,13 @@ class ComparisonTest(PageTest):
             self.assertIn(f"vs {before[key]:,}", self.texts(".tile p"))
             self.assertAlmostEqual(float(shown[2:-1]), 100 * (now[key] / before[key] - 1), delta=.5)
         self.assertGreaterEqual(len(self.texts(".change.up")), 2)
-        overlap = self.server.map("UV.OVERLAP", HOME, "30d", HOME, f"30d@{day(30)}")
-        self.assertEqual(self.texts(".tile:last-child .small"), [
-            f"{overlap['both']:,} came in both", f"95% sure: {overlap['low']}–{overlap['high']}"])
         self.assertEqual(self.charted(1), [])
+
+    def test_a_chosen_comparison_says_who_came_in_both(self):
+        self.visit(series=HOME, compare="previous")
+        overlap = self.server.map("UV.OVERLAP", HOME, "30d", HOME, f"30d@{day(30)}")
+        self.assertRegex(self.texts(".overlap p")[0], (
+            f"^{overlap['both']:,} visitors came in both.*: {overlap['low']}–{overlap['high']}"))
 
     def test_a_month_that_is_not_over_is_set_against_as_much_of_the_last(self):
         end = TODAY.replace(day=1) - datetime.timedelta(1)
@@ -125,9 +143,23 @@ class ComparisonTest(PageTest):
         self.assertIn(f"vs {before:,}", self.texts(".tile p"))
 
     def test_an_unfinished_day_is_neither_a_rise_nor_a_fall(self):
-        self.visit(series=HOME, period="today")
-        self.assertEqual(len(self.texts(".change")), 3)
-        self.assertEqual(self.texts(".change.up, .change.down"), [])
+        for compare in ("previous", day(90)):
+            self.visit(series=HOME, period="today", compare=compare)
+            self.assertEqual(len(self.texts(".change")), 3)
+            self.assertEqual(self.texts(".change.up, .change.down"), [])
+
+    def test_a_fall_that_the_rest_of_today_could_make_up_is_grey(self):
+        self.use_own_server()
+        self.server.run("UV.POLICY", "SET", HOME, "precision", "high")
+        for back in range(14):
+            visitors = (f"{back}-{n}" for n in range(10 if back else 1))
+            self.server.run("UV.ADD", HOME, day(back), *visitors)
+        self.visit(series=HOME, period="7d")
+        self.assertEqual(self.texts(".change")[:2], ["↓ 13%"] * 2)
+        self.assertEqual(self.texts(".change.down"), [])
+        self.server.run("UV.DEL", HOME, day(1))
+        self.visit(series=HOME, period="7d")
+        self.assertEqual(self.texts(".change.down"), ["↓ 27%"] * 2)
 
     def test_another_period_or_series_is_in_the_chart_and_the_csv(self):
         self.visit(series=HOME, period="7d")
@@ -173,7 +205,7 @@ class CalendarTest(PageTest):
         notes = ["Lacks some days" if 4 - index in weeks_back else "" for index in range(4)]
         notes.append("Not over yet")
         self.assertEqual(column(self.rows(".trend"), 4), notes)
-        self.assertEqual([text.split(":")[0] for text in self.texts(".mark")],
+        self.assertEqual([text.split(":")[0] for text in self.texts(".trend .mark")],
                          ["Lacks some days", "Not over yet"])
         radii = self.evaluate("Object.values(Chart.instances)[0].data.datasets[0].pointRadius")
         self.assertEqual([radius > 0 for radius in radii], [note != "" for note in notes])
@@ -192,6 +224,15 @@ class CalendarTest(PageTest):
         self.assertEqual(self.texts(".figure")[0], f"≥ {report['visitors']:,}")
         self.assertIn("(2 days expired, 2 days without data)", self.texts(".caption")[0])
         self.assertEqual(self.texts(".change"), [])
+
+    def test_a_step_that_lacks_visitors_has_no_upper_bound(self):
+        self.use_own_server()
+        for visitor in range(300):
+            self.server.run("UV.VISIT", HOME, day(1), visitor, "page", "/")
+        self.server.run("UV.ADD", HOME, day(1), "ann")
+        self.visit({"series": HOME, "period": day(1), "where.page": "/"})
+        self.assertEqual(self.rows(".trend")[0][2::2], ["", "Lacks some visits"])
+        self.assertEqual([row["high"] for row in self.download(".trend button")[1]], ["", ""])
 
     def test_a_page_without_figures_says_why(self):
         for view, title in (({"series": AGED, "period": day(50)}, "These days have expired"),

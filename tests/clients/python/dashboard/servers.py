@@ -19,6 +19,7 @@ ZONE = f"Etc/GMT{-HOURS_AHEAD:+}"
 TODAY = datetime.datetime.now(datetime.timezone(datetime.timedelta(hours=HOURS_AHEAD))).date()
 
 HOME, SHOP, AGED = "uv:{home}", "uv:{shop}", "aged"
+FINE, LARGE = "fine", "fine-large"
 OUTAGE = (11, 12)
 
 
@@ -52,8 +53,8 @@ class Server:
         self.process = subprocess.Popen([
             "setpriv", "--pdeathsig", "KILL", os.environ["FOOTFALL_PROGRAM"], "--bind", "127.0.0.1",
             "--port", str(self.port), "--http-port", str(self.http_port), "--save", "",
-            "--appendonly", "no", "--dir", self.directory.name, "--series",
-            f"* time-zone {ZONE} count-views yes", *self.flags], stdout=subprocess.DEVNULL)
+            "--appendonly", "no", "--dir", self.directory.name, *self.flags, "--series",
+            f"* time-zone {ZONE} count-views yes"], stdout=subprocess.DEVNULL)
         eventually(self.is_ready)
 
     def is_ready(self):
@@ -107,4 +108,28 @@ def busy_server():
     pipeline.execute()
     server.run("UV.POLICY", "SET", AGED, "keep-days", 35)
     server.run("UV.POLICY", "APPLY", AGED)
+    return server
+
+
+@functools.cache
+def precise_server():
+    """Shared by the tests, which leave it as it is.
+
+    FINE has forty days of a shop at high precision. LARGE has three days that are too large to be
+    exact.
+    """
+    server = Server()
+    atexit.register(server.close)
+    server.run("UV.POLICY", "SET", "fine*", "precision", "high")
+    generator = random.Random(8)
+    pipeline = server.client.pipeline(transaction=False)
+    for back in range(40):
+        for visitor in generator.sample(range(900 - 10 * back), 60):
+            source = generator.choice(["search", "mail"])
+            for page in ["/", "/cart", "/paid"][:generator.choice([1, 1, 2, 3])]:
+                pipeline.execute_command(
+                    "UV.VISIT", FINE, day(back), visitor, "page", page, "source", source)
+    for back in range(1, 4):
+        pipeline.execute_command("UV.ADD", LARGE, day(back), *range(0, 20_000 * back, back))
+    pipeline.execute()
     return server
