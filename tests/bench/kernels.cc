@@ -53,13 +53,13 @@ void AddNewVisitors(benchmark::State& state) {
   });
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }
-BENCHMARK(AddNewVisitors)->ArgName("visitors")->Arg(100)->Arg(3000)->Arg(100'000);
+BENCHMARK(AddNewVisitors)->ArgName("visitors")->Arg(100)->Arg(1000)->Arg(3000)->Arg(100'000);
 
 void CountSketch(benchmark::State& state) {
   const Sketch sketch = SketchOf(state.range(0));
   Measure(state, [&] { return sketch.registers().Estimate(); });
 }
-BENCHMARK(CountSketch)->ArgName("visitors")->Arg(100)->Arg(3000)->Arg(100'000);
+BENCHMARK(CountSketch)->ArgName("visitors")->Arg(100)->Arg(1000)->Arg(3000)->Arg(100'000);
 
 void CountUnionOfDays(benchmark::State& state) {
   std::vector<Sketch> days(state.range(0));
@@ -70,7 +70,7 @@ void CountUnionOfDays(benchmark::State& state) {
   }
   Measure(state, [&] { return CountUnion(pointers); });
 }
-BENCHMARK(CountUnionOfDays)->ArgNames({"days", "visitors"})->ArgsProduct({{7, 30}, {500, 50'000}});
+BENCHMARK(CountUnionOfDays)->ArgNames({"days", "visitors"})->ArgsProduct({{7, 30}, {20, 500, 1000, 3000, 50'000}});
 
 void SurveyAllRanks(benchmark::State& state) {
   const Sketch sketch = SketchOf(100'000);
@@ -83,13 +83,13 @@ void EncodeBytes(benchmark::State& state) {
   const Sketch sketch = SketchOf(state.range(0));
   Measure(state, [&] { return Encode(sketch); });
 }
-BENCHMARK(EncodeBytes)->ArgName("visitors")->Arg(1000)->Arg(100'000);
+BENCHMARK(EncodeBytes)->ArgName("visitors")->Arg(1000)->Arg(3000)->Arg(100'000);
 
 void DecodeBytes(benchmark::State& state) {
   const std::string bytes = Encode(SketchOf(state.range(0)));
   Measure(state, [&] { return Decode(bytes).ok(); });
 }
-BENCHMARK(DecodeBytes)->ArgName("visitors")->Arg(1000)->Arg(100'000);
+BENCHMARK(DecodeBytes)->ArgName("visitors")->Arg(1000)->Arg(3000)->Arg(100'000);
 
 }  // namespace
 }  // namespace footfall::hll

@@ -5,6 +5,7 @@
 // round, so an integer sum gives the same bits, and can be vectorised or kept up to date.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
@@ -39,6 +40,13 @@ struct Tally {
   std::uint32_t zeros = 0;
   std::uint32_t inexact = 0;  // Registers above kMaxExactRank.
 };
+
+// Tally::WeightOf as a table, which is quicker in a loop.
+inline constexpr auto kRankWeights = [] {
+  std::array<std::uint64_t, kMaxRank + 1> weights{};
+  for (std::uint8_t rank = 0; rank <= kMaxRank; ++rank) weights[rank] = Tally::WeightOf(rank);
+  return weights;
+}();
 
 // Redis's count, at most INT64_MAX. Empty in the rare case that it depends on the inexact ranks.
 std::optional<std::uint64_t> EstimateFromTally(const Tally& tally);

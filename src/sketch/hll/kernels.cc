@@ -2,37 +2,23 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sketch/hll/kernels.cc"
 #include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
 #include <hwy/highway.h>
 
+#include "sketch/hll/vectors.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace footfall::hll::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr std::size_t kMaxLanes = 64;  // So that a mask fits in a word.
 constexpr std::size_t kHalf = kRegisterCount / 2;
-using ByteTag = hn::CappedTag<std::uint8_t, kMaxLanes>;
-using Bytes = hn::Vec<ByteTag>;
-constexpr ByteTag kBytes;
-
-HWY_INLINE Bytes Splat(std::uint8_t value) { return hn::Set(kBytes, value); }
-HWY_INLINE Bytes Read(const std::uint8_t* from) { return hn::LoadU(kBytes, from); }
-HWY_INLINE void Write(Bytes bytes, std::uint8_t* to) { hn::StoreU(bytes, kBytes, to); }
-
-HWY_INLINE std::uint64_t BitsOf(hn::Mask<ByteTag> mask) {
-  std::uint64_t bits = 0;
-  hn::StoreMaskBits(kBytes, mask, reinterpret_cast<std::uint8_t*>(&bits));
-  return bits;
-}
 
 std::uint8_t LowestRank(const Ranks& ranks) {
   const std::size_t lanes = hn::Lanes(kBytes);
+  if (!hn::AllFalse(kBytes, hn::Eq(Read(ranks.data()), Splat(0)))) return 0;
   Bytes lowest = Splat(kMaxRank);
   for (std::size_t i = 0; i < kHalf; i += lanes) {
     lowest = hn::Min(lowest, hn::Min(Read(&ranks[i]), Read(&ranks[i + kHalf])));
@@ -43,53 +29,100 @@ std::uint8_t LowestRank(const Ranks& ranks) {
 }
 
 #if HWY_TARGET != HWY_SCALAR  // Its one lane cannot hold a table.
-// Nearly every rank is within 14 of the lowest. Those weigh 2^(14 - offset) times the last of
-// them, which two tables give as a high and a low byte. The few others are added one at a time.
-Survey SurveyByTable(const Ranks& ranks, std::uint8_t lowest) {
-  alignas(16) static constexpr std::uint8_t kHighByte[16] = {64, 32, 16, 8, 4, 2, 1};
-  alignas(16) static constexpr std::uint8_t kLowByte[16] = {0,  0,  0,  0, 0, 0, 0, 128,
-                                                            64, 32, 16, 8, 4, 2, 1};
+// Surveys ranks by their offsets from a base, up to kMaxWeighedNibble. An offset weighs
+// 2^(14 - offset) times the last, which two tables give in seven bits each, so that two vectors'
+// weights add up in bytes. The offset 0 is counted instead.
+//
+// `next` sets two vectors of offsets, and is called with 0, `step` and so on up to `end`.
+template <typename Next>
+HWY_INLINE Survey SurveyOffsets(std::uint8_t base, std::size_t end, std::size_t step, Next next) {
+  alignas(16) static constexpr std::uint8_t kHighBits[16] = {0, 64, 32, 16, 8, 4, 2, 1};
+  alignas(16) static constexpr std::uint8_t kLowBits[16] = {0,  0,  0,  0, 0, 0, 0, 0,
+                                                            64, 32, 16, 8, 4, 2, 1, 1};
   const hn::Repartition<std::uint64_t, ByteTag> words;
-  const Bytes high_table = hn::LoadDup128(kBytes, kHighByte);
-  const Bytes low_table = hn::LoadDup128(kBytes, kLowByte);
+  const Bytes high_table = hn::LoadDup128(kBytes, kHighBits);
+  const Bytes low_table = hn::LoadDup128(kBytes, kLowBits);
 
-  Tally tally;
-  std::size_t at_lowest = 0;
+  std::size_t at_base = 0;
   auto high = hn::Zero(words);
   auto low = hn::Zero(words);
-  for (std::size_t i = 0; i < kRegisterCount; i += hn::Lanes(kBytes)) {
-    const Bytes offsets = hn::Min(hn::Sub(Read(&ranks[i]), Splat(lowest)), Splat(kMaxNibble));
-    high = hn::Add(high, hn::SumsOf8(hn::TableLookupBytes(high_table, offsets)));
-    low = hn::Add(low, hn::SumsOf8(hn::TableLookupBytes(low_table, offsets)));
-    at_lowest += hn::CountTrue(kBytes, hn::Eq(offsets, Splat(0)));
-    std::uint64_t others = BitsOf(hn::Eq(offsets, Splat(kMaxNibble)));
-    for (; HWY_UNLIKELY(others != 0); others &= others - 1) {
-      tally.Add(ranks[i + std::countr_zero(others)]);
-    }
+  for (std::size_t i = 0; i < end; i += step) {
+    Bytes a, b;
+    next(i, a, b);
+    high = hn::Add(high, hn::SumsOf8(hn::Add(hn::TableLookupBytes(high_table, a),
+                                             hn::TableLookupBytes(high_table, b))));
+    low = hn::Add(low, hn::SumsOf8(hn::Add(hn::TableLookupBytes(low_table, a),
+                                           hn::TableLookupBytes(low_table, b))));
+    at_base +=
+        hn::CountTrue(kBytes, hn::Eq(a, Splat(0))) + hn::CountTrue(kBytes, hn::Eq(b, Splat(0)));
   }
 
-  std::uint64_t sum = hn::GetLane(hn::SumOfLanes(words, hn::Add(hn::ShiftLeft<8>(high), low)));
-  if (lowest == 0) {  // Empty registers are counted, not weighed.
-    tally.zeros = static_cast<std::uint32_t>(at_lowest);
-    sum -= at_lowest << (kMaxNibble - 1);
-  }
-  tally.weight += sum * Tally::WeightOf(static_cast<std::uint8_t>(lowest + kMaxNibble - 1));
-  return {tally, lowest, static_cast<std::uint32_t>(at_lowest)};
+  const std::uint64_t sum =
+      hn::GetLane(hn::SumOfLanes(words, hn::Add(hn::ShiftLeft<7>(high), low)));
+  const auto last = static_cast<std::uint8_t>(base + kMaxWeighedNibble);
+  const Tally tally{.weight = sum * Tally::WeightOf(last) + at_base * Tally::WeightOf(base),
+                    .zeros = static_cast<std::uint32_t>(base == 0 ? at_base : 0)};
+  return {tally, base, static_cast<std::uint32_t>(at_base)};
+}
+
+bool CanWeighFrom(std::uint8_t base) { return base + kMaxWeighedNibble <= Tally::kMaxExactRank; }
+
+// Nearly every rank is within 14 of the lowest. The few others are put right one at a time.
+Survey SurveyByTable(const Ranks& ranks, std::uint8_t lowest) {
+  const std::size_t lanes = hn::Lanes(kBytes);
+  Tally correction;
+  const auto correct = [&](Bytes offsets, std::size_t first) HWY_ATTR {
+    for (auto bits = BitsOf(kBytes, hn::Eq(offsets, Splat(kMaxNibble))); bits != 0;
+         bits &= bits - 1) {
+      correction.Add(ranks[first + std::countr_zero(bits)]);
+      correction.Remove(static_cast<std::uint8_t>(lowest + kMaxWeighedNibble));
+    }
+  };
+  Survey survey = SurveyOffsets(
+      lowest, kRegisterCount, 2 * lanes, [&](std::size_t i, Bytes& a, Bytes& b) HWY_ATTR {
+        a = hn::Min(hn::Sub(Read(&ranks[i]), Splat(lowest)), Splat(kMaxNibble));
+        b = hn::Min(hn::Sub(Read(&ranks[i + lanes]), Splat(lowest)), Splat(kMaxNibble));
+        if (HWY_LIKELY(hn::AllFalse(kBytes, hn::Eq(hn::Max(a, b), Splat(kMaxNibble))))) return;
+        correct(a, i);
+        correct(b, i + lanes);
+      });
+  survey.tally.weight += correction.weight;
+  survey.tally.inexact = correction.inexact;
+  return survey;
 }
 #endif
 
 Survey SurveyRanks(const Ranks& ranks) {
   Survey survey{.lowest = LowestRank(ranks)};
 #if HWY_TARGET != HWY_SCALAR
-  if (survey.lowest + kMaxNibble - 1 <= Tally::kMaxExactRank) {
-    return SurveyByTable(ranks, survey.lowest);
-  }
+  if (CanWeighFrom(survey.lowest)) return SurveyByTable(ranks, survey.lowest);
 #endif
   for (const std::uint8_t rank : ranks) {
     survey.tally.Add(rank);
     survey.at_lowest += rank == survey.lowest ? 1 : 0;
   }
   return survey;
+}
+
+Tally TallyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
+  Tally tally;
+#if HWY_TARGET != HWY_SCALAR
+  if (CanWeighFrom(base)) {
+    const std::size_t lanes = hn::Lanes(kBytes);
+    const std::size_t whole = bytes.size() / lanes * lanes;
+    tally = SurveyOffsets(base, whole, lanes, [&](std::size_t i, Bytes& a, Bytes& b) HWY_ATTR {
+              a = hn::And(Read(&bytes[i]), Splat(kMaxNibble));
+              b = hn::ShiftRight<4>(Read(&bytes[i]));
+            }).tally;
+    bytes = bytes.subspan(whole);
+  }
+#endif
+  for (const std::uint8_t byte : bytes) {
+    for (const int nibble : {byte & kMaxNibble, byte >> 4}) {
+      tally.Add(static_cast<std::uint8_t>(base + std::min<int>(nibble, kMaxWeighedNibble)));
+    }
+  }
+  return tally;
 }
 
 // Marks the matches in a bitmap first, which sizes the list and then skips 64 misses at a time.
@@ -100,7 +133,7 @@ std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold) {
     std::uint64_t bits = 0;
     for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(kBytes)) {
       const Bytes some = Read(&ranks[64 * word + bit]);
-      bits |= BitsOf(hn::Eq(hn::Max(some, Splat(threshold)), some)) << bit;
+      bits |= BitsOf(kBytes, hn::Eq(hn::Max(some, Splat(threshold)), some)) << bit;
     }
     bitmap[word] = bits;
     matches += hwy::PopCount(bits);
@@ -117,51 +150,7 @@ std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold) {
   return list;
 }
 
-// An offset from the higher base weighs 2^(15 - offset) times the last, as a high and a low byte.
-std::optional<Tally> TallyOfHigher([[maybe_unused]] NibbleSource a,
-                                   [[maybe_unused]] NibbleSource b) {
-#if HWY_TARGET == HWY_SCALAR
-  return std::nullopt;
-#else
-  if (a.base < b.base) std::swap(a, b);
-  if (a.base + kMaxNibble > Tally::kMaxExactRank) return std::nullopt;
-  alignas(16) static constexpr std::uint8_t kHighByte[16] = {128, 64, 32, 16, 8, 4, 2, 1};
-  alignas(16) static constexpr std::uint8_t kLowByte[16] = {0,   0,  0,  0,  0, 0, 0, 0,
-                                                            128, 64, 32, 16, 8, 4, 2, 1};
-  const hn::Repartition<std::uint64_t, ByteTag> words;
-  const Bytes high_table = hn::LoadDup128(kBytes, kHighByte);
-  const Bytes low_table = hn::LoadDup128(kBytes, kLowByte);
-  const Bytes lag = Splat(static_cast<std::uint8_t>(a.base - b.base));
-
-  std::size_t zeros = 0;
-  auto high = hn::Zero(words);
-  auto low = hn::Zero(words);
-  for (std::size_t i = 0; i < kHalf; i += hn::Lanes(kBytes)) {
-    const Bytes of_a = Read(a.nibbles->data() + i);
-    const Bytes of_b = Read(b.nibbles->data() + i);
-    const Bytes first = hn::Max(hn::And(of_a, Splat(kMaxNibble)),
-                                hn::SaturatedSub(hn::And(of_b, Splat(kMaxNibble)), lag));
-    const Bytes second =
-        hn::Max(hn::ShiftRight<4>(of_a), hn::SaturatedSub(hn::ShiftRight<4>(of_b), lag));
-    high = hn::Add(high, hn::Add(hn::SumsOf8(hn::TableLookupBytes(high_table, first)),
-                                 hn::SumsOf8(hn::TableLookupBytes(high_table, second))));
-    low = hn::Add(low, hn::Add(hn::SumsOf8(hn::TableLookupBytes(low_table, first)),
-                               hn::SumsOf8(hn::TableLookupBytes(low_table, second))));
-    if (a.base == 0)
-      zeros += hn::CountTrue(kBytes, hn::Eq(first, Splat(0))) +
-               hn::CountTrue(kBytes, hn::Eq(second, Splat(0)));
-  }
-
-  // Empty registers are counted, not weighed.
-  const std::uint64_t sum =
-      hn::GetLane(hn::SumOfLanes(words, hn::Add(hn::ShiftLeft<8>(high), low))) -
-      (zeros << kMaxNibble);
-  return Tally{.weight = sum * Tally::WeightOf(static_cast<std::uint8_t>(a.base + kMaxNibble)),
-               .zeros = static_cast<std::uint32_t>(zeros)};
-#endif
-}
-
-HWY_INLINE void RaisePair(Bytes nibbles, Bytes base, Bytes& low, Bytes& high) {
+HWY_INLINE void RaiseHalves(Bytes nibbles, Bytes base, Bytes& low, Bytes& high) {
   low = hn::Max(low, hn::Add(hn::And(nibbles, Splat(kMaxNibble)), base));
   high = hn::Max(high, hn::Add(hn::ShiftRight<4>(nibbles), base));
 }
@@ -179,13 +168,42 @@ void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks) {
     for (const NibbleSource& source : sources) {
       const std::uint8_t* nibbles = source.nibbles->data() + i;
       const Bytes base = Splat(source.base);
-      RaisePair(Read(nibbles), base, low0, high0);
-      RaisePair(Read(nibbles + lanes), base, low1, high1);
+      RaiseHalves(Read(nibbles), base, low0, high0);
+      RaiseHalves(Read(nibbles + lanes), base, low1, high1);
     }
     Write(low0, low);
     Write(low1, low + lanes);
     Write(high0, high);
     Write(high1, high + lanes);
+  }
+}
+
+// The higher of two bytes has the higher high half, so only the low halves are taken apart.
+HWY_INLINE void KeepHigher(Bytes nibbles, Bytes lag, Bytes high_lag, Bytes& low, Bytes& high) {
+  low = hn::Max(low, hn::SaturatedSub(hn::And(nibbles, Splat(kMaxNibble)), lag));
+  high = hn::Max(high, hn::SaturatedSub(nibbles, high_lag));
+}
+
+void KeepHighestNibbles(std::span<const NibbleSource> sources, std::uint8_t base,
+                        Nibbles& highest) {
+  const std::size_t lanes = hn::Lanes(kBytes);
+  for (std::size_t i = 0; i < kHalf; i += 4 * lanes) {
+    Bytes low0 = Splat(0), low1 = low0, low2 = low0, low3 = low0;
+    Bytes high0 = low0, high1 = low0, high2 = low0, high3 = low0;
+    for (const NibbleSource& source : sources) {
+      const std::uint8_t* nibbles = source.nibbles->data() + i;
+      const Bytes lag =
+          Splat(static_cast<std::uint8_t>(std::min<int>(base - source.base, kMaxNibble)));
+      const Bytes high_lag = hn::ShiftLeft<4>(lag);
+      KeepHigher(Read(nibbles), lag, high_lag, low0, high0);
+      KeepHigher(Read(nibbles + lanes), lag, high_lag, low1, high1);
+      KeepHigher(Read(nibbles + 2 * lanes), lag, high_lag, low2, high2);
+      KeepHigher(Read(nibbles + 3 * lanes), lag, high_lag, low3, high3);
+    }
+    Write(hn::Or(low0, hn::AndNot(Splat(kMaxNibble), high0)), &highest[i]);
+    Write(hn::Or(low1, hn::AndNot(Splat(kMaxNibble), high1)), &highest[i + lanes]);
+    Write(hn::Or(low2, hn::AndNot(Splat(kMaxNibble), high2)), &highest[i + 2 * lanes]);
+    Write(hn::Or(low3, hn::AndNot(Splat(kMaxNibble), high3)), &highest[i + 3 * lanes]);
   }
 }
 
@@ -232,8 +250,9 @@ namespace footfall::hll {
 
 HWY_EXPORT(SurveyRanks);
 HWY_EXPORT(ListAtLeast);
-HWY_EXPORT(TallyOfHigher);
 HWY_EXPORT(RaiseToNibbles);
+HWY_EXPORT(KeepHighestNibbles);
+HWY_EXPORT(TallyNibbles);
 HWY_EXPORT(PackNibbles);
 HWY_EXPORT(PackSixBits);
 HWY_EXPORT(UnpackSixBits);
@@ -248,8 +267,13 @@ void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks) {
   HWY_DYNAMIC_DISPATCH(RaiseToNibbles)(sources, ranks);
 }
 
-std::optional<Tally> TallyOfHigher(NibbleSource a, NibbleSource b) {
-  return HWY_DYNAMIC_DISPATCH(TallyOfHigher)(a, b);
+void KeepHighestNibbles(std::span<const NibbleSource> sources, std::uint8_t base,
+                        Nibbles& highest) {
+  HWY_DYNAMIC_DISPATCH(KeepHighestNibbles)(sources, base, highest);
+}
+
+Tally TallyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
+  return HWY_DYNAMIC_DISPATCH(TallyNibbles)(bytes, base);
 }
 
 void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles) {

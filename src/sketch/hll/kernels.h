@@ -4,7 +4,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,10 +17,21 @@ namespace footfall::hll {
 using Nibbles = std::array<std::uint8_t, kRegisterCount / 2>;
 inline constexpr std::uint8_t kMaxNibble = 15;
 
+constexpr unsigned ShiftOfNibble(std::uint16_t index) {
+  return index / unsigned{sizeof(Nibbles)} * 4;
+}
+inline std::uint8_t NibbleAt(const Nibbles& nibbles, std::uint16_t index) {
+  return nibbles[index % sizeof(Nibbles)] >> ShiftOfNibble(index) & kMaxNibble;
+}
+
 struct NibbleSource {
   const Nibbles* nibbles;
   std::uint8_t base;
 };
+
+// Sources are read this many at a time: enough to overlap their cache misses, and few enough
+// for the hardware prefetcher to follow.
+inline constexpr std::size_t kSourcesAtOnce = 8;
 
 // The size of Redis's dense form: register i is the six bits from bit 6i, least significant first.
 inline constexpr std::size_t kSixBitSizeBytes = kRegisterCount * 6 / 8;
@@ -40,9 +50,15 @@ std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold);
 // Raises each rank to the highest base + nibble that any source has for it.
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks);
 
-// The tally of the higher of each two ranks, read straight from the nibbles. Empty if a rank may be
-// too high to weigh, or the CPU has no vectors.
-std::optional<Tally> TallyOfHigher(NibbleSource a, NibbleSource b);
+// The same without leaving the nibbles: stores the highest rank's offset from `base`. No source's
+// base may be above it. A source may be `highest` itself.
+void KeepHighestNibbles(std::span<const NibbleSource> sources, std::uint8_t base, Nibbles& highest);
+
+// The highest nibble only says that a rank is an exception, so it is weighed as the one below.
+inline constexpr std::uint8_t kMaxWeighedNibble = kMaxNibble - 1;
+
+// The tally of base + nibble over both halves of the bytes.
+Tally TallyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base);
 
 // Stores each rank's offset from `base`, capped at kMaxNibble. No rank may be below `base`.
 void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles);

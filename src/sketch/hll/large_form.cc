@@ -19,7 +19,7 @@ void LargeForm::Set(std::uint8_t old_rank, Register r) {
   if (at_base == 0) return SetAndRebase(r);
 
   const int nibble = std::min<int>(r.rank - base(), kMaxNibble);
-  const int old_nibble = NibbleAt(r.index);
+  const int old_nibble = NibbleAt(*nibbles_, r.index);
   if (nibble == kMaxNibble) {
     const auto place = std::ranges::lower_bound(exceptions_, r.index, {}, &Register::index);
     if (old_nibble == kMaxNibble) {
@@ -28,8 +28,8 @@ void LargeForm::Set(std::uint8_t old_rank, Register r) {
       exceptions_.insert(place, r);
     }
   }
-  (*nibbles_)[r.index % kHalf] ^=
-      static_cast<std::uint8_t>((old_nibble ^ nibble) << ShiftOf(r.index));
+  (*nibbles_)[r.index % sizeof(Nibbles)] ^=
+      static_cast<std::uint8_t>((old_nibble ^ nibble) << ShiftOfNibble(r.index));
   survey_.at_lowest = at_base;
   survey_.tally.Remove(old_rank);
   survey_.tally.Add(r.rank);
@@ -47,27 +47,12 @@ void LargeForm::Assign(const Ranks& ranks, const Survey& survey) {
 
 // The last register leaves the base: this happens about once each time the count doubles. Not
 // inlined, so that Set does without the large frame.
-[[gnu::noinline]] [[gnu::noinline]] void LargeForm::SetAndRebase(Register r) {
+[[gnu::noinline]] void LargeForm::SetAndRebase(Register r) {
   Ranks ranks{};
   RaiseToNibbles(std::array{nibbles()}, ranks);
   for (const Register exception : exceptions_) ranks[exception.index] = exception.rank;
   ranks[r.index] = r.rank;
   Assign(ranks, SurveyRanks(ranks));
-}
-
-std::optional<Tally> LargeForm::TallyWith(const LargeForm& other) const {
-  std::optional<Tally> tally = TallyOfHigher(nibbles(), other.nibbles());
-  if (!tally) return tally;
-  const auto correct = [&](std::uint16_t index) {
-    tally->Remove(static_cast<std::uint8_t>(
-        std::max(base() + NibbleAt(index), other.base() + other.NibbleAt(index))));
-    tally->Add(std::max(RankAt(index), other.RankAt(index)));
-  };
-  for (const Register exception : exceptions_) correct(exception.index);
-  for (const Register exception : other.exceptions_) {
-    if (NibbleAt(exception.index) != kMaxNibble) correct(exception.index);
-  }
-  return tally;
 }
 
 }  // namespace footfall::hll

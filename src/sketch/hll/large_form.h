@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,6 +13,7 @@
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/kernels.h"
 #include "sketch/hll/register.h"
+#include "sketch/hll/slot.h"
 
 namespace footfall::hll {
 
@@ -22,23 +22,23 @@ class LargeForm {
   LargeForm(const Ranks& ranks, const Survey& survey);
   LargeForm(const LargeForm& other);
   LargeForm& operator=(const LargeForm&) = delete;
+  std::unique_ptr<LargeForm> Clone() const { return std::make_unique<LargeForm>(*this); }
 
   std::uint8_t RankAt(std::uint16_t index) const {
-    const std::uint8_t nibble = NibbleAt(index);
+    const std::uint8_t nibble = NibbleAt(*nibbles_, index);
     if (nibble == kMaxNibble) [[unlikely]] {
       return ExceptionAt(index);
     }
     return static_cast<std::uint8_t>(base() + nibble);
   }
+  Slot Find(std::uint16_t index) const { return {RankAt(index), 0}; }
 
   // `r.rank` must be above `old_rank`, the register's present rank.
   void Set(std::uint8_t old_rank, Register r);
 
   std::uint8_t base() const { return survey_.lowest; }
   const Tally& tally() const { return survey_.tally; }
-
-  // That of their union, without making it. Empty as TallyOfHigher is.
-  std::optional<Tally> TallyWith(const LargeForm& other) const;
+  Tally ComputeTally() const { return tally(); }
 
   // Too low only for the registers among the exceptions.
   NibbleSource nibbles() const { return {nibbles_.get(), base()}; }
@@ -53,13 +53,6 @@ class LargeForm {
   }
 
  private:
-  static constexpr unsigned kHalf = kRegisterCount / 2;
-
-  static unsigned ShiftOf(std::uint16_t index) { return index / kHalf * 4; }
-  std::uint8_t NibbleAt(std::uint16_t index) const {
-    return (*nibbles_)[index % kHalf] >> ShiftOf(index) & kMaxNibble;
-  }
-
   std::uint8_t ExceptionAt(std::uint16_t index) const;
   void Assign(const Ranks& ranks, const Survey& survey);
   void SetAndRebase(Register r);

@@ -35,17 +35,22 @@ void WriteCount(std::span<char> bytes, std::uint64_t cached_count) {
   std::memcpy(&bytes[kCountOffset], &cached_count, sizeof cached_count);
 }
 
-// `bytes` must look like a sketch.
-std::optional<Sketch> ReadSketch(std::string_view bytes) {
+enum class Spelling { kAny, kAsWritten };
+
+// `bytes` must look like a sketch. Dense registers have only one spelling.
+std::optional<Sketch> ReadSketch(std::string_view bytes, Spelling spelling) {
   const std::string_view body = bytes.substr(kHeaderSizeBytes);
   if (bytes[kEncodingOffset] == kDenseEncoding) {
     Ranks ranks;
     UnpackSixBits(std::span(body).first<kSixBitSizeBytes>(), ranks);
     return Sketch::Dense(ReadHeader(bytes), ranks);
   }
-  const auto sorted = ReadSparse(body);
-  if (!sorted) return std::nullopt;
-  return Sketch::Sparse(ReadHeader(bytes), *sorted);
+  const std::optional<SparseContent> content = ReadSparse(body);
+  if (!content) return std::nullopt;
+  if (content->is_as_written)
+    return Sketch::Sparse(ReadHeader(bytes), content->sorted, body.size());
+  if (spelling == Spelling::kAsWritten) return std::nullopt;
+  return Sketch::Sparse(ReadHeader(bytes), content->sorted);
 }
 
 }  // namespace
@@ -83,17 +88,14 @@ std::string Encode(const Sketch& sketch) {
 
 absl::StatusOr<Sketch> Decode(std::string_view bytes) {
   if (!LooksLikeSketch(bytes)) return absl::InvalidArgumentError("not a HyperLogLog");
-  std::optional<Sketch> sketch = ReadSketch(bytes);
+  std::optional<Sketch> sketch = ReadSketch(bytes, Spelling::kAny);
   if (!sketch) return absl::DataLossError("the HyperLogLog's runs do not make 16384 registers");
   return *std::move(sketch);
 }
 
 std::optional<Sketch> DecodeExact(std::string_view bytes) {
   if (!LooksLikeSketch(bytes)) return std::nullopt;
-  std::optional<Sketch> sketch = ReadSketch(bytes);
-  // Dense registers have only one spelling.
-  if (sketch && !sketch->dense() && Encode(*sketch) != bytes) return std::nullopt;
-  return sketch;
+  return ReadSketch(bytes, Spelling::kAsWritten);
 }
 
 void StoreCachedCount(std::span<char> bytes, std::uint64_t count) {

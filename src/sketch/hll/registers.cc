@@ -2,11 +2,24 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 #include "sketch/hll/estimator.h"
+#include "sketch/hll/scatter.h"
+#include "sketch/hll/union_tally.h"
 
 namespace footfall::hll {
 namespace {
+
+template <typename... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+template <typename Form>
+concept Listed = requires(const Form& form, Register* sorted) { form.ListTo(sorted); };
 
 template <typename Form>
 bool Holds(std::span<const Register> sorted) {
@@ -27,85 +40,89 @@ Neighbours ZerosBetweenItems(const Form& form, std::uint16_t index, Slot slot) {
 
 Registers::Registers(const Ranks& ranks) {
   const Survey survey = SurveyRanks(ranks);
-  if (kRegisterCount - survey.tally.zeros <= SmallForm::kMaxSize) {
-    *this = Registers(ListAtLeast(ranks, 1));
+  const bool few = kRegisterCount - survey.tally.zeros <= BucketForm::kMaxSize;
+  if (!few || !TryListedForms(ListAtLeast(ranks, 1))) AdoptUnlistedForm(ranks, survey);
+}
+
+Registers::Registers(std::span<const Register> sorted) {
+  if (TryListedForms(sorted)) return;
+  Ranks ranks{};
+  for (const Register r : sorted) ranks[r.index] = r.rank;
+  AdoptUnlistedForm(ranks, SurveyRanks(ranks));
+}
+
+bool Registers::TryListedForms(std::span<const Register> sorted) {
+  if (Holds<TinyForm>(sorted)) {
+    for (const Register r : sorted) storage_.tiny.Set({0, storage_.tiny.size()}, r);
+  } else if (Holds<SmallForm>(sorted)) {
+    Adopt(SmallForm::Create(sorted));
+  } else if (Holds<BucketForm>(sorted)) {
+    Adopt(BucketForm::Create(sorted));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Registers::AdoptUnlistedForm(const Ranks& ranks, const Survey& survey) {
+  if (auto bitmap = BitmapForm::Create(ranks, kRegisterCount - survey.tally.zeros)) {
+    Adopt(std::move(bitmap));
   } else {
     Adopt(std::make_unique<LargeForm>(ranks, survey));
   }
 }
 
-Registers::Registers(std::span<const Register> sorted) {
-  if (Holds<TinyForm>(sorted)) {
-    for (const Register r : sorted) storage_.tiny.Set({0, storage_.tiny.size()}, r);
-  } else if (Holds<SmallForm>(sorted)) {
-    Adopt(SmallForm::Create(sorted));
-  } else {
-    Ranks ranks{};
-    for (const Register r : sorted) ranks[r.index] = r.rank;
-    Adopt(std::make_unique<LargeForm>(ranks, SurveyRanks(ranks)));
-  }
-}
-
-Registers::Registers(const Registers& other) : storage_(other.storage_), form_(other.form_) {
-  if (form_ == Form::kSmall) storage_.small = other.storage_.small->Clone().release();
-  if (form_ == Form::kLarge) storage_.large = new LargeForm(*other.storage_.large);
+Registers::Registers(const Registers& other) {
+  other.Visit(Overloaded{[this](const TinyForm& tiny) { storage_.tiny = tiny; },
+                         [this](const auto& form) { Adopt(form.Clone()); }});
 }
 
 Registers::~Registers() {
-  if (form_ == Form::kSmall) delete storage_.small;
-  if (form_ == Form::kLarge) delete storage_.large;
+  Visit(Overloaded{[](const TinyForm& /*tiny*/) {}, [](const auto& form) { delete &form; }});
 }
 
-void Registers::Adopt(std::unique_ptr<SmallForm> small) {
+void Registers::Adopt(Form form, Storage storage) {
   const Registers replaced = std::move(*this);
-  storage_.small = small.release();
-  form_ = Form::kSmall;
-}
-
-void Registers::Adopt(std::unique_ptr<LargeForm> large) {
-  const Registers replaced = std::move(*this);
-  storage_.large = large.release();
-  form_ = Form::kLarge;
+  storage_ = storage;
+  form_ = form;
 }
 
 // No branch depends on a rank, so that the registers' cache misses overlap.
 std::size_t Registers::KeepUncovered(std::span<Register> registers) const {
-  std::size_t kept = 0;
-  const auto sift = [&](auto rank_at) {
+  return Visit([registers](const auto& form) {
+    std::size_t kept = 0;
     for (const Register r : registers) {
       registers[kept] = r;
-      kept += r.rank > rank_at(r.index) ? 1 : 0;
+      kept += r.rank > form.Find(r.index).rank ? 1 : 0;
     }
-  };
-  if (form_ == Form::kLarge) {
-    sift([large = storage_.large](std::uint16_t index) { return large->RankAt(index); });
-  } else {
-    sift([this](std::uint16_t index) { return Find(index).rank; });
-  }
-  return kept;
+    return kept;
+  });
+}
+
+template <typename Growing>
+void Registers::SetIn(Growing* form, Slot slot, Register r) {
+  if (!form->CanSet(slot, r)) return Outgrow(r);
+  if (!form->full() || !form->TakesItem(slot, r)) return form->Set(slot, r);
+  std::unique_ptr<Growing> grown = form->Grown();
+  grown->Set(slot, r);
+  Adopt(std::move(grown));
 }
 
 void Registers::Set(Slot slot, Register r) {
-  if (form_ == Form::kLarge) {
-    storage_.large->Set(slot.rank, r);
-  } else if (form_ == Form::kSmall && storage_.small->CanSet(slot, r)) {
-    if (slot.rank == 0 && storage_.small->full()) {
-      Adopt(storage_.small->CopyWithRoomFor(storage_.small->size() + 1));
-    }
-    storage_.small->Set(slot, r);
-  } else if (form_ == Form::kTiny && storage_.tiny.CanSet(slot, r)) {
-    storage_.tiny.Set(slot, r);
-  } else {
-    Outgrow(slot, r);
-  }
+  if (form_ == Form::kLarge) return storage_.large->Set(slot.rank, r);
+  if (form_ == Form::kSmall) return SetIn(storage_.small, slot, r);
+  if (form_ == Form::kBucket) return SetIn(storage_.bucket, slot, r);
+  if (form_ == Form::kBitmap) return SetIn(storage_.bitmap, slot, r);
+  storage_.tiny.CanSet(slot, r) ? storage_.tiny.Set(slot, r) : Outgrow(r);
 }
 
-[[gnu::noinline]] void Registers::Outgrow(Slot slot, Register r) {
+[[gnu::noinline]] void Registers::Outgrow(Register r) {
   std::vector<Register> sorted = List();
-  if (slot.rank == 0) {
-    sorted.insert(sorted.begin() + static_cast<std::ptrdiff_t>(slot.position), r);
+  const auto place = std::ranges::lower_bound(sorted, r.index, {}, &Register::index);
+  if (place != sorted.end() && place->index == r.index) {
+    *place = r;
   } else {
-    sorted[slot.position] = r;
+    sorted.insert(place, r);
   }
   *this = Registers(sorted);
 }
@@ -113,35 +130,41 @@ void Registers::Set(Slot slot, Register r) {
 Neighbours Registers::ZerosAround(std::uint16_t index, Slot slot, std::size_t enough) const {
   if (form_ == Form::kSmall) return ZerosBetweenItems(*storage_.small, index, slot);
   if (form_ == Form::kTiny) return ZerosBetweenItems(storage_.tiny, index, slot);
-  return EqualsAround({index, 0}, enough);
+  if (form_ == Form::kBucket) return storage_.bucket->ZerosAround(index, slot);
+  if (form_ == Form::kBitmap) return storage_.bitmap->ZerosAround(index, slot);
+  return EqualsAround({index, 0}, {enough, enough});
 }
 
-Neighbours Registers::EqualsAround(Register r, std::size_t enough) const {
+[[gnu::noinline]] Neighbours Registers::CountEqualsAround(Register r, Neighbours enough) const {
   const auto equal_at = [&](std::size_t index) {  // An index below zero has wrapped round.
     return index < kRegisterCount && Find(static_cast<std::uint16_t>(index)).rank == r.rank;
   };
   Neighbours equal;
-  while (equal.before < enough && equal_at(r.index - equal.before - 1)) ++equal.before;
-  while (equal.after < enough && equal_at(r.index + equal.after + 1)) ++equal.after;
+  while (equal.before < enough.before && equal_at(r.index - equal.before - 1)) ++equal.before;
+  while (equal.after < enough.after && equal_at(r.index + equal.after + 1)) ++equal.after;
   return equal;
 }
 
 std::vector<Register> Registers::List() const {
-  if (form_ == Form::kLarge) return ListAtLeast(Union(*this).ranks(), 1);
-  return form_ == Form::kSmall ? storage_.small->List() : storage_.tiny.List();
+  const auto listed = [](const Listed auto& form) {
+    std::vector<Register> sorted(form.size());
+    form.ListTo(sorted.data());
+    return sorted;
+  };
+  const auto other = [this](const auto& /*form*/) { return ListAtLeast(Union(*this).ranks(), 1); };
+  return Visit(Overloaded{listed, other});
 }
 
 Tally Registers::CurrentTally() const {
-  if (form_ == Form::kLarge) return storage_.large->tally();
-  return form_ == Form::kSmall ? storage_.small->ComputeTally() : storage_.tiny.ComputeTally();
+  return Visit([](const auto& form) { return form.ComputeTally(); });
 }
 
 bool Registers::IsSameAs(const Registers& other) const {
-  if (form_ == Form::kLarge && other.form_ == Form::kLarge)
-    return CurrentTally() == other.CurrentTally();
-  if (form_ == Form::kSmall && other.form_ == Form::kSmall)
-    return *storage_.small == *other.storage_.small;
-  return List() == other.List();
+  if (form_ != other.form_ || form_ == Form::kTiny) return List() == other.List();
+  if (form_ == Form::kSmall) return storage_.small->IsSameAs(*other.storage_.small);
+  if (form_ == Form::kBucket) return storage_.bucket->IsSameAs(*other.storage_.bucket);
+  if (form_ == Form::kBitmap) return storage_.bitmap->IsSameAs(*other.storage_.bitmap);
+  return CurrentTally() == other.CurrentTally();
 }
 
 std::uint64_t Registers::Estimate() const {
@@ -156,27 +179,38 @@ bool Registers::AreHighRanksGenuine() const {
          std::ranges::max(Union(*this).ranks()) <= kMaxHashedRank;
 }
 
-std::optional<std::uint64_t> Registers::EstimateWith(const Registers& other) const {
-  if (form_ != Form::kLarge || other.form_ != Form::kLarge) return std::nullopt;
-  const std::optional<Tally> tally = storage_.large->TallyWith(*other.storage_.large);
-  return tally ? EstimateFromTally(*tally) : std::nullopt;
+std::uint64_t Registers::EstimateUnion(std::span<const Registers* const> all) {
+  std::size_t to_list = 0;
+  for (const Registers* each : all) {
+    to_list += each->Visit([](const auto& form) { return UnionTally::ToList(form); });
+  }
+  if (to_list <= UnionTally::kMostListed) {
+    UnionTally short_way;
+    for (const Registers* each : all) each->Visit([&](const auto& form) { short_way.Add(form); });
+    const std::optional<Tally> tally = short_way.Finish();
+    if (const auto count = tally ? EstimateFromTally(*tally) : std::nullopt) return *count;
+  }
+  Union long_way;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (i + 1 < all.size()) all[i + 1]->addresses().PrefetchItems();
+    long_way.Add(*all[i]);
+  }
+  return long_way.Estimate();
 }
 
 void Union::Add(const Registers& registers) {
-  const Registers::Storage& storage = registers.storage_;
-  switch (registers.form_) {
-    case Registers::Form::kTiny:
-      for (std::size_t i = 0; i < storage.tiny.size(); ++i) Raise(storage.tiny[i]);
-      break;
-    case Registers::Form::kSmall:
-      storage.small->RaiseRanks(ranks_);
-      break;
-    case Registers::Form::kLarge:
-      for (const Register exception : storage.large->exceptions()) Raise(exception);
-      batch_[batched_++] = storage.large->nibbles();
-      if (batched_ == kBatchSize) Flush();
-      break;
-  }
+  const auto listed = [this]<Listed Form>(const Form& form) {
+    std::array<Register, Form::kMaxSize> list;
+    form.ListTo(list.data());
+    RaiseRanksTo(ranks_, std::span(list).first(form.size()));
+  };
+  const auto bitmap = [this](const BitmapForm& form) { form.RaiseRanks(ranks_); };
+  const auto large = [this](const LargeForm& form) {
+    RaiseRanksTo(ranks_, form.exceptions());
+    batch_[batched_++] = form.nibbles();
+    if (batched_ == batch_.size()) Flush();
+  };
+  registers.Visit(Overloaded{listed, bitmap, large});
 }
 
 const Ranks& Union::ranks() {

@@ -1,17 +1,19 @@
-// A sketch's 16,384 registers, in the smallest of three forms that holds them. This knows nothing
+// A sketch's 16,384 registers, in the first of five forms that holds them. This knows nothing
 // of Redis's encodings.
 #pragma once
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "sketch/hll/bitmap_form.h"
+#include "sketch/hll/bucket_form.h"
 #include "sketch/hll/kernels.h"
 #include "sketch/hll/large_form.h"
 #include "sketch/hll/register.h"
@@ -21,13 +23,17 @@
 
 namespace footfall::hll {
 
-// How many registers in a row, on each side of some register, have some rank.
-struct Neighbours {
-  std::size_t before = 0;
-  std::size_t after = 0;
-};
-
 class Registers {
+  // Calls `use` with the form. It comes first so that its result's type is known below.
+  template <typename Use>
+  auto Visit(Use use) const {
+    if (form_ == Form::kLarge) return use(std::as_const(*storage_.large));
+    if (form_ == Form::kSmall) return use(std::as_const(*storage_.small));
+    if (form_ == Form::kTiny) return use(storage_.tiny);
+    if (form_ == Form::kBucket) return use(std::as_const(*storage_.bucket));
+    return use(std::as_const(*storage_.bitmap));
+  }
+
  public:
   Registers() = default;
   explicit Registers(const Ranks& ranks);
@@ -47,8 +53,7 @@ class Registers {
   }
 
   Slot Find(std::uint16_t index) const {
-    if (form_ == Form::kLarge) return {storage_.large->RankAt(index), 0};
-    return form_ == Form::kSmall ? storage_.small->Find(index) : storage_.tiny.Find(index);
+    return Visit([index](const auto& form) { return form.Find(index); });
   }
 
   bool Covers(Register r) const {
@@ -66,15 +71,22 @@ class Registers {
   Neighbours ZerosAround(std::uint16_t index, Slot slot, std::size_t enough) const;
 
   // The registers around `r.index` that have `r.rank`. Stops counting at `enough`.
-  Neighbours EqualsAround(Register r, std::size_t enough = kRegisterCount) const;
+  Neighbours EqualsAround(Register r, Neighbours enough) const {
+    return enough.before + enough.after == 0 ? Neighbours() : CountEqualsAround(r, enough);
+  }
 
   // The registers that are set, by index.
   std::vector<Register> List() const;
 
-  // No more than that many are set. It reads no register.
+  // No more than that many are set. It reads no register, and changes only when the allocation
+  // passes a power of two.
   std::size_t MostSet() const {
+    if (form_ == Form::kTiny) return TinyForm::kMaxSize;
     if (form_ == Form::kLarge) return kRegisterCount;
-    return form_ == Form::kSmall ? storage_.small->allocated_bytes() / 2 : TinyForm::kMaxSize;
+    // Only the small form is ever under 512 bytes, and none holds more registers than the
+    // next power of two has bytes.
+    const std::size_t bytes = 2 * std::bit_floor(allocated_bytes()) - 1;
+    return bytes < 512 ? bytes / 2 : std::min(bytes, BitmapForm::kMaxSize);
   }
 
   // Two large forms are taken to be the same if their tallies are, which is certain if one is known
@@ -82,8 +94,8 @@ class Registers {
   bool IsSameAs(const Registers& other) const;
 
   std::uint64_t Estimate() const;
-  // That of their union, by a short way that only two large forms have.
-  std::optional<std::uint64_t> EstimateWith(const Registers& other) const;
+  // That of their union. Unlike Union, it has short ways that never write every register.
+  static std::uint64_t EstimateUnion(std::span<const Registers* const> all);
 
   // False if no visitors can have given these registers, so that their count means nothing: a rank
   // is beyond the hash's, or hundreds are so near it that one in 2^39 visitors has such a rank.
@@ -94,37 +106,45 @@ class Registers {
   // Unlike addresses(), it does not wait for the header.
   void PrefetchHeader() const {
     if (form_ == Form::kTiny) return;
-    const std::uintptr_t header =
-        form_ == Form::kLarge ? AddressOf(storage_.large) : AddressOf(storage_.small);
+    const std::uintptr_t header = Visit([](const auto& form) { return AddressOf(&form); });
     Prefetch(header);
     Prefetch(header + kCacheLineBytes - 1);
   }
 
   Addresses addresses() const {
-    if (form_ == Form::kLarge) return storage_.large->addresses();
-    return form_ == Form::kSmall ? storage_.small->addresses() : Addresses();
+    return Visit([](const auto& form) { return form.addresses(); });
   }
 
   std::size_t allocated_bytes() const {
-    if (form_ == Form::kLarge) return storage_.large->allocated_bytes();
-    return form_ == Form::kSmall ? storage_.small->allocated_bytes() : 0;
+    return Visit([](const auto& form) { return form.allocated_bytes(); });
   }
 
  private:
   friend class Union;
 
-  enum class Form : std::uint8_t { kTiny, kSmall, kLarge };
+  enum class Form : std::uint8_t { kTiny, kSmall, kBucket, kBitmap, kLarge };
 
   // Owns what it points to. Packed, which leaves a Sketch room for Redis's header in 24 bytes.
   union [[gnu::packed]] Storage {
     TinyForm tiny;
     SmallForm* small;
+    BucketForm* bucket;
+    BitmapForm* bitmap;
     LargeForm* large;
   };
 
-  void Adopt(std::unique_ptr<SmallForm> small);
-  void Adopt(std::unique_ptr<LargeForm> large);
-  void Outgrow(Slot slot, Register r);
+  void Adopt(Form form, Storage storage);
+  void Adopt(std::unique_ptr<SmallForm> form) { Adopt(Form::kSmall, {.small = form.release()}); }
+  void Adopt(std::unique_ptr<BucketForm> form) { Adopt(Form::kBucket, {.bucket = form.release()}); }
+  void Adopt(std::unique_ptr<BitmapForm> form) { Adopt(Form::kBitmap, {.bitmap = form.release()}); }
+  void Adopt(std::unique_ptr<LargeForm> form) { Adopt(Form::kLarge, {.large = form.release()}); }
+  bool TryListedForms(std::span<const Register> sorted);
+  void AdoptUnlistedForm(const Ranks& ranks, const Survey& survey);
+
+  template <typename Growing>
+  void SetIn(Growing* form, Slot slot, Register r);
+  Neighbours CountEqualsAround(Register r, Neighbours enough) const;
+  void Outgrow(Register r);
   Tally CurrentTally() const;
   bool AreHighRanksGenuine() const;
 
@@ -145,15 +165,10 @@ class Union {
   std::uint64_t Estimate();
 
  private:
-  // Large forms are read this many at a time: enough to overlap their cache misses, and few enough
-  // for the hardware prefetcher to follow.
-  static constexpr std::size_t kBatchSize = 8;
-
-  void Raise(Register r) { ranks_[r.index] = std::max(ranks_[r.index], r.rank); }
   void Flush();
 
   Ranks ranks_{};
-  std::array<NibbleSource, kBatchSize> batch_{};
+  std::array<NibbleSource, kSourcesAtOnce> batch_{};
   std::size_t batched_ = 0;
 };
 

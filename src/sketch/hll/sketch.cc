@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include <absl/container/inlined_vector.h>
+
 #include "base/check.h"
 #include "sketch/hll/kernels.h"
 
@@ -18,8 +20,9 @@ Sketch Sketch::Dense(const Header& header, const Ranks& ranks) {
   return {header, Registers(ranks), kDense};
 }
 
-Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted) {
-  return {header, Registers(sorted), SparseSize(sorted)};
+Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted,
+                      std::size_t sparse_size) {
+  return {header, Registers(sorted), sparse_size};
 }
 
 void Sketch::Swap(Sketch& other) noexcept {
@@ -91,13 +94,10 @@ void Sketch::MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes) {
 
 std::uint64_t CountUnion(std::span<const Sketch* const> sketches) {
   if (sketches.size() == 1) return sketches[0]->registers().Estimate();
-  if (sketches.size() == 2) {
-    if (const auto count = sketches[0]->registers().EstimateWith(sketches[1]->registers()))
-      return *count;
-  }
-  Union all;
-  for (const Sketch* sketch : sketches) all.Add(sketch->registers());
-  return all.Estimate();
+  absl::InlinedVector<const Registers*, 32> all(sketches.size());
+  std::ranges::transform(sketches, all.begin(),
+                         [](const Sketch* each) { return &each->registers(); });
+  return Registers::EstimateUnion(all);
 }
 
 bool Covers(std::span<const Sketch* const> sketches, const Sketch& other) {

@@ -30,7 +30,11 @@ class Sketch {
 
   static Sketch Dense(const Header& header, const Ranks& ranks);
   // `sorted` lists the registers that are set, none above kMaxSparseRank.
-  static Sketch Sparse(const Header& header, std::span<const Register> sorted);
+  static Sketch Sparse(const Header& header, std::span<const Register> sorted) {
+    return Sparse(header, sorted, SparseSize(sorted));
+  }
+  static Sketch Sparse(const Header& header, std::span<const Register> sorted,
+                       std::size_t sparse_size);
 
   Sketch(const Sketch&) = default;
   Sketch(Sketch&& other) noexcept { Swap(other); }

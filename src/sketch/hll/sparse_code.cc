@@ -1,6 +1,8 @@
 #include "sketch/hll/sparse_code.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -40,98 +42,120 @@ inline SparseGrowth GrowthFromRank(Neighbours leaves, Neighbours joins) {
           .joined = BytesToBridge(BytesForRanks, joins) - BytesToBridge(BytesForRanks, leaves)};
 }
 
-// Calls `zeros(length)` and `ranks(rank, length)` for the opcodes in turn. Zeros come first, last
-// and between any two ranks, even if there are none.
-template <typename Zeros, typename Ranked>
-void ForEachOpcode(std::span<const Register> sorted, Zeros zeros, Ranked ranks) {
+// Calls `use(zeros, rank, length)` for each opcode of a rank, with the number of zeros before it.
+// Returns the number after the last.
+template <typename Use>
+std::size_t ForEachRankOpcode(std::span<const Register> sorted, Use use) {
   std::size_t covered = 0;
   while (!sorted.empty()) {
     const Register first = sorted.front();
-    const std::size_t longest = std::min(kMaxRankRun, sorted.size());
+    const auto continues = [&](std::size_t length) {  // One branch, as neighbours are commoner.
+      return ((sorted[length].index ^ (first.index + length)) |
+              (sorted[length].rank ^ first.rank)) == 0;
+    };
     std::size_t length = 1;
-    while (length < longest && sorted[length].index == first.index + length &&
-           sorted[length].rank == first.rank) {
-      ++length;
-    }
-    zeros(first.index - covered);
-    ranks(first.rank, length);
+    while (length < sorted.size() && continues(length) && length < kMaxRankRun) ++length;
+    use(first.index - covered, first.rank, length);
     covered = first.index + length;
     sorted = sorted.subspan(length);
   }
-  zeros(kRegisterCount - covered);
+  return kRegisterCount - covered;
+}
+
+// Writes a byte at `code` even for no zeros, and returns the opcode's end.
+char* PutZeros(char* code, std::size_t length) {
+  *code = static_cast<char>(kLongZerosFlag | (length - 1) >> 8);
+  code += length > kMaxShortZeros ? 1 : 0;
+  *code = static_cast<char>(length - 1);
+  return code + (length > 0 ? 1 : 0);
 }
 
 struct Run {
   std::uint8_t rank;
-  std::size_t length;
+  std::uint16_t length;
   bool is_long = false;
 };
 
-// Consumes one opcode. Empty if it is cut short.
-inline std::optional<Run> TakeRun(std::string_view& code) {
+// What each opcode of one byte says. A table, since zeros and ranks come in no certain order.
+constexpr auto kShortRuns = [] {
+  std::array<Run, 256> runs{};
+  for (unsigned opcode = 0; opcode < runs.size(); ++opcode) {
+    const bool ranked = opcode >= kRankFlag;
+    runs[opcode] = {static_cast<std::uint8_t>(ranked ? (opcode - kRankFlag) / kMaxRankRun + 1 : 0),
+                    static_cast<std::uint16_t>((ranked ? opcode % kMaxRankRun : opcode) + 1)};
+  }
+  return runs;
+}();
+
+// Consumes one opcode. Its length is 0 if it is cut short.
+inline Run TakeRun(std::string_view& code) {
   const auto take = [&] {
     const unsigned byte = static_cast<std::uint8_t>(code.front());
     code.remove_prefix(1);
     return byte;
   };
   const unsigned opcode = take();
-  if (opcode >= kRankFlag) {
-    return Run{static_cast<std::uint8_t>((opcode - kRankFlag) / kMaxRankRun + 1),
-               opcode % kMaxRankRun + 1};
-  }
-  if (opcode < kLongZerosFlag) return Run{0, opcode + 1};
-  if (code.empty()) return std::nullopt;
-  return Run{0, ((opcode - kLongZerosFlag) << 8 | take()) + 1, true};
+  if ((opcode & (kRankFlag | kLongZerosFlag)) != kLongZerosFlag) return kShortRuns[opcode];
+  if (code.empty()) return {0, 0, true};
+  return {0, static_cast<std::uint16_t>(((opcode - kLongZerosFlag) << 8 | take()) + 1), true};
 }
 
 }  // namespace
 
 std::size_t SparseSize(std::span<const Register> sorted) {
   std::size_t size = 0;
-  ForEachOpcode(
-      sorted, [&](std::size_t length) { size += BytesForZeros(length); },
-      [&](std::uint8_t /*rank*/, std::size_t /*length*/) { ++size; });
-  return size;
+  const std::size_t last_zeros = ForEachRankOpcode(
+      sorted,
+      [&](std::size_t zeros, auto... /*rank_and_length*/) { size += BytesForZeros(zeros) + 1; });
+  return size + BytesForZeros(last_zeros);
 }
 
 void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
-  std::size_t size = 0;
-  const auto put = [&](std::size_t byte) {
-    FOOTFALL_CHECK(size < code.size());
-    code[size++] = static_cast<char>(byte);
-  };
-  ForEachOpcode(
-      sorted,
-      [&](std::size_t length) {
-        if (length > kMaxShortZeros) put(kLongZerosFlag | (length - 1) >> 8);
-        if (length > 0) put(length - 1);
-      },
-      [&](std::uint8_t rank, std::size_t length) {
-        put(kRankFlag | (rank - 1) << 2 | (length - 1));
+  char* next = code.data();
+  const char* const end = next + code.size();
+  const std::size_t last_zeros =
+      ForEachRankOpcode(sorted, [&](std::size_t zeros, std::uint8_t rank, std::size_t length) {
+        FOOTFALL_CHECK(BytesForZeros(zeros) < end - next);
+        next = PutZeros(next, zeros);
+        *next++ = static_cast<char>(kRankFlag | (rank - 1) << 2 | (length - 1));
       });
-  FOOTFALL_CHECK(size == code.size());
+  FOOTFALL_CHECK(BytesForZeros(last_zeros) == end - next);
+  if (last_zeros > 0) PutZeros(next, last_zeros);
 }
 
-std::optional<std::vector<Register>> ReadSparse(std::string_view code) {
-  std::vector<Register> sorted;
-  sorted.reserve(std::min(code.size(), kRegisterCount));
+std::optional<SparseContent> ReadSparse(std::string_view code) {
+  // Room for a register from each opcode. An opcode that has more makes room for them.
+  std::vector<Register> sorted(std::min(code.size(), kRegisterCount));
+  std::size_t size = 0;
   std::size_t covered = 0;
+  bool is_as_written = true;
+  int open_rank = -1;  // That of the last run, if its opcode could have said more.
   while (!code.empty()) {
-    const std::optional<Run> run = TakeRun(code);
-    if (!run || covered + run->length > kRegisterCount) return std::nullopt;
-    for (std::size_t i = 0; run->rank > 0 && i < run->length; ++i) {
-      sorted.push_back({static_cast<std::uint16_t>(covered + i), run->rank});
+    const Run run = TakeRun(code);
+    if (run.length == 0 || covered + run.length > kRegisterCount) return std::nullopt;
+    if (run.rank == open_rank || (run.is_long && run.length <= kMaxShortZeros))
+      is_as_written = false;
+    open_rank = run.rank;
+    sorted[size] = {static_cast<std::uint16_t>(covered), run.rank};
+    size += run.rank > 0 ? 1 : 0;
+    if (run.rank * (run.length - 1) != 0) {
+      sorted.resize(sorted.size() + run.length - 1);
+      for (std::size_t i = 1; i < run.length; ++i) {
+        sorted[size++] = {static_cast<std::uint16_t>(covered + i), run.rank};
+      }
+      if (run.length == kMaxRankRun) open_rank = -1;
     }
-    covered += run->length;
+    covered += run.length;
   }
   if (covered != kRegisterCount) return std::nullopt;
-  return sorted;
+  sorted.resize(size);
+  return SparseContent{std::move(sorted), is_as_written};
 }
 
 std::string DescribeSparse(std::string_view code) {
   std::string text;
   while (!code.empty()) {
-    const Run run = TakeRun(code).value();
+    const Run run = TakeRun(code);
     if (!text.empty()) text += ' ';
     text += run.rank > 0 ? fmt::format("v:{},{}", run.rank, run.length)
                          : fmt::format("{}:{}", run.is_long ? 'Z' : 'z', run.length);
@@ -141,9 +165,10 @@ std::string DescribeSparse(std::string_view code) {
 
 SparseGrowth MeasureGrowth(const Registers& registers, Slot slot, Register r) {
   const Neighbours zeros = registers.ZerosAround(r.index, slot, kMaxShortZeros + 1);
-  const bool alone = zeros.before > 0 && zeros.after > 0;  // The usual case: no more searching.
+  // Usually there are zeros on both sides, and so no more searching.
   const auto equals_around = [&](std::uint8_t rank) {
-    return alone ? Neighbours{} : registers.EqualsAround({r.index, rank});
+    return registers.EqualsAround({r.index, rank}, {zeros.before > 0 ? 0 : kRegisterCount,
+                                                    zeros.after > 0 ? 0 : kRegisterCount});
   };
   const Neighbours joins = equals_around(r.rank);
   return slot.rank == 0 ? GrowthFromZero(zeros, joins)

@@ -29,8 +29,13 @@ inline constexpr std::size_t kEmptySparseSizeBytes = 2;
 std::size_t SparseSize(std::span<const Register> sorted);
 void WriteSparse(std::span<const Register> sorted, std::span<char> code);
 
+struct SparseContent {
+  std::vector<Register> sorted;
+  bool is_as_written;  // Whether WriteSparse would spell them as the code did.
+};
+
 // Accepts untrusted bytes. Empty unless they describe exactly 16,384 registers.
-std::optional<std::vector<Register>> ReadSparse(std::string_view code);
+std::optional<SparseContent> ReadSparse(std::string_view code);
 
 // The runs of a valid code as PFDEBUG DECODE shows them, such as "Z:8436 v:1,2 z:7".
 std::string DescribeSparse(std::string_view code);

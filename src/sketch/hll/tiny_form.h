@@ -5,8 +5,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
+#include "sketch/hll/addresses.h"
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/register.h"
 #include "sketch/hll/slot.h"
@@ -19,6 +19,8 @@ class [[gnu::packed]] TinyForm {
   static constexpr std::uint8_t kRankLimit = 15;
 
   std::size_t size() const { return (std::bit_width(std::uint16_t{ranks_}) + 3) / 4; }
+  static std::size_t allocated_bytes() { return 0; }
+  static Addresses addresses() { return {}; }
 
   Register operator[](std::size_t position) const {
     return {static_cast<std::uint16_t>(indexes_ >> 16 * position),
@@ -56,12 +58,10 @@ class [[gnu::packed]] TinyForm {
     return tally;
   }
 
-  std::vector<Register> List() const {
-    std::vector<Register> sorted(size());
-    for (std::size_t position = 0; position < sorted.size(); ++position) {
+  void ListTo(Register* sorted) const {
+    for (std::size_t position = 0; position < size(); ++position) {
       sorted[position] = (*this)[position];
     }
-    return sorted;
   }
 
  private:

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
+#include "unit/sketch/hll/every_target.h"
 #include "unit/sketch/hll/model.h"
 
 namespace footfall::hll {
@@ -14,12 +14,9 @@ namespace {
 
 Ranks RanksOf(const Model& model) { return {model.ranks}; }
 
-// Each test runs once for every instruction set that this CPU has, against a scalar twin.
-class KernelTest : public testing::TestWithParam<std::int64_t> {
+// Each kernel against a scalar twin.
+class KernelTest : public EveryTarget {
  protected:
-  KernelTest() { hwy::SetSupportedTargetsForTest(GetParam()); }
-  ~KernelTest() override { hwy::SetSupportedTargetsForTest(0); }
-
   static std::vector<Model> Samples() {
     Random random(1);
     std::vector<Model> samples = {Visited(random, 0),      Visited(random, 500),
@@ -35,9 +32,7 @@ class KernelTest : public testing::TestWithParam<std::int64_t> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Targets, KernelTest,
-                         testing::ValuesIn(hwy::SupportedAndGeneratedTargets()),
-                         [](const auto& target) { return hwy::TargetName(target.param); });
+INSTANTIATE_TEST_SUITE_P(Targets, KernelTest, KernelTest::Targets(), KernelTest::NameOf);
 
 TEST_P(KernelTest, SurveysRanks) {
   for (const Model& sample : Samples()) {
@@ -86,6 +81,42 @@ TEST_P(KernelTest, RaisesRanksToNibbles) {
     Ranks ranks = start;
     RaiseToNibbles(sources, ranks);
     EXPECT_TRUE(ranks == expected) << sources.size() << " sources";
+  }
+}
+
+TEST_P(KernelTest, KeepsTheHighestNibbles) {
+  Random random(3);
+  std::vector<Nibbles> blocks(4);
+  std::vector<NibbleSource> sources;
+  std::array<int, kRegisterCount> expected{};
+  for (const std::uint8_t base : std::array<std::uint8_t, 4>{2, 19, 14, 20}) {
+    Nibbles& block = blocks[sources.size()];
+    for (std::uint8_t& byte : block) byte = static_cast<std::uint8_t>(random());
+    sources.push_back({&block, base});
+
+    Nibbles highest{};
+    KeepHighestNibbles(sources, 20, highest);
+    for (std::uint16_t i = 0; i < 16384; ++i) {
+      expected[i] = std::max(expected[i], base + NibbleAt(block, i) - 20);
+      ASSERT_EQ(NibbleAt(highest, i), expected[i]) << i;
+    }
+  }
+}
+
+TEST_P(KernelTest, TalliesAnyNumberOfNibbles) {
+  Random random(4);
+  for (const std::size_t size : {0, 15, 64, 1001}) {
+    for (const int base : {0, 1, 25, 26, 48}) {
+      std::vector<std::uint8_t> bytes(size);
+      Tally expected;
+      for (std::uint8_t& byte : bytes) {
+        byte = static_cast<std::uint8_t>(random());
+        expected.Add(static_cast<std::uint8_t>(base + std::min(byte % 16, 14)));
+        expected.Add(static_cast<std::uint8_t>(base + std::min(byte / 16, 14)));
+      }
+      EXPECT_EQ(TallyNibbles(bytes, static_cast<std::uint8_t>(base)), expected)
+          << size << " " << base;
+    }
   }
 }
 

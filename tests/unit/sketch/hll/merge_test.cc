@@ -24,7 +24,7 @@ Model Clustered(Random& random, std::size_t registers) {
 TEST(MergeTest, UnionsOfAnyMixOfFormsMatchTheModel) {
   Random random(1);
   std::vector<Model> models = {Foreign(random, 0, 22), Foreign(random, 2, 45)};
-  for (const std::size_t visitors : {0, 3, 80, 2500, 6000})
+  for (const std::size_t visitors : {0, 3, 80, 900, 2500, 6000})
     models.push_back(Visited(random, visitors));
   for (const int doublings : {-3, 0, 2, 5, 6, 9, 25}) models.push_back(Crowded(random, doublings));
   std::vector<Sketch> sketches(models.size());

@@ -141,8 +141,8 @@ TEST(SketchTest, FindsRegistersHoweverUnevenlyTheyAreSpread) {
 
 TEST(SketchTest, TakesAnyRankInAnyForm) {
   Random random(4);
-  for (const std::size_t visitors : {0, 3, 4, 50, 5000}) {
-    for (const std::size_t rank : {15, 16, 31, 32, 33, 40, 51, 63}) {
+  for (const std::size_t visitors : {0, 3, 4, 50, 800, 2500, 5000}) {
+    for (const std::size_t rank : {15, 16, 29, 30, 31, 32, 33, 40, 51, 63}) {
       Model model = Visited(random, visitors);
       model.ranks[100] = rank % 2;  // Both a new register and one that is set already.
       Sketch sketch = model.ToSketch();
@@ -150,17 +150,6 @@ TEST(SketchTest, TakesAnyRankInAnyForm) {
       ASSERT_TRUE(Agree(sketch, model)) << visitors << " visitors, rank " << rank;
       EXPECT_EQ(sketch.dense(), rank > 32);
     }
-  }
-}
-
-TEST(SketchTest, HoldsWholeBlocksOfRegistersUpToTheSmallFormsLimit) {
-  Sketch sketch;
-  Model model;
-  for (std::size_t size = 1; size <= SmallForm::kMaxSize + 1; ++size) {
-    ASSERT_TRUE(RaiseBoth(sketch, model, At(16384 - size, size % 31 + 1), kNoLimit));
-    if (size < SmallForm::kMaxSize) continue;
-    EXPECT_TRUE(Agree(sketch, model));
-    EXPECT_EQ(sketch.allocated_bytes() > 7168, size > SmallForm::kMaxSize);
   }
 }
 
@@ -212,7 +201,7 @@ TEST(SketchTest, AWrongCountThatIsMarkedFreshIsShownUntilACountMendsIt) {
 
 TEST(SketchTest, CopiesAreIndependentAndMovingLeavesANewSketch) {
   Random random(6);
-  for (const std::size_t visitors : {2, 200, 50'000}) {
+  for (const std::size_t visitors : {2, 200, 800, 2500, 50'000}) {
     const Model model = Visited(random, visitors);
     Sketch original = model.ToSketch();
     Sketch copy = Visited(random, 20).ToSketch();
@@ -228,7 +217,7 @@ TEST(SketchTest, CopiesAreIndependentAndMovingLeavesANewSketch) {
 
 TEST(SketchTest, StaysWithinItsMemoryWhetherGrownOrDecoded) {
   const std::pair<std::size_t, std::size_t> budgets[] = {
-      {4, 0}, {101, 224}, {1000, 2048}, {3000, 6144}, {100'000, 8400}};
+      {4, 0}, {101, 224}, {950, 1280}, {2900, 3584}, {100'000, 8400}};
   Random random(7);
   for (const auto& [visitors, bytes] : budgets) {
     Sketch sketch;

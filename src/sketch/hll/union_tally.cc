@@ -1,0 +1,62 @@
+#include "sketch/hll/union_tally.h"
+
+#include <algorithm>
+#include <span>
+
+#include "sketch/hll/scatter.h"
+
+namespace footfall::hll {
+namespace {
+
+// Returns the base of the result.
+std::uint8_t CombineNibbles(std::span<NibbleSource> sources, Nibbles& highest) {
+  const std::uint8_t base = std::ranges::max(sources, {}, &NibbleSource::base).base;
+  while (sources.size() > kSourcesAtOnce) {
+    KeepHighestNibbles(sources.first(kSourcesAtOnce), base, highest);
+    sources = sources.subspan(kSourcesAtOnce - 1);
+    sources.front() = {&highest, base};
+  }
+  KeepHighestNibbles(sources, base, highest);
+  return base;
+}
+
+}  // namespace
+
+void UnionTally::Add(const LargeForm& large) {
+  for (const Register exception : large.exceptions()) list_[listed_++] = exception;
+  sources_.push_back(large.nibbles());
+}
+
+std::optional<Tally> UnionTally::Finish() {
+  const std::span<const Register> list(list_.data(), listed_);
+  Tally tally{.zeros = kRegisterCount};
+  Ranks tallied;  // Only for the registers in the list.
+  if (sources_.empty()) {
+    Scatter(list, [&](std::size_t index, unsigned /*rank*/) { tallied[index] = 0; });
+  } else {
+    alignas(64) Nibbles highest;
+    const std::uint8_t base = CombineNibbles(sources_, highest);
+    tally = TallyNibbles(highest, base);
+    for (const Register r : list) {
+      tallied[r.index] =
+          static_cast<std::uint8_t>(base + std::min(NibbleAt(highest, r.index), kMaxWeighedNibble));
+    }
+  }
+
+  // Sums of their own, which the stores cannot alias.
+  std::uint64_t weight = tally.weight;
+  std::uint32_t filled = 0;
+  unsigned highest_rank = 0;
+  Scatter(list, [&](std::size_t index, unsigned offered) {
+    const unsigned old_rank = tallied[index];
+    const unsigned rank = std::max(old_rank, offered);
+    tallied[index] = static_cast<std::uint8_t>(rank);
+    weight += kRankWeights[rank] - kRankWeights[old_rank];
+    filled += old_rank == 0 ? 1 : 0;
+    highest_rank = std::max(highest_rank, rank);
+  });
+  if (highest_rank > Tally::kMaxExactRank) return std::nullopt;
+  return Tally{weight, tally.zeros - filled, tally.inexact};
+}
+
+}  // namespace footfall::hll

@@ -1,0 +1,47 @@
+// The tally of a union that is never written out, for sources that are large forms or have few
+// registers. The large forms are combined as nibbles and weighed. Their exceptions, and the others'
+// registers, then correct the tally one at a time.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+
+#include <absl/container/inlined_vector.h>
+
+#include "base/check.h"
+#include "sketch/hll/bitmap_form.h"
+#include "sketch/hll/estimator.h"
+#include "sketch/hll/kernels.h"
+#include "sketch/hll/large_form.h"
+#include "sketch/hll/register.h"
+
+namespace footfall::hll {
+
+class UnionTally {
+ public:
+  // So many corrections take about as long as clearing and surveying every register.
+  static constexpr std::size_t kMostListed = 400;
+
+  // How many a form brings. Those of all the sources must not pass kMostListed.
+  static std::size_t ToList(const LargeForm& large) { return large.exceptions().size(); }
+  static std::size_t ToList(const BitmapForm& /*bitmap*/) { return kRegisterCount; }
+  static std::size_t ToList(const auto& form) { return form.size(); }
+
+  void Add(const LargeForm& large);  // It must outlive Finish.
+  static void Add(const BitmapForm& /*bitmap*/) { FOOTFALL_CHECK(false); }
+  void Add(const auto& form) {
+    form.ListTo(list_.data() + listed_);
+    listed_ += form.size();
+  }
+
+  // Empty if a correction is too high to weigh.
+  std::optional<Tally> Finish();
+
+ private:
+  absl::InlinedVector<NibbleSource, 32> sources_;
+  std::array<Register, kMostListed> list_;
+  std::size_t listed_ = 0;
+};
+
+}  // namespace footfall::hll
