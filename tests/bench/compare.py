@@ -12,9 +12,11 @@ from pathlib import Path
 import breakdowns
 import load
 import series
+import sizes
 import upkeep
 
-BENCHMARKS = load.BENCHMARKS | series.BENCHMARKS | breakdowns.BENCHMARKS | upkeep.BENCHMARKS
+BENCHMARKS = (load.BENCHMARKS | sizes.BENCHMARKS | series.BENCHMARKS | breakdowns.BENCHMARKS
+              | upkeep.BENCHMARKS)
 
 
 def figures(benchmark, program):
