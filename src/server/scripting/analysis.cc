@@ -305,8 +305,9 @@ void Analyse(Script& script, const KeyArgumentsOf& key_arguments_of) {
     return keys;
   };
   const Prover prover(*code, noting_series);
-  if (!prover.OnlyReads("KEYS") || !prover.OnlyReadsLibrary()) return;
-  script.uses_only_declared_keys = prover.CallsOnlyWithKeys();
+  if (!prover.OnlyReads("KEYS")) return;
+  script.only_reads_lists = prover.OnlyReads("ARGV");
+  script.uses_only_declared_keys = prover.OnlyReadsLibrary() && prover.CallsOnlyWithKeys();
 }
 
 }  // namespace footfall::scripting

@@ -47,8 +47,8 @@ bool IsPlainList(lua_State* lua, int index, std::size_t size) {
 // The last run's table, at `index`, is filled again unless the script left anything in it that
 // would not be overwritten. Nothing else can refer to it, as a script has nowhere to keep a value.
 void SetGlobalList(lua_State* lua, const char* name, int index,
-                   std::span<const std::string_view> elements) {
-  if (!IsPlainList(lua, index, elements.size())) {
+                   std::span<const std::string_view> elements, bool is_untouched) {
+  if (!is_untouched && !IsPlainList(lua, index, elements.size())) {
     lua_createtable(lua, static_cast<int>(elements.size()), 0);
     lua_pushvalue(lua, -1);
     lua_setfield(lua, kGlobalsIndex, name);
@@ -137,8 +137,11 @@ void Interpreter::Run(const Script& script, std::span<const std::string_view> ke
 int Interpreter::ProtectedRun(lua_State* lua) {
   auto& self = *static_cast<Interpreter*>(lua_touserdata(lua, kInterpreterIndex));
   auto& reply = *static_cast<resp::Writer*>(lua_touserdata(lua, 1));
-  SetGlobalList(lua, "KEYS", kKeysIndex, self.keys_);
-  SetGlobalList(lua, "ARGV", kArgumentsIndex, self.arguments_);
+  const std::pair sizes(self.keys_.size(), self.arguments_.size());
+  const bool are_untouched = std::exchange(self.untouched_sizes_, std::nullopt) == sizes;
+  SetGlobalList(lua, "KEYS", kKeysIndex, self.keys_, are_untouched);
+  SetGlobalList(lua, "ARGV", kArgumentsIndex, self.arguments_, are_untouched);
+  if (self.script_->only_reads_lists) self.untouched_sizes_ = sizes;
 
   PushFunction(lua, *self.script_);
   if (lua_isnil(lua, -1)) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "base/status.h"
 #include "server/scripting/binding.h"
@@ -35,6 +37,8 @@ class Interpreter {
   const Script* script_ = nullptr;
   std::span<const std::string_view> keys_;
   std::span<const std::string_view> arguments_;
+  // The sizes of KEYS and ARGV, if the last script is known to have left them as it got them.
+  std::optional<std::pair<std::size_t, std::size_t>> untouched_sizes_;
 };
 
 }  // namespace footfall::scripting

@@ -23,7 +23,8 @@ struct Script {
 
   // The source proves that every key of every command that it can call is an element of KEYS.
   bool uses_only_declared_keys = false;
-  bool uses_series = false;  // Some of those commands take the elements as names of series.
+  bool uses_series = false;       // Some of those commands take the elements as names of series.
+  bool only_reads_lists = false;  // The source proves that it leaves KEYS and ARGV as they are.
 
   // The Lua code. A shebang leaves an empty line, so that line numbers stay right.
   std::string_view body() const;

@@ -142,11 +142,21 @@ TEST_F(SandboxTest, NothingThatAScriptDoesToKeysOrArgvReachesTheNext) {
   for (const std::string mischief :
        {"return", "KEYS[1] = {}", "KEYS[3] = 'c'", "ARGV.x = 'y'", "KEYS[1] = nil", "ARGV[1.5] = 1",
         "KEYS[2] = nil KEYS['2'] = 'b'", "setmetatable(ARGV, {__metatable = false})",
-        "table.remove(KEYS) error('stop')"}) {
+        "table.remove(KEYS) error('stop')", "local list = ARGV list.x = 'y'", "_G.ARGV.x = 'y'",
+        "table.insert(ARGV, 'd')", "loadstring('ARGV[2] = 1')()", "ARGV[2], ARGV[3] = 1, 2"}) {
+    Eval("return ARGV[1]", {"a", "b"}, {"c"});
     Eval(mischief, {"a", "b"}, {"c"});
     EXPECT_EQ(Eval(describe, {"k", "l"}, {"m"}), "+nilnil211k2l1m") << mischief;
     EXPECT_EQ(Eval(describe, {"k"}, {}), "+nilnil101k") << mischief;
   }
+}
+
+TEST_F(SandboxTest, AScriptThatOnlyReadsItsListsSeesNoneOfTheLastOnes) {
+  const std::string count = "return #KEYS * 10 + #ARGV";
+  EXPECT_EQ(Eval(count, {"a", "b"}, {"c", "d"}), ":22");
+  EXPECT_EQ(Eval(count, {"a", "b"}, {"c"}), ":21");
+  EXPECT_EQ(Eval(count, {"a"}, {"c"}), ":11");
+  EXPECT_EQ(Eval("return redis.status_reply(KEYS[1] .. ARGV[1])", {"k"}, {"m"}), "+km");
 }
 
 }  // namespace
