@@ -16,8 +16,8 @@ namespace {
 [[gnu::flatten]] std::optional<std::int64_t> ReadTimeFrom(std::int64_t least, Call& call,
                                                           std::string_view text,
                                                           TimeFormat format) {
-  const std::optional<std::int64_t> time = ReadInteger(call, text);
-  if (!time) return std::nullopt;
+  const std::optional<std::int64_t> time = ParseInteger(text);
+  if (!time) return Refuse(call, kNotAnInteger);
   std::int64_t deadline_ms = 0;
   if (*time < least || __builtin_mul_overflow(*time, format.unit_ms, &deadline_ms) ||
       __builtin_add_overflow(deadline_ms, format.from_now ? call.now_ms() : 0, &deadline_ms)) {
@@ -31,7 +31,8 @@ namespace {
 
 std::optional<std::int64_t> ReadInteger(Call& call, std::string_view text) {
   const std::optional<std::int64_t> integer = ParseInteger(text);
-  return integer ? integer : Refuse(call, kNotAnInteger);
+  if (!integer) return Refuse(call, kNotAnInteger);
+  return *integer;
 }
 
 std::optional<std::int64_t> ReadTimeout(Call& call, std::string_view text) {
