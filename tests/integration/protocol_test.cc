@@ -42,6 +42,18 @@ TEST_F(ProtocolTest, InlineCommandsMixWithOthers) {
   EXPECT_EQ(client.Read(), Bulk({"a\0\n", 3}));
 }
 
+TEST_F(ProtocolTest, NeighboursInAPipelineFindTheirOwnKeys) {
+  Client client = Start();
+  client.Run("SET uv 1");
+  // A series is not a key, though it may have the same name.
+  const std::vector<Reply> replies = client.Pipeline({{"UV.ADD", "uv", "*", "ann"},
+                                                      {"INCR", "uv"},
+                                                      {"GET", "uv"},
+                                                      {"INCR", "pv"},
+                                                      {"EXISTS", "none", "pv", "uv"}});
+  EXPECT_EQ(replies, std::vector({Ok(), Integer(2), Bulk("2"), Integer(1), Integer(2)}));
+}
+
 TEST_F(ProtocolTest, RequestsMayBeSplitAtAnyByte) {
   Client client = Start();
   const std::string requests = Encode({"SET", "k", "two\r\nlines\r\n"}) + "GETDEL \"k\"\r\n";

@@ -5,14 +5,25 @@
 #include "formats/resp/plain_request.h"
 
 namespace footfall::dispatch {
+namespace {
+
+// Different commands in a row often have one key, as PFADD and EXPIRE do. Two of a kind seldom do.
+const keyspace::Key* LikelyKey(const Command& command, const Request* previous) {
+  if (previous == nullptr || &previous->command == &command) return nullptr;
+  const bool has_key = !previous->keys.empty() && !previous->command.Is(kNamesSeries);
+  return has_key ? previous->keys.data() : nullptr;
+}
+
+}  // namespace
 
 void Resolved::Assign(resp::Arguments words, const sessions::Session& session,
-                      const Services& services) {
+                      const Services& services, const Request* previous) {
   args = words;
   lookup = services.table.Resolve(words);
   request.reset();
   if (lookup.outcome != Lookup::kFound) return;
-  request.emplace(*lookup.command, words, session, services.keyspace);
+  request.emplace(*lookup.command, words, session, services.keyspace,
+                  LikelyKey(*lookup.command, previous));
 }
 
 // Every request comes here, so the calls are worth saving.
@@ -20,6 +31,7 @@ void Resolved::Assign(resp::Arguments words, const sessions::Session& session,
                                                      const sessions::Session& session,
                                                      Worker& worker) {
   std::size_t count = 0;
+  const Request* previous = nullptr;
   for (std::size_t used = 0; count < kMaxRequests && used < kEnoughWords; ++count) {
     const std::span<std::string_view> room = std::span(words_).subspan(used);
     const resp::PlainRequest plain = resp::ReadPlainRequest(input, room);
@@ -28,9 +40,10 @@ void Resolved::Assign(resp::Arguments words, const sessions::Session& session,
     used += plain.argument_count;
 
     Resolved& next = requests_[count];
-    next.Assign(room.first(plain.argument_count), session, worker.services);
+    next.Assign(room.first(plain.argument_count), session, worker.services, previous);
     next.wire_bytes = plain.bytes;
     if (!next.request) continue;
+    previous = &*next.request;
     if (const Command& command = next.request->command; command.Is(kPreparesAhead))
       command.prepare(*next.request, worker);
     for (const keyspace::Key& key : next.request->KeysToPrefetch())

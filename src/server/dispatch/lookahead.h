@@ -16,7 +16,9 @@ namespace footfall::dispatch {
 
 // A request's words, with what can be worked out from them alone.
 struct Resolved {
-  void Assign(resp::Arguments words, const sessions::Session& session, const Services& services);
+  // `previous` is the request before it, if that still exists.
+  void Assign(resp::Arguments words, const sessions::Session& session, const Services& services,
+              const Request* previous = nullptr);
 
   resp::Arguments args;
   Lookup lookup{};
