@@ -8,3 +8,7 @@ endif()
 add_executable(accuracy_tables EXCLUDE_FROM_ALL accuracy.cc ../unit/sketch/hll/simulation.cc)
 target_compile_options(accuracy_tables PRIVATE -O3)
 target_link_libraries(accuracy_tables PRIVATE footfall::hll)
+
+add_executable(fine_accuracy_table EXCLUDE_FROM_ALL fine_accuracy.cc)
+target_compile_options(fine_accuracy_table PRIVATE -O3)
+target_link_libraries(fine_accuracy_table PRIVATE footfall::fine)

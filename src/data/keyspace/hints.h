@@ -23,7 +23,7 @@ class Hints {
  public:
   // Needs the key's shard.
   void Note(const Key& key, const KeyHandle& handle) {
-    tables_[key.shard()] = handle.partition_.table().addresses();
+    if (!key.place.is_reserved) tables_[key.shard()] = handle.partition_.table().addresses();
     if (handle.exists()) NoteEntry(key, *handle.entry_);
   }
 
@@ -69,6 +69,7 @@ class Hints {
     const hll::Sketch* sketch = entry.value().sketch();
     hint.entry = AddressOf(&entry);
     hint.sketch = sketch != nullptr ? sketch->registers().addresses() : hll::Addresses();
+    if (key.place.is_reserved) hint.sketch.header = AddressOf(entry.value().fine());
     hint.hash = key.hash;
   }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "data/series/names.h"
+#include "data/series/stored_fine.h"
 
 namespace footfall::series {
 
@@ -42,6 +43,13 @@ namespace footfall::series {
   }
   add_key(names_[0], name.size());
   if (policy.count_views) add_key(names_[1], views_bytes);
+  if (!policy.has_high_precision) return;
+
+  const fmt::format_int number(day_.number());
+  char* end = fine_name_.data();
+  for (const std::string_view part : NameOfDetail(KindOfFine(policy.day_format), number, name))
+    end = CopyShort(part, end);
+  keys_[key_count_++] = keyspace.MakeKey({fine_name_.data(), end}, ReservedPlaceIn(series.shard()));
 }
 
 }  // namespace footfall::series

@@ -24,7 +24,8 @@ class DayKeys {
   DayKeys(const DayKeys&) = delete;
   DayKeys& operator=(const DayKeys&) = delete;
 
-  // The day's sketch, and then its counter if the policy counts views.
+  // The day's sketch, its counter if the policy counts views, and its fine sketch at high
+  // precision.
   std::span<const keyspace::Key> keys() const { return std::span(keys_).first(key_count_); }
   calendar::Day day() const { return day_; }
   // It is good while they are current.
@@ -39,7 +40,7 @@ class DayKeys {
  private:
   using Name = std::array<char, kMaxNameBytes + sizeof ":pv" + sizeof(LocalDay::suffix)>;
 
-  std::array<keyspace::Key, 2> keys_;
+  std::array<keyspace::Key, 3> keys_;
   std::size_t key_count_ = 0;
   calendar::Day day_;
   const calendar::Policy* policy_ = nullptr;
@@ -47,6 +48,7 @@ class DayKeys {
   std::int64_t start_ms_ = 0;  // Of today.
   std::int64_t end_ms_ = 0;
   std::array<Name, 2> names_;
+  std::array<char, kMaxNameBytes + 48> fine_name_;
 };
 
 }  // namespace footfall::series

@@ -13,13 +13,25 @@
 
 namespace footfall::series {
 
+inline keyspace::Place ReservedPlaceIn(int shard) {
+  return {.shard = static_cast<std::uint8_t>(shard), .is_reserved = true};
+}
+
+// Its parts. See keyspace::kDetailKeyPrefix.
+inline std::array<std::string_view, 6> NameOfDetail(std::string_view kind,
+                                                    const fmt::format_int& number,
+                                                    std::string_view series) {
+  return {keyspace::kDetailKeyPrefix, kind, ":", {number.data(), number.size()}, ":", series};
+}
+
 // A reserved key with its name, which the handle refers to. The database must be seen as stored.
 struct ReservedKey {
+  ReservedKey(const keyspace::Database& database, std::span<const std::string_view> parts_of_name,
+              int shard)
+      : name(Join(parts_of_name, name_bytes)), key(database.Open(name, ReservedPlaceIn(shard))) {}
   ReservedKey(const keyspace::Database& database,
               std::initializer_list<std::string_view> parts_of_name, int shard)
-      : name(Join(parts_of_name, name_bytes)),
-        key(database.Open(name, {.shard = static_cast<std::uint8_t>(shard), .is_reserved = true})) {
-  }
+      : ReservedKey(database, std::span(parts_of_name), shard) {}
   ReservedKey(const ReservedKey&) = delete;
 
   std::string_view bytes() { return key.exists() ? key.value().View(scratch) : ""; }
@@ -39,7 +51,7 @@ struct ReservedKey {
 
   // Every visit with details names some of these, so the usual name needs no allocation.
   using NameBytes = fmt::basic_memory_buffer<char, 128>;
-  static std::string_view Join(std::initializer_list<std::string_view> parts, NameBytes& out) {
+  static std::string_view Join(std::span<const std::string_view> parts, NameBytes& out) {
     std::size_t size = 0;
     for (const std::string_view part : parts) size += part.size();
     out.resize(size);
@@ -61,12 +73,8 @@ struct DetailsOf {
   bool may_have_intervals() const { return database.partition(shard).interval_count() > 0; }
   bool may_have_fine() const { return database.partition(shard).fine_count() > 0; }
 
-  // See keyspace::kDetailKeyPrefix.
   ReservedKey Open(std::string_view kind, std::int64_t number) const {
-    const fmt::format_int digits(number);
-    return {database,
-            {keyspace::kDetailKeyPrefix, kind, ":", {digits.data(), digits.size()}, ":", series},
-            shard};
+    return {database, NameOfDetail(kind, fmt::format_int(number), series), shard};
   }
 
   keyspace::Database database;  // As stored.

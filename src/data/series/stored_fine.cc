@@ -5,6 +5,7 @@
 #include "data/keyspace/directory.h"
 #include "data/keyspace/sketch_list.h"
 #include "data/series/keyring.h"
+#include "data/series/writer.h"
 
 namespace footfall::series {
 namespace {
@@ -22,33 +23,34 @@ bool FoldsTo(const fine::Sketch& fine, const keyspace::Value& value) {
          hll::Union(own.sketches().front()->registers()).ranks() == fine.Fold();
 }
 
-void AddToFine(const keyspace::Database& database, ReservedKey& stored,
-               const FineVisitors& visitors) {
-  if (!stored.key.exists()) stored.key.Set(keyspace::Value(fine::Sketch()), keyspace::kNoDeadline);
-
-  // Most visitors have come before, and then need not pass the gate.
-  std::span<const fine::Token> rest = visitors.tokens;
-  while (!rest.empty() && stored.key.value().fine()->Covers(rest.front())) rest = rest.subspan(1);
-  if (rest.empty() && visitors.sketch == nullptr) return;
-
+// Calls `add(fine::Sketch&, std::string* appended)`, and logs that. It gets null without a log.
+template <typename Add>
+void ChangeFine(const keyspace::Database& database, keyspace::KeyHandle& fine, Add add) {
   std::string bytes;
   bool sends_whole = false;
-  stored.key.Modify([&](keyspace::Value& value) {
-    fine::Sketch& own = *value.fine();
-    if (visitors.sketch != nullptr) {
-      own.Merge(*visitors.sketch);
-      if (database.logs()) bytes = visitors.sketch->Encode();
-    } else {
-      own.AddUncovered(rest.front());
-      TokenList added = {rest.front()};
-      for (const fine::Token token : rest.subspan(1)) {
-        if (own.Add(token)) added.push_back(token);
-      }
-      if (database.logs()) fine::AppendTokens(added, bytes);
-    }
-    sends_whole = own.IsWorthSendingWhole(bytes.size());
+  fine.Modify([&](keyspace::Value& value) {
+    add(*value.fine(), database.logs() ? &bytes : nullptr);
+    sends_whole = value.fine()->IsWorthSendingWhole(bytes.size());
   });
-  database.Log({sends_whole ? "SET" : "APPEND", stored.name, sends_whole ? stored.bytes() : bytes});
+  if (sends_whole) return database.Log({"SET", fine.name(), fine.value().View(bytes)});
+  database.Log({"APPEND", fine.name(), bytes});
+}
+
+void AddTokens(const keyspace::Database& database, keyspace::KeyHandle& fine,
+               std::span<const fine::Token> tokens, bool is_first_new) {
+  // Most visitors have come before, and then need not pass the gate.
+  while (!is_first_new && fine.value().fine()->Covers(tokens.front())) {
+    tokens = tokens.subspan(1);
+    if (tokens.empty()) return;
+  }
+  ChangeFine(database, fine, [&](fine::Sketch& own, std::string* appended) {
+    own.AddUncovered(tokens.front());
+    TokenList added = {tokens.front()};
+    for (const fine::Token token : tokens.subspan(1)) {
+      if (own.Add(token)) added.push_back(token);
+    }
+    if (appended != nullptr) fine::AppendTokens(added, *appended);
+  });
 }
 
 }  // namespace
@@ -59,7 +61,7 @@ Spelling SpellingOf(std::string_view key, Span span) {
 }
 
 ReservedKey OpenFine(const DetailsOf& details, Span span, Spelling spelling) {
-  return details.Open(spelling == Spelling::kCompact ? "fine" : "fine-dashed", span.number());
+  return details.Open(KindOfFine(spelling), span.number());
 }
 
 const fine::Sketch* FindFine(const DetailsOf& details, keyspace::KeyHandle& key, Span span) {
@@ -86,7 +88,25 @@ void RaiseWithFine(const DetailsOf& details, keyspace::KeyHandle& key, Span span
   ReservedKey stored = OpenFine(details, span, spelling);
   // A Redis primary may have removed it, or written anything there.
   if (goes_on && (!stored.key.exists() || stored.key.value().fine() == nullptr)) return;
-  AddToFine(details.database, stored, visitors);
+  if (starts) stored.key.Set(keyspace::Value(fine::Sketch()), keyspace::kNoDeadline);
+  if (visitors.sketch == nullptr) {
+    AddTokens(details.database, stored.key, visitors.tokens, /*is_first_new=*/false);
+  } else {
+    ChangeFine(details.database, stored.key, [&](fine::Sketch& own, std::string* appended) {
+      own.Merge(*visitors.sketch);
+      if (appended != nullptr) *appended = visitors.sketch->Encode();
+    });
+  }
+  key.NoteMatchesFine();
+}
+
+void RaiseBoth(const keyspace::Database& database, keyspace::KeyHandle& key,
+               keyspace::KeyHandle& fine, std::span<hll::Register> registers,
+               std::span<const fine::Token> tokens) {
+  // A visitor who raises Redis's sketch cannot be in the list, which saves its cache misses.
+  const bool is_first_new = !key.value().sketch()->Covers(registers.front());
+  if (is_first_new || registers.size() > 1) RaiseSketch(database, key, registers);
+  AddTokens(database, fine, tokens, is_first_new);
   key.NoteMatchesFine();
 }
 

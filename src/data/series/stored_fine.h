@@ -22,6 +22,9 @@ struct FineVisitors {
 };
 
 Spelling SpellingOf(std::string_view key, Span span);
+constexpr std::string_view KindOfFine(Spelling spelling) {
+  return spelling == Spelling::kCompact ? "fine" : "fine-dashed";
+}
 ReservedKey OpenFine(const DetailsOf& details, Span span, Spelling spelling);
 
 // Null unless it has just the visitors of the key, which must exist. Redis can change a sketch
@@ -31,6 +34,12 @@ const fine::Sketch* FindFine(const DetailsOf& details, keyspace::KeyHandle& key,
 // `raise` must give the key's sketch these same visitors. It may create the key.
 void RaiseWithFine(const DetailsOf& details, keyspace::KeyHandle& key, Span span,
                    const FineVisitors& visitors, absl::FunctionRef<void()> raise);
+
+// The quick way, for a key that is held as a sketch and matches_fine(). `fine` is the key of its
+// fine sketch, and `registers` are what the tokens fold to. It overwrites those.
+void RaiseBoth(const keyspace::Database& database, keyspace::KeyHandle& key,
+               keyspace::KeyHandle& fine, std::span<hll::Register> registers,
+               std::span<const fine::Token> tokens);
 
 void RemoveFine(const DetailsOf& details, Span span, Spelling spelling);
 

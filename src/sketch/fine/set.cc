@@ -21,10 +21,10 @@ void Set::Add(const Sketch& sketch) {
   const bool was_empty = lists_.empty() && registers_.empty();
   if (sketch.list_ != nullptr) lists_.push_back(sketch.list_);
   if (sketch.registers_ != nullptr) registers_.push_back(sketch.registers_);
-  if (!sketch.recent_.empty()) Add(sketch.recent_);
+  if (!sketch.recent_.empty()) Add(sketch.SortedRecent());
   count_.reset();
   if (was_empty && sketch.is_exact())
-    count_ = Cardinality::Exactly(sketch.listed().size() + sketch.recent_.size());
+    count_ = Cardinality::Exactly(sketch.listed_.size() + sketch.recent_.size());
 }
 
 void Set::Add(const Set& other) {

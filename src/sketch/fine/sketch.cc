@@ -13,8 +13,8 @@ constexpr char kDamageMark = 'X';
 constexpr std::size_t kListHeaderBytes = 1 + sizeof(std::uint32_t);
 
 // Settling copies everything, so it waits until the recent tokens are this share of the rest.
-constexpr std::size_t kSettledPerRecent = 32;
-constexpr std::size_t kFewTokens = 16;
+constexpr std::size_t kSettledPerRecent = 64;
+constexpr std::size_t kFewTokens = 32;
 
 // No tokens take no bytes, since APPEND starts from an empty string.
 std::size_t BytesOfTokens(std::span<const Token> tokens) {
@@ -53,15 +53,10 @@ void AppendTokens(std::span<const Token> tokens, std::string& out) {
   PutTokens(tokens, &out[start]);
 }
 
-Sketch::Sketch(Tokens tokens) : recent_(std::move(tokens)) { Settle(); }
-
 bool Sketch::Covers(Token token) const {
-  if (registers_ != nullptr) {
-    if ((*registers_)[PositionOf(token)] >= ValueOf(token)) return true;
-    const std::size_t at = LowerBound(recent_, token >> 32 << 32);
-    return at < recent_.size() && PositionOf(recent_[at]) == PositionOf(token);
-  }
-  return Contains(listed(), token) || Contains(recent_, token);
+  if (is_exact() ? Contains(listed_, token) : (*registers_)[PositionOf(token)] >= ValueOf(token))
+    return true;
+  return std::ranges::find(recent_, token) != recent_.end();
 }
 
 bool Sketch::Add(Token token) {
@@ -71,8 +66,8 @@ bool Sketch::Add(Token token) {
 }
 
 void Sketch::AddUncovered(Token token) {
-  recent_.insert(recent_.begin() + static_cast<std::ptrdiff_t>(LowerBound(recent_, token)), token);
-  const std::size_t settled = is_exact() ? listed().size() : kMaxListed;
+  recent_.push_back(token);
+  const std::size_t settled = is_exact() ? listed_.size() : kMaxListed;
   if (recent_.size() >= std::max(kFewTokens, settled / kSettledPerRecent) ||
       (is_exact() && settled + recent_.size() > kMaxListed))
     Settle();
@@ -80,33 +75,44 @@ void Sketch::AddUncovered(Token token) {
 
 void Sketch::Merge(const Sketch& other) {
   is_damaged_ |= other.is_damaged_;
-  const Tokens tokens = Unite(other.listed(), other.recent_);
+  const Tokens tokens = Unite(other.listed_, other.SortedRecent());
   if (other.registers_ != nullptr) SettleInRegisters(other.registers_->bytes());
   if (tokens.size() > kFewTokens) return Settle(tokens);
   for (const Token token : tokens) Add(token);
 }
 
 void Sketch::Settle(std::span<const Token> sorted) {
-  recent_ = Unite(sorted, recent_);
-  if (!is_exact()) return SettleInRegisters({});
-  list_ = std::make_shared<const Tokens>(Unite(listed(), std::exchange(recent_, {})));
-  if (list_->size() > kMaxListed) SettleInRegisters({});
+  if (!is_exact()) {
+    recent_.insert(recent_.end(), sorted.begin(), sorted.end());
+    return SettleInRegisters({});
+  }
+  list_ = std::make_shared<const Tokens>(Unite(listed_, Unite(sorted, SortedRecent())));
+  listed_ = *list_;
+  recent_.clear();
+  if (listed_.size() > kMaxListed) SettleInRegisters({});
+}
+
+Tokens Sketch::SortedRecent() const {
+  Tokens sorted = recent_;
+  SortAndDeduplicate(sorted);
+  return sorted;
 }
 
 void Sketch::SettleInRegisters(std::string_view other_registers) {
   auto raised =
       is_exact() ? std::make_unique<Registers>() : std::make_unique<Registers>(*registers_);
-  raised->Raise(listed());
+  raised->Raise(listed_);
   raised->Raise(std::exchange(recent_, {}));
   if (!other_registers.empty()) raised->Raise(other_registers);
   registers_ = std::move(raised);
   list_ = nullptr;
+  listed_ = {};
 }
 
 hll::Ranks Sketch::Fold() const {
   hll::Ranks ranks{};
   if (registers_ != nullptr) FoldRegisters(registers_->bytes(), ranks);
-  for (const std::span<const Token> tokens : {listed(), std::span(recent_)}) {
+  for (const std::span<const Token> tokens : {listed_, std::span(recent_)}) {
     for (const Token token : tokens) {
       const hll::Register r = fine::Fold(token);
       ranks[r.index] = std::max(ranks[r.index], r.rank);
@@ -116,14 +122,14 @@ hll::Ranks Sketch::Fold() const {
 }
 
 std::size_t Sketch::size_bytes() const {
-  return (is_exact() ? BytesOfTokens(listed()) : 1 + sizeof(Registers)) + BytesOfTokens(recent_) +
+  return (is_exact() ? BytesOfTokens(listed_) : 1 + sizeof(Registers)) + BytesOfTokens(recent_) +
          (is_damaged_ ? 1 : 0);
 }
 
 void Sketch::CopyTo(std::span<char> out) const {
   char* next = out.data();
   if (is_exact()) {
-    next = PutTokens(listed(), next);
+    next = PutTokens(listed_, next);
   } else {
     *next++ = kRegistersTag;
     next += registers_->bytes().copy(next, sizeof(Registers));
@@ -173,15 +179,15 @@ bool Sketch::TakePart(std::string_view& bytes) {
 }
 
 bool Sketch::IsWorthSendingWhole(std::size_t appended_bytes) {
-  appended_bytes_ += appended_bytes;
-  if (appended_bytes_ < 4 * sizeof(Registers)) return false;
-  appended_bytes_ = 0;
-  return true;
+  const std::size_t sum = appended_bytes_ + appended_bytes;
+  const bool is_worth_it = sum >= 4 * sizeof(Registers);
+  appended_bytes_ = is_worth_it ? 0 : static_cast<std::uint32_t>(sum);
+  return is_worth_it;
 }
 
 std::size_t Sketch::allocated_bytes() const {
   constexpr std::size_t kBytesBesideList = 48;
-  const std::size_t list = list_ != nullptr ? kBytesBesideList + listed().size_bytes() : 0;
+  const std::size_t list = list_ != nullptr ? kBytesBesideList + listed_.size_bytes() : 0;
   return sizeof *this + (is_exact() ? list : sizeof(Registers)) +
          recent_.capacity() * sizeof(Token);
 }

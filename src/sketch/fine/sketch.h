@@ -29,7 +29,7 @@ void AppendTokens(std::span<const Token> tokens, std::string& out);
 class Sketch {
  public:
   Sketch() = default;
-  explicit Sketch(Tokens tokens);
+  explicit Sketch(const Tokens& tokens) { Settle(tokens); }
   explicit Sketch(std::shared_ptr<const Registers> registers) : registers_(std::move(registers)) {}
 
   bool is_exact() const { return registers_ == nullptr; }
@@ -60,17 +60,17 @@ class Sketch {
  private:
   friend class Set;
 
-  std::span<const Token> listed() const { return list_ ? *list_ : std::span<const Token>(); }
   bool TakePart(std::string_view& bytes);
   // Makes a new list or new registers, of those that it has, the recent tokens and these.
   void Settle(std::span<const Token> sorted = {});
+  Tokens SortedRecent() const;
   void SettleInRegisters(std::string_view other_registers);
 
-  // At most one of these two is set.
-  std::shared_ptr<const Tokens> list_;
+  std::vector<Token> recent_;  // In any order, each once. They are few, and not covered by these:
+  std::span<const Token> listed_;  // What `list_` holds, one cache miss nearer.
   std::shared_ptr<const Registers> registers_;
-  Tokens recent_;  // Those do not cover them. They are few, so that an insertion moves little.
-  std::size_t appended_bytes_ = 0;
+  std::shared_ptr<const Tokens> list_;  // Null if there are registers.
+  std::uint32_t appended_bytes_ = 0;
   bool is_damaged_ = false;
 };
 

@@ -51,10 +51,17 @@ bool HashByPolicy(Call& call, const series::DayKeys* day, std::span<hll::Registe
   return true;
 }
 
-[[gnu::noinline]] void RaiseDay(const keyspace::Database& database,
-                                const series::DetailsOf& details, const series::DayKeys& day,
-                                keyspace::KeyHandle& key, std::span<hll::Register> visitors,
+[[gnu::noinline]] void RaiseDay(Call& call, const series::DetailsOf& details,
+                                const series::DayKeys& day, keyspace::KeyHandle& key,
+                                std::span<hll::Register> visitors,
                                 std::span<const fine::Token> tokens) {
+  const keyspace::Database database = call.database();
+  if (!tokens.empty() && key.matches_fine()) {
+    keyspace::KeyHandle fine = details.database.Open(day.keys().back());
+    call.worker().hints.Note(day.keys().back(), fine);
+    if (fine.exists() && fine.value().fine() != nullptr)
+      return series::RaiseBoth(database, key, fine, visitors, tokens);
+  }
   RaiseWithFine(details, key, {calendar::Unit::kDay, day.day()}, {tokens},
                 [&] { series::RaiseSketch(database, key, visitors); });
   if (day.policy().hashes_as_redis()) key.NotePlain();
@@ -81,8 +88,8 @@ template <typename AddToRows>
 
   const keyspace::Database database = call.database();
   const series::DetailsOf details{database.AsStored(), call.arg(1), call.keys().front().shard()};
-  if (day->keys().size() > 1) {
-    keyspace::KeyHandle counter = call.Open(day->keys().back());
+  if (day->policy().count_views) {
+    keyspace::KeyHandle counter = call.Open(day->keys()[1]);
     const std::int64_t views = std::ssize(visitors);
     const std::int64_t* before = is_ready(counter) ? counter.value().integer() : nullptr;
     if (before == nullptr || *before > INT64_MAX - views || !add_to_rows(details, *day))
@@ -97,7 +104,7 @@ template <typename AddToRows>
   if (sketch.is_plain()) [[likely]] {
     series::RaiseSketch(database, sketch, visitors);
   } else {
-    RaiseDay(database, details, *day, sketch, visitors, tokens);
+    RaiseDay(call, details, *day, sketch, visitors, tokens);
   }
   return true;
 }
