@@ -50,6 +50,13 @@ class RunMap {
     }
   }
 
+  // A copy of that part.
+  RunMap Within(int first, int last) const {
+    RunMap part;
+    ForEach(first, last, [&](Run run) { part.Set(run.first, run.last, run.value); });
+    return part;
+  }
+
   // Replaces the value of each key from `first` to `last`, 0 included, with `change(value)`.
   void Update(int first, int last, absl::FunctionRef<unsigned(Value)> change);
   void Set(int first, int last, Value value) {

@@ -11,8 +11,7 @@ import time
 
 import load
 import traffic
-from series import has_series
-from server import Client, Server, encode
+from server import Client, Server, encode, has_series
 
 DAYS = [str(datetime.date(2025, 3, 1) + datetime.timedelta(n)) for n in range(30)]
 PERIOD = f"{DAYS[0]}..{DAYS[-1]}"

@@ -10,7 +10,7 @@ import statistics
 import time
 
 import traffic
-from server import Client, Server, encode
+from server import Client, Server, encode, has_series
 from traffic import key, visitors
 
 CONNECTIONS = 50
@@ -150,6 +150,30 @@ def log(program):
             yield f"{name}: log {on}", cpu
 
 
+def month_adds(rng):
+    month = time.strftime("%Y%m", time.gmtime())
+    return (["PFADD", f"uv:{page}:month:{month}", *visitors(rng, 1)]
+            for page in popular_pages(rng, 200_000))
+
+
+def new_days(rng):
+    for number in range(100_000):
+        yield from (["PFADD", key(number), *visitors(rng, 1)], ["EXPIRE", key(number), 86400])
+
+
+def upkeep(program):
+    """The same, where the server has more to do than the command asks"""
+    policy = ["--series", "uv* keep-days 35 keep-months 13"] if has_series(program) else []
+    month = time.strftime("%Y%m", time.gmtime())
+    days = [f"uv:{page}:{month}{day:02}" for page in range(PAGES) for day in range(1, 29)]
+    cpu, _ = seconds_of(program, month_adds, 256, days, 1, *policy)
+    yield "PFADD to a month under a policy", cpu / 200_000 * 1e9
+    for rule in ("allkeys-lru", "volatile-ttl"):
+        cpu, _ = nanoseconds_each(program, (new_days, 256, 0, 0), "--maxmemory", "5mb",
+                                  "--maxmemory-policy", rule)
+        yield f"PFADD, EXPIRE at maxmemory: {rule}", cpu
+
+
 def threads(program):
     """Real time for each command in ns, with the load on the same cores. For Footfall only"""
     loads = {"PFADD": WORKLOADS["PFADD"], "PFADD, one hot key": ONE_HOT_KEY,
@@ -178,5 +202,6 @@ def latency(program):
     return {"median, µs": cuts[49] * 1e6, "99th percentile, µs": cuts[98] * 1e6}
 
 
-BENCHMARKS = {"commands": commands, "log": log, "threads": threads, "latency": latency}
+BENCHMARKS = {"commands": commands, "log": log, "upkeep": upkeep, "threads": threads,
+              "latency": latency}
 FOR_FOOTFALL_ONLY = {"threads", "dashboard", "midnight", "ten-times", "flood"}

@@ -4,11 +4,10 @@ import datetime
 import functools
 import random
 import time
-from pathlib import Path
 
 import load
 import traffic
-from server import Server
+from server import Server, has_series
 from traffic import visitors
 
 POLICY = ("--series", "uv* keep-days 400 keep-weeks 60 keep-months 25 all-time yes count-views yes")
@@ -50,10 +49,6 @@ JOBS = {
 def commands_of(jobs, by_series):
     listed = list(jobs(random.Random(1), by_series))
     return len(listed), lambda _: (command for job in listed for command in job)
-
-
-def has_series(program):
-    return "footfall" in Path(program).name
 
 
 def series(program):

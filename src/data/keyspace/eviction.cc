@@ -23,8 +23,7 @@ class Sampler {
  public:
   Sampler(Keyspace& keyspace, bool only_with_deadline) : only_with_deadline_(only_with_deadline) {
     keyspace.ForEachPartition([&](Partition& partition) {
-      const Usage usage = partition.usage();
-      keys_ += only_with_deadline ? usage.keys_with_deadline : usage.keys;
+      keys_ += only_with_deadline ? partition.deadline_count() : partition.table().size();
       parts_.push_back({&partition, keys_});
     });
   }

@@ -126,6 +126,8 @@ class Partition {
 
   Tracking tracking() const { return rules_.tracking.load(std::memory_order_relaxed); }
   Usage usage() const;
+  std::size_t deadline_count() const { return wheel_.size(); }
+  bool MayHaveExpiredKeys(std::int64_t now_ms) const { return wheel_.MayHaveExpired(now_ms); }
   // In a cluster, for a slot of this shard.
   std::size_t CountKeysInSlot(int slot) const { return keys_by_slot_[slot / kShardCount]; }
 

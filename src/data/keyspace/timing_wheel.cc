@@ -9,7 +9,8 @@ void TimingWheel::Add(Entry& entry) {
   if (slots_ == nullptr) slots_ = std::make_unique<Slots>();
   // A slot that has already come up would not do so again for a whole turn.
   const std::int64_t second = std::max(entry.deadline_ms_ / 1000, next_second_);
-  Entry*& head = (*slots_)[second % kSlotsPerTurn];
+  const std::int64_t turn = second / kSlotsPerTurn;
+  Entry*& head = turn < next_turn_ ? NearSlot(second) : FarSlot(turn);
   if (head != nullptr) head->link_in_wheel_ = &entry.next_in_wheel_;
   entry.next_in_wheel_ = std::exchange(head, &entry);
   entry.link_in_wheel_ = &head;
@@ -34,10 +35,24 @@ Entry* TimingWheel::NextExpired(std::int64_t now_ms, int& budget) {
   return nullptr;
 }
 
+bool TimingWheel::MayHaveExpired(std::int64_t now_ms) const {
+  constexpr std::int64_t kMostSlotsWorthALook = 4;
+  if (size_ == 0) return false;
+  const std::int64_t now_second = now_ms / 1000;
+  if (due_ != nullptr || next_turn_ <= now_second / kSlotsPerTurn || next_second_ > now_second ||
+      now_second - next_second_ >= kMostSlotsWorthALook)
+    return true;
+  for (std::int64_t second = next_second_; second <= now_second; ++second) {
+    if (NearSlot(second) != nullptr) return true;
+  }
+  return false;
+}
+
 Entry& TimingWheel::NextInTurn() {
+  constexpr std::int64_t kSlotCount = std::tuple_size_v<Slots>;
   while (turn_ == nullptr) {
-    turn_ = next_list_ < kSlotsPerTurn ? (*slots_)[next_list_] : due_;
-    next_list_ = (next_list_ + 1) % (kSlotsPerTurn + 1);
+    turn_ = next_list_ < kSlotCount ? (*slots_)[next_list_] : due_;
+    next_list_ = (next_list_ + 1) % (kSlotCount + 1);
   }
   return *std::exchange(turn_, turn_->next_in_wheel_);
 }
@@ -47,9 +62,13 @@ bool TimingWheel::OpenNextSlot(std::int64_t now_second) {
   if (slots_ == nullptr) return false;
   // The clock may have jumped either way, and one turn covers any gap.
   next_second_ = std::clamp(next_second_, now_second - kSlotsPerTurn, now_second);
-  while (due_ == nullptr && next_second_ < now_second) {
-    due_ = std::exchange((*slots_)[next_second_++ % kSlotsPerTurn], nullptr);
-  }
+  const std::int64_t end_turn = now_second / kSlotsPerTurn + 1;
+  next_turn_ =
+      std::clamp(next_turn_, std::max<std::int64_t>(end_turn - kSlotsPerTurn, 0), end_turn);
+  while (due_ == nullptr && next_second_ < now_second)
+    due_ = std::exchange(NearSlot(next_second_++), nullptr);
+  while (due_ == nullptr && next_turn_ < end_turn)
+    due_ = std::exchange(FarSlot(next_turn_++), nullptr);
   if (due_ == nullptr) return false;
   due_->link_in_wheel_ = &due_;
   return true;

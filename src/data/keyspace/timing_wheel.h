@@ -1,6 +1,7 @@
-// Finds expired keys that nobody asks for. The wheel has one level of one-second slots, each a
-// list through the entries themselves. A slot comes up once its second is over; an entry whose
-// deadline is further off than one turn is looked at once a turn and put back.
+// Finds expired keys that nobody asks for. The wheel has two levels of slots, each a list through
+// the entries themselves. A near slot is one second, and comes up once that is over. A far slot is
+// as long as a turn of the near ones, and comes up as it begins, to be spread over them. An entry
+// whose deadline is beyond a turn of the far slots, three days, is put back once a turn.
 #pragma once
 
 #include <array>
@@ -29,18 +30,26 @@ class TimingWheel {
   // there is none, or when the budget is spent.
   Entry* NextExpired(std::int64_t now_ms, int& budget);
 
+  // False if it is plain, without a look at any entry, that none has expired.
+  bool MayHaveExpired(std::int64_t now_ms) const;
+
   // Goes round and round all the entries, of which there must be some.
   Entry& NextInTurn();
 
  private:
-  static constexpr std::int64_t kSlotsPerTurn = 1024;
-  using Slots = std::array<Entry*, kSlotsPerTurn>;
+  static constexpr std::int64_t kSlotsPerTurn = 512;
+  using Slots = std::array<Entry*, 2 * kSlotsPerTurn>;  // The near ones, and then the far.
 
+  Entry*& NearSlot(std::int64_t second) const { return (*slots_)[second % kSlotsPerTurn]; }
+  Entry*& FarSlot(std::int64_t turn) const {
+    return (*slots_)[kSlotsPerTurn + turn % kSlotsPerTurn];
+  }
   bool OpenNextSlot(std::int64_t now_second);
 
   std::unique_ptr<Slots> slots_;  // Most databases never have a deadline.
   Entry* due_ = nullptr;          // What is left of the slot that came up last.
   std::int64_t next_second_ = 0;  // The first second whose slot has not come up.
+  std::int64_t next_turn_ = 0;    // The same for far slots, in turns of the near ones.
   std::size_t size_ = 0;
 
   // NextInTurn's place: an entry, or else the list to go on with. The last list is `due_`.

@@ -18,6 +18,8 @@ using keyspace::KeyHandle;
 
 // Fewer are as quick to merge again.
 constexpr int kKeysWorthCaching = 4;
+// Days are also cached in blocks of this many, counted from 1970, which any period can use.
+constexpr int kDaysInBlock = 16;
 
 int CountSpans(const RunMap& keys) {
   int count = 0;
@@ -230,10 +232,9 @@ std::optional<Failure> Reader::ReadVisitors(const Series& series, const RunMap& 
     return ReadKeys(series, keys, /*for_cache=*/false, visitors);
 
   std::uint32_t& version = series.FindPrefix(Measure::kVisitors)->cache_version;
-  if (auto failure = ReadThroughCache(series, version, closed, visitors)) return failure;
-  RunMap open;
-  keys.ForEach(today.number(), calendar::kLastDay.number(),
-               [&](RunMap::Run run) { open.Set(run.first, run.last, run.value); });
+  if (auto failure = ReadThroughCache(UnionCache::Kind::kPeriod, series, version, closed, visitors))
+    return failure;
+  const RunMap open = keys.Within(today.number(), calendar::kLastDay.number());
   return ReadKeys(series, open, /*for_cache=*/false, visitors);
 }
 
@@ -254,19 +255,45 @@ std::optional<Failure> Reader::FindForbidden(const Series& series, const RunMap&
   return failure;
 }
 
-std::optional<Failure> Reader::ReadThroughCache(const Series& series, std::uint32_t& version,
-                                                const RunMap& keys, Visitors& visitors) const {
+std::optional<Failure> Reader::ReadThroughCache(UnionCache::Kind kind, const Series& series,
+                                                std::uint32_t& version, const RunMap& keys,
+                                                Visitors& visitors) const {
   const std::int64_t now_ms = database_.context().now_ms;
   if (version == 0) version = cache_.NewVersion();
-  std::shared_ptr<const hll::Sketch> sketch = cache_.Find(version, keys, now_ms);
+  std::shared_ptr<const hll::Sketch> sketch = cache_.Find(kind, version, keys, now_ms);
   if (sketch == nullptr) {
     Visitors own;
-    if (auto failure = ReadKeys(series, keys, /*for_cache=*/true, own)) return failure;
+    if (auto failure = ReadInBlocks(series, version, keys, own)) return failure;
     sketch = std::make_shared<const hll::Sketch>(own.Union());
-    cache_.Add(version, keys, now_ms, sketch);
+    cache_.Add(kind, version, keys, now_ms, sketch);
   }
   visitors.Add(std::move(sketch));
   return std::nullopt;
+}
+
+std::optional<Failure> Reader::ReadInBlocks(const Series& series, std::uint32_t& version,
+                                            const RunMap& keys, Visitors& visitors) const {
+  RunMap rest = keys;
+  int first = INT_MAX;
+  int last = 0;
+  keys.ForEach(0, calendar::kLastDay.number(), [&](RunMap::Run run) {
+    first = std::min(first, run.first);
+    last = run.last;
+  });
+  for (int day = first; last - first >= kDaysInBlock && day <= last;) {
+    const int start = day - day % kDaysInBlock;
+    const int end = start + kDaysInBlock - 1;
+    const RunMap block = keys.Within(start, end);
+    if (start >= first && end <= last && CountSpans(block) >= kKeysWorthCaching) {
+      if (auto failure =
+              ReadThroughCache(UnionCache::Kind::kBlock, series, version, block, visitors))
+        return failure;
+      rest.Set(start, end, 0);
+    }
+    const RunMap::Run next = keys.RunFrom(end + 1);
+    day = next.value != 0 ? end + 1 : std::min(next.last, last) + 1;
+  }
+  return ReadKeys(series, rest, /*for_cache=*/true, visitors);
 }
 
 }  // namespace footfall::series

@@ -92,8 +92,11 @@ class Reader {
                                       Detail detail, Visitors& visitors) const;
   bool HoldsMoreThanItsDays(const Series& series, Span roll_up) const;
   std::optional<Failure> FindForbidden(const Series& series, const RunMap& keys) const;
-  std::optional<Failure> ReadThroughCache(const Series& series, std::uint32_t& version,
-                                          const RunMap& keys, Visitors& visitors) const;
+  std::optional<Failure> ReadThroughCache(UnionCache::Kind kind, const Series& series,
+                                          std::uint32_t& version, const RunMap& keys,
+                                          Visitors& visitors) const;
+  std::optional<Failure> ReadInBlocks(const Series& series, std::uint32_t& version,
+                                      const RunMap& keys, Visitors& visitors) const;
 
   keyspace::Database database_;
   UnionCache& cache_;

@@ -145,13 +145,17 @@ std::optional<Failure> TopSeries::Read(const Candidate& candidate,
 
 std::optional<Failure> TopSeries::Rank(rows::Ranking ranking, std::vector<rows::Line>& lines) {
   std::ptrdiff_t partial_count = 0;
+  std::uint64_t threshold = 0;
+  std::uint64_t fewest_registers = 0;
   std::ranges::make_heap(candidates_, {}, &Candidate::most_registers);
   for (; !candidates_.empty(); candidates_.pop_back()) {
     std::ranges::pop_heap(candidates_, {}, &Candidate::most_registers);
     const Candidate& next = candidates_.back();
-    if (ranking.order() == rows::Order::kVisitors &&
-        next.most_registers < hll::FewestRegistersFor(ranking.Threshold()))
-      break;
+    if (ranking.order() == rows::Order::kVisitors && ranking.Threshold() != threshold) {
+      threshold = ranking.Threshold();
+      fewest_registers = hll::FewestRegistersFor(threshold);
+    }
+    if (next.most_registers < fewest_registers) break;
     std::optional<rows::Line> line;
     if (auto failure = Read(next, line)) return failure;
     with_departures_.erase(next.name);

@@ -174,8 +174,11 @@ void Lifecycle::ExpireRelated(std::span<const keyspace::Key> keys, int database,
                               const Context& context) {
   const Database live(keyspace_, database, context);
   for (const keyspace::Key& key : keys) {
-    const auto name =
-        calendar::MayNameRollUp(key.name) ? calendar::SplitKeyName(key.name) : std::nullopt;
+    const bool may_be_roll_up = calendar::MayNameRollUp(key.name);
+    if ((!may_be_roll_up && keys.size() == 1) ||
+        !live.partition(key.shard()).MayHaveExpiredKeys(context.expiry_ms))
+      continue;
+    const auto name = may_be_roll_up ? calendar::SplitKeyName(key.name) : std::nullopt;
     if (!name || name->span.is_day()) {
       if (keys.size() > 1) live.RemoveIfExpired(key);
     } else if (!keyspace_.is_clustered() || !keyspace::HashTagOf(key.name).empty()) {

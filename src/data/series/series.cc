@@ -83,13 +83,6 @@ void Series::ForEachKey(Measure measure, const RunMap& keys, KeyVisitor visit) c
   }
 }
 
-RunMap Series::KeysIn(Measure measure, int first_number, int last_number) const {
-  RunMap some;
-  Keys(measure).ForEach(first_number, last_number,
-                        [&](RunMap::Run run) { some.Set(run.first, run.last, run.value); });
-  return some;
-}
-
 bool Series::HoldsMoreThanItsDays(Span roll_up) const {
   keyspace::SketchList days;
   ForEachKey(Measure::kVisitors, KeysIn(Measure::kVisitors, roll_up.days()),

@@ -84,10 +84,9 @@ class Series {
   // make or remove keys, as long as `keys` is not the directory's own.
   using KeyVisitor = absl::FunctionRef<void(keyspace::KeyHandle&, Span)>;
   void ForEachKey(Measure measure, const RunMap& keys, KeyVisitor visit) const;
-  // A copy of the directory's keys with those numbers, or in those days.
-  RunMap KeysIn(Measure measure, int first_number, int last_number) const;
+  // A copy of the directory's keys of those days.
   RunMap KeysIn(Measure measure, Days days) const {
-    return KeysIn(measure, days.first.number(), days.last.number());
+    return Keys(measure).Within(days.first.number(), days.last.number());
   }
   RunMap AllKeys(Measure measure) const { return Keys(measure); }
 

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include <absl/hash/hash.h>
+
 namespace footfall::series {
 
 std::uint32_t UnionCache::NewVersion() {
@@ -12,28 +14,41 @@ std::uint32_t UnionCache::NewVersion() {
   return last_version_;
 }
 
-std::shared_ptr<const hll::Sketch> UnionCache::Find(std::uint32_t version, const RunMap& keys,
-                                                    std::int64_t now_ms) {
+std::shared_ptr<const hll::Sketch> UnionCache::Find(Kind kind, std::uint32_t version,
+                                                    const RunMap& keys, std::int64_t now_ms) {
   const std::lock_guard lock(mutex_);
-  for (Item& item : items_) {
-    if (item.version != version || item.keys != keys) continue;
-    if (std::abs(now_ms - item.made_ms) < kLifetimeMs) {
-      item.last_use = ++uses_;
-      return item.sketch;
-    }
-    item.last_use = 0;
-  }
-  return nullptr;
+  auto& [positions, items, last_uses] = rooms_[static_cast<int>(kind)];
+  const auto found = positions.find(HashOf(version, keys));
+  if (found == positions.end()) return nullptr;
+  const Item& item = items[found->second];
+  if (item.version != version || item.keys != keys ||
+      std::abs(now_ms - item.made_ms) >= kLifetimeMs)
+    return nullptr;
+  last_uses[found->second] = ++uses_;
+  return item.sketch;
 }
 
-void UnionCache::Add(std::uint32_t version, const RunMap& keys, std::int64_t now_ms,
+void UnionCache::Add(Kind kind, std::uint32_t version, const RunMap& keys, std::int64_t now_ms,
                      std::shared_ptr<const hll::Sketch> sketch) {
   const std::lock_guard lock(mutex_);
-  const auto least_used = std::ranges::min_element(items_, {}, &Item::last_use);
-  const bool replaces =
-      items_.size() == kCapacity || (least_used != items_.end() && least_used->last_use == 0);
-  (replaces ? *least_used : items_.emplace_back()) = {version, now_ms, ++uses_, keys,
-                                                      std::move(sketch)};
+  auto& [positions, items, last_uses] = rooms_[static_cast<int>(kind)];
+  const auto [found, is_new] = positions.try_emplace(HashOf(version, keys), items.size());
+  if (is_new && items.size() < kCapacity) {
+    items.emplace_back();
+    last_uses.push_back(0);
+  } else if (is_new) {
+    found->second = std::ranges::min_element(last_uses) - last_uses.begin();
+    positions.erase(HashOf(items[found->second].version, items[found->second].keys));
+  }
+  items[found->second] = {version, now_ms, keys, std::move(sketch)};
+  last_uses[found->second] = ++uses_;
+}
+
+std::uint64_t UnionCache::HashOf(std::uint32_t version, const RunMap& keys) {
+  std::uint64_t hash = absl::HashOf(version);
+  for (const RunMap::Run& run : keys.runs())
+    hash = absl::HashOf(hash, run.first, run.last, run.value);
+  return hash;
 }
 
 }  // namespace footfall::series

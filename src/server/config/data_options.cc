@@ -1,11 +1,22 @@
 #include "server/config/data_options.h"
 
 namespace footfall::config {
+namespace {
+
+// The default's frequent points bound what a crash loses. The AOF does that better, and beside it
+// they would only write every closed day again each minute.
+std::vector<SavePoint> SavePointsOf(const Settings& settings) {
+  static const std::vector<SavePoint> defaults = Settings().save;
+  return settings.appendonly && settings.save == defaults ? std::vector{defaults.front()}
+                                                          : settings.save;
+}
+
+}  // namespace
 
 persistence::Options PersistenceOptions(const Settings& settings) {
   return {.dir = settings.dir,
           .dbfilename = settings.dbfilename,
-          .save = settings.save,
+          .save = SavePointsOf(settings),
           .rdbcompression = settings.rdbcompression,
           .skip_unsupported_types = settings.skip_unsupported_types,
           .appendonly = settings.appendonly,

@@ -221,8 +221,9 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   } else if (command.name == "ping") {  // So that health checks notice.
     if (auto error = DiskRefusal(worker_)) return error;
   }
-  // While a script is busy, the verdict stays the one that it began with.
-  if (!services.busy_scripts.any()) {
+  // While a script is busy, the verdict stays the one that it began with. A read leaves
+  // eviction to writes and to the housekeeper, since that takes every lock.
+  if (!services.busy_scripts.any() && (!command.Is(kReadOnly) || command.Is(kRunsScript))) {
     worker_.out_of_memory = IsOutOfMemory();
     if (worker_.out_of_memory && (command.Is(kDenyOom) || (commits && transaction->adds_data))) {
       return std::string(kOutOfMemory);

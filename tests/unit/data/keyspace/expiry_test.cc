@@ -29,11 +29,23 @@ TEST_F(ExpiryTest, ALookUpEnforcesTheExactMillisecond) {
 }
 
 TEST_F(ExpiryTest, AKeyOutlastsManyTurnsOfTheWheel) {
-  Put("k", now_ms_ + 24 * kHourMs);
-  for (int minute = 0; minute < 24 * 60; ++minute) AdvanceAndExpire(60'000);
+  Put("k", now_ms_ + 240 * kHourMs);
+  for (int minute = 0; minute < 240 * 60; minute += 5) AdvanceAndExpire(300'000);
   EXPECT_EQ(KeyCount(), 1);
   AdvanceAndExpire(1000);
   EXPECT_EQ(KeyCount(), 0);
+}
+
+TEST_F(ExpiryTest, KeysThatAreFarFromTheirDeadlineAreLeftAlone) {
+  AdvanceAndExpire(0);
+  Put("{one shard}", now_ms_ + 48 * kHourMs);
+  AdvanceAndExpire(1000);
+  for (int i = 0; i < 5000; ++i) Put("{one shard}" + std::to_string(i), now_ms_ + 48 * kHourMs);
+  const Partition& partition = keyspace_.partition(keyspace_.MakeKey("{one shard}").shard(), 0);
+  for (int minute = 0; minute < 47 * 60; ++minute) {
+    ASSERT_FALSE(keyspace_.ExpireSome(now_ms_ += 60'000, journal_)) << "It had more than a step";
+    ASSERT_FALSE(partition.MayHaveExpiredKeys(now_ms_));
+  }
 }
 
 TEST_F(ExpiryTest, MidnightIsDrainedInSmallSteps) {
@@ -76,6 +88,9 @@ TEST_F(ExpiryTest, KeysGoWithinASecondOfTheirDeadlineAndNeverBefore) {
       // One that expired this very second may be gone, if its slot came up for an earlier turn.
       ASSERT_TRUE(held ? deadline_ms / 1000 >= now_ms_ / 1000 : deadline_ms < now_ms_)
           << each << " at step " << step;
+      const std::int64_t soon_ms = now_ms_ + step % 3 * 700;
+      ASSERT_TRUE(!held || deadline_ms >= soon_ms ||
+                  keyspace_.partition(key.shard(), 0).MayHaveExpiredKeys(soon_ms));
     }
   }
 }

@@ -1,5 +1,7 @@
+#include <random>
 #include <set>
 
+#include "data/calendar/day.h"
 #include "unit/data/series/fixture.h"
 
 namespace footfall::test {
@@ -121,6 +123,29 @@ TEST_F(SeriesTest, ACachedUnionFollowsEveryChangeToItsDays) {
   }
   Run("ACL SETUSER default resetkeys ~app:2026110?");
   EXPECT_THAT(ErrorOf("UV.COUNT app 7d"), StartsWith("NOPERM"));
+}
+
+TEST_F(SeriesTest, PeriodsThatShareCachedBlocksFollowEveryChange) {
+  std::mt19937 random(1);
+  const auto day_ago = [](std::uint64_t days) {
+    return Label(calendar::Day(2026, 11, 7) - static_cast<std::int64_t>(days));
+  };
+  for (int round = 0; round < 1200 / kThinning; ++round) {
+    // The gaps leave some blocks empty.
+    const std::uint64_t changed = random() % 70 + (random() % 2 == 0 ? 0 : 130);
+    if (round < 250 || round % 20 == 0)
+      Run(fmt::format("PFADD app:{} {}", day_ago(changed), round));
+    if (round % 50 == 0) Run("DEL app:" + day_ago(changed));
+
+    const std::uint64_t last = random() % 100;
+    const std::uint64_t length = 1 + random() % 120;
+    Words days = {"PFCOUNT"};
+    for (std::uint64_t ago = last; ago < last + length; ++ago)
+      days.push_back("app:" + day_ago(ago));
+    const Reply count = client_->RunWords(days);
+    ASSERT_EQ(Run(fmt::format("UV.COUNT app {}d@{}", length, day_ago(last))),
+              count == Integer(0) ? Null() : count);
+  }
 }
 
 TEST_F(SeriesTest, ALargeReadGivesTheSameOneSeriesAtATime) {

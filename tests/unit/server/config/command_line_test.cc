@@ -5,6 +5,7 @@
 
 #include <gmock/gmock.h>
 
+#include "server/config/data_options.h"
 #include "server/config/table.h"
 #include "support/temp_directory.h"
 
@@ -196,6 +197,12 @@ TEST(CommandLineTest, HelpAndVersionAskOnlyForText) {
     EXPECT_THAT(help.text, HasSubstr(fmt::format("--{} ", setting.name)));
     EXPECT_THAT(help.text, HasSubstr(std::string(setting.summary)));
   }
+}
+
+TEST(SavePointsTest, OnlyTheDefaultOnesGiveWayToTheAof) {
+  EXPECT_THAT(PersistenceOptions({}).save, ElementsAre(SavePoint{3600, 1}));
+  EXPECT_EQ(PersistenceOptions({.appendonly = false}).save, Settings().save);
+  EXPECT_THAT(PersistenceOptions({.save = {{3600, 1}, {60, 5}}}).save, testing::SizeIs(2));
 }
 
 }  // namespace
