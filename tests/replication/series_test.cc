@@ -108,7 +108,7 @@ TEST_F(SeriesReplicationTest, HighPrecisionSurvivesAStreamThroughRedisAndASyncBa
   EXPECT_EQ(client.Run("UV.COUNT uv all"), redis_.Connect().Call({"PFCOUNT", day}));
 }
 
-TEST_F(SeriesReplicationTest, APromotedReplicaOfRedisGoesOnCountingIdsAsRedisDid) {
+TEST_F(SeriesReplicationTest, APromotedReplicaNeitherMixesItsKeyWithRedissIdsNorDropsIt) {
   StartForSyncs(redis_);
   redis_.Connect().Run("PFADD uv:20990101 ann");
   const std::filesystem::path key = first_.snapshot_path().parent_path() / "id.key";
@@ -119,7 +119,8 @@ TEST_F(SeriesReplicationTest, APromotedReplicaOfRedisGoesOnCountingIdsAsRedisDid
   FollowAndAwait(first_, redis_);
   Client client = first_.Connect();
   client.Run("REPLICAOF NO ONE");
-  EXPECT_EQ(client.Run("PFADD uv:20990101 ann"), Integer(0));
+  for (const char* line : {"PFADD uv:20990101 ann", "UV.ADD uv:other * ann"})
+    EXPECT_THAT(client.Run(line).text, testing::HasSubstr("were counted without one")) << line;
   client.Run("PFADD new:20990101 ann");
   EXPECT_EQ(client.Run("PFCOUNT uv:20990101 new:20990101"), Integer(2));
 }

@@ -48,12 +48,16 @@ struct Policy {
   // Only in the configuration. A policy in force has just the key's fingerprint.
   std::string id_key_file;
   std::shared_ptr<const fine::IdKey> id_key;
+  // Only in use: the configuration gives it a key, but it is stored without. It takes no visitors.
+  bool ignores_configured_key = false;
 
   std::optional<int> Keep(Resolution resolution) const {
     return resolution == Resolution::kHour ? keep_hours : keep_minutes;
   }
   // Whether Redis's hash of an id is all that it needs.
-  bool hashes_as_redis() const { return !has_high_precision && identity.key_fingerprint.empty(); }
+  bool hashes_as_redis() const {
+    return !has_high_precision && identity.key_fingerprint.empty() && !ignores_configured_key;
+  }
   bool keeps_intervals() const { return keep_hours || keep_minutes; }
   bool rolls_up() const { return keep_weeks || keep_months || all_time; }
 

@@ -33,11 +33,11 @@ void WarnOfUnconfigured(const StoredPolicies& stored, const std::vector<Policy>&
   }
 }
 
-void WarnOfLackingKeys(const StoredPolicies& stored, const Keyring& keyring) {
-  for (const Policy& policy : stored.in_force) {
+void WarnOfLackingKeys(const PolicyList& policies, const Keyring& keyring) {
+  for (const Policy& policy : policies.all()) {
     if (keyring.Serves(policy)) continue;
-    spdlog::warn("The series that match {} can only be read, as no id-key-file has their key {}",
-                 Quoted(policy.match), policy.identity.key_fingerprint);
+    spdlog::error("The series that match {} can only be read: {}", Quoted(policy.match),
+                  DescribeLackOfKey(policy));
   }
 }
 
@@ -46,7 +46,7 @@ void WarnOfLackingKeys(const StoredPolicies& stored, const Keyring& keyring) {
 Catalogue::Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configured)
     : keyspace_(keyspace), configured_(std::move(configured)) {
   keyspace_.set_hooks(&lifecycle_);
-  Publish(std::make_shared<PolicyList>(configured_));
+  Publish(configured_);
 }
 
 absl::Status Catalogue::Open(bool is_from_first_release, const Context& context) {
@@ -67,7 +67,7 @@ absl::Status Catalogue::Open(bool is_from_first_release, const Context& context)
     WarnOfUnconfigured(changed, configured_);
     FOOTFALL_RETURN_IF_ERROR(Annotate(ChangePolicies(std::move(changed), context, commit),
                                       "cannot apply the configuration's series"));
-    WarnOfLackingKeys(stored_, keyring_);
+    WarnOfLackingKeys(*policies_.Get(), keyring_);
   }
   commit();
   return absl::OkStatus();
@@ -85,27 +85,25 @@ absl::Status Catalogue::ReloadPolicies() {
   // 0.1's files stay the base of the AOF until a rewrite, but policies are stored after ledgers
   // are.
   if (key.exists()) keyspace_.set_lacks_ledgers(false);
-  Publish(std::make_shared<PolicyList>(key.exists() ? stored_.in_force : configured_));
+  Publish(key.exists() ? stored_.in_force : configured_);
   return absl::OkStatus();
 }
 
 void Catalogue::Promote(const Context& context) {
   if (!OpenPoliciesKey(0, context).exists()) {
     stored_.Configure(configured_);
-    // A promotion cannot be refused, and Redis has counted raw ids.
+    // A promotion cannot be refused, and Redis has counted raw ids. Those policies are stored as
+    // their data are, and take no visitors until the configuration is put right.
     const PolicyList configured(stored_.in_force);
     for (const std::string& name : FindChangedIdentities(PolicyList(), configured, context)) {
-      Policy& policy = stored_.in_force[configured.IndexFor(name)];
-      if (std::exchange(policy.identity.key_fingerprint, {}).empty()) continue;
-      spdlog::error(
-          "The policy for {} goes on without its id key, as {} has been counted without "
-          "one; give the key to a new series",
-          Quoted(policy.match), Quoted(name));
+      const std::size_t index = configured.IndexFor(name);
+      stored_.in_force[index].identity.key_fingerprint.clear();
+      stored_.configured[index].identity.key_fingerprint.clear();  // So the next start tries again.
     }
-    Publish(std::make_shared<PolicyList>(stored_.in_force));
+    Publish(stored_.in_force);
   }
   StorePolicies(context);
-  WarnOfLackingKeys(stored_, keyring_);
+  WarnOfLackingKeys(*policies_.Get(), keyring_);
 }
 
 void Catalogue::RestorePolicies(int other_database, const Context& context) {
@@ -145,7 +143,7 @@ absl::Status Catalogue::ChangePolicies(StoredPolicies changed, const Context& co
   // They are stored last, so that a change that a crash cuts short can be made again.
   stored_ = std::move(changed);
   StorePolicies(context);
-  Publish(after);
+  Publish(stored_.in_force);
   return absl::OkStatus();
 }
 
@@ -211,9 +209,18 @@ void Catalogue::StorePolicies(const Context& context) {
   context.journal->Add(0, {{"SET", keyspace::kPoliciesKey, text}});
 }
 
-void Catalogue::Publish(std::shared_ptr<const PolicyList> policies) {
-  keyspace_.set_rolls_up(std::ranges::any_of(policies->all(), &Policy::rolls_up));
-  policies_.Replace(std::move(policies));
+bool Catalogue::ConfiguresKeyFor(std::string_view match) const {
+  const auto found = std::ranges::find(configured_, match, &Policy::match);
+  return found != configured_.end() && !found->identity.key_fingerprint.empty();
+}
+
+void Catalogue::Publish(std::vector<Policy> policies) {
+  keyspace_.set_rolls_up(std::ranges::any_of(policies, &Policy::rolls_up));
+  for (Policy& policy : policies) {
+    policy.ignores_configured_key =
+        policy.identity.key_fingerprint.empty() && ConfiguresKeyFor(policy.match);
+  }
+  policies_.Replace(std::make_shared<PolicyList>(std::move(policies)));
 }
 
 }  // namespace footfall::series

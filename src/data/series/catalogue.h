@@ -32,6 +32,7 @@ class Catalogue {
   // These need no lock.
   const LivePolicies& policies() const { return policies_; }
   const Keyring& keyring() const { return keyring_; }
+  bool ConfiguresKeyFor(std::string_view match) const;
   Lifecycle& lifecycle() { return lifecycle_; }
   UnionCache& cache() { return cache_; }
 
@@ -66,7 +67,7 @@ class Catalogue {
                            absl::FunctionRef<void()> after_each);
   keyspace::KeyHandle OpenPoliciesKey(int database, const keyspace::Context& context);
   void StorePolicies(const keyspace::Context& context);
-  void Publish(std::shared_ptr<const PolicyList> policies);
+  void Publish(std::vector<Policy> policies);
 
   keyspace::Keyspace& keyspace_;
   std::vector<Policy> configured_;

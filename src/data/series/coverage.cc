@@ -7,21 +7,29 @@ namespace {
 
 constexpr Enclosed::Range kNoSpans = {1, 0};
 
-Enclosed::Range RangeInside(const Period& period, Unit unit) {
+// Whether that roll-up, which is tracked, holds nothing of a day after `last`.
+bool HoldsNothingAfter(const Ledger& ledger, Span roll_up, Day last) {
+  const Days later{last + 1, roll_up.days().last};
+  return std::ranges::none_of(kMeasures, [&](Measure measure) {
+    return ledger.LastDayIn(BitOf(roll_up), later, measure).has_value();
+  });
+}
+
+Enclosed::Range RangeInside(const Period& period, const Ledger& ledger, Unit unit) {
   const Days days = period.days;
+  const Span last{unit, days.last};
+  const bool has_last = period.is_all_time() ||
+                        (period.takes_open_roll_ups && ledger.IsTracked(last, Measure::kVisitors) &&
+                         HoldsNothingAfter(ledger, last, days.last));
   const int first = period.is_from_start ? Span{unit, days.first}.number()
                                          : Span{unit, days.first - 1}.number() + 1;
-  return {first, period.is_all_time() ? Span{unit, days.last}.number()
-                                      : Span{unit, days.last + 1}.number() - 1};
+  return {first, has_last ? last.number() : Span{unit, days.last + 1}.number() - 1};
 }
 
 bool EnclosesAllTime(const Period& period, const Ledger& ledger, Day today) {
   if (!period.is_from_start) return false;
   if (!ledger.IsTracked(calendar::kAllTime, Measure::kVisitors)) return period.days.last >= today;
-  const Days later{period.days.last + 1, calendar::kLastDay};
-  return std::ranges::none_of(kMeasures, [&](Measure measure) {
-    return ledger.LastDayIn(kItsAllTime, later, measure).has_value();
-  });
+  return HoldsNothingAfter(ledger, calendar::kAllTime, period.days.last);
 }
 
 Days DaysOfRun(RunMap::Run run) {
@@ -70,7 +78,7 @@ RollUpsInside ChooseRollUps(const RunMap& all_keys, const Ledger& ledger, Day to
 }  // namespace
 
 Enclosed::Enclosed(const Period& period, const Ledger& ledger, Day today)
-    : ranges_{RangeInside(period, Unit::kWeek), RangeInside(period, Unit::kMonth),
+    : ranges_{RangeInside(period, ledger, Unit::kWeek), RangeInside(period, ledger, Unit::kMonth),
               EnclosesAllTime(period, ledger, today)
                   ? Range{Span::kAllTimeNumber, Span::kAllTimeNumber}
                   : kNoSpans} {}

@@ -7,6 +7,16 @@
 
 namespace footfall::series {
 
+std::string DescribeLackOfKey(const calendar::Policy& policy) {
+  if (policy.ignores_configured_key) {
+    return "the configuration has an id key, but they were counted without one; remove "
+           "id-key-file, "
+           "and give it to a new series under another glob";
+  }
+  return fmt::format("this server lacks the id key {}; give it with id-key-file",
+                     policy.identity.key_fingerprint);
+}
+
 Keyring::Keyring(std::vector<calendar::Policy>& policies) {
   for (calendar::Policy& policy : policies) {
     if (policy.id_key_file.empty()) continue;
@@ -21,11 +31,9 @@ void Keyring::Hash(const calendar::Policy& policy, std::span<const std::string_v
                    std::span<hll::Register> registers, TokenList& tokens) const {
   const fine::IdKey* key = Find(policy);
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    const auto pseudonym = key != nullptr ? key->PseudonymOf(ids[i]) : fine::IdKey::Pseudonym();
-    const std::string_view id =
-        key != nullptr ? std::string_view(pseudonym.data(), pseudonym.size()) : ids[i];
-    registers[i] = policy.has_high_precision ? fine::Fold(tokens.emplace_back(fine::TokenOf(id)))
-                                             : hll::Hash(id);
+    const fine::HashedId hashed = HashId(ids[i], key, policy.has_high_precision);
+    registers[i] = hashed.raised;
+    if (policy.has_high_precision) tokens.push_back(hashed.token);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -16,15 +17,19 @@ namespace footfall::series {
 // Those of one command's visitors.
 using TokenList = absl::InlinedVector<fine::Token, 32>;
 
+// Why a keyring does not serve the policy, and what to do.
+std::string DescribeLackOfKey(const calendar::Policy& policy);
+
 // The id keys that this server has been given. They are never stored, logged or sent. Immutable.
 class Keyring {
  public:
   // Takes the keys out of the configuration's policies, and leaves their fingerprints.
   explicit Keyring(std::vector<calendar::Policy>& policies);
 
-  // False if the policy names a key that it lacks.
+  // False if the policy names a key that it lacks, or lacks the key that it should name.
   bool Serves(const calendar::Policy& policy) const {
-    return policy.identity.key_fingerprint.empty() || Find(policy) != nullptr;
+    if (policy.identity.key_fingerprint.empty()) return !policy.ignores_configured_key;
+    return Find(policy) != nullptr;
   }
 
   // For a policy that it serves: gives each id's register, and at high precision its token.

@@ -41,6 +41,9 @@ struct Period {
   // It begins with `all`. Its days then start at calendar::kFirstDay, and what it costs depends on
   // what a series holds.
   bool is_from_start = false;
+  // With `is_from_start`: it also has the week and the month of its last day, unless they hold a
+  // later one.
+  bool takes_open_roll_ups = false;
   // If it is only these parts of its days.
   std::optional<Intervals> intervals;
 };

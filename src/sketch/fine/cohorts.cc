@@ -45,12 +45,19 @@ std::vector<Cohort> FollowExactly(std::span<const Set> steps, std::span<const Se
 
 std::vector<Cohort> FollowCohorts(std::span<const Set> steps, std::span<const Set> earlier) {
   if (steps.empty()) return {};
+  const auto only_lists = [](std::span<const Set> sets) {
+    std::vector<Set> lists(sets.size());
+    std::ranges::transform(sets, lists.begin(),
+                           [](const Set& set) { return set.is_exact() ? set : Set(); });
+    return lists;
+  };
+  std::vector<Cohort> cohorts = FollowExactly(only_lists(steps), only_lists(earlier));
   if (std::ranges::all_of(steps, &Set::is_exact) && std::ranges::all_of(earlier, &Set::is_exact))
-    return FollowExactly(steps, earlier);
+    return cohorts;
 
+  // The cells that need any other set are done again.
   std::vector<Set> flat(steps.size());
   std::ranges::transform(steps, flat.begin(), &Set::Flatten);
-  std::vector<Cohort> cohorts(steps.size());
   Set seen = Set().Flatten();
   for (std::size_t step = 0; step < flat.size(); ++step) {
     if (!earlier.empty()) {
@@ -58,10 +65,12 @@ std::vector<Cohort> FollowCohorts(std::span<const Set> steps, std::span<const Se
       seen = seen.Flatten();
     }
     Cohort& cohort = cohorts[step];
-    cohort.size = CountIntersection({{flat[step]}}, seen);
+    const bool is_exact = flat[step].is_exact() && seen.is_exact();
+    if (!is_exact) cohort.size = CountIntersection({{flat[step]}}, seen);
     for (std::size_t later = step + 1; later < flat.size(); ++later) {
-      cohort.returning.push_back(
-          CountIntersection({{flat[step], flat[later]}}, seen).AtMost(cohort.size.count));
+      if (is_exact && flat[later].is_exact()) continue;
+      cohort.returning[later - step - 1] =
+          CountIntersection({{flat[step], flat[later]}}, seen).AtMost(cohort.size.count);
     }
   }
   return cohorts;

@@ -6,6 +6,8 @@
 
 #include <absl/status/statusor.h>
 
+#include "sketch/fine/token.h"
+
 namespace footfall::fine {
 
 // A secret that turns ids into pseudonyms. Without it, nobody can work out what a known id does to
@@ -28,5 +30,23 @@ class IdKey {
   std::array<unsigned char, 16> secret_{};
   std::string fingerprint_;
 };
+
+// What is counted of one id.
+struct HashedId {
+  hll::Register raised;
+  Token token = 0;  // Only at high precision.
+};
+
+// `key` may be null.
+inline HashedId HashId(std::string_view id, const IdKey* key, bool has_high_precision) {
+  IdKey::Pseudonym pseudonym;
+  if (key != nullptr) {
+    pseudonym = key->PseudonymOf(id);
+    id = {pseudonym.data(), pseudonym.size()};
+  }
+  if (!has_high_precision) return {hll::Hash(id)};
+  const Token token = TokenOf(id);
+  return {Fold(token), token};
+}
 
 }  // namespace footfall::fine

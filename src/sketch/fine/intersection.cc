@@ -124,7 +124,23 @@ Cardinality PartOfRegisters(std::vector<Set> wanted, const Set& unwanted) {
 
 // Keeps the tokens that the list has, or those that it lacks.
 void Sift(Tokens& tokens, const Tokens& list, bool keeps_those_in_list) {
-  std::erase_if(tokens, [&](Token token) { return Contains(list, token) != keeps_those_in_list; });
+  if (list.size() > 8 * tokens.size()) {
+    std::erase_if(tokens,
+                  [&](Token token) { return Contains(list, token) != keeps_those_in_list; });
+    return;
+  }
+  // A merge with no branch on the comparisons, which the processor could not predict.
+  auto kept = tokens.begin();
+  auto next = tokens.begin();
+  for (auto listed = list.begin(); next != tokens.end() && listed != list.end();) {
+    const Token own = *next;
+    const Token other = *listed;
+    *kept = own;
+    kept += static_cast<int>(keeps_those_in_list ? own == other : own < other);
+    next += static_cast<int>(own <= other);
+    listed += static_cast<int>(own >= other);
+  }
+  tokens.erase(kept, keeps_those_in_list ? tokens.end() : next);
 }
 
 }  // namespace

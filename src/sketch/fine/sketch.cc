@@ -187,7 +187,7 @@ bool Sketch::IsWorthSendingWhole(std::size_t appended_bytes) {
 
 std::size_t Sketch::allocated_bytes() const {
   constexpr std::size_t kBytesBesideList = 48;
-  const std::size_t list = list_ != nullptr ? kBytesBesideList + listed_.size_bytes() : 0;
+  const std::size_t list = !listed_.empty() ? kBytesBesideList + listed_.size_bytes() : 0;
   return sizeof *this + (is_exact() ? list : sizeof(Registers)) +
          recent_.capacity() * sizeof(Token);
 }

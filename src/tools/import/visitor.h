@@ -13,25 +13,17 @@ namespace footfall::importer {
 // count it. It refers to the id.
 class Visitor {
  public:
-  Visitor(std::string_view id, const calendar::Policy& policy) : id_(id) {
-    fine::IdKey::Pseudonym pseudonym;
-    if (policy.id_key != nullptr) {
-      pseudonym = policy.id_key->PseudonymOf(id);
-      id = {pseudonym.data(), pseudonym.size()};
-    }
-    if (policy.has_high_precision) token_ = fine::TokenOf(id);
-    register_ = policy.has_high_precision ? fine::Fold(token_) : hll::Hash(id);
-  }
+  Visitor(std::string_view id, const calendar::Policy& policy)
+      : id_(id), hashed_(HashId(id, policy.id_key.get(), policy.has_high_precision)) {}
 
   std::string_view id() const { return id_; }
-  hll::Register ToRegister() const { return register_; }
+  hll::Register ToRegister() const { return hashed_.raised; }
   // 0 at standard precision.
-  fine::Token token() const { return token_; }
+  fine::Token token() const { return hashed_.token; }
 
  private:
   std::string_view id_;
-  hll::Register register_{};
-  fine::Token token_ = 0;
+  fine::HashedId hashed_;
 };
 
 }  // namespace footfall::importer

@@ -104,10 +104,8 @@ bool CheckIdentitiesJoin(Call& call, std::span<const series::Query::Subject> ser
 
 bool CheckHasIdKey(Call& call, const calendar::Policy& policy) {
   if (call.services().catalogue.keyring().Serves(policy)) return true;
-  call.reply().Error(
-      fmt::format("IDENTITY This server lacks the id key {} of that series, and so can only read "
-                  "it; give it the key with id-key-file",
-                  policy.identity.key_fingerprint));
+  call.reply().Error(fmt::format("IDENTITY The series that match {} can only be read: {}",
+                                 Quoted(policy.match), series::DescribeLackOfKey(policy)));
   return false;
 }
 

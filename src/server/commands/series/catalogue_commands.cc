@@ -121,6 +121,12 @@ void UvPolicySet(Call& call) {
 }
 
 void UvPolicyDel(Call& call) {
+  // Its series would go on with raw ids, whatever the configuration says.
+  if (call.services().catalogue.ConfiguresKeyFor(call.arg(2))) {
+    return call.reply().Error(
+        "IDENTITY The configuration gives that policy an id key; take id-key-file out of it and "
+        "restart first");
+  }
   series::StoredPolicies policies = call.services().catalogue.stored_policies();
   const bool existed = policies.Remove(call.arg(2));
   if (existed && !ChangePolicies(call, std::move(policies))) return;

@@ -59,22 +59,33 @@ bool ReadWholeDays(Call& call, Query query, Days days, std::vector<Visitors>& li
 // Whatever is held of the series before that day, with no filter.
 bool ReadHistory(Call& call, Query query, Day day, Reading& reading) {
   query.filter.clear();
-  query.period = {{calendar::kFirstDay, day - 1}, /*is_from_start=*/true};
+  query.period = {
+      .days = {calendar::kFirstDay, day - 1}, .is_from_start = true, .takes_open_roll_ups = true};
   if (day > calendar::kFirstDay) return Read(call, query, Detail::kReport, reading);
   reading.visitors.WantFine();
   return true;
 }
 
-std::optional<Day> FirstHeldDay(const Reading& history) {
+// How far back the earlier days are known.
+struct Reach {
+  std::optional<Day> since;  // The first held day after any gap.
+  std::optional<Day> gap;    // The last day that lacks visitors, if an earlier day is held.
+};
+
+Reach ReachOf(const Reading& history) {
+  Reach reach;
+  bool has_held = false;
   for (const RunMap::Run& run : history.days.runs()) {
-    if ((run.value & series::kHeld) == 0) continue;
-    // A roll-up of all time that was found says nothing of its start.
-    const Day first = Day::FromNumber(run.first);
-    return history.known_days
-               ? std::clamp(history.known_days->first, first, Day::FromNumber(run.last))
-               : first;
+    const Days days{Day::FromNumber(run.first), Day::FromNumber(run.last)};
+    has_held |= (run.value & series::kHeld) != 0;
+    if ((run.value & series::kLacking) != 0) {
+      if (has_held) reach = {.gap = days.last};
+    } else if (!reach.since) {
+      // A roll-up of all time that was found says nothing of its start.
+      reach.since = std::clamp(history.known_days.value_or(days).first, days.first, days.last);
+    }
   }
-  return std::nullopt;
+  return reach;
 }
 
 void UvNew(Call& call) {
@@ -89,13 +100,14 @@ void UvNew(Call& call) {
   if (!reading.visitors.found()) return call.reply().Null();
 
   const auto [fresh, returning] = NewcomersOf(reading.visitors, history.visitors);
+  const Reach reach = ReachOf(history);
   call.reply().Map(6);
   WriteCounts(call.reply(), {{"new", fresh.count},
                              {"low", fresh.bounds.low},
                              {"high", fresh.bounds.high},
-                             {"exact", fresh.is_exact ? 1 : 0},
+                             {"exact", fresh.is_exact && !reach.gap ? 1 : 0},
                              {"returning", returning}});
-  WriteOrNull(call.reply().Field("since"), FirstHeldDay(history));
+  WriteOrNull(call.reply().Field("since"), reach.since);
 }
 
 // Those up to today, each cut to the period.
@@ -118,6 +130,13 @@ bool ReadEarlierVisitors(Call& call, Query query, std::span<const Days> steps,
                          std::vector<Visitors>& earlier) {
   Reading history;
   if (!ReadHistory(call, query, steps.front().first, history)) return false;
+  if (const std::optional<Day> gap = ReachOf(history).gap) {
+    call.reply().Error(fmt::format(
+        "EXPIRED Who is new cannot be told, as the visitors of {} are lost, or kept only together "
+        "with those of the period; start it with a month, or later",
+        Label(*gap)));
+    return false;
+  }
   earlier.push_back(std::move(history.visitors));
   query.filter.clear();
   return std::ranges::all_of(steps.first(steps.size() - 1),

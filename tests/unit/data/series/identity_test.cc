@@ -72,6 +72,7 @@ TEST_F(IdentityTest, TheDataHoldOnlyTheKeysFingerprint) {
   for (const std::string_view secret : {kKey, {"key-key-"}, {"a/file"}})
     EXPECT_THAT(all, Not(HasSubstr(secret)));
   EXPECT_THAT(ErrorOf("UV.POLICY SET keyed* id-key-file none"), HasSubstr("only in the conf"));
+  EXPECT_THAT(ErrorOf("UV.POLICY DEL keyed*"), HasSubstr("take id-key-file out"));
   EXPECT_THAT(ErrorOf("UV.POLICY SET other id-key-fingerprint 00"), HasSubstr("has no key"));
 }
 
@@ -83,8 +84,9 @@ TEST_F(IdentityTest, AServerThatLacksTheKeyReadsAndRefusesToWrite) {
   EXPECT_EQ(Ask("UV.COUNT keyed today"), "1");
   for (const char* line : {"UV.ADD keyed * bob", "UV.VISIT keyed:new * bob", "PFADD keyed:all bob",
                            "PFADD keyed:20261107 bob"})
-    EXPECT_THAT(ErrorOf(line), StartsWith("IDENTITY This server lacks the id key")) << line;
+    EXPECT_THAT(ErrorOf(line), testing::MatchesRegex("IDENTITY .* lacks the id key .*")) << line;
   EXPECT_EQ(Ask("PFADD plain:20261107 bob"), "1");
+  EXPECT_THAT(ErrorOf("UV.POLICY DEL keyed*"), HasSubstr("start a new series"));
 
   Configure(kKey);
   Restart();
@@ -94,7 +96,7 @@ TEST_F(IdentityTest, AServerThatLacksTheKeyReadsAndRefusesToWrite) {
 TEST_F(IdentityTest, ASeriesWithDataKeepsItsLabelAndItsKey) {
   for (const char* series : {"keyed", "cookie", "plain"})
     Run(fmt::format("UV.ADD {} * ann", series));
-  for (const char* line : {"UV.POLICY SET cookie* identity cookie-v3", "UV.POLICY DEL keyed*",
+  for (const char* line : {"UV.POLICY SET cookie* identity cookie-v3",
                            "UV.POLICY SET cookie identity none", "UV.POLICY DEL cookie*"})
     EXPECT_THAT(ErrorOf(line), HasSubstr("start a new series")) << line;
   EXPECT_EQ(Run("UV.POLICY SET user* identity account"), Ok());

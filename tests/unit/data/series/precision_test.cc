@@ -239,6 +239,24 @@ TEST_F(PrecisionTest, NewVisitorsAreComparedWithAllThatIsHeld) {
   EXPECT_THAT(ErrorOf("UV.RETENTION uv 30d DAY"), StartsWith("EXPIRED"));
 }
 
+TEST_F(PrecisionTest, NewVisitorsAreComparedWithAMonthThatThePeriodCutsOrElseAreNotExact) {
+  Run("UV.POLICY SET uv* all-time no keep-weeks 1");
+  for (const char* visit : {"2026-09-10 zed", "2026-11-01 ann", "* bob"})
+    Run(fmt::format("UV.ADD uv {}", visit));
+  PassDays(2);
+  Run("UV.ADD uv * ann cy");
+  EXPECT_EQ(Ask("UV.NEW uv this-week"),
+            R"({"new":1,"low":1,"high":1,"exact":1,"returning":1,"since":"2026-09-10"})");
+  EXPECT_EQ(Ask("UV.RETENTION uv today DAY NEW"), R"([["2026-11-09",1,[]]])");
+
+  // The month now holds a day of the period too, and so cannot say who came before it.
+  PassDays(8);
+  EXPECT_EQ(Ask("UV.NEW uv 2026-W46"),
+            R"({"new":2,"low":2,"high":2,"exact":0,"returning":0,"since":null})");
+  EXPECT_THAT(ErrorOf("UV.RETENTION uv 2026-W46 WEEK NEW"), StartsWith("EXPIRED Who is new"));
+  EXPECT_EQ(Ask("UV.NEW uv this-month", "exact"), "1");
+}
+
 TEST_F(PrecisionTest, StandardPrecisionComparesTwoSetsAndNoMore) {
   for (const char* visit : {"2026-11-06 ann page /a", "2026-11-06 bob page /a", "* ann page /b"})
     Run(fmt::format("UV.VISIT plain {}", visit));

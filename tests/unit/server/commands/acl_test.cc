@@ -281,10 +281,10 @@ TEST_F(AclTest, DescribesUsers) {
 TEST_F(AclTest, ListsCategoriesAndTheirCommands) {
   EXPECT_THAT(Run("ACL CAT").strings(), testing::IsSupersetOf({"hyperloglog", "hash"}));
   EXPECT_THAT(Run("ACL CAT HyperLogLog").strings(),
-              testing::UnorderedElementsAre("pfadd", "pfcount", "pfmerge", "pfdebug", "pfselftest",
-                                            "uv.add", "uv.count", "uv.report", "uv.trend",
-                                            "uv.overlap", "uv.visit", "uv.breakdown", "uv.top",
-                                            "uv.dimensions", "uv.info", "uv.series"));
+              testing::UnorderedElementsAre(
+                  "pfadd", "pfcount", "pfmerge", "pfdebug", "pfselftest", "uv.add", "uv.count",
+                  "uv.report", "uv.trend", "uv.overlap", "uv.visit", "uv.breakdown", "uv.top",
+                  "uv.dimensions", "uv.new", "uv.retention", "uv.funnel", "uv.info", "uv.series"));
   EXPECT_THAT(Run("ACL CAT admin").strings(), testing::Contains("acl|setuser"));
   EXPECT_EQ(Run("ACL CAT hash"), Array({}));
   EXPECT_EQ(Run("ACL CAT nope"), Err("ERR Unknown category 'nope'"));

@@ -144,6 +144,19 @@ TEST(FineSetTest, ListsAnswerExactlyHoweverLargeTheirUnion) {
   EXPECT_GT(seen.size(), kMaxListed);
 }
 
+TEST(FineSetTest, OnlyTheCellsThatReadRegistersAreEstimates) {
+  std::vector<Set> days(3);
+  days[0].Add(SketchOfIds(0, 3000));
+  days[1].Add(SketchOfIds(1000, 17'000));
+  days[2].Add(SketchOfIds(2500, 1000));
+  const std::vector<Cohort> cohorts = FollowCohorts(days, {});
+  EXPECT_EQ(cohorts[0].returning[1], Cardinality::Exactly(500));
+  EXPECT_EQ(cohorts[2].size, Cardinality::Exactly(1000));
+  EXPECT_EQ(cohorts[1].size, days[1].Count());
+  EXPECT_FALSE(cohorts[0].returning[0].is_exact);
+  EXPECT_NEAR(static_cast<double>(cohorts[0].returning[0].count), 2000, 40);
+}
+
 TEST(FineSetTest, TokensThatAreNotSpreadEvenlyAreStillFound) {
   Sketch sketch;
   for (std::uint32_t i = 0; i < 9000; ++i) ASSERT_TRUE(sketch.Add(MakeToken(i % 2, i * 7919)));
