@@ -26,7 +26,7 @@ std::size_t UsableMemoryBytes() {
 
 int MakeRoomForClients(const config::Settings& settings) {
   const int wanted = settings.maxclients;
-  // Clients must never take the descriptors that saving needs. Three are set aside for each loop.
+  // Clients must never take the descriptors that saving needs. Asio uses three for each thread.
   rlim_t reserved =
       32 + 3 * static_cast<rlim_t>(settings.threads) + 2 * settings.cluster_sentinels.size();
   if (settings.http_port != 0) {

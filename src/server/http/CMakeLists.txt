@@ -20,7 +20,7 @@ file(CONFIGURE OUTPUT assets.inc CONTENT "@rows@" @ONLY)
 footfall_library(http PRECOMPILED
   SOURCES assets.cc breakdown_api.cc cohort_api.cc daemon.cc exchange.cc gateway.cc guard.cc
           json.cc local_client.cc message.cc metrics.cc question.cc series_api.cc series_list.cc
-          series_pages.cc server_api.cc site.cc steps.cc transport.cc trend_api.cc
+          series_pages.cc server_api.cc site.cc steps.cc trend_api.cc
   PUBLIC footfall::commands footfall::net
   PRIVATE absl::strings nlohmann_json::nlohmann_json PkgConfig::microhttpd
           ${re2_LINK_LIBRARIES} spdlog::spdlog)

@@ -8,9 +8,9 @@
 
 #include <asio/steady_timer.hpp>
 
-#include "server/http/transport.h"
 #include "server/net/socket.h"
 #include "server/net/tls_context.h"
+#include "server/net/transport.h"
 
 namespace footfall::http {
 
@@ -44,7 +44,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   void SendResponse();
   void RenewDeadline();
 
-  Transport client_;
+  net::Transport client_;
   net::Socket backend_;
   asio::steady_timer deadline_;
   const std::string peer_host_;

@@ -2,9 +2,9 @@ find_package(OpenSSL 3 REQUIRED)
 find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
 
 footfall_library(net PRECOMPILED
-  SOURCES address.cc client_socket.cc connection.cc event_loop.cc listener.cc network.cc poller.cc
-          round.cc tls_context.cc tls_handshake.cc tls_session.cc
-  PUBLIC footfall::dispatch absl::any_invocable Threads::Threads
+  SOURCES address.cc connection.cc event_loop.cc listener.cc network.cc outbox.cc
+          tls_context.cc tls_handshake.cc tls_session.cc transport.cc
+  PUBLIC footfall::dispatch Threads::Threads
   PRIVATE OpenSSL::SSL spdlog::spdlog)
 target_include_directories(footfall_net SYSTEM PUBLIC ${ASIO_INCLUDE_DIR})
 target_compile_definitions(footfall_net PUBLIC ASIO_NO_DEPRECATED)

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include <asio/post.hpp>
 #include <spdlog/spdlog.h>
 
 #include "server/sessions/registry.h"
@@ -11,7 +12,6 @@
 namespace footfall::net {
 namespace {
 
-using Next = ClientSocket::Next;
 using State = sessions::Session::State;
 using Outcome = resp::RequestParser::Outcome;
 
@@ -52,23 +52,21 @@ std::size_t BytesInUse(const resp::Buffer& buffer) {
 
 }  // namespace
 
-Connection::Connection(std::unique_ptr<ClientSocket> socket, sessions::Peer peer,
-                       const dispatch::Services& services, dispatch::Dispatcher& dispatcher,
-                       Poller& poller, Round& round, sessions::Mailbox mailbox,
+Connection::Connection(Transport transport, sessions::Peer peer, const dispatch::Services& services,
+                       dispatch::Dispatcher& dispatcher, Outbox& outbox, sessions::Mailbox mailbox,
                        std::function<void()> on_closed)
-    : socket_(std::move(socket)),
+    : transport_(std::move(transport)),
       session_(std::move(peer), std::move(mailbox)),
       services_(services),
       dispatcher_(dispatcher),
-      poller_(poller),
-      round_(round),
+      outbox_(outbox),
       on_closed_(std::move(on_closed)),
       read_size_(kFirstReadBytes),
       spare_memory_(services.clients.spare_memory()) {}
 
 void Connection::Start() {
   dispatcher_.Open(session_);
-  JoinRound();
+  Serve();
 }
 
 void Connection::Run(const sessions::Task& task) {
@@ -76,27 +74,17 @@ void Connection::Run(const sessions::Task& task) {
   LimitOutput(
       OutputLimitOf(session_, dispatcher_.settings().client_output_buffer_limit).hard_bytes);
   task(session_);
-  if (session_.may_wait_for_ever && socket_->HasHungUp()) session_.killed = true;
+  if (session_.may_wait_for_ever && transport_.HasHungUp()) session_.killed = true;
   if (session_.reply.buffer().overflowed() || session_.killed) return Flush();
-  stage_ == Stage::kParked ? JoinRound() : FlushSoon();
+  serve_pending_ ? FlushSoon() : Serve();
 }
 
 void Connection::CloseIfIdleSince(std::int64_t steady_ms) {
-  const bool expects_something = stage_ == Stage::kInRound || session_.subscription_count() > 0 ||
+  const bool expects_something = in_batch_ || session_.subscription_count() > 0 ||
                                  session_.monitoring || session_.state == State::kWaiting ||
-                                 session_.is_replica();
+                                 session_.is_replica() || !session_.unconfirmed.empty();
   // A request may be waiting unread because another client has kept the thread busy.
-  if (!expects_something && session_.active_ms < steady_ms && !socket_->HasInput()) Close();
-}
-
-void Connection::OnReady(Events events) {
-  const auto self = shared_from_this();  // It may be closed meanwhile.
-  if (write_pending_ && (events & kRoom) != 0) {
-    write_pending_ = false;
-    session_.active_ms = services_.clock.SteadyMillis();
-    Flush();
-  }
-  if (stage_ == Stage::kReading && (events & read_awaits_) != 0 && socket_->is_open()) Receive();
+  if (!expects_something && session_.active_ms < steady_ms && !transport_.HasInput()) Close();
 }
 
 void Connection::Read() {
@@ -106,41 +94,27 @@ void Connection::Read() {
     input_ = {};
     read_size_ = kFirstReadBytes;
   }
-  input_.Room(read_size_);
+  const std::span<char> room = input_.Room(read_size_);
   AccountForMemory();
-  stage_ = Stage::kReading;
-  read_awaits_ = kInput;
-  socket_->HasBufferedInput() ? Receive() : Await(kInput);
+  serve_pending_ = true;
+  transport_.Read(room, [self = shared_from_this()](std::error_code error, std::size_t bytes) {
+    self->OnRead(error, bytes);
+  });
 }
 
-void Connection::Receive() {
-  const auto [bytes, next] = socket_->Read(input_.Room(read_size_));
-  if (next == Next::kAwaitInput || next == Next::kAwaitRoom) {
-    read_awaits_ = next == Next::kAwaitInput ? kInput : kRoom;
-    return Await(read_awaits_);
-  }
+void Connection::OnRead(std::error_code error, std::size_t bytes) {
   dispatcher_.counters().input_bytes.Add(bytes);
   input_.Commit(bytes);
   if (bytes >= read_size_) read_size_ = std::min(2 * read_size_, kLargestReadBytes);
 
   // A client that has only finished sending still gets its replies.
-  if (next == Next::kEnded) session_.state = State::kClosing;
-  JoinRound();
-}
-
-void Connection::Await(Events events) {
-  if (socket_->Await(events, *this)) return;
-  spdlog::warn("Closing client {}: the system cannot watch its socket", session_.peer.address);
-  Close();
-}
-
-void Connection::JoinRound() {
-  stage_ = Stage::kInRound;
-  round_.Join(shared_from_this());
+  if (error) session_.state = State::kClosing;
+  Serve();
 }
 
 void Connection::Serve() {
-  if (!socket_->is_open()) return;
+  serve_pending_ = false;
+  if (!transport_.is_open()) return;
   in_batch_ = true;
   input_exhausted_ = RunBatch();
   in_batch_ = false;
@@ -150,6 +124,8 @@ void Connection::Serve() {
   session_.input_bytes = input_.size();
   session_.input_room_bytes = input_.capacity() - input_.size();
   if (session_.reply.buffer().overflowed()) Flush();
+  serve_pending_ = true;
+  outbox_.Add(shared_from_this());
 }
 
 bool Connection::SendReplies() {
@@ -158,14 +134,14 @@ bool Connection::SendReplies() {
     if (SendReplies()) CarryOn();
   };
   if (!session_.unconfirmed.empty() && !dispatcher_.ConfirmWrites(session_, go_on)) return false;
-  socket_->is_open() && OverInputLimit() ? RefuseInput() : Flush();
+  transport_.is_open() && OverInputLimit() ? RefuseInput() : Flush();
   return true;
 }
 
 void Connection::CarryOn() {
-  stage_ = Stage::kParked;
-  if (session_.state != State::kReady || !socket_->is_open()) return;
-  input_exhausted_ ? Read() : JoinRound();
+  serve_pending_ = false;
+  if (session_.state != State::kReady || !transport_.is_open()) return;
+  input_exhausted_ ? Read() : Yield();
 }
 
 // True if it stopped for lack of a whole request.
@@ -218,17 +194,22 @@ bool Connection::ParseAndRunOne() {
   return true;
 }
 
+void Connection::Yield() {
+  serve_pending_ = true;
+  asio::post(transport_.executor(), [self = shared_from_this()] { self->Serve(); });
+}
+
 // After the tasks that are already queued, so that a burst of messages is one write.
 void Connection::FlushSoon() {
   if (std::exchange(flush_pending_, true)) return;
-  poller_.Post([self = shared_from_this()] {
+  asio::post(transport_.executor(), [self = shared_from_this()] {
     self->flush_pending_ = false;
     self->Flush();
   });
 }
 
 void Connection::Flush() {
-  if (in_batch_ || !socket_->is_open()) return;
+  if (in_batch_ || !transport_.is_open()) return;
   if (session_.killed) return Close();
   sessions::Publish(session_);
   const bool held = !session_.unconfirmed.empty();
@@ -239,20 +220,27 @@ void Connection::Flush() {
     if (has_more && !write_pending_) FlushSoon();
   }
   const bool finished = session_.state == State::kClosing && !write_pending_ && !held;
-  if (OverOutputLimit() || finished) return Close();
-  AccountForMemory();
-  if (write_pending_) Await(kRoom);
+  OverOutputLimit() || finished ? Close() : AccountForMemory();
 }
 
+// Asio is told only to wait for room, never given the buffer, so replies can be added meanwhile.
 void Connection::Write() {
   resp::Buffer& output = session_.reply.buffer();
   if (output.empty()) return;
-  const auto [written, next] = socket_->Write(output.view());
+  std::error_code error;
+  const std::size_t written = transport_.Write(output.view(), error);
   dispatcher_.counters().output_bytes.Add(written);
   // Replies to a client that has gone are dropped, but the requests that it sent still run.
-  output.Consume(next == Next::kProceed || next == Next::kAwaitRoom ? written : output.size());
+  output.Consume(error && error != asio::error::would_block ? output.size() : written);
   output.Trim();
-  write_pending_ = !output.empty();
+  if (output.empty()) return;
+
+  write_pending_ = true;
+  transport_.AwaitRoom([self = shared_from_this()](std::error_code) {
+    self->write_pending_ = false;
+    self->session_.active_ms = self->services_.clock.SteadyMillis();
+    self->Flush();
+  });
 }
 
 // Whole requests that wait for their turn do not count: they are at most one read.
@@ -269,7 +257,7 @@ void Connection::RefuseInput() {
       "ERR This client's request, queued commands, watched keys and subscriptions are over "
       "client-query-buffer-limit");
   Flush();
-  if (socket_->is_open()) Close();
+  if (transport_.is_open()) Close();
 }
 
 // Clients are weighed only between batches, so no one reply may outgrow what all of them may hold.
@@ -320,7 +308,7 @@ void Connection::AccountForMemory() {
 void Connection::Close() {
   dispatcher_.Close(session_);
   on_closed_();
-  socket_->Close();
+  transport_.Close();
 }
 
 }  // namespace footfall::net

@@ -5,15 +5,15 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <system_error>
 #include <vector>
 
 #include "base/memory_account.h"
 #include "formats/resp/buffer.h"
 #include "formats/resp/request_parser.h"
 #include "server/dispatch/dispatcher.h"
-#include "server/net/client_socket.h"
-#include "server/net/poller.h"
-#include "server/net/round.h"
+#include "server/net/outbox.h"
+#include "server/net/transport.h"
 #include "server/sessions/session.h"
 
 namespace footfall::net {
@@ -21,11 +21,11 @@ namespace footfall::net {
 // One client. It reads what has arrived, runs those requests as a batch and writes their replies
 // at once. It goes on reading while a write is pending, because some clients send a whole pipeline
 // before they read. Only its event loop's thread touches it.
-class Connection final : public Watcher, public std::enable_shared_from_this<Connection> {
+class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  Connection(std::unique_ptr<ClientSocket> socket, sessions::Peer peer,
-             const dispatch::Services& services, dispatch::Dispatcher& dispatcher, Poller& poller,
-             Round& round, sessions::Mailbox mailbox, std::function<void()> on_closed);
+  Connection(Transport transport, sessions::Peer peer, const dispatch::Services& services,
+             dispatch::Dispatcher& dispatcher, Outbox& outbox, sessions::Mailbox mailbox,
+             std::function<void()> on_closed);
 
   void Start();
   // Runs a task that was posted to the session, and carries on from the state that it leaves.
@@ -33,27 +33,17 @@ class Connection final : public Watcher, public std::enable_shared_from_this<Con
   // Closes it if it has done nothing since that time, and expects nothing.
   void CloseIfIdleSince(std::int64_t steady_ms);
 
-  void OnReady(Events events) override;
-
-  // For the Round.
-  void Serve();
-  // False if the replies have to wait for the log; they then go by themselves.
+  // For the Outbox. False if the replies have to wait for the log; they then go by themselves.
   bool SendReplies();
   void CarryOn();
 
  private:
-  enum class Stage {
-    kParked,   // Until a task comes.
-    kReading,  // Until the socket has more.
-    kInRound,  // Its batch is to be run, or its replies are to be sent, perhaps after the log.
-  };
-
   void Read();
-  void Receive();
-  void Await(Events events);
-  void JoinRound();
+  void OnRead(std::error_code error, std::size_t bytes);
+  void Serve();
   bool RunBatch();
   bool ParseAndRunOne();
+  void Yield();
   void FlushSoon();
   void Flush();
   void Write();
@@ -64,12 +54,11 @@ class Connection final : public Watcher, public std::enable_shared_from_this<Con
   void AccountForMemory();
   void Close();
 
-  const std::unique_ptr<ClientSocket> socket_;
+  Transport transport_;
   sessions::Session session_;
   const dispatch::Services& services_;
   dispatch::Dispatcher& dispatcher_;
-  Poller& poller_;
-  Round& round_;
+  Outbox& outbox_;
   const std::function<void()> on_closed_;
   resp::Buffer input_;
   resp::RequestParser parser_;
@@ -77,8 +66,8 @@ class Connection final : public Watcher, public std::enable_shared_from_this<Con
   MemoryAccount::Share spare_memory_;
   std::optional<std::int64_t> over_soft_limit_since_ms_;
 
-  Stage stage_ = Stage::kParked;
-  Events read_awaits_ = kInput;   // TLS may have to write before it can read.
+  // A read, a yield, the outbox or the log will carry on. Until then `input_` must not move.
+  bool serve_pending_ = false;
   bool input_exhausted_ = true;   // The last batch stopped for lack of a whole request.
   bool overflow_evicts_ = false;  // The reply buffer's limit is maxmemory-clients.
   bool flush_pending_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <asio/post.hpp>
 #include <spdlog/spdlog.h>
 
 #include "server/net/tls_handshake.h"
@@ -21,71 +22,60 @@ std::chrono::seconds HandshakeTimeLimit(const config::Settings& settings) {
 EventLoop::EventLoop(const dispatch::Services& services, int index)
     : services_(services),
       dispatcher_(services, index, [this] { ServeAFewOthers(); }),
-      thread_(&EventLoop::Run, this) {}
+      thread_([this] { io_.run(); }) {}
 
 void EventLoop::Stop() {
-  RequestStop();
+  io_.stop();
   if (thread_.joinable()) thread_.join();
 }
 
-void EventLoop::Adopt(Descriptor socket, sessions::Peer peer, TlsContext tls) {
+void EventLoop::Adopt(Socket socket, sessions::Peer peer, TlsContext tls) {
   ++client_count_;
   ++dispatcher_.statistics().connected_clients;
-  Post([this, socket = std::move(socket), peer = std::move(peer), tls = std::move(tls)]() mutable {
-    auto client = std::make_unique<ClientSocket>(std::move(socket), tls, poller_);
-    if (tls) return Secure(std::move(client), peer);
-    Open(std::move(client), std::move(peer));
+  asio::post(io_, [this, socket = std::move(socket), peer = std::move(peer),
+                   tls = std::move(tls)]() mutable {
+    if (tls) return Secure(std::move(socket), peer, tls);
+    Open(Transport(std::move(socket)), std::move(peer));
   });
 }
 
 void EventLoop::CloseClientsIdleSince(std::int64_t steady_ms) {
-  Post([this, steady_ms] {
+  asio::post(io_, [this, steady_ms] {
     for (auto next = connections_.begin(); next != connections_.end();) {
       std::shared_ptr((next++)->second)->CloseIfIdleSince(steady_ms);
     }
   });
 }
 
-void EventLoop::Run() {
-  while (!poller_.stopped()) Turn(/*may_wait=*/round_.waiting_count() == 0, SIZE_MAX);
-}
-
 // Only a few, or clients that never stop sending would keep the script from ever going on.
 void EventLoop::ServeAFewOthers() {
-  constexpr std::size_t kBatchesPerTurn = 4;
-  Turn(/*may_wait=*/false, kBatchesPerTurn);
+  constexpr int kHandlersPerTurn = 4;
+  for (int i = 0; i < kHandlersPerTurn; ++i) {
+    if (io_.poll_one() == 0) return;
+  }
 }
 
-// Reads from every ready client, runs a batch of each, and sends all the replies.
-void EventLoop::Turn(bool may_wait, std::size_t max_batches) {
-  poller_.Poll(may_wait);
-  std::size_t left = std::min(round_.waiting_count(), max_batches);
-  while (left > 0 && !poller_.stopped() && round_.ServeNext()) --left;
-  if (!poller_.stopped()) round_.SendReplies();
-}
-
-void EventLoop::Secure(std::unique_ptr<ClientSocket> socket, const sessions::Peer& peer) {
-  ShakeHands(std::move(socket), poller_, HandshakeTimeLimit(*services_.settings.Get()),
-             [this, peer](absl::StatusOr<std::unique_ptr<ClientSocket>> secured) {
-               if (secured.ok()) return Open(*std::move(secured), peer);
+void EventLoop::Secure(Socket socket, const sessions::Peer& peer, const TlsContext& tls) {
+  ShakeHands(std::move(socket), tls, HandshakeTimeLimit(*services_.settings.Get()),
+             [this, peer](absl::StatusOr<Transport> transport) {
+               if (transport.ok()) return Open(*std::move(transport), peer);
                spdlog::debug("The TLS handshake with {} failed: {}", peer.address,
-                             Message(secured.status()));
+                             Message(transport.status()));
                Forget(peer.id);
              });
 }
 
-void EventLoop::Open(std::unique_ptr<ClientSocket> socket, sessions::Peer peer) {
+void EventLoop::Open(Transport transport, sessions::Peer peer) {
   const std::int64_t id = peer.id;
   const auto connection = std::make_shared<Connection>(
-      std::move(socket), std::move(peer), services_, dispatcher_, poller_, round_,
-      [this, id](sessions::Task task) { PostToClient(id, std::move(task)); },
-      [this, id] { Forget(id); });
+      std::move(transport), std::move(peer), services_, dispatcher_, outbox_,
+      [this, id](sessions::Task task) { Post(id, std::move(task)); }, [this, id] { Forget(id); });
   connections_.emplace(id, connection);
   connection->Start();
 }
 
-void EventLoop::PostToClient(std::int64_t client_id, sessions::Task task) {
-  Post([this, client_id, task = std::move(task)] {
+void EventLoop::Post(std::int64_t client_id, sessions::Task task) {
+  asio::post(io_, [this, client_id, task = std::move(task)] {
     const auto found = connections_.find(client_id);
     // The copy keeps the connection alive if the task closes it.
     if (found != connections_.end()) std::shared_ptr(found->second)->Run(task);

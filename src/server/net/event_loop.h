@@ -1,19 +1,18 @@
 #pragma once
 
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <thread>
 #include <unordered_map>
-#include <utility>
+
+#include <asio/executor_work_guard.hpp>
+#include <asio/io_context.hpp>
 
 #include "server/dispatch/dispatcher.h"
 #include "server/dispatch/services.h"
 #include "server/net/connection.h"
-#include "server/net/descriptor.h"
-#include "server/net/poller.h"
-#include "server/net/round.h"
+#include "server/net/socket.h"
 
 namespace footfall::net {
 
@@ -29,32 +28,29 @@ class EventLoop {
 
   // These may be called from any thread.
 
-  void Post(Poller::Task task) { poller_.Post(std::move(task)); }
-  // No further task or batch is started.
-  void RequestStop() { poller_.Stop(); }
+  asio::io_context& io() { return io_; }
   int client_count() const { return client_count_; }
-  // Serves a connected, non-blocking socket. `tls` is null for plain TCP.
-  void Adopt(Descriptor socket, sessions::Peer peer, TlsContext tls);
+  // Serves a connected, non-blocking socket that belongs to io(). `tls` is null for plain TCP.
+  void Adopt(Socket socket, sessions::Peer peer, TlsContext tls);
   void CloseClientsIdleSince(std::int64_t steady_ms);
 
   // On the loop's thread: sends the replies that only wait for their turn.
-  void SendReplies() { round_.SendReplies(); }
+  void SendReplies() { outbox_.Empty(); }
 
  private:
-  void Run();
   void ServeAFewOthers();
-  void Turn(bool may_wait, std::size_t max_batches);
-  void Secure(std::unique_ptr<ClientSocket> socket, const sessions::Peer& peer);
-  void Open(std::unique_ptr<ClientSocket> socket, sessions::Peer peer);
-  void PostToClient(std::int64_t client_id, sessions::Task task);
+  void Secure(Socket socket, const sessions::Peer& peer, const TlsContext& tls);
+  void Open(Transport transport, sessions::Peer peer);
+  void Post(std::int64_t client_id, sessions::Task task);
   void Forget(std::int64_t client_id);
 
   const dispatch::Services& services_;
   dispatch::Dispatcher dispatcher_;
   std::atomic<int> client_count_ = 0;
 
-  Poller poller_;
-  Round round_;
+  asio::io_context io_{1};
+  asio::executor_work_guard<asio::io_context::executor_type> keep_running_{io_.get_executor()};
+  Outbox outbox_{io_};
   std::unordered_map<std::int64_t, std::shared_ptr<Connection>> connections_;
   std::thread thread_;
 };

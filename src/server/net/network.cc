@@ -12,6 +12,7 @@
 #include <latch>
 #include <utility>
 
+#include <asio/post.hpp>
 #include <asio/steady_timer.hpp>
 #include <spdlog/spdlog.h>
 
@@ -65,7 +66,7 @@ void Network::Stop() {
 }
 
 void Network::PostToEachLoop(const std::function<void()>& task) {
-  for (const auto& loop : loops_) loop->Post(task);
+  for (const auto& loop : loops_) asio::post(loop->io(), task);
 }
 
 void Network::CloseClientsIdleSince(std::int64_t steady_ms) {
@@ -77,7 +78,7 @@ void Network::PauseFor(absl::FunctionRef<bool()> action) {
   std::promise<void> resume;
   const std::shared_future<void> resumed = resume.get_future();
   for (const auto& loop : loops_) {
-    loop->Post([&own = *loop, paused, resumed] {
+    asio::post(loop->io(), [&own = *loop, paused, resumed] {
       own.SendReplies();
       paused->count_down();
       resumed.wait();
@@ -85,7 +86,7 @@ void Network::PauseFor(absl::FunctionRef<bool()> action) {
   }
   paused->wait();
   if (action()) {
-    for (const auto& loop : loops_) loop->RequestStop();
+    for (const auto& loop : loops_) loop->io().stop();
   }
   resume.set_value();
 }
@@ -139,13 +140,15 @@ void Network::Admit(Socket socket, const Listener& listener) {
   const Protocol::endpoint remote = socket.remote_endpoint(error);
   if (error) return;  // It has already gone.
   const Protocol::endpoint local = socket.local_endpoint(error);
-  if (!error) socket.non_blocking(true, error);
-  Descriptor descriptor(error ? -1 : socket.release(error));
+  Socket moved(loop.io());
+  if (!error) moved.assign(local.protocol(), socket.native_handle(), error);
+  if (!error) socket.release(error);
+  if (!error) moved.non_blocking(true, error);
   if (error) return spdlog::warn("Cannot serve a client: {}", error.message());
   ++statistics.accepted_connections;
 
   sessions::Peer peer{.id = ++last_client_id_,
-                      .descriptor = descriptor.get(),
+                      .descriptor = moved.native_handle(),
                       .connected_ms = services_.clock.SteadyMillis()};
   if (listener.is_tcp()) {
     peer.address = NameOf(remote);
@@ -155,7 +158,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
     peer.address = peer.local_address = listener.name() + ":0";
     peer.is_unix = true;
   }
-  loop.Adopt(std::move(descriptor), std::move(peer), listener.is_tls() ? tls_.Get() : nullptr);
+  loop.Adopt(std::move(moved), std::move(peer), listener.is_tls() ? tls_.Get() : nullptr);
 }
 
 }  // namespace footfall::net

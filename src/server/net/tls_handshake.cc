@@ -1,55 +1,63 @@
 #include "server/net/tls_handshake.h"
 
-#include <string_view>
+#include <memory>
 #include <utility>
+
+#include <asio/steady_timer.hpp>
 
 namespace footfall::net {
 namespace {
 
-class Handshake final : public Watcher {
+// Kept alive by its wait on the socket.
+class Handshake : public std::enable_shared_from_this<Handshake> {
  public:
-  Handshake(std::unique_ptr<ClientSocket> socket, HandshakeDone done)
-      : socket_(std::move(socket)), done_(std::move(done)) {}
+  using Done = std::function<void(absl::StatusOr<Transport>)>;
 
-  void OnReady(Events) override {
-    TlsSession& tls = *socket_->tls();
-    switch (tls.Handshake()) {
-      case TlsSession::Next::kProceed:
-        return std::exchange(done_, nullptr)(std::move(socket_));
-      case TlsSession::Next::kAwaitInput:
-        return Await(kInput);
-      case TlsSession::Next::kAwaitRoom:
-        return Await(kRoom);
-      case TlsSession::Next::kEnded:
-        return Fail(tls.failure().empty() ? "the client left" : tls.failure());
-    }
-  }
+  Handshake(Socket socket, const TlsContext& context, Done done)
+      : socket_(std::move(socket)),
+        tls_(std::make_unique<TlsSession>(context, socket_.native_handle())),
+        timer_(socket_.get_executor()),
+        done_(std::move(done)) {}
 
-  // It does nothing once the handshake is over.
-  void Fail(std::string_view why) {
-    if (!done_) return;
-    absl::Status failure = Error("{}", why);
-    std::exchange(socket_, nullptr)->Close();
-    std::exchange(done_, nullptr)(std::move(failure));
+  void Start(std::chrono::seconds time_limit) {
+    timer_.expires_after(time_limit);
+    timer_.async_wait([weak = weak_from_this()](std::error_code) {
+      std::error_code ignored;
+      if (const auto self = weak.lock()) self->socket_.close(ignored);
+    });
+    Continue();
   }
 
  private:
-  void Await(Events events) {
-    if (!socket_->Await(events, *this)) Fail("the system cannot watch another socket");
+  void Continue() {
+    if (!socket_.is_open()) return done_(Error("it took too long"));
+    switch (tls_->Handshake()) {
+      case TlsSession::Next::kProceed:
+        return done_(Transport(std::move(socket_), std::move(tls_)));
+      case TlsSession::Next::kAwaitInput:
+        return ContinueAfter(Socket::wait_read);
+      case TlsSession::Next::kAwaitRoom:
+        return ContinueAfter(Socket::wait_write);
+      case TlsSession::Next::kEnded:
+        return done_(Error("{}", tls_->failure().empty() ? "the client left" : tls_->failure()));
+    }
   }
 
-  std::unique_ptr<ClientSocket> socket_;
-  HandshakeDone done_;
+  void ContinueAfter(Socket::wait_type event) {
+    socket_.async_wait(event, [self = shared_from_this()](std::error_code) { self->Continue(); });
+  }
+
+  Socket socket_;
+  std::unique_ptr<TlsSession> tls_;
+  asio::steady_timer timer_;
+  Done done_;
 };
 
 }  // namespace
 
-void ShakeHands(std::unique_ptr<ClientSocket> socket, Poller& poller,
-                std::chrono::seconds time_limit, HandshakeDone done) {
-  auto handshake = std::make_unique<Handshake>(std::move(socket), std::move(done));
-  handshake->OnReady(kInput);
-  // The timer owns it.
-  poller.PostAfter(time_limit, [own = std::move(handshake)] { own->Fail("it took too long"); });
+void ShakeHands(Socket socket, const TlsContext& context, std::chrono::seconds time_limit,
+                std::function<void(absl::StatusOr<Transport>)> done) {
+  std::make_shared<Handshake>(std::move(socket), context, std::move(done))->Start(time_limit);
 }
 
 }  // namespace footfall::net

@@ -2,19 +2,17 @@
 
 #include <chrono>
 #include <functional>
-#include <memory>
 
 #include "base/status.h"
-#include "server/net/client_socket.h"
-#include "server/net/poller.h"
+#include "server/net/socket.h"
+#include "server/net/tls_context.h"
+#include "server/net/transport.h"
 
 namespace footfall::net {
 
-using HandshakeDone = std::function<void(absl::StatusOr<std::unique_ptr<ClientSocket>>)>;
-
-// Takes a new client through the handshake without blocking the poller's thread, and calls `done`
-// once, on that thread. After a failure the socket is closed.
-void ShakeHands(std::unique_ptr<ClientSocket> socket, Poller& poller,
-                std::chrono::seconds time_limit, HandshakeDone done);
+// Takes a new client through the handshake without blocking the thread that runs `socket`, and
+// calls `done` once, on that thread. After a failure the socket is closed.
+void ShakeHands(Socket socket, const TlsContext& context, std::chrono::seconds time_limit,
+                std::function<void(absl::StatusOr<Transport>)> done);
 
 }  // namespace footfall::net

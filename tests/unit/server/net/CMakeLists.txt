@@ -1,3 +1,3 @@
 footfall_test(net CONCURRENT
-  SOURCES poller_test.cc time_limits_test.cc
+  SOURCES time_limits_test.cc
   LINK footfall::net)

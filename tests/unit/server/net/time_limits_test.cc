@@ -6,6 +6,7 @@
 
 #include <asio/local/connect_pair.hpp>
 #include <asio/local/stream_protocol.hpp>
+#include <asio/post.hpp>
 #include <asio/read.hpp>
 #include <asio/write.hpp>
 
@@ -20,9 +21,9 @@ class TimeLimitsTest : public CommandTest {
   TimeLimitsTest() {
     asio::local::stream_protocol::socket far(io_);
     asio::local::connect_pair(near_, far);
-    far.non_blocking(true);
-    loop_.Adopt(net::Descriptor(far.release()), {.id = 99, .connected_ms = clock().SteadyMillis()},
-                nullptr);
+    net::Socket served(loop_.io(), net::Protocol(AF_UNIX, 0), far.release());
+    served.non_blocking(true);
+    loop_.Adopt(std::move(served), {.id = 99, .connected_ms = clock().SteadyMillis()}, nullptr);
   }
 
   void Send(std::string_view line) { asio::write(near_, asio::buffer(line)); }
@@ -40,7 +41,7 @@ class TimeLimitsTest : public CommandTest {
     for (int round = 0; round < 2; ++round) {
       std::promise<void> done;
       const std::future<void> reached = done.get_future();
-      loop_.Post([own = std::move(done)]() mutable { own.set_value(); });
+      asio::post(loop_.io(), [own = std::move(done)]() mutable { own.set_value(); });
       reached.wait();
     }
   }

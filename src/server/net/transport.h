@@ -11,18 +11,24 @@
 #include "server/net/socket.h"
 #include "server/net/tls_session.h"
 
-namespace footfall::http {
+namespace footfall::net {
 
-// A browser's bytes, over a non-blocking socket with or without TLS. A handler is never called from
+// A client's bytes, over a non-blocking socket with or without TLS. A handler is never called from
 // within the call that takes it, and must keep this object alive and in place.
 class Transport {
  public:
-  using Socket = net::Socket;
-
-  explicit Transport(Socket socket) : socket_(std::move(socket)) {}
+  // `tls` is null, or has finished its handshake on `socket`.
+  explicit Transport(Socket socket, std::unique_ptr<TlsSession> tls = nullptr)
+      : socket_(std::move(socket)), tls_(std::move(tls)) {}
 
   bool is_open() const { return socket_.is_open(); }
   Socket::executor_type executor() { return socket_.get_executor(); }
+  // Whether bytes have arrived that nothing has read.
+  bool HasInput() const {
+    std::error_code ignored;
+    return socket_.available(ignored) > 0;
+  }
+  bool HasHungUp();
 
   // Copies the next byte from the socket without taking it, and calls `handler(error, bytes)`.
   template <typename Handler>
@@ -31,8 +37,8 @@ class Transport {
   }
 
   // The next Read begins with the handshake.
-  void StartTls(const net::TlsContext& context) {
-    tls_ = std::make_unique<net::TlsSession>(context, socket_.native_handle());
+  void StartTls(const TlsContext& context) {
+    tls_ = std::make_unique<TlsSession>(context, socket_.native_handle());
   }
   bool is_tls() const { return tls_ != nullptr; }
   // Why TLS broke. Empty if it has not.
@@ -67,7 +73,7 @@ class Transport {
   std::size_t WriteTls(std::string_view bytes, std::error_code& error);
 
   Socket socket_;
-  std::unique_ptr<net::TlsSession> tls_;  // Ends with the socket, whose descriptor is then reused.
+  std::unique_ptr<TlsSession> tls_;  // Ends with the socket, whose descriptor is then reused.
 };
 
-}  // namespace footfall::http
+}  // namespace footfall::net

@@ -1,10 +1,15 @@
-#include "server/http/transport.h"
+#include "server/net/transport.h"
+
+#include <poll.h>
 
 #include <asio/post.hpp>
 
-namespace footfall::http {
+namespace footfall::net {
 
-using net::TlsSession;
+bool Transport::HasHungUp() {
+  pollfd state{.fd = socket_.native_handle(), .events = POLLRDHUP};
+  return poll(&state, 1, 0) > 0;
+}
 
 void Transport::Close() {
   if (tls_) std::exchange(tls_, nullptr)->SayGoodbye();
@@ -51,4 +56,4 @@ std::size_t Transport::WriteTls(std::string_view bytes, std::error_code& error) 
   return written;
 }
 
-}  // namespace footfall::http
+}  // namespace footfall::net
