@@ -64,10 +64,21 @@ TEST_F(TomlFileTest, ThePolicyInTheShippedFileLoadsOnceUncommented) {
   for (auto at = text.find("\n# [[series]]"); at != text.npos; at = text.find("\n# ", at)) {
     text.erase(at + 1, 2);
   }
-  EXPECT_THAT(
-      Load(text).series,
-      ElementsAre(calendar::Policy{"uv*", calendar::Zone::Load("Asia/Shanghai").value(),
-                                   calendar::Spelling::kCompact, 35, 13, 13, true, true, 48, 60}));
+  EXPECT_THAT(Load(text).series,
+              ElementsAre(calendar::Policy{"uv*",
+                                           calendar::Zone::Load("Asia/Shanghai").value(),
+                                           calendar::Spelling::kCompact,
+                                           35,
+                                           13,
+                                           13,
+                                           true,
+                                           true,
+                                           48,
+                                           60,
+                                           {},
+                                           {},
+                                           true,
+                                           {"cookie-v1"}}));
 }
 
 TEST_F(TomlFileTest, PoliciesKeepTheirOrderInEveryNotation) {
