@@ -63,17 +63,25 @@ struct DatedKey {
   Spelling spelling;
 };
 
-// Raises a key that is held as a sketch, and logs that. It overwrites `visitors`.
-inline void RaiseSketch(const keyspace::Database& database, keyspace::KeyHandle& key,
+// Raises a key that is held as a sketch, and logs that. It overwrites `visitors`. False if no
+// register rose.
+inline bool RaiseSketch(const keyspace::Database& database, keyspace::KeyHandle& key,
                         std::span<hll::Register> visitors) {
-  // Most visits raise nothing, and then need not pass the gate.
-  std::span<hll::Register> rising =
-      visitors.first(key.value().sketch()->registers().KeepUncovered(visitors));
-  if (rising.empty()) return;
+  // Most visits raise nothing, and then need not pass the gate. One visitor needs only one search.
+  const hll::Registers& registers = key.value().sketch()->registers();
+  if (visitors.size() > 1) visitors = visitors.first(registers.KeepUncovered(visitors));
+  if (visitors.empty()) return false;
+  const hll::Slot slot = registers.Find(visitors.front().index);
+  if (visitors.front().rank <= slot.rank) return false;
   key.Modify([&](keyspace::Value& value) {
-    rising = rising.first(value.sketch()->RaiseAll(rising, database.keyspace().sparse_max_bytes()));
+    const std::size_t sparse_max_bytes = database.keyspace().sparse_max_bytes();
+    value.sketch()->RaiseAt(slot, visitors.front(), sparse_max_bytes);
+    if (visitors.size() > 1)
+      visitors =
+          visitors.first(1 + value.sketch()->RaiseAll(visitors.subspan(1), sparse_max_bytes));
   });
-  database.LogRaised(key.name(), rising);
+  database.LogRaised(key.name(), visitors);
+  return true;
 }
 
 }  // namespace footfall::series

@@ -71,31 +71,24 @@ void GiveDeadlineOfPolicy(Call& call, KeyHandle& key) {
   LogDeadline(call, key);
 }
 
-void AddElements(Call& call, KeyHandle& key) {
-  const std::size_t sparse_max_bytes = call.settings().hll_sparse_max_bytes;
-  std::span<hll::Register> rising = call.elements();
-  const auto raise = [&](hll::Sketch& sketch) {
-    rising = rising.first(sketch.RaiseAll(rising, sparse_max_bytes));
-  };
+// For a key that is missing, or is not held as a sketch.
+[[gnu::noinline]] void AddElementsToNewSketch(Call& call, KeyHandle& key) {
   const bool is_new = !key.exists();
-  if (key.may_have_details() && !rising.empty()) [[unlikely]]
-    series::NoteVisitorsWithoutDetails(call.database(), key.name());
-
-  if (IsHeldAsSketch(key)) {
-    // Most visits raise nothing, and then need not pass the gate.
-    rising = rising.first(key.value().sketch()->registers().KeepUncovered(rising));
-    if (rising.empty()) return call.reply().Integer(0);
-    key.Modify([&](Value& value) { raise(*value.sketch()); });
-  } else {
-    std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
-    if (!sketch) return;
-    raise(*sketch);
-    if (rising.empty() && !is_new) return call.reply().Integer(0);
-    HoldAsSketch(key, *std::move(sketch));
-  }
-  if (call.logs()) call.database().LogRaised(key.name(), rising);
+  std::optional<hll::Sketch> sketch = NewOrDecoded(call, key);
+  if (!sketch) return;
+  const std::size_t risen = sketch->RaiseAll(call.elements(), call.settings().hll_sparse_max_bytes);
+  if (risen == 0 && !is_new) return call.reply().Integer(0);
+  HoldAsSketch(key, *std::move(sketch));
+  call.database().LogRaised(key.name(), call.elements().first(risen));
   if (is_new) GiveDeadlineOfPolicy(call, key);
   call.reply().Integer(1);
+}
+
+void AddElements(Call& call, KeyHandle& key) {
+  if (key.may_have_details() && !call.elements().empty()) [[unlikely]]
+    series::NoteVisitorsWithoutDetails(call.database(), key.name());
+  if (!IsHeldAsSketch(key)) return AddElementsToNewSketch(call, key);
+  call.reply().Integer(series::RaiseSketch(call.database(), key, call.elements()) ? 1 : 0);
 }
 
 // For a key that may have a fine sketch, or whose series may have an id key. False, with nothing

@@ -36,12 +36,16 @@ bool Sketch::Raise(Register r, std::size_t sparse_max_bytes) {
   FOOTFALL_CHECK(r.index < kRegisterCount && r.rank <= kMaxRank);
   const Slot slot = registers_.Find(r.index);
   if (r.rank <= slot.rank) return false;
+  RaiseAt(slot, r, sparse_max_bytes);
+  return true;
+}
 
+// Every visit that raises a register comes here, so the calls are worth saving.
+[[gnu::flatten]] void Sketch::RaiseAt(Slot slot, Register r, std::size_t sparse_max_bytes) {
   const std::uint16_t sparse_size = dense() ? kDense : SparseSizeAfter(slot, r, sparse_max_bytes);
   registers_.Set(slot, r);
   state_.sparse_size = sparse_size & kSparseSizeMask;
   cached_count_ |= kStaleBit;
-  return true;
 }
 
 std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_max_bytes) const {
@@ -51,9 +55,7 @@ std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_
   return static_cast<std::uint16_t>(sparse_size_bytes() + growth.joined);
 }
 
-// Every visit that raises a register comes here, so the calls are worth saving.
-[[gnu::flatten]] std::size_t Sketch::RaiseAll(std::span<Register> registers,
-                                              std::size_t sparse_max_bytes) {
+std::size_t Sketch::RaiseAll(std::span<Register> registers, std::size_t sparse_max_bytes) {
   std::size_t risen = 0;
   for (const Register r : registers) {
     if (Raise(r, sparse_max_bytes)) registers[risen++] = r;

@@ -51,6 +51,9 @@ class Sketch {
   // PFADD of one element. True if the register rose, which makes the cached count stale.
   bool Raise(Register r, std::size_t sparse_max_bytes);
 
+  // The same, for a register that rises. `slot` is what registers().Find gave for it.
+  void RaiseAt(Slot slot, Register r, std::size_t sparse_max_bytes);
+
   // PFADD. Moves the registers that rose to the front, in order, and returns how many they are.
   std::size_t RaiseAll(std::span<Register> registers, std::size_t sparse_max_bytes);
 
