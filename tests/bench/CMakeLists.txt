@@ -12,3 +12,7 @@ target_link_libraries(accuracy_tables PRIVATE footfall::hll)
 add_executable(fine_accuracy_table EXCLUDE_FROM_ALL fine_accuracy.cc)
 target_compile_options(fine_accuracy_table PRIVATE -O3)
 target_link_libraries(fine_accuracy_table PRIVATE footfall::fine)
+
+add_executable(floor_server EXCLUDE_FROM_ALL floor.cc)
+target_compile_options(floor_server PRIVATE -O2)
+target_link_libraries(floor_server PRIVATE footfall::base)

@@ -70,7 +70,9 @@ void CountUnionOfDays(benchmark::State& state) {
   }
   Measure(state, [&] { return CountUnion(pointers); });
 }
-BENCHMARK(CountUnionOfDays)->ArgNames({"days", "visitors"})->ArgsProduct({{7, 30}, {20, 500, 1000, 3000, 50'000}});
+BENCHMARK(CountUnionOfDays)
+    ->ArgNames({"days", "visitors"})
+    ->ArgsProduct({{7, 30}, {20, 500, 1000, 3000, 50'000}});
 
 void SurveyAllRanks(benchmark::State& state) {
   const Sketch sketch = SketchOf(100'000);

@@ -142,6 +142,12 @@ def commands(program):
         yield name, nanoseconds_each(program, workload)[0]
 
 
+def floors(program):
+    """The same, for the workloads that floor_server can stand in for"""
+    for name in ("PFADD, one at a time", "PFADD", "PFADD of 100, dense"):
+        yield name, nanoseconds_each(program, WORKLOADS[name])[0]
+
+
 def log(program):
     """The same, without the log and with it at everysec"""
     for name in ("PFADD, one at a time", "PFADD", "PFADD, EXPIRE NX, INCR"):
@@ -202,6 +208,6 @@ def latency(program):
     return {"median, µs": cuts[49] * 1e6, "99th percentile, µs": cuts[98] * 1e6}
 
 
-BENCHMARKS = {"commands": commands, "log": log, "upkeep": upkeep, "threads": threads,
-              "latency": latency}
+BENCHMARKS = {"commands": commands, "floors": floors, "log": log, "upkeep": upkeep,
+              "threads": threads, "latency": latency}
 FOR_FOOTFALL_ONLY = {"threads", "dashboard", "midnight", "ten-times", "flood"}
