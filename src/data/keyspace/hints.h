@@ -14,6 +14,7 @@
 #include "data/keyspace/entry.h"
 #include "data/keyspace/key.h"
 #include "data/keyspace/key_handle.h"
+#include "sketch/fine/sketch.h"
 #include "sketch/hll/addresses.h"
 #include "sketch/hll/register.h"
 
@@ -23,7 +24,7 @@ class Hints {
  public:
   // Needs the key's shard.
   void Note(const Key& key, const KeyHandle& handle) {
-    if (!key.place.is_reserved) tables_[key.shard()] = handle.partition_.table().addresses();
+    tables_[TableOf(key)] = handle.partition_.table().addresses();
     if (handle.exists()) NoteEntry(key, *handle.entry_);
   }
 
@@ -32,7 +33,7 @@ class Hints {
 
   void PrefetchHintAndBucket(const Key& key) const {
     Prefetch(AddressOf(&hints_[key.hash % kCount]));
-    tables_[key.shard()].PrefetchBucket(key.hash);
+    tables_[TableOf(key)].PrefetchBucket(key.hash);
   }
 
   // False if the key has no hint.
@@ -58,6 +59,10 @@ class Hints {
  private:
   static constexpr std::size_t kCount = 8192;
 
+  static int TableOf(const Key& key) {
+    return key.shard() + (key.place.is_reserved ? kShardCount : 0);
+  }
+
   static void PrefetchEntry(std::uintptr_t entry, const Key& key) {
     Prefetch(entry);
     Prefetch(entry + kCacheLineBytes);
@@ -69,7 +74,7 @@ class Hints {
     const hll::Sketch* sketch = entry.value().sketch();
     hint.entry = AddressOf(&entry);
     hint.sketch = sketch != nullptr ? sketch->registers().addresses() : hll::Addresses();
-    if (key.place.is_reserved) hint.sketch.header = AddressOf(entry.value().fine());
+    if (const fine::Sketch* fine = entry.value().fine()) hint.sketch = fine->addresses();
     hint.hash = key.hash;
   }
 
@@ -80,7 +85,7 @@ class Hints {
   };
   static_assert(sizeof(Hint) == 32);
 
-  std::array<Table::Addresses, kShardCount> tables_;
+  std::array<Table::Addresses, std::size_t{2} * kShardCount> tables_;
   std::vector<Hint> hints_{kCount};
 };
 

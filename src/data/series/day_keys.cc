@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "data/series/names.h"
-#include "data/series/stored_fine.h"
+#include "data/series/reserved_key.h"
 
 namespace footfall::series {
 
@@ -45,10 +45,8 @@ namespace footfall::series {
   if (policy.count_views) add_key(names_[1], views_bytes);
   if (!policy.has_high_precision) return;
 
-  const fmt::format_int number(day_.number());
-  char* end = fine_name_.data();
-  for (const std::string_view part : NameOfDetail(KindOfFine(policy.day_format), number, name))
-    end = CopyShort(part, end);
+  std::memcpy(fine_name_.data(), day->fine_prefix.data(), day->fine_prefix.size());
+  char* end = CopyShort(name, &fine_name_[day->fine_prefix_bytes]);
   keys_[key_count_++] = keyspace.MakeKey({fine_name_.data(), end}, ReservedPlaceIn(series.shard()));
 }
 

@@ -48,7 +48,7 @@ class DayKeys {
   std::int64_t start_ms_ = 0;  // Of today.
   std::int64_t end_ms_ = 0;
   std::array<Name, 2> names_;
-  std::array<char, kMaxNameBytes + 48> fine_name_;
+  std::array<char, kMaxNameBytes + sizeof(LocalDay::fine_prefix)> fine_name_;
 };
 
 }  // namespace footfall::series

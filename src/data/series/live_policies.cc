@@ -3,6 +3,7 @@
 #include <string>
 
 #include "data/calendar/span.h"
+#include "data/series/stored_fine.h"
 
 namespace footfall::series {
 
@@ -11,6 +12,9 @@ LocalDay::LocalDay(const calendar::Policy& policy, calendar::Day day_in)
   std::string text;
   AppendSuffix(text, {calendar::Unit::kDay, day}, policy.day_format);
   suffix_bytes = text.copy(suffix.data(), suffix.size());
+  const fmt::format_int number(day.number());
+  for (const std::string_view part : NameOfDetail(KindOfFine(policy.day_format), number, ""))
+    fine_prefix_bytes += part.copy(&fine_prefix[fine_prefix_bytes], part.size());
 }
 
 void PolicyView::Reload() {

@@ -54,6 +54,9 @@ struct LocalDay {
   // Of its keys' names. It is copied whole, which is quicker than copying its size.
   std::array<char, 16> suffix{};
   std::size_t suffix_bytes = 0;
+  // The same, for what comes before the series in the name of its fine sketch.
+  std::array<char, 48> fine_prefix{};
+  std::size_t fine_prefix_bytes = 0;
 };
 
 // One thread's copy of the policies, with today's date under each.

@@ -61,7 +61,8 @@ void Lookahead::PrefetchKeys(std::span<const Resolved> requests, int database,
   for (const Resolved& each : requests) {
     if (!each.request) continue;
     for (const keyspace::Key& key : each.request->KeysToPrefetch()) {
-      if (!worker.hints.PrefetchKey(key, each.request->elements)) unknown.push_back(&key);
+      if (!worker.hints.PrefetchKey(key, each.request->elements) && !key.place.is_reserved)
+        unknown.push_back(&key);
     }
   }
 

@@ -13,8 +13,8 @@ constexpr char kDamageMark = 'X';
 constexpr std::size_t kListHeaderBytes = 1 + sizeof(std::uint32_t);
 
 // Settling copies everything, so it waits until the recent tokens are this share of the rest.
-constexpr std::size_t kSettledPerRecent = 64;
-constexpr std::size_t kFewTokens = 32;
+constexpr std::size_t kSettledPerRecent = 32;
+constexpr std::size_t kFewTokens = 64;
 
 // No tokens take no bytes, since APPEND starts from an empty string.
 std::size_t BytesOfTokens(std::span<const Token> tokens) {
@@ -30,17 +30,9 @@ char* PutTokens(std::span<const Token> tokens, char* out) {
                      out + kListHeaderBytes);
 }
 
-// It is quickest if `more` is the shorter.
 Tokens Unite(std::span<const Token> some, std::span<const Token> more) {
-  Tokens all;
-  all.reserve(some.size() + more.size());
-  auto next = some.begin();
-  for (const Token token : more) {
-    const auto end = some.begin() + static_cast<std::ptrdiff_t>(LowerBound(some, token));
-    all.insert(all.end(), std::exchange(next, end), end);
-    if (end == some.end() || *end != token) all.push_back(token);
-  }
-  all.insert(all.end(), next, some.end());
+  Tokens all(some.size() + more.size());
+  all.erase(std::ranges::set_union(some, more, all.begin()).out, all.end());
   all.shrink_to_fit();
   return all;
 }

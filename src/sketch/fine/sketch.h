@@ -16,6 +16,7 @@
 
 #include "sketch/fine/registers.h"
 #include "sketch/fine/token.h"
+#include "sketch/hll/addresses.h"
 
 namespace footfall::fine {
 
@@ -26,7 +27,7 @@ inline constexpr std::size_t kMaxListed = sizeof(Registers) / sizeof(Token);
 void AppendTokens(std::span<const Token> tokens, std::string& out);
 
 // A copy is cheap. Nearly all of a sketch never changes, and copies share that.
-class Sketch {
+class alignas(kCacheLineBytes) Sketch {
  public:
   Sketch() = default;
   explicit Sketch(const Tokens& tokens) { Settle(tokens); }
@@ -56,6 +57,10 @@ class Sketch {
   bool IsWorthSendingWhole(std::size_t appended_bytes);
 
   std::size_t allocated_bytes() const;
+  // Of what a new token is written to.
+  hll::Addresses addresses() const {
+    return hll::Addresses::OfSorted(this, std::to_address(recent_.end()), /*item_bytes=*/1);
+  }
 
  private:
   friend class Set;
@@ -69,9 +74,10 @@ class Sketch {
   std::vector<Token> recent_;  // In any order, each once. They are few, and not covered by these:
   std::span<const Token> listed_;  // What `list_` holds, one cache miss nearer.
   std::shared_ptr<const Registers> registers_;
-  std::shared_ptr<const Tokens> list_;  // Null if there are registers.
   std::uint32_t appended_bytes_ = 0;
   bool is_damaged_ = false;
+  // Null if there are registers. A visit reads only the members above, which are one cache line.
+  std::shared_ptr<const Tokens> list_;
 };
 
 }  // namespace footfall::fine
