@@ -49,10 +49,10 @@ bool TimingWheel::MayHaveExpired(std::int64_t now_ms) const {
 }
 
 Entry& TimingWheel::NextInTurn() {
-  constexpr std::int64_t kSlotCount = std::tuple_size_v<Slots>;
+  constexpr std::int64_t kListCount = std::tuple_size_v<Slots>;
   while (turn_ == nullptr) {
-    turn_ = next_list_ < kSlotCount ? (*slots_)[next_list_] : due_;
-    next_list_ = (next_list_ + 1) % (kSlotCount + 1);
+    turn_ = next_list_ < kListCount ? (*slots_)[next_list_] : due_;
+    next_list_ = (next_list_ + 1) % (kListCount + 1);
   }
   return *std::exchange(turn_, turn_->next_in_wheel_);
 }

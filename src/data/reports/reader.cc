@@ -208,6 +208,12 @@ std::optional<Failure> Reader::ReadSeries(const Series& series, const Query& que
     coverage.days.Update(days.first.number(), days.last.number(),
                          [](RunMap::Value state) { return state != 0 ? state : kLacking; });
   }
+  for (const Unit unit : {Unit::kWeek, Unit::kMonth}) {
+    const Span last{unit, period.days.last};
+    if (period.takes_open_roll_ups && all_keys.At(last.number()) != 0 &&
+        !coverage.enclosed.Contains(last))
+      reading.unread_since = std::min(reading.unread_since.value_or(last.day), last.days().first);
+  }
   if (auto failure = FindForbidden(series, coverage.keys)) return failure;
   for (const RunMap::Run& run : coverage.days.runs())
     reading.days.SetBits(run.first, run.last, run.value);

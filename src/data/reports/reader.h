@@ -39,6 +39,8 @@ struct Reading {
   // These are only read for a report.
   Views views;
   std::optional<Days> known_days;
+  // The start of a week or month that has a key, but reaches past the period and could not be read.
+  std::optional<Day> unread_since;
   std::vector<std::string_view> unknown_series;  // They have no data at all.
 };
 

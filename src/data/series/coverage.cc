@@ -7,7 +7,12 @@ namespace {
 
 constexpr Enclosed::Range kNoSpans = {1, 0};
 
-// Whether that roll-up, which is tracked, holds nothing of a day after `last`.
+// Whether the ledger knows the days of all the roll-up's visitors.
+bool IsDated(const Ledger& ledger, Span roll_up) {
+  return ledger.IsTracked(roll_up, Measure::kVisitors) && !ledger.HasUndatedVisitors(roll_up);
+}
+
+// Whether it says that the roll-up holds nothing of a day after `last`.
 bool HoldsNothingAfter(const Ledger& ledger, Span roll_up, Day last) {
   const Days later{last + 1, roll_up.days().last};
   return std::ranges::none_of(kMeasures, [&](Measure measure) {
@@ -18,9 +23,9 @@ bool HoldsNothingAfter(const Ledger& ledger, Span roll_up, Day last) {
 Enclosed::Range RangeInside(const Period& period, const Ledger& ledger, Unit unit) {
   const Days days = period.days;
   const Span last{unit, days.last};
-  const bool has_last = period.is_all_time() ||
-                        (period.takes_open_roll_ups && ledger.IsTracked(last, Measure::kVisitors) &&
-                         HoldsNothingAfter(ledger, last, days.last));
+  const bool has_last =
+      period.is_all_time() || (period.takes_open_roll_ups && IsDated(ledger, last) &&
+                               HoldsNothingAfter(ledger, last, days.last));
   const int first = period.is_from_start ? Span{unit, days.first}.number()
                                          : Span{unit, days.first - 1}.number() + 1;
   return {first, has_last ? last.number() : Span{unit, days.last + 1}.number() - 1};
@@ -28,7 +33,8 @@ Enclosed::Range RangeInside(const Period& period, const Ledger& ledger, Unit uni
 
 bool EnclosesAllTime(const Period& period, const Ledger& ledger, Day today) {
   if (!period.is_from_start) return false;
-  if (!ledger.IsTracked(calendar::kAllTime, Measure::kVisitors)) return period.days.last >= today;
+  if (!IsDated(ledger, calendar::kAllTime) && period.days.last < today) return false;
+  if (!ledger.IsTracked(calendar::kAllTime, Measure::kVisitors)) return true;
   return HoldsNothingAfter(ledger, calendar::kAllTime, period.days.last);
 }
 

@@ -168,7 +168,9 @@ void Ledger::TakeFromParts(Span roll_up, Measure measure, bool on_purpose) {
     });
     return after;
   });
-  map_.ClearBits(roll_up.number(), roll_up.number(), TrackedFlag(measure) | EmptyFlag(measure));
+  map_.ClearBits(roll_up.number(), roll_up.number(),
+                 TrackedFlag(measure) | EmptyFlag(measure) |
+                     (measure == Measure::kVisitors ? kUndatedFlag : 0));
 }
 
 }  // namespace footfall::series

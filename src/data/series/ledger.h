@@ -107,6 +107,13 @@ class Ledger {
     return (map_.At(roll_up.number()) & TrackedFlag(measure)) != 0;
   }
   void Track(Span roll_up, Measure measure);
+  // A client may add to a tracked sketch too, and of which days those visitors are is not known.
+  bool HasUndatedVisitors(Span roll_up) const {
+    return (map_.At(roll_up.number()) & kUndatedFlag) != 0;
+  }
+  void NoteUndatedVisitors(Span roll_up) {
+    map_.SetBits(roll_up.number(), roll_up.number(), kUndatedFlag);
+  }
   // Parts may name a roll-up that has no key, if it is known that they are empty.
   static bool IsEmpty(RunMap::Value value, Measure measure) {
     return (value & EmptyFlag(measure)) != 0;
@@ -126,6 +133,8 @@ class Ledger {
   void Forget(int first_number, int last_number) { map_.Set(first_number, last_number, 0); }
 
  private:
+  static constexpr RunMap::Value kUndatedFlag = 16;
+
   static constexpr int ShiftOf(Measure measure) { return measure == Measure::kVisitors ? 0 : 8; }
   static constexpr RunMap::Value TrackedFlag(Measure measure) {
     return measure == Measure::kVisitors ? 1 : 2;

@@ -71,6 +71,7 @@ void TrackIfMadeTooLate(const Database& stored, const calendar::SplitName& roll_
   std::optional<Ledger> ledger = FindLedger(stored, roll_up.prefix, shard);
   if (!ledger || !ledger->LastDay(roll_up.span.days())) return;
   ledger->NoteCreated(roll_up.span, Measure::kVisitors);
+  ledger->NoteUndatedVisitors(roll_up.span);
   StoreLedger(stored, roll_up.prefix, shard, *ledger);
 }
 
@@ -168,6 +169,8 @@ void Lifecycle::OnDeleted(const keyspace::Key& key, bool was_sketch, int databas
 
 void Lifecycle::OnOverwriting(const Entry& entry, int database, const Context& context) {
   RemoveDetails({keyspace_, database, context}, SplitDated(entry.name()));
+  if (const auto dated = DatedKey::Of({keyspace_, database, context}, entry.name()))
+    dated->NoteUndatedVisitors();
 }
 
 void Lifecycle::ExpireRelated(std::span<const keyspace::Key> keys, int database,

@@ -183,6 +183,15 @@ std::optional<DatedKey> DatedKey::Of(const keyspace::Database& database, std::st
   return DatedKey{{database.AsStored(), name->prefix, shard}, name->span, name->spelling};
 }
 
+void DatedKey::NoteUndatedVisitors() const {
+  if (span.is_day()) return;
+  std::optional<Ledger> ledger = FindLedger(details.database, details.series, details.shard);
+  if (!ledger || !ledger->IsTracked(span, Measure::kVisitors) || ledger->HasUndatedVisitors(span))
+    return;
+  ledger->NoteUndatedVisitors(span);
+  StoreLedger(details.database, details.series, details.shard, *ledger);
+}
+
 [[gnu::noinline]] void NoteVisitorsWithoutDetails(const keyspace::Database& database,
                                                   std::string_view key) {
   const std::optional<DatedKey> dated = DatedKey::Of(database, key);

@@ -58,6 +58,9 @@ void NoteVisitorsWithoutDetails(const keyspace::Database& database, std::string_
 struct DatedKey {
   static std::optional<DatedKey> Of(const keyspace::Database& database, std::string_view key);
 
+  // Call it when the client gives the key visitors.
+  void NoteUndatedVisitors() const;
+
   DetailsOf details;
   Span span;
   Spelling spelling;

@@ -204,6 +204,8 @@ class Restoration {
         ledger_.NoteEmpty(roll_up, measure);
       } else if (dump_.ledger.IsTracked(roll_up, measure)) {
         ledger_.Track(roll_up, measure);
+        if (measure == Measure::kVisitors && dump_.ledger.HasUndatedVisitors(roll_up))
+          ledger_.NoteUndatedVisitors(roll_up);
       } else {
         FOOTFALL_RETURN_IF_ERROR(CheckFoundHidesNoLoss(roll_up));
       }

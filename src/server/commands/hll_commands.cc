@@ -91,13 +91,14 @@ void AddElements(Call& call, KeyHandle& key) {
   call.reply().Integer(series::RaiseSketch(call.database(), key, call.elements()) ? 1 : 0);
 }
 
-// For a key that may have a fine sketch, or whose series may have an id key. False, with nothing
-// done, if it has neither. A replay's elements have been hashed already.
+// For a key that may have a fine sketch or an id key, or be a roll-up that the server made. False,
+// with nothing done, for any other. A replay's elements have been hashed already.
 [[gnu::noinline]] bool AddElementsByPolicy(Call& call, KeyHandle& key) {
   if (call.worker().replaying() || call.elements().empty()) return false;
   const keyspace::Database database = call.database();
-  const bool may_matter = !call.policies().hashes_as_redis() ||
-                          database.partition(call.keys().front().shard()).fine_count() > 0;
+  const keyspace::Partition& home = database.partition(call.keys().front().shard());
+  const bool may_matter = !call.policies().hashes_as_redis() || home.fine_count() > 0 ||
+                          (home.has_reserved() && calendar::MayNameRollUp(key.name()));
   const auto name = may_matter ? calendar::SplitKeyName(key.name()) : std::nullopt;
   if (!name) {
     if (IsHeldAsSketch(key)) key.NotePlain();
@@ -111,6 +112,7 @@ void AddElements(Call& call, KeyHandle& key) {
   const auto add = [&] { AddElements(call, key); };
   const auto dated = series::DatedKey::Of(database, key.name());
   dated ? RaiseWithFine(dated->details, key, dated->span, {tokens}, add) : add();
+  if (dated && IsHeldAsSketch(key)) dated->NoteUndatedVisitors();
   if (policy.hashes_as_redis() && IsHeldAsSketch(key)) key.NotePlain();
   return true;
 }
@@ -148,8 +150,10 @@ void PfMerge(Call& call) {
   if (destination.may_have_details() && !sources.sketches().empty())
     series::NoteVisitorsWithoutDetails(call.database(), destination.name());
   if (!destination.is_plain() && !sources.sketches().empty()) {
-    if (const auto dated = series::DatedKey::Of(call.database(), destination.name()))
+    if (const auto dated = series::DatedKey::Of(call.database(), destination.name())) {
       RemoveFine(dated->details, dated->span, dated->spelling);
+      if (!is_new) dated->NoteUndatedVisitors();
+    }
   }
   if (replacement) HoldAsSketch(destination, *std::move(replacement));
   destination.Modify([&](Value& value) {

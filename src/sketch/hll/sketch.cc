@@ -42,6 +42,7 @@ bool Sketch::Raise(Register r, std::size_t sparse_max_bytes) {
 
 // Every visit that raises a register comes here, so the calls are worth saving.
 [[gnu::flatten]] void Sketch::RaiseAt(Slot slot, Register r, std::size_t sparse_max_bytes) {
+  FOOTFALL_CHECK(r.rank <= kMaxRank);
   const std::uint16_t sparse_size = dense() ? kDense : SparseSizeAfter(slot, r, sparse_max_bytes);
   registers_.Set(slot, r);
   state_.sparse_size = sparse_size & kSparseSizeMask;

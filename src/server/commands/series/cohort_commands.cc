@@ -69,7 +69,7 @@ bool ReadHistory(Call& call, Query query, Day day, Reading& reading) {
 // How far back the earlier days are known.
 struct Reach {
   std::optional<Day> since;  // The first held day after any gap.
-  std::optional<Day> gap;    // The last day that lacks visitors, if an earlier day is held.
+  std::optional<Day> gap;    // The last day that lacks visitors, unless it has only aged out.
 };
 
 Reach ReachOf(const Reading& history) {
@@ -79,7 +79,8 @@ Reach ReachOf(const Reading& history) {
     const Days days{Day::FromNumber(run.first), Day::FromNumber(run.last)};
     has_held |= (run.value & series::kHeld) != 0;
     if ((run.value & series::kLacking) != 0) {
-      if (has_held) reach = {.gap = days.last};
+      if (has_held || (history.unread_since && days.last >= *history.unread_since))
+        reach = {.gap = days.last};
     } else if (!reach.since) {
       // A roll-up of all time that was found says nothing of its start.
       reach.since = std::clamp(history.known_days.value_or(days).first, days.first, days.last);

@@ -88,7 +88,7 @@ TEST_F(ExpiryTest, KeysGoWithinASecondOfTheirDeadlineAndNeverBefore) {
       // One that expired this very second may be gone, if its slot came up for an earlier turn.
       ASSERT_TRUE(held ? deadline_ms / 1000 >= now_ms_ / 1000 : deadline_ms < now_ms_)
           << each << " at step " << step;
-      const std::int64_t soon_ms = now_ms_ + step % 3 * 700;
+      const std::int64_t soon_ms = now_ms_ + step % 3 * std::int64_t{700};
       ASSERT_TRUE(!held || deadline_ms >= soon_ms ||
                   keyspace_.partition(key.shard(), 0).MayHaveExpiredKeys(soon_ms));
     }

@@ -255,6 +255,28 @@ TEST_F(PrecisionTest, NewVisitorsAreComparedWithAMonthThatThePeriodCutsOrElseAre
             R"({"new":2,"low":2,"high":2,"exact":0,"returning":0,"since":null})");
   EXPECT_THAT(ErrorOf("UV.RETENTION uv 2026-W46 WEEK NEW"), StartsWith("EXPIRED Who is new"));
   EXPECT_EQ(Ask("UV.NEW uv this-month", "exact"), "1");
+  Run("UV.DEL uv 2026-09");
+  EXPECT_EQ(Ask("UV.NEW uv 2026-W46", "exact"), "0");
+}
+
+TEST_F(PrecisionTest, ARollUpThatAClientHasWrittenToCannotSayWhoCameEarlier) {
+  for (const std::string change :
+       {"PFADD {} bob", "PFMERGE {} uv:20261117", "COPY uv:20261117 {} REPLACE"}) {
+    SCOPED_TRACE(change);
+    Run("UV.DEL uv all");
+    SetTime("2026-11-17 10:00");
+    Run("UV.ADD uv 2026-11-02 ann");
+    Run("UV.ADD uv * ann bob");
+    EXPECT_EQ(Ask("UV.NEW uv today", "new"), "1");
+    Run(fmt::format(fmt::runtime(change), "uv:all"));
+    EXPECT_EQ(Ask("UV.NEW uv today", "new"), "1");
+    EXPECT_THAT(ErrorOf("UV.COUNT uv all..yesterday"), StartsWith("EXPIRED"));
+    Run(fmt::format(fmt::runtime(change), "uv:month:202611"));
+    EXPECT_EQ(Ask("UV.NEW uv today"),
+              R"({"new":2,"low":2,"high":2,"exact":0,"returning":0,"since":null})");
+    EXPECT_EQ(standby_->CatchUp().Run("UV.NEW uv today"), Run("UV.NEW uv today"));
+    EXPECT_EQ(Ask("UV.COUNT uv all"), "2");
+  }
 }
 
 TEST_F(PrecisionTest, StandardPrecisionComparesTwoSetsAndNoMore) {

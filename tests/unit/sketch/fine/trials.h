@@ -61,7 +61,7 @@ inline std::array<Set, 3> RandomSets(const Venn& venn, std::mt19937_64& random) 
       std::vector<Token> tokens(size);
       for (Token& token : tokens) token = RandomToken(random);
       SortAndDeduplicate(tokens);
-      region = Sketch(std::move(tokens));
+      region = Sketch(tokens);
     }
     for (std::size_t set = 0; set < sets.size(); ++set) {
       if ((members >> set) % 2 == 1) sets[set].Add(region);
