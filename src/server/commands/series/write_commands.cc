@@ -31,24 +31,28 @@ void FindDayKeys(Request& request, Worker& worker) {
 }
 
 // Null unless they are still right.
-const series::DayKeys* CurrentDayKeys(const Call& call) {
+[[gnu::always_inline]] inline const series::DayKeys* CurrentDayKeys(const Call& call) {
   const std::optional<series::DayKeys>& day = call.request().day_keys;
   return day && day->AreCurrent(call.services().catalogue.policies(), call.now_ms()) ? &*day
                                                                                      : nullptr;
 }
 
-// The registers come hashed as Redis would, and it hashes them again if the policy wants another
-// way. False if it has replied with an error.
-bool HashByPolicy(Call& call, const series::DayKeys* day, std::span<hll::Register> registers,
-                  series::TokenList& tokens) {
-  const calendar::Policy& policy =
-      day != nullptr ? day->policy() : call.policies().For(call.arg(1));
-  if (policy.hashes_as_redis()) [[likely]]
-    return true;
+[[gnu::noinline]] bool HashAgain(Call& call, const calendar::Policy& policy,
+                                 std::span<hll::Register> registers, series::TokenList& tokens) {
   if (!CheckHasIdKey(call, policy)) return false;
   call.services().catalogue.keyring().Hash(policy, call.args().subspan(3, registers.size()),
                                            registers, tokens);
   return true;
+}
+
+// The registers come hashed as Redis would, and it hashes them again if the policy wants another
+// way. False if it has replied with an error.
+[[gnu::always_inline]] inline bool HashByPolicy(Call& call, const series::DayKeys* day,
+                                                std::span<hll::Register> registers,
+                                                series::TokenList& tokens) {
+  const calendar::Policy& policy =
+      day != nullptr ? day->policy() : call.policies().For(call.arg(1));
+  return policy.hashes_as_redis() || HashAgain(call, policy, registers, tokens);
 }
 
 [[gnu::noinline]] void RaiseDay(Call& call, const series::DetailsOf& details,
