@@ -19,9 +19,12 @@
 #include "base/io/posix_file_system.h"
 #include "base/random.h"
 #include "base/version.h"
+#include "data/keyspace/shard_lock.h"
 #include "data/persistence/persistence.h"
 #include "data/series/catalogue.h"
 #include "server/allocator.h"
+#include "server/cluster/membership.h"
+#include "server/cluster/node_file.h"
 #include "server/cluster/role_file.h"
 #include "server/cluster/sentinel_watcher.h"
 #include "server/commands/families.h"
@@ -38,6 +41,7 @@
 #include "server/logging.h"
 #include "server/net/network.h"
 #include "server/process.h"
+#include "server/remote/peers.h"
 #include "server/replication/follower.h"
 #include "server/replication/replication.h"
 #include "server/service_manager.h"
@@ -65,9 +69,7 @@ std::string Describe(const net::Listeners& listeners) {
 class Server {
  public:
   explicit Server(const config::Settings& settings)
-      : settings_(settings),
-        live_settings_(settings),
-        keyspace_(settings.databases, settings.cluster_enabled) {
+      : settings_(settings), live_settings_(settings), keyspace_(settings.databases) {
     config::KeepRulesCurrent(keyspace_, live_settings_);
   }
 
@@ -75,6 +77,7 @@ class Server {
     // The event loops use the persistence while they run, and it posts replies to them until it has
     // gone.
     if (network_) network_->Stop();
+    peers_.Stop();
     background_reads_.reset();
     http_.reset();
     sentinels_.clear();
@@ -85,9 +88,10 @@ class Server {
     persistence_.reset();
   }
 
-  absl::Status Run(const config::ConfigFile::Origin& config_file) {
-    auto shared_state =
-        dispatch::SharedState::Create(commands::AllFamilies(), settings_, files_, config_file);
+  absl::Status Run(const config::ConfigFile::Origin& config_file,
+                   const std::optional<config::Address>& joined_as) {
+    auto shared_state = dispatch::SharedState::Create(commands::AllFamilies(), settings_, files_,
+                                                      config_file, joined_as);
     if (!shared_state.ok()) return shared_state.status();
     shared_state_ = *std::move(shared_state);
     if (settings_.tls_port != 0) FOOTFALL_RETURN_IF_ERROR(LoadTls(settings_));
@@ -105,7 +109,7 @@ class Server {
                          config::CurrentPersistenceOptions(live_settings_));
     replication_.emplace(keyspace_, *persistence_, clock_, live_settings_);
     CreateServices();
-    if (services_->cluster != nullptr) FOOTFALL_RETURN_IF_ERROR(JoinCluster(*services_->cluster));
+    FOOTFALL_RETURN_IF_ERROR(TakeFirstRole());
     const std::string places = Describe(*listeners);
 
     NotifyLoading();
@@ -138,6 +142,7 @@ class Server {
                                           *persistence_, *replication_, *failover_));
     services_->identity = {RandomId(), clock_.SteadyMillis()};
     services_->background_reads = &background_reads_.emplace(*services_);
+    services_->peers = &peers_;
     services_->shut_down = [this](ShutdownRequest request) {
       asio::post(control_, [this, request = std::move(request)] {
         shutdown_ ? shutdown_->Attempt(request) : early_shutdowns_.push_back(request);
@@ -152,15 +157,28 @@ class Server {
     });
   }
 
-  absl::Status JoinCluster(cluster::Topology& topology) {
-    const auto primary = cluster::FirstPrimary(topology, settings_);
+  absl::Status TakeFirstRole() {
+    cluster::Topology& topology = services_->cluster;
+    const absl::StatusOr<std::optional<config::Address>> primary =
+        topology.enabled() ? cluster::FirstPrimary(topology, settings_) : settings_.replicaof;
     if (!primary.ok()) return primary.status();
     if (*primary != settings_.replicaof) replication_->SetPrimary(*primary);
     topology.NoteOwnRole(*primary);
+    return LoadMembership();  // So that the keys are loaded as a cluster's.
+  }
+
+  absl::Status LoadMembership() {
+    const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
+    return cluster::Membership(keyspace_, services_->cluster).Load();
+  }
+
+  // A primary that was replaced while it was down must not take a single write.
+  void AskSentinels() {
     for (std::size_t index = 0; index < settings_.cluster_sentinels.size(); ++index) {
-      sentinels_.emplace_back(index, topology, live_settings_, [this] { return OutgoingTls(); });
+      sentinels_.emplace_back(index, services_->cluster, live_settings_,
+                              [this] { return OutgoingTls(); });
     }
-    return absl::OkStatus();
+    for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
   }
 
   absl::Status LoadTls(const config::Settings& settings) {
@@ -183,9 +201,9 @@ class Server {
     dispatch::Replayer replayer(*services_);
     FOOTFALL_RETURN_IF_ERROR(
         persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_));
+    FOOTFALL_RETURN_IF_ERROR(LoadMembership());
     dispatch::WarnOfForeignKeys(*services_);
-    // A primary that was replaced while it was down must not take a single write.
-    for (const cluster::SentinelWatcher& sentinel : sentinels_) sentinel.AwaitFirstRound();
+    AskSentinels();
     failover_->Start();
     return absl::OkStatus();
   }
@@ -226,6 +244,8 @@ class Server {
             .persistence = *persistence_,
             .replication = *replication_,
             .new_replayer = [this] { return std::make_unique<dispatch::Replayer>(*services_); },
+            .on_data_replaced =
+                [this] { return cluster::Membership(keyspace_, services_->cluster).Load(); },
             .after_full_sync = [this] { dispatch::WarnOfForeignKeys(*services_); }};
   }
 
@@ -264,6 +284,7 @@ class Server {
   keyspace::Keyspace keyspace_;
   series::Catalogue catalogue_{keyspace_, settings_.series};
   net::LiveTlsContext tls_;
+  remote::Peers peers_{live_settings_, [this] { return OutgoingTls(); }};
   asio::io_context control_{1};
 
   std::unique_ptr<dispatch::SharedState> shared_state_;
@@ -303,7 +324,11 @@ absl::Status Run(config::Settings settings, const config::Invocation& invocation
   for (const std::string& warning : invocation.warnings) spdlog::warn("{}", warning);
   FOOTFALL_RETURN_IF_ERROR(FitToMachine(settings));
   const std::filesystem::path& file = invocation.config_file;
-  return Server(settings).Run({file.empty() ? file : absolute(file), invocation.role_is_flag});
+  const auto joined_as = cluster::ReadJoinedAddress(settings);
+  if (!joined_as.ok()) return joined_as.status();
+  settings.cluster_enabled |= joined_as->has_value();
+  return Server(settings).Run({file.empty() ? file : absolute(file), invocation.role_is_flag},
+                              *joined_as);
 }
 
 }  // namespace footfall::server

@@ -5,6 +5,7 @@
 
 #include <gtest/gtest.h>
 
+#include "server/cluster/membership.h"
 #include "server/commands/families.h"
 #include "server/config/data_options.h"
 #include "server/config/table.h"
@@ -86,11 +87,14 @@ TestServer::TestServer(config::Settings settings, io::FileSystem& files, const C
                                     replication_, failover_)),
       dispatcher_(services_, 0, std::move(serve_others)) {
   config::KeepRulesCurrent(keyspace_, settings_);
+  EXPECT_EQ(cluster::Membership(keyspace_, services_.cluster).Load(), absl::OkStatus());
 }
 
 absl::Status TestServer::Load() {
   dispatch::Replayer replayer(services_);
-  return persistence_.Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_);
+  FOOTFALL_RETURN_IF_ERROR(
+      persistence_.Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_));
+  return cluster::Membership(keyspace_, services_.cluster).Load();
 }
 
 TestClient& TestServer::Connect(bool is_local) {

@@ -72,7 +72,7 @@ class TestServer {
 
  private:
   config::LiveSettings settings_;
-  keyspace::Keyspace keyspace_{settings_.Get()->databases, settings_.Get()->cluster_enabled};
+  keyspace::Keyspace keyspace_{settings_.Get()->databases};
   series::Catalogue catalogue_{keyspace_, settings_.Get()->series};
   std::unique_ptr<dispatch::SharedState> shared_state_;
   persistence::Persistence persistence_;

@@ -11,6 +11,7 @@ std::size_t Stream::allocated_bytes() const {
 
 void Stream::Append(const Record& record) {
   if (Tap* replicas = tap()) replicas->Append(record);
+  if (Tap* move = move_tap()) move->Append(record);
   if (!logged_.load(std::memory_order_relaxed)) return;
   const std::lock_guard lock(mutex_);
   if (!logged_) return;

@@ -35,10 +35,15 @@ class Tap {
 class Stream {
  public:
   // Whether the log or a tap wants changes.
-  bool enabled() const { return logged_.load(std::memory_order_relaxed) || tap() != nullptr; }
+  bool enabled() const {
+    return logged_.load(std::memory_order_relaxed) || tap() != nullptr || move_tap() != nullptr;
+  }
   Tap* tap() const { return tap_.load(std::memory_order_relaxed); }
   // Needs every shard lock. It may be null.
   void set_tap(Tap* tap) { tap_ = tap; }
+  // The same for a move of slots. It gets no announcements.
+  Tap* move_tap() const { return move_tap_.load(std::memory_order_relaxed); }
+  void set_move_tap(Tap* tap) { move_tap_ = tap; }
 
   // Call it before releasing the shard locks, so that each key's changes are in order.
   void Append(const Record& record);
@@ -69,7 +74,8 @@ class Stream {
 
   std::atomic<bool> logged_ = false;
   std::atomic<Tap*> tap_ = nullptr;
-  alignas(64) mutable std::mutex mutex_;  // Apart from those two, which every write reads.
+  std::atomic<Tap*> move_tap_ = nullptr;
+  alignas(64) mutable std::mutex mutex_;  // Apart from those three, which every write reads.
   std::atomic<Position> end_ = 0;
   resp::Writer pending_;
   std::optional<Position> cut_;

@@ -14,7 +14,8 @@ std::uint64_t Database::ScanShard(std::uint64_t cursor, std::size_t& count,
   while (count > 0 && position < Table::kEnd) {
     position = home.table().VisitBucket(position, [&](const Entry& entry) {
       if (count > 0) --count;
-      if (!home.HasExpired(entry, context_.expiry_ms)) visit(entry);
+      if (!home.HasExpired(entry, context_.expiry_ms) && !home.IsForeign(entry.name()))
+        visit(entry);
     });
   }
   return (shard_start + position) % kEndCursor;
@@ -35,6 +36,7 @@ std::optional<std::string_view> Database::RandomName() {
   while (const std::size_t key_count = keyspace_.UsageOf(index_).keys) {
     Partition& chosen = RandomPartition(key_count);
     Entry& entry = chosen.table().RandomEntry();
+    if (chosen.IsForeign(entry.name())) return NameFrom(RandomNumber() % kEndCursor);
     if (!chosen.HasExpired(entry, context_.expiry_ms)) return entry.name();
     if (!keyspace_.is_read_only()) {
       chosen.Expire(entry, context_);
@@ -45,14 +47,39 @@ std::optional<std::string_view> Database::RandomName() {
   return std::nullopt;
 }
 
-std::vector<std::string_view> Database::NamesInSlot(int slot, std::size_t most) {
+// The first that a scan would give from there, going round if need be.
+std::optional<std::string_view> Database::NameFrom(std::uint64_t cursor) {
+  std::optional<std::string_view> found;
+  if (CountKeys() == 0) return found;
+  for (int ends = 0; !found && ends < 2; ends += cursor == 0 ? 1 : 0)
+    cursor = Scan(cursor, 1, [&](std::string_view name) { found = name; });
+  return found;
+}
+
+std::size_t Database::CountKeys() const {
+  std::size_t count = keyspace_.UsageOf(index_).keys;
+  for (int shard = 0; shard < kShardCount && keyspace_.foreign_slots().any(); ++shard)
+    count -= partition(shard).slot_counts().in_foreign_slots();
+  return count;
+}
+
+std::size_t Database::CountKeysInSlot(int slot) const {
+  std::size_t count = 0;
+  for (int shard = 0; shard < kShardCount; ++shard)
+    count += partition(shard).slot_counts().In(slot);
+  return count;
+}
+
+std::vector<std::string_view> Database::NamesInSlot(int slot, std::size_t most) const {
   std::vector<std::string_view> names;
-  const Table& table = partition(slot % kShardCount).table();
-  most = std::min(most, CountKeysInSlot(slot));
-  for (Table::Position position = 0; position < Table::kEnd && names.size() < most;) {
-    position = table.VisitBucket(position, [&](const Entry& entry) {
-      if (names.size() < most && SlotOf(entry.name()) == slot) names.push_back(entry.name());
-    });
+  for (int shard = 0; shard < kShardCount; ++shard) {
+    Partition& home = partition(shard);
+    const std::size_t wanted = std::min(most, names.size() + home.slot_counts().In(slot));
+    for (Table::Position position = 0; position < Table::kEnd && names.size() < wanted;) {
+      position = home.table().VisitBucket(position, [&](const Entry& entry) {
+        if (names.size() < wanted && SlotOf(entry.name()) == slot) names.push_back(entry.name());
+      });
+    }
   }
   return names;
 }

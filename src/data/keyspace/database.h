@@ -60,11 +60,9 @@ class Database {
 
   // The names that the rest give last until the next change.
 
-  // These are for a cluster, and need the slot's shard. They include keys that have just expired.
-  std::size_t CountKeysInSlot(int slot) {
-    return partition(slot % kShardCount).CountKeysInSlot(slot);
-  }
-  std::vector<std::string_view> NamesInSlot(int slot, std::size_t most);
+  // These are for a cluster, and need every shard. They include keys that have just expired.
+  std::size_t CountKeysInSlot(int slot) const;
+  std::vector<std::string_view> NamesInSlot(int slot, std::size_t most) const;
 
   // A cursor of a scan is a shard times Table::kEnd, plus the position in a table of that shard.
   static constexpr std::uint64_t kEndCursor = kShardCount * Table::kEnd;
@@ -79,11 +77,14 @@ class Database {
                      absl::FunctionRef<void(std::string_view)> visit);
 
   std::optional<std::string_view> RandomName();
+  // Without those of foreign slots.
+  std::size_t CountKeys() const;
 
  private:
   // Takes the keys that it passes from `count`.
   std::uint64_t ScanShard(std::uint64_t cursor, std::size_t& count,
                           absl::FunctionRef<void(const Entry&)> visit);
+  std::optional<std::string_view> NameFrom(std::uint64_t cursor);
   Partition& RandomPartition(std::size_t key_count);
 
   Keyspace& keyspace_;

@@ -76,15 +76,19 @@ bool EvictOne(Keyspace& keyspace, const EvictionRule& rule, std::int64_t now_ms,
   Candidate worst{};
   std::pair<bool, std::int64_t> lowest;
   int wanted = rule.victim == Victim::kAny ? 1 : rule.sample_size;
-  for (int extra_draws = 0;
-       worst.entry == nullptr || (wanted > 0 && extra_draws < kMostExtraDraws);) {
+  for (int extra_draws = 0; wanted > 0 && extra_draws < kMostExtraDraws;) {
     const Candidate drawn = sampler.Draw();
+    if (drawn.partition->IsForeign(drawn.entry->name())) {
+      ++extra_draws;
+      continue;
+    }
     const std::pair rank(GoesLast(drawn, keyspace, now_ms), Worth(drawn, rule.victim, now_ms));
     rank.first ? ++extra_draws : --wanted;
     if (worst.entry != nullptr && rank >= lowest) continue;
     worst = drawn;
     lowest = rank;
   }
+  if (worst.entry == nullptr) return false;
   worst.partition->Evict(*worst.entry, {.now_ms = now_ms, .journal = &journal});
   journal.Commit();
   return true;

@@ -13,10 +13,20 @@ constexpr int kExpiryStepKeys = 128;
 
 }  // namespace
 
-Keyspace::Keyspace(int database_count, bool is_clustered)
-    : database_count_(database_count),
-      rules_{.is_clustered = is_clustered},
-      databases_(StagingOf(database_count)) {}
+Keyspace::Keyspace(int database_count)
+    : database_count_(database_count), databases_(StagingOf(database_count)) {}
+
+void Keyspace::SetForeignSlots(const SlotSet& slots) {
+  rules_.is_clustered = true;
+  if (slots == rules_.foreign_slots) return;
+  rules_.foreign_slots = slots;
+  rules_.has_foreign_slots = slots.any();
+  for (const Partitions& partitions : databases_) {
+    for (const auto& partition : partitions) {
+      if (partition != nullptr) partition->NoteForeignSlots();
+    }
+  }
+}
 
 void Keyspace::set_memory_limit(std::size_t max_bytes, EvictionPolicy policy) {
   rules_.tracking = TrackingFor(policy);
@@ -29,6 +39,7 @@ Partition& Keyspace::CreatePartition(int shard, int database) {
   Shard& home = shards_[shard];
   partition = std::make_shared<Partition>(home.counters, home.watches, home.trusted_time_ms,
                                           memory_, rules_, database);
+  if (is_clustered()) partition->CountSomeSlots();
   return *partition;
 }
 
@@ -121,6 +132,15 @@ void Keyspace::BuildDirectories(ShardSet shards, int database, absl::FunctionRef
     Partition& home = partition(shard, database);
     if (!home.has_directory()) home.BuildSomeOfDirectory();
     if (home.has_directory()) shards &= ~OnlyShard(shard);
+  }
+}
+
+void Keyspace::CountSlots() {
+  for (int shard = 0; shard < kShardCount;) {
+    const ShardLock lock(*this, OnlyShard(shard));
+    Partition& home = partition(shard, 0);
+    if (!home.has_slot_counts()) home.CountSomeSlots();
+    if (home.has_slot_counts()) ++shard;
   }
 }
 

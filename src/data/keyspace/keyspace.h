@@ -31,10 +31,9 @@ namespace footfall::keyspace {
 
 class Keyspace {
  public:
-  explicit Keyspace(int database_count, bool is_clustered = false);
+  explicit Keyspace(int database_count);
 
   int database_count() const { return database_count_; }
-  bool is_clustered() const { return rules_.is_clustered; }
   // Each database has a hidden twin, in which a replica gathers a full sync.
   int StagingOf(int database) const { return database_count_ + database; }
 
@@ -42,7 +41,7 @@ class Keyspace {
   Key MakeKey(std::string_view name) const {
     if (IsReserved(name)) [[unlikely]]
       return MakeKey(name, PlaceOfReserved(name));
-    return MakeKey(name, is_clustered() ? PlaceInSlot(SlotOf(name)) : PlaceOfKey(name));
+    return MakeKey(name, PlaceOfKey(name));
   }
   Key MakeKey(std::string_view name, Place place) const {
     return {name, static_cast<std::uint32_t>(rules_.hash(name)), place};
@@ -61,6 +60,13 @@ class Keyspace {
   // See Rules. Reading it needs any lock, and setting it all.
   bool is_read_only() const { return rules_.is_read_only; }
   void set_read_only(bool read_only) { rules_.is_read_only = read_only; }
+
+  // See Rules. Reading these needs any lock, and setting them all.
+  bool is_clustered() const { return rules_.is_clustered; }
+  bool IsForeign(int slot) const { return rules_.has_foreign_slots && rules_.foreign_slots[slot]; }
+  const SlotSet& foreign_slots() const { return rules_.foreign_slots; }
+  // A keyspace is clustered from the first call on.
+  void SetForeignSlots(const SlotSet& slots);
 
   // See Rules. These need no lock.
   Tracking tracking() const { return rules_.tracking; }
@@ -135,6 +141,9 @@ class Keyspace {
   // Builds the directories of those partitions that have none yet, releasing the lock between
   // steps. `give_up` is ShardLock's.
   void BuildDirectories(ShardSet shards, int database, absl::FunctionRef<bool()> give_up);
+
+  // The same for the counts of the slots in database 0.
+  void CountSlots();
 
   // Removes a few expired keys from each shard. True if more may be waiting.
   bool ExpireSome(std::int64_t now_ms, changes::Journal& journal);

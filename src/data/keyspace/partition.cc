@@ -53,7 +53,6 @@ Partition& Partition::reserved() {
   if (reserved_ == nullptr) {
     reserved_ = std::make_unique<Partition>(counters_, watches_, trusted_time_ms_, total_memory_,
                                             rules_, database_);
-    reserved_->keys_by_slot_ = {};  // Reserved keys belong to no slot.
   }
   return *reserved_;
 }
@@ -80,7 +79,7 @@ Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) 
   entry.snapshot_epoch_ = snapshot_epoch_ & kEpochMask;
   AdmitChange(entry);
   entry_bytes_ += entry.allocated_bytes();
-  if (!keys_by_slot_.empty()) ++keys_by_slot_[key.slot() / kShardCount];
+  if (entry.hash_ < counted_up_to_) slot_counts_.Add(key.slot(), +1, rules_.foreign_slots);
   Track(entry);
   if (!key.place.is_reserved) MarkIfDated(entry);
   CountReserved(key.name, +1);
@@ -94,7 +93,7 @@ Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms,
   Entry& entry = Insert(key, std::move(value), deadline_ms);
   // Without a reserved key, no series here has lost anything that a new key could hide.
   if (has_reserved() && entry.is_dated_ && context.author != Author::kServer &&
-      rules_.hooks != nullptr) {
+      rules_.hooks != nullptr && !IsForeign(key.name)) {
     rules_.hooks->OnCreated(entry, database_, context);
   }
   return entry;
@@ -113,7 +112,8 @@ Value Partition::Remove(Entry& entry) {
   AdmitChange(entry);
   Untrack(entry);
   entry_bytes_ -= entry.allocated_bytes();
-  if (!keys_by_slot_.empty()) --keys_by_slot_[SlotOf(entry.name()) / kShardCount];
+  if (entry.hash_ < counted_up_to_)
+    slot_counts_.Add(SlotOf(entry.name()), -1, rules_.foreign_slots);
   CountReserved(entry.name(), -1);
   List(entry, /*exists=*/false);
   const Entry::Owner removed = table_.Extract(entry);
@@ -160,6 +160,10 @@ void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& j
   const Context context{.now_ms = now_ms, .journal = &journal};
   // The wheel has one time. While series hold back, other keys go only as they are looked up.
   while (Entry* entry = wheel_.NextExpired(RetentionTime(now_ms), budget)) {
+    if (IsForeign(entry->name())) {
+      wheel_.SetAside(*entry);
+      continue;
+    }
     if (entry->is_dated_ && !has_directory()) {
       BuildSomeOfDirectory();
       if (!has_directory()) budget = 0;
@@ -218,6 +222,33 @@ void Partition::BuildSomeOfDirectory() {
   }
   for (const Entry* entry : entries) List(*entry, /*exists=*/true);
   Account();
+}
+
+bool Partition::IsInForeignSlot(std::string_view name) const {
+  const std::optional<int> slot = HomeSlotOf(name);
+  return slot && rules_.foreign_slots[*slot];
+}
+
+// The same walk takes keys without a hash tag out of their series.
+void Partition::CountSomeSlots() {
+  slot_counts_.TurnOn();
+  for (std::size_t seen = 0; seen < kDirectoryStepKeys && !has_slot_counts();) {
+    counted_up_to_ = table_.VisitBucket(counted_up_to_, [&](Entry& entry) {
+      ++seen;
+      slot_counts_.Add(SlotOf(entry.name()), +1, rules_.foreign_slots);
+      if (!entry.is_dated_ || !HashTagOf(entry.name()).empty()) return;
+      ForgetFindings(entry);
+      List(entry, /*exists=*/false);
+      MarkIfDated(entry);
+    });
+  }
+  Account();
+}
+
+void Partition::NoteForeignSlots() {
+  slot_counts_.NoteForeign(rules_.foreign_slots);
+  wheel_.TakeBackAll();
+  if (reserved_ != nullptr) reserved_->wheel_.TakeBackAll();
 }
 
 void Partition::CountReserved(std::string_view name, int step) {

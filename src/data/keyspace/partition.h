@@ -25,6 +25,7 @@
 #include "data/keyspace/key.h"
 #include "data/keyspace/series_hooks.h"
 #include "data/keyspace/slot.h"
+#include "data/keyspace/slot_counts.h"
 #include "data/keyspace/table.h"
 #include "data/keyspace/timing_wheel.h"
 #include "data/keyspace/value.h"
@@ -78,8 +79,12 @@ struct Rules {
   SeriesHooks* hooks = nullptr;
   // On a replica, and while writes are paused, keys that have expired are hidden but not removed.
   bool is_read_only = false;
-  bool is_clustered = false;  // Each key is in its slot's shard, and slots are counted.
+  bool is_clustered = false;  // A series needs a hash tag, and slots are counted.
+  bool has_foreign_slots = false;
   KeyedHash hash;
+  // The slots that this server's group does not hold. Their keys are on the way in or out, or are
+  // here by mistake. Either way they stay as they are: none expires, is evicted or is listed.
+  SlotSet foreign_slots;
 };
 
 class Partition {
@@ -93,7 +98,6 @@ class Partition {
         memory_(memory),
         rules_(rules),
         database_(database),
-        keys_by_slot_(rules.is_clustered ? kSlotCount / kShardCount : 0),
         directory_(rules.hash) {}
 
   int database() const { return database_; }
@@ -128,8 +132,22 @@ class Partition {
   Usage usage() const;
   std::size_t deadline_count() const { return wheel_.size(); }
   bool MayHaveExpiredKeys(std::int64_t now_ms) const { return wheel_.MayHaveExpired(now_ms); }
-  // In a cluster, for a slot of this shard.
-  std::size_t CountKeysInSlot(int slot) const { return keys_by_slot_[slot / kShardCount]; }
+
+  // For a key, a reserved key or a series. See Rules::foreign_slots.
+  bool IsForeign(std::string_view name) const {
+    return rules_.has_foreign_slots && IsInForeignSlot(name);
+  }
+
+  // In a cluster. A server that has just joined one has yet to count its keys, which takes a while
+  // in a large partition, so whoever can should call CountSomeSlots first.
+  const SlotCounts& slot_counts() {
+    while (!has_slot_counts()) CountSomeSlots();
+    return slot_counts_;
+  }
+  bool has_slot_counts() const { return counted_up_to_ == Table::kEnd; }
+  void CountSomeSlots();
+  // Call it after a change of Rules::foreign_slots.
+  void NoteForeignSlots();
 
   // The time by which series keep their keys: `now_ms`, unless the clock has just jumped ahead.
   std::int64_t RetentionTime(std::int64_t now_ms) const {
@@ -236,6 +254,7 @@ class Partition {
   bool SnapshotNeeds(const Entry& entry) const {
     return snapshot_position_ < Table::kEnd && entry.snapshot_epoch_ != snapshot_epoch_;
   }
+  bool IsInForeignSlot(std::string_view name) const;
   void ForgetFindings(Entry& entry);
   void CountReserved(std::string_view name, int step);
   std::optional<calendar::Span> SpanIfDated(std::string_view name) const;
@@ -258,7 +277,8 @@ class Partition {
   MemoryAccount::Share memory_;
   const Rules& rules_;
   int database_;
-  std::vector<std::size_t> keys_by_slot_;  // Of this shard's slots.
+  SlotCounts slot_counts_;
+  Table::Position counted_up_to_ = 0;  // It has the keys whose hashes are below this.
   Table table_;
   TimingWheel wheel_;
   Directory directory_;

@@ -1,6 +1,6 @@
 // Which shard a key is in. Keys that share a hash tag share a shard, and any range of slots spreads
-// over all shards. Outside a cluster, the keys of one series share a shard even without a tag, so
-// that whoever may remove a day also holds its roll-ups and its views.
+// over all shards. The keys of one series share a shard even without a tag, so that whoever may
+// remove a day also holds its roll-ups and its views.
 #pragma once
 
 #include <cstdint>

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "data/keyspace/placement.h"
+#include "data/keyspace/slot.h"
 #include "sketch/fine/sketch.h"
 
 namespace footfall::keyspace {
@@ -28,6 +29,12 @@ Place PlaceOfReserved(std::string_view name) {
   }
   place.is_reserved = true;
   return place;
+}
+
+std::optional<int> HomeSlotOf(std::string_view name) {
+  if (!IsReserved(name)) return SlotOf(name);
+  if (!name.starts_with(kLedgerKeyPrefix) && !SplitDetailName(name)) return std::nullopt;
+  return PlaceOfReserved(name).slot;
 }
 
 void HoldInFormOfReserved(std::string_view name, Value& value) {

@@ -15,6 +15,7 @@ inline constexpr std::string_view kReservedPrefix = "__footfall:";
 
 // In database 0.
 inline constexpr std::string_view kPoliciesKey = "__footfall:policies";
+inline constexpr std::string_view kClusterKey = "__footfall:cluster";
 // Followed by the name of a series, and kept in its shard.
 inline constexpr std::string_view kLedgerKeyPrefix = "__footfall:ledger:";
 // Followed by the number of a shard, and kept in that shard.
@@ -39,6 +40,10 @@ inline bool IsReserved(std::string_view name) {
 }
 
 Place PlaceOfReserved(std::string_view name);
+
+// The slot with which a key moves between the groups of a cluster. A reserved key goes with its
+// series, and one that belongs to no series has none.
+std::optional<int> HomeSlotOf(std::string_view name);
 
 // For a value that a reserved key of that name is about to get. Rows and fine sketches have forms
 // of their own.

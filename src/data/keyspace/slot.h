@@ -1,11 +1,13 @@
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <string_view>
 
 namespace footfall::keyspace {
 
 inline constexpr int kSlotCount = 16384;
+using SlotSet = std::bitset<kSlotCount>;
 
 // What stands between the first `{` and the next `}`. Empty if the key has no hash tag.
 std::string_view HashTagOf(std::string_view key);

@@ -33,6 +33,10 @@ class TimingWheel {
   // False if it is plain, without a look at any entry, that none has expired.
   bool MayHaveExpired(std::int64_t now_ms) const;
 
+  // Keeps an entry from NextExpired until the next call of TakeBackAll.
+  void SetAside(Entry& entry);
+  void TakeBackAll() { takes_back_ = aside_ != nullptr; }
+
   // Goes round and round all the entries, of which there must be some.
   Entry& NextInTurn();
 
@@ -44,6 +48,7 @@ class TimingWheel {
   Entry*& FarSlot(std::int64_t turn) const {
     return (*slots_)[kSlotsPerTurn + turn % kSlotsPerTurn];
   }
+  void Link(Entry& entry, Entry*& head);
   bool OpenNextSlot(std::int64_t now_second);
 
   std::unique_ptr<Slots> slots_;  // Most databases never have a deadline.
@@ -51,8 +56,10 @@ class TimingWheel {
   std::int64_t next_second_ = 0;  // The first second whose slot has not come up.
   std::int64_t next_turn_ = 0;    // The same for far slots, in turns of the near ones.
   std::size_t size_ = 0;
+  Entry* aside_ = nullptr;
+  bool takes_back_ = false;  // So `aside_` is the next list to come up.
 
-  // NextInTurn's place: an entry, or else the list to go on with. The last list is `due_`.
+  // NextInTurn's place: an entry, or else the list to go on with. The last are `due_` and `aside_`.
   Entry* turn_ = nullptr;
   std::int64_t next_list_ = 0;
 };

@@ -52,6 +52,9 @@ class Image {
   absl::Status Write(io::Sink& sink, bool compress, const std::atomic<bool>& cancelled,
                      const Fields& fields = {});
 
+  // For a job that wants only some of the keys, in place of Write.
+  keyspace::Snapshot& keys() { return keys_; }
+
   const ScriptStore::Sources& scripts() const { return scripts_; }
   std::uint64_t changes() const { return keys_.counters().changes; }
 

@@ -46,12 +46,13 @@ absl::Status TopSeries::Walk(int shard, FindTable find_table, Visitor visit) {
   absl::Status status;
   for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd && status.ok();) {
     const bool has_lock = reader_.WithShard(shard, [&] {
-      const auto* table = find_table(reader_.database().partition(shard));
+      keyspace::Partition& partition = reader_.database().partition(shard);
+      const auto* table = find_table(partition);
       if (table == nullptr) at = keyspace::Table::kEnd;
       for (std::size_t seen = 0; seen < kItemsPerLock && at < keyspace::Table::kEnd;) {
         at = table->VisitBucket(at, [&](const auto& item) {
           ++seen;
-          status.Update(visit(item));
+          if (!partition.IsForeign(item.name())) status.Update(visit(item));
         });
       }
     });

@@ -28,10 +28,7 @@ void Fold(const Database& database, const std::string& series, int shard) {
     const int number = last->number() + 1;
     const std::string cell = {static_cast<char>(number >> 16), static_cast<char>(number >> 8),
                               static_cast<char>(number)};
-    ReservedKey table(database, {keyspace::kLossTableKeyPrefix, std::to_string(shard)}, shard);
-    if (!table.key.exists()) table.key.Set(keyspace::Value::FromBytes(""), keyspace::kNoDeadline);
-    table.key.Modify([&](keyspace::Value& value) { value.Write(OffsetOfCell(series), cell); });
-    database.Log({"SETRANGE", table.name, std::to_string(OffsetOfCell(series)), cell});
+    MergeFoldedLosses(database, shard, OffsetOfCell(series), cell);
   }
   ReservedKey stored(database, {keyspace::kLedgerKeyPrefix, series}, shard);
   stored.Remove(database);
@@ -76,6 +73,28 @@ std::optional<Day> FindFoldedLoss(const Database& database, std::string_view ser
   return number == 0 ? std::nullopt : std::optional(Day::FromNumber(number - 1));
 }
 
+void MergeFoldedLosses(const Database& database, int shard, std::size_t offset,
+                       std::string_view cells) {
+  ReservedKey table(database, {keyspace::kLossTableKeyPrefix, std::to_string(shard)}, shard);
+  const std::string_view stored = table.bytes().substr(std::min(offset, table.bytes().size()));
+  std::string merged(cells);
+  // The high byte comes first, so the later day is the greater string.
+  for (std::size_t at = 0; at + kCellBytes <= std::min(stored.size(), cells.size());
+       at += kCellBytes) {
+    merged.replace(at, kCellBytes,
+                   std::max(stored.substr(at, kCellBytes), cells.substr(at, kCellBytes)));
+  }
+  if (stored.starts_with(merged)) return;
+  if (!table.key.exists()) table.key.Set(keyspace::Value::FromBytes(""), keyspace::kNoDeadline);
+  table.key.Modify([&](keyspace::Value& value) { value.Write(offset, merged); });
+  database.Log({"SETRANGE", table.name, std::to_string(offset), merged});
+}
+
+bool FitsLossTable(std::size_t offset, std::string_view cells) {
+  return offset % kCellBytes == 0 && cells.size() % kCellBytes == 0 &&
+         offset <= kCellCount * kCellBytes && cells.size() <= kCellCount * kCellBytes - offset;
+}
+
 // Past the limit, at least one ledger in nine can go, so random keys soon find it.
 void FoldSurplusLedgers(const Database& database, std::string_view at_hand, int shard) {
   constexpr int kMostTries = 256;
@@ -87,7 +106,7 @@ void FoldSurplusLedgers(const Database& database, std::string_view at_hand, int 
                                                 prefixes + prefixes / 8 + kSpareLedgers;
        ++tries) {
     const std::string_view name = reserved.RandomEntry().name();
-    if (!name.starts_with(keyspace::kLedgerKeyPrefix)) continue;
+    if (!name.starts_with(keyspace::kLedgerKeyPrefix) || partition.IsForeign(name)) continue;
     const std::string series{name.substr(keyspace::kLedgerKeyPrefix.size())};
     const keyspace::Prefix* prefix = partition.directory().Find(series);
     if (series != at_hand && (prefix == nullptr || !prefix->has_sketch()))

@@ -28,6 +28,11 @@ void StoreLedger(const keyspace::Database& database, std::string_view series, in
 std::optional<Day> FindFoldedLoss(const keyspace::Database& database, std::string_view series,
                                   int shard);
 
+// Takes the later day of each cell, from a part of another server's table. It must fit.
+void MergeFoldedLosses(const keyspace::Database& database, int shard, std::size_t offset,
+                       std::string_view cells);
+bool FitsLossTable(std::size_t offset, std::string_view cells);
+
 // Folds ledgers of series that have no sketch left, while the shard has far more ledgers than
 // series. It spares that of the series at hand.
 void FoldSurplusLedgers(const keyspace::Database& database, std::string_view at_hand, int shard);

@@ -68,6 +68,7 @@ void RowTidier::LookAtSome(keyspace::Partition& partition, int shard, std::int64
   const auto look_at = [&](keyspace::Entry& entry) {
     ++work;
     if (entry.value().rows() == nullptr && entry.value().fine() == nullptr) return;
+    if (reserved.IsForeign(entry.name())) return;  // Its sketch may be still to come.
     if (!keyspace_.is_read_only() && !HasItsSketch(stored, entry.name())) {
       orphans.emplace_back(entry.name());
       return;
@@ -105,7 +106,7 @@ void RowTidier::Finish(const Merge& merge, int shard, changes::Journal& journal)
         [&](rows::Table& table) { table.Replace(merge.segments, merged); });
   }
   // The rows now mean something else, so this is a write.
-  if (keyspace_.is_read_only())
+  if (keyspace_.is_read_only() || database.partition(shard).IsForeign(merge.key))
     return stored.key.RepackRows(
         [&](rows::Table& table) { table.CheckLimitsLater(*merge.limits); });
   stored.key.Modify([&](keyspace::Value& value) {

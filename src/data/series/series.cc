@@ -124,7 +124,8 @@ void ForEachSeries(keyspace::Keyspace& keyspace, const keyspace::Context& contex
     std::vector<std::string> names;  // Gathered first, since a change may rearrange the directory.
     for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd;) {
       at = partition.directory().table().VisitBucket(at, [&](const keyspace::Prefix& prefix) {
-        if (prefix.has_sketch() && wanted(prefix.name())) names.emplace_back(prefix.name());
+        if (prefix.has_sketch() && !partition.IsForeign(prefix.name()) && wanted(prefix.name()))
+          names.emplace_back(prefix.name());
       });
     }
     const keyspace::Database database(keyspace, partition.database(), context);

@@ -1,4 +1,5 @@
 footfall_library(cluster PRECOMPILED
-  SOURCES hosts.cc role_file.cc sentinel_watcher.cc slot_map.cc topology.cc
-  PUBLIC footfall::config footfall::remote
-  PRIVATE footfall::keyspace footfall::sha1 spdlog::spdlog)
+  SOURCES group_record.cc hello.cc hosts.cc layout.cc membership.cc node_file.cc role_file.cc
+          sentinel_watcher.cc slot_map.cc slot_set.cc topology.cc
+  PUBLIC footfall::config footfall::keyspace footfall::remote
+  PRIVATE footfall::sha1 spdlog::spdlog)

@@ -10,12 +10,6 @@
 
 namespace footfall::cluster {
 
-// Where a node is in the slot map.
-struct NodeIndex {
-  std::size_t group;
-  std::size_t node;
-};
-
 // The node that has this server's port, and an address that this server listens on.
 absl::StatusOr<NodeIndex> FindOwnIndex(const SlotMap& map, const config::Settings& settings);
 

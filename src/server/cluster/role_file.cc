@@ -27,8 +27,9 @@ absl::StatusOr<std::optional<config::Address>> FirstPrimary(const Topology& topo
   config::Draft draft;
   std::optional<config::Address>& primary = draft.settings().replicaof;
   primary = settings.replicaof;
-  if (!primary && topology.own_index().node > 0)
-    primary = topology.own_group().nodes.front().address;
+  const std::shared_ptr<const Layout> layout = topology.layout();
+  if (const std::optional<NodeIndex> self = layout->self; !primary && self && self->node > 0)
+    primary = layout->map().groups()[self->group].nodes.front().address;
 
   const std::filesystem::path path = RolePath(settings);
   std::error_code error;

@@ -8,6 +8,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "server/cluster/hosts.h"
 #include "server/remote/call.h"
 
 namespace footfall::cluster {
@@ -16,17 +17,19 @@ namespace {
 constexpr std::chrono::seconds kSentinelPatience{2};
 constexpr std::chrono::milliseconds kPauseBetweenRounds{250};
 
-std::optional<std::size_t> NodeAt(const Group& group, std::string_view host,
-                                  std::string_view port) {
+// As the map spells it.
+std::optional<config::Address> NodeAt(const Group& group, std::string_view host,
+                                      std::string_view port) {
   const std::optional<config::Address> address = config::Address::Parse(host, port);
-  return address ? FindNode(group, *address) : std::nullopt;
+  const std::optional<std::size_t> index = address ? FindNode(group, *address) : std::nullopt;
+  return index ? std::optional(group.nodes[*index].address) : std::nullopt;
 }
 
 // `server` is an answer to SENTINEL MASTER, or a part of one to SENTINEL REPLICAS.
-void NoteIfDown(const remote::Reply& server, const Group& group, GroupView& view) {
+void NoteIfDown(const remote::Reply& server, const Group& group, SentinelAnswer& answer) {
   if (server.Field("flags").find("s_down") == std::string_view::npos) return;
   if (const auto node = NodeAt(group, server.Field("ip"), server.Field("port"))) {
-    view.down.insert(*node);
+    answer.down.push_back(*node);
   }
 }
 
@@ -60,10 +63,11 @@ absl::Status SentinelWatcher::Watch(remote::Channel& channel) {
       LogIn(channel, settings->cluster_sentinel_user, settings->cluster_sentinel_password));
   do {
     absl::Status first_fault;
-    for (std::size_t group = 0; group < topology_.map().groups().size(); ++group) {
+    const std::shared_ptr<const Layout> layout = topology_.layout();
+    for (const Group& group : layout->map().groups()) {
       absl::Status status = AskAbout(channel, group);
       if (absl::IsUnavailable(status)) return status;
-      first_fault.Update(Annotate(status, "group " + topology_.map().groups()[group].name));
+      first_fault.Update(Annotate(status, "group " + group.name));
     }
     EndRound(first_fault);
   } while (dialer_.Sleep(kPauseBetweenRounds));
@@ -72,8 +76,7 @@ absl::Status SentinelWatcher::Watch(remote::Channel& channel) {
 
 // The address has its own question, since the Sentinel that leads a failover gives the new one
 // there long before it does elsewhere. The epoch is read before and after it, so the two match.
-absl::Status SentinelWatcher::AskAbout(remote::Channel& channel, std::size_t group_index) {
-  const Group& group = topology_.map().groups()[group_index];
+absl::Status SentinelWatcher::AskAbout(remote::Channel& channel, const Group& group) {
   std::vector<remote::Reply> replies;
   for (const std::string_view question :
        {"MASTER", "GET-MASTER-ADDR-BY-NAME", "REPLICAS", "MASTER"}) {
@@ -83,19 +86,19 @@ absl::Status SentinelWatcher::AskAbout(remote::Channel& channel, std::size_t gro
     replies.push_back(*std::move(reply));
   }
   const std::string_view epoch = replies[0].Field("config-epoch");
-  if (epoch != replies[3].Field("config-epoch")) return AskAbout(channel, group_index);
+  if (epoch != replies[3].Field("config-epoch")) return AskAbout(channel, group);
   const std::vector<remote::Reply>& address = replies[1].elements;
   if (address.size() != 2) return Error("it gives no primary");
-  const std::optional<std::size_t> primary = NodeAt(group, address[0].text, address[1].text);
+  const std::optional<config::Address> primary = NodeAt(group, address[0].text, address[1].text);
   if (!primary) {
     return Error("its primary, {}, is not in the slot map",
                  Quoted(address[0].text + ':' + address[1].text));
   }
 
-  GroupView view{*primary, ParseInteger(epoch).value_or(0)};
-  NoteIfDown(replies[0], group, view);
-  for (const remote::Reply& replica : replies[2].elements) NoteIfDown(replica, group, view);
-  topology_.NoteAnswer(index_, group_index, view);
+  SentinelAnswer answer{*primary, ParseInteger(epoch).value_or(0)};
+  NoteIfDown(replies[0], group, answer);
+  for (const remote::Reply& replica : replies[2].elements) NoteIfDown(replica, group, answer);
+  topology_.NoteAnswer(index_, group.name, answer);
   return absl::OkStatus();
 }
 

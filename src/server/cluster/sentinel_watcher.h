@@ -26,7 +26,7 @@ class SentinelWatcher {
  private:
   void Run();
   absl::Status Watch(remote::Channel& channel);
-  absl::Status AskAbout(remote::Channel& channel, std::size_t group);
+  absl::Status AskAbout(remote::Channel& channel, const Group& group);
   void EndRound(const absl::Status& outcome);
 
   const std::size_t index_;

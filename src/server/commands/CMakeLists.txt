@@ -7,4 +7,4 @@ footfall_library(commands PRECOMPILED
           replication_info.cc script_commands.cc server_commands.cc string_commands.cc syntax.cc
           transaction_commands.cc
   PUBLIC footfall::series_commands
-  PRIVATE footfall::rdb footfall::persistence spdlog::spdlog)
+  PRIVATE footfall::rdb footfall::sha1 footfall::persistence spdlog::spdlog)

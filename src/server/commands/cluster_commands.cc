@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/numbers.h"
+#include "base/sha1.h"
 #include "formats/resp/info_fields.h"
 #include "server/cluster/topology.h"
 #include "server/commands/common/arguments.h"
@@ -18,13 +19,20 @@ namespace {
 
 using cluster::Group;
 using cluster::GroupView;
+using cluster::Layout;
 using cluster::Node;
-using cluster::Topology;
 
-template <void (*Handler)(Call&, const Topology&)>
+template <void (*Handler)(Call&, const Layout&)>
 void InCluster(Call& call) {
-  if (call.services().cluster == nullptr) return call.reply().Error(kNotACluster);
-  Handler(call, *call.services().cluster);
+  if (!call.services().cluster.enabled()) return call.reply().Error(kNotACluster);
+  Handler(call, call.layout());
+}
+
+// A node that has joined a cluster has its map with its data.
+template <void (*Handler)(Call&, const Layout&)>
+void WithMap(Call& call, const Layout& layout) {
+  if (layout.map().empty()) return call.reply().Error("CLUSTERDOWN This node has no slot map yet");
+  Handler(call, layout);
 }
 
 // The indexes of a group's nodes, with the primary first.
@@ -36,72 +44,78 @@ std::vector<std::size_t> PrimaryFirst(const Group& group, const GroupView& view)
   return order;
 }
 
-void ClusterInfo(Call& call, const Topology& topology) {
-  int failed_slots = 0;
+void ClusterInfo(Call& call, const Layout& layout) {
+  cluster::SlotSet assigned;
+  cluster::SlotSet failed = layout.disputed | layout.record->lacking;
   std::size_t nodes = 0;
+  std::size_t groups_with_slots = 0;
   std::int64_t epoch = 0;
-  for (std::size_t index = 0; const Group& group : topology.map().groups()) {
-    const GroupView view = topology.ViewOf(index++);
+  for (std::size_t index = 0; const Group& group : layout.map().groups()) {
+    const GroupView& view = layout.views[index++];
+    assigned |= group.slots;
     nodes += group.nodes.size();
+    groups_with_slots += group.slots.any() ? 1 : 0;
     epoch = std::max(epoch, view.epoch);
-    if (!view.down.contains(view.primary)) continue;
-    for (const auto [first, last] : group.slots) failed_slots += last - first + 1;
+    if (view.down.contains(view.primary)) failed |= group.slots;
   }
   resp::InfoFields info;
-  info.Add("cluster_state", "ok");  // A group serves its slots whatever happens to the others.
-  info.Add("cluster_slots_assigned", keyspace::kSlotCount);
-  info.Add("cluster_slots_ok", keyspace::kSlotCount - failed_slots);
+  // A group serves its slots whatever happens to the others.
+  info.Add("cluster_state", layout.map().empty() ? "fail" : "ok");
+  info.Add("cluster_slots_assigned", assigned.count());
+  info.Add("cluster_slots_ok", (assigned & ~failed).count());
   info.Add("cluster_slots_pfail", 0);
-  info.Add("cluster_slots_fail", failed_slots);
+  info.Add("cluster_slots_fail", failed.count());
   info.Add("cluster_known_nodes", nodes);
-  info.Add("cluster_size", topology.map().groups().size());
+  info.Add("cluster_size", groups_with_slots);
   info.Add("cluster_current_epoch", epoch);
-  info.Add("cluster_my_epoch", topology.ViewOf(topology.own_index().group).epoch);
+  info.Add("cluster_my_epoch", layout.self ? layout.views[layout.self->group].epoch : 0);
   info.Add("cluster_foreign_keys", CountForeignKeys(call.services()));
+  info.Add("cluster_map_epoch", layout.map().epoch());
+  info.Add("cluster_slots_disputed", layout.disputed.count());
   call.reply().Verbatim(info.ToText());
 }
 
 // ID ADDRESS@BUS-PORT FLAGS PRIMARY PING-SENT PONG-RECEIVED EPOCH LINK SLOTS. There is no bus.
-std::string NodeLine(const Topology& topology, const Group& group, const GroupView& view,
+std::string NodeLine(const Layout& layout, bool is_tls, const Group& group, const GroupView& view,
                      std::size_t index) {
   const Node& node = group.nodes[index];
   const bool is_primary = index == view.primary;
   const bool is_down = view.down.contains(index);
-  std::string line =
-      fmt::format("{} {}@0 {}{}{} {} 0 0 {} {}", node.id, node.address.ToString(),
-                  &node == &topology.self() ? "myself," : "", is_primary ? "master" : "slave",
-                  is_down ? ",fail" : "", is_primary ? "-" : group.nodes[view.primary].id,
-                  view.epoch, is_down ? "disconnected" : "connected");
+  std::string line = fmt::format(
+      "{} {}@0 {}{}{} {} 0 0 {} {}", node.id, layout.AddressFor(node, is_tls).ToString(),
+      layout.IsSelf(node) ? "myself," : "", is_primary ? "master" : "slave", is_down ? ",fail" : "",
+      is_primary ? "-" : group.nodes[view.primary].id, view.epoch,
+      is_down ? "disconnected" : "connected");
   if (!is_primary) return line;
-  for (const auto [first, last] : group.slots) {
+  for (const auto [first, last] : cluster::RangesOf(group.slots)) {
     line += first == last ? fmt::format(" {}", first) : fmt::format(" {}-{}", first, last);
   }
   return line;
 }
 
-void ClusterNodes(Call& call, const Topology& topology) {
+void ClusterNodes(Call& call, const Layout& layout) {
   std::string text;
-  for (std::size_t index = 0; const Group& group : topology.map().groups()) {
-    const GroupView view = topology.ViewOf(index++);
+  for (std::size_t index = 0; const Group& group : layout.map().groups()) {
+    const GroupView& view = layout.views[index++];
     for (const std::size_t node : PrimaryFirst(group, view)) {
-      text += NodeLine(topology, group, view, node) + '\n';
+      text += NodeLine(layout, call.session().peer.is_tls, group, view, node) + '\n';
     }
   }
   call.reply().Verbatim(text);
 }
 
-void ClusterSlots(Call& call, const Topology& topology) {
+void ClusterSlots(Call& call, const Layout& layout) {
   std::vector<config::SlotRange> ranges;
-  for (const Group& group : topology.map().groups()) {
-    ranges.insert(ranges.end(), group.slots.begin(), group.slots.end());
+  for (const Group& group : layout.map().groups()) {
+    std::ranges::copy(cluster::RangesOf(group.slots), std::back_inserter(ranges));
   }
   std::ranges::sort(ranges, {}, &config::SlotRange::first);
 
   resp::Writer& reply = call.reply();
   reply.Array(ranges.size());
   for (const auto [first, last] : ranges) {
-    const Group& group = topology.map().groups()[topology.map().GroupOf(first)];
-    const GroupView view = topology.ViewOf(topology.map().GroupOf(first));
+    const Group& group = layout.map().groups()[layout.map().GroupOf(first)];
+    const GroupView& view = layout.views[layout.map().GroupOf(first)];
     std::vector<std::size_t> nodes = PrimaryFirst(group, view);
     std::erase_if(nodes,
                   [&](auto node) { return node != view.primary && view.down.contains(node); });
@@ -111,57 +125,52 @@ void ClusterSlots(Call& call, const Topology& topology) {
     for (const std::size_t index : nodes) {
       reply.Array(4);
       reply.Bulk(group.nodes[index].address.host);
-      reply.Integer(group.nodes[index].address.port);
+      reply.Integer(layout.AddressFor(group.nodes[index], call.session().peer.is_tls).port);
       reply.Bulk(group.nodes[index].id);
       reply.Map(0);
     }
   }
 }
 
-void ClusterShards(Call& call, const Topology& topology) {
+void ClusterShards(Call& call, const Layout& layout) {
   resp::Writer& reply = call.reply();
   const replication::Offset own_offset = call.services().replication.feed().status().end;
-  reply.Array(topology.map().groups().size());
-  for (std::size_t group_index = 0; const Group& group : topology.map().groups()) {
-    const GroupView view = topology.ViewOf(group_index++);
+  reply.Array(layout.map().groups().size());
+  for (std::size_t group_index = 0; const Group& group : layout.map().groups()) {
+    const GroupView& view = layout.views[group_index++];
     reply.Map(2);
-    reply.Field("slots").Array(2 * group.slots.size());
-    for (const auto [first, last] : group.slots) {
+    reply.Field("slots").Array(2 * cluster::RangesOf(group.slots).size());
+    for (const auto [first, last] : cluster::RangesOf(group.slots)) {
       reply.Integer(first);
       reply.Integer(last);
     }
     reply.Field("nodes").Array(group.nodes.size());
     for (const std::size_t index : PrimaryFirst(group, view)) {
       const Node& node = group.nodes[index];
-      const bool uses_tls = topology.self().address.port == call.settings().tls_port;
+      const bool is_tls = call.session().peer.is_tls;
       reply.Map(7);
       reply.Field("id").Bulk(node.id);
-      reply.Field(uses_tls ? "tls-port" : "port").Integer(node.address.port);
+      reply.Field(is_tls ? "tls-port" : "port").Integer(layout.AddressFor(node, is_tls).port);
       reply.Field("ip").Bulk(node.address.host);
       reply.Field("endpoint").Bulk(node.address.host);
       reply.Field("role").Bulk(index == view.primary ? "master" : "replica");
-      reply.Field("replication-offset").Integer(&node == &topology.self() ? own_offset : 0);
+      reply.Field("replication-offset").Integer(layout.IsSelf(node) ? own_offset : 0);
       reply.Field("health").Bulk(view.down.contains(index) ? "fail" : "online");
     }
   }
 }
 
-void ClusterMyId(Call& call, const Topology& topology) { call.reply().Bulk(topology.self().id); }
+void ClusterMyId(Call& call, const Layout& layout) {
+  call.reply().Bulk(Sha1Hex(layout.own_address.ToString()));
+}
 
-void ClusterKeySlot(Call& call, const Topology& /*topology*/) {
+void ClusterKeySlot(Call& call, const Layout& /*layout*/) {
   call.reply().Integer(keyspace::SlotOf(call.arg(2)));
 }
 
 bool IsSlot(std::int64_t number) { return number >= 0 && number < keyspace::kSlotCount; }
 
-void LockShardOfSlot(Request& request, Worker& /*worker*/) {
-  const std::int64_t slot = ParseInteger(request.args[2]).value_or(-1);
-  if (!IsSlot(slot)) return;
-  request.shards =
-      keyspace::OnlyShard(keyspace::PlaceInSlot(static_cast<std::uint16_t>(slot)).shard);
-}
-
-void ClusterCountKeysInSlot(Call& call, const Topology& /*topology*/) {
+void ClusterCountKeysInSlot(Call& call, const Layout& /*layout*/) {
   const std::optional<std::int64_t> slot = ReadInteger(call, call.arg(2));
   if (!slot) return;
   if (!IsSlot(*slot)) return call.reply().Error("ERR Invalid slot");
@@ -169,7 +178,7 @@ void ClusterCountKeysInSlot(Call& call, const Topology& /*topology*/) {
       static_cast<std::int64_t>(call.database().CountKeysInSlot(static_cast<int>(*slot))));
 }
 
-void ClusterGetKeysInSlot(Call& call, const Topology& /*topology*/) {
+void ClusterGetKeysInSlot(Call& call, const Layout& /*layout*/) {
   const std::optional<std::int64_t> slot = ReadInteger(call, call.arg(2));
   const std::optional<std::int64_t> most = slot ? ReadInteger(call, call.arg(3)) : std::nullopt;
   if (!most) return;
@@ -178,7 +187,7 @@ void ClusterGetKeysInSlot(Call& call, const Topology& /*topology*/) {
 }
 
 template <bool FromReplica>
-void SetReadsFromReplica(Call& call, const Topology& /*topology*/) {
+void SetReadsFromReplica(Call& call, const Layout& /*layout*/) {
   call.session().reads_from_replica = FromReplica;
   call.reply().Ok();
 }
@@ -189,13 +198,13 @@ constexpr Command kClusterCommands[] = {
      .flags = kAllShards, .handler = InCluster<ClusterInfo>,
      .summary = "Gives the cluster's size and health, and the keys here that are not this group's."},
     {.name = "cluster|nodes", .arity = 2,
-     .handler = InCluster<ClusterNodes>,
+     .handler = InCluster<WithMap<ClusterNodes>>,
      .summary = "Lists the nodes, with their roles and slots."},
     {.name = "cluster|slots", .arity = 2,
-     .handler = InCluster<ClusterSlots>,
+     .handler = InCluster<WithMap<ClusterSlots>>,
      .summary = "Lists the ranges of slots, each with its primary and replicas."},
     {.name = "cluster|shards", .arity = 2,
-     .handler = InCluster<ClusterShards>,
+     .handler = InCluster<WithMap<ClusterShards>>,
      .summary = "Lists the groups, each with its slots and nodes."},
     {.name = "cluster|myid", .arity = 2,
      .handler = InCluster<ClusterMyId>,
@@ -204,10 +213,10 @@ constexpr Command kClusterCommands[] = {
      .handler = InCluster<ClusterKeySlot>,
      .summary = "Gives a key's slot."},
     {.name = "cluster|countkeysinslot", .syntax = "slot", .arity = 3,
-     .flags = kAllShards, .prepare = LockShardOfSlot, .handler = InCluster<ClusterCountKeysInSlot>,
+     .flags = kAllShards, .handler = InCluster<ClusterCountKeysInSlot>,
      .summary = "Gives the number of keys that this node has in a slot."},
     {.name = "cluster|getkeysinslot", .syntax = "slot count", .arity = 4,
-     .flags = kAllShards, .prepare = LockShardOfSlot, .handler = InCluster<ClusterGetKeysInSlot>,
+     .flags = kAllShards, .handler = InCluster<ClusterGetKeysInSlot>,
      .summary = "Lists up to that many of them."},
     {.name = "readonly", .arity = 1,
      .flags = kFast, .acl = acl::kConnection, .handler = InCluster<SetReadsFromReplica<true>>,

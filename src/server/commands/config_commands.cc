@@ -31,6 +31,7 @@ bool IsVisibleToConfig(const Setting& setting) { return setting.name != "user"; 
 
 // Tools join `dir` and `dbfilename` to find the snapshot, from wherever they run.
 std::string ShownValue(const Setting& setting, const config::Settings& settings) {
+  if (setting.name == "databases" && settings.cluster_enabled) return "1";  // As Redis says.
   if (setting.name != "dir") return setting.Print(settings);
   std::error_code error;
   const std::filesystem::path path = std::filesystem::canonical(settings.dir, error);
@@ -161,7 +162,7 @@ void ConfigResetStat(Call& call) {
 
 void ConfigRewrite(Call& call) {
   const Services& services = call.services();
-  if (services.config_file.path().empty() && services.cluster == nullptr) {
+  if (services.config_file.path().empty() && !services.cluster.enabled()) {
     return call.reply().Error("ERR The server is running without a config file");
   }
   const absl::Status status = services.failover.role().Store();

@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "data/persistence/persistence.h"
+#include "server/cluster/membership.h"
 #include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
 #include "server/commands/reply_later.h"
@@ -59,15 +60,16 @@ void RandomKey(Call& call) {
 }
 
 void DbSize(Call& call) {
-  const keyspace::Usage usage = call.services().keyspace.UsageOf(call.session().database);
-  call.reply().Integer(static_cast<std::int64_t>(usage.keys));
+  call.reply().Integer(static_cast<std::int64_t>(call.database().CountKeys()));
 }
 
-// Their key is in database 0, which may have been swapped with `other_database`. A replay finds the
-// commands for this in what it repeats.
-void RestorePolicies(Call& call, int other_database = 0) {
-  if (!call.worker().replaying())
-    call.services().catalogue.RestorePolicies(other_database, call.context());
+// The policies and the slot map are in database 0, which may have been swapped with
+// `other_database`. A replay finds the commands for this in what it repeats.
+void RestoreServersKeys(Call& call, int other_database = 0) {
+  if (call.worker().replaying()) return;
+  const Services& services = call.services();
+  services.catalogue.RestorePolicies(other_database, call.context());
+  cluster::Membership(services.keyspace, services.cluster).RestoreAfterFlush(call.worker().journal);
 }
 
 void SwapDb(Call& call) {
@@ -85,7 +87,7 @@ void SwapDb(Call& call) {
   call.services().keyspace.Swap(static_cast<int>(*first), static_cast<int>(*second));
   call.LogAsSent();
   if (std::min(*first, *second) == 0)
-    RestorePolicies(call, static_cast<int>(std::max(*first, *second)));
+    RestoreServersKeys(call, static_cast<int>(std::max(*first, *second)));
   call.reply().Ok();
 }
 
@@ -93,7 +95,7 @@ void FlushDb(Call& call) {
   if (!IsFlushMode(call.args().subspan(1))) return call.reply().Error(kSyntaxError);
   call.services().keyspace.Flush(call.session().database);
   call.LogAsSent();
-  RestorePolicies(call);
+  RestoreServersKeys(call);
   call.reply().Ok();
 }
 
@@ -103,7 +105,7 @@ void FlushAll(Call& call) {
     call.services().keyspace.Flush(database);
   }
   call.LogAsSent();
-  RestorePolicies(call);
+  RestoreServersKeys(call);
   if (call.settings().save.empty() || call.worker().replaying()) return call.reply().Ok();
 
   // The snapshot is emptied too, so that a crash does not bring the keys back. The flush stands

@@ -53,7 +53,7 @@ void ReplicationSection(const Call& call, resp::InfoFields& info) {
   const replication::FeedStatus feed = replication.feed().status();
   failover::Coordinator& failover = call.services().failover;
   const bool poses =
-      call.services().cluster == nullptr && failover.notices().ShouldPoseAsReplica(call.session());
+      !call.services().cluster.enabled() && failover.notices().ShouldPoseAsReplica(call.session());
   info.Add("role", role.primary || poses ? "slave" : "master");
   if (role.primary) AddLinkFields(call, *role.primary, role.link, feed, info);
 

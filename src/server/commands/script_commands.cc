@@ -51,7 +51,7 @@ std::optional<std::string> RefusalByShebang(const Call& call, const scripting::S
   if (!script.has_shebang || script.no_writes) return {};
   if (!call.keys().empty()) {
     const int slot = call.keys().front().slot();
-    if (auto moved = Redirection(call.services(), call.session(), slot, true)) return moved;
+    if (auto moved = Redirection(call.worker(), call.session(), slot, true)) return moved;
   }
   if (call.command().Is(kReadOnly)) {
     return "ERR Can not execute a script with write flag using *_ro command.";

@@ -60,7 +60,7 @@ void Exec(Call& call) {
   if (transaction.spans_slots && call.settings().checks_slots())
     return call.reply().Error(kCrossSlot);
   if (transaction.slot) {
-    const auto moved = Redirection(call.services(), session, *transaction.slot, transaction.writes);
+    const auto moved = Redirection(call.worker(), session, *transaction.slot, transaction.writes);
     if (moved) return call.reply().Error(*moved);
   }
   if (tripped) return call.reply().NullArray();

@@ -31,20 +31,6 @@ std::string PrintServers(const std::vector<Address>& servers) {
   return text;
 }
 
-std::optional<std::vector<SlotRange>> ParseSlots(std::string_view text) {
-  std::string spaced{text};
-  std::ranges::replace(spaced, ',', ' ');
-  std::vector<SlotRange> ranges;
-  for (const std::string& word : WordsOf(spaced)) {
-    const std::size_t dash = word.find('-');
-    const auto first = ParseInteger(word.substr(0, dash));
-    const auto last = dash == std::string::npos ? first : ParseInteger(word.substr(dash + 1));
-    if (!first || !last || *first > *last || *last > kLastSlot) return std::nullopt;
-    ranges.push_back({static_cast<int>(*first), static_cast<int>(*last)});
-  }
-  return ranges.empty() ? std::nullopt : std::optional(ranges);
-}
-
 absl::Status AddGroupLine(std::string_view line, std::vector<ClusterGroup>& groups) {
   const std::vector<std::string> words = WordsOf(line);
   if (words.size() < 2) {
@@ -68,6 +54,20 @@ std::string PrintGroups(const std::vector<ClusterGroup>& groups) {
 }
 
 }  // namespace
+
+std::optional<std::vector<SlotRange>> ParseSlots(std::string_view text) {
+  std::string spaced{text};
+  std::ranges::replace(spaced, ',', ' ');
+  std::vector<SlotRange> ranges;
+  for (const std::string& word : WordsOf(spaced)) {
+    const std::size_t dash = word.find('-');
+    const auto first = ParseInteger(word.substr(0, dash));
+    const auto last = dash == std::string::npos ? first : ParseInteger(word.substr(dash + 1));
+    if (!first || !last || *first > *last || *last > kLastSlot) return std::nullopt;
+    ranges.push_back({static_cast<int>(*first), static_cast<int>(*last)});
+  }
+  return ranges.empty() ? std::nullopt : std::optional(ranges);
+}
 
 Field Primary(std::optional<Address> Settings::*member) {
   return {

@@ -20,6 +20,9 @@ Field ServerList(std::vector<Address> Settings::*member);
 // "NAME SLOTS NODE...", such as "a 0-99,200 10.0.0.1:7001 10.0.0.2:7001".
 Field GroupLines(std::vector<ClusterGroup> Settings::*member);
 
+// Such as "0-99,200". It accepts untrusted text.
+std::optional<std::vector<SlotRange>> ParseSlots(std::string_view text);
+
 // Each group is checked by itself here, and all of them together as a cluster::SlotMap.
 absl::Status AddGroup(std::string_view name, std::string_view slots,
                       std::span<const std::string> nodes, std::vector<ClusterGroup>& groups);

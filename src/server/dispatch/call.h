@@ -58,6 +58,8 @@ class Call {
   const config::Settings& settings() const { return *worker_.settings; }
   // Good until the next call.
   const series::PolicyList& policies() const { return worker_.policies.Current(); }
+  const cluster::Layout& layout() const { return worker_.layout.Current(); }
+
   std::int64_t now_us() const { return now_us_; }
   std::int64_t now_ms() const { return now_us_ / 1000; }
   keyspace::ShardSet held_shards() const { return held_shards_; }

@@ -42,7 +42,7 @@ std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
   constexpr std::size_t kMaxQuotedBytes = 128;
   if (lookup.command != nullptr) {
     if (lookup.outcome == Lookup::kWrongArity) return WrongArity(lookup.command->name);
-    if (lookup.command->name == "cluster" && services.cluster == nullptr)
+    if (lookup.command->name == "cluster" && !services.cluster.enabled())
       return std::string{kNotACluster};
     return fmt::format("ERR unknown subcommand '{}'. Try {} HELP.",
                        Excerpt(args[1], kMaxQuotedBytes), ToUpper(args[0]));
@@ -164,6 +164,8 @@ Dispatcher::Outcome Dispatcher::Dispatch(Session& session, Resolved& next) {
   session.last_command = command.name;
 
   if (const auto error = Refusal(request)) {
+    if (IsPaused() && is_event_loop_ && HoldIfSentOnTooSoon(*error, session, services))
+      return Outcome::kPaused;
     Refuse(session, &command, *error);
     return Outcome::kAnswered;
   }
@@ -191,7 +193,7 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
   if (settings().checks_slots() && !request.keys.empty()) {
     if (request.SpansSlots()) return std::string(kCrossSlot);
     const int slot = request.keys.front().slot();
-    if (auto moved = Redirection(worker_.services, session, slot, command.Is(kWrite))) return moved;
+    if (auto moved = Redirection(worker_, session, slot, command.Is(kWrite))) return moved;
   }
   if (auto error = RefusalForResources(request)) return error;
   // A script's flags have a say, so it is judged later.
@@ -276,6 +278,13 @@ Dispatcher::Outcome Dispatcher::Run(Session& session, Request& request) {
   }
   if (IsPaused() && is_event_loop_ && HoldIfPaused(request, session, worker_.services)) {
     return Outcome::kPaused;
+  }
+  // The slot may have left between the check and the locks.
+  if (request.shards != 0 && !lock.gave_up() && !request.keys.empty() &&
+      worker_.services.keyspace.IsForeign(request.keys.front().slot())) [[unlikely]] {
+    const int slot = request.keys.front().slot();
+    Refuse(session, &command, Redirection(worker_, session, slot, command.Is(kWrite)).value_or(""));
+    return Outcome::kAnswered;
   }
   if (request.shards == 0 && command.Is(kReadsDirectory) && is_event_loop_ &&
       worker_.services.background_reads != nullptr) {

@@ -6,6 +6,7 @@
 
 #include "base/check.h"
 #include "server/dispatch/command_table.h"
+#include "server/dispatch/routing.h"
 #include "server/failover/hello.h"
 #include "server/replication/replication.h"
 
@@ -40,6 +41,18 @@ bool MayAddToStream(const Request& request, const Services& services) {
   if (session.is_replica()) return false;
   return services.replication.pause().Hold(session,
                                            MayAddToStream(request, services) ? kWrites : kAll);
+}
+
+[[gnu::noinline]] bool HoldIfSentOnTooSoon(std::string_view error, sessions::Session& session,
+                                           const Services& services) {
+  using replication::Pause;
+  Pause& pause = services.replication.pause();
+  const auto reasons = pause.reasons();
+  const bool is_failing_over = reasons.contains(Pause::Reason::kFailover);
+  const bool is_early = error.starts_with("MOVED")
+                            ? is_failing_over || reasons.contains(Pause::Reason::kHandover)
+                            : is_failing_over && error == kReadOnlyReplica;
+  return is_early && !session.is_replica() && pause.Hold(session, Pause::Scope::kWrites);
 }
 
 }  // namespace footfall::dispatch

@@ -9,6 +9,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/rdb/dump.h"
+#include "server/cluster/membership.h"
 #include "server/dispatch/call.h"
 #include "server/dispatch/command_table.h"
 #include "server/dispatch/other_type_commands.h"
@@ -26,10 +27,19 @@ bool BelongsInLog(const Command& command) {
          IsOneOf(command.name, {"select", "pfcount", "publish", "script|load", "script|flush"});
 }
 
+bool Names(const Request& request, std::string_view reserved_key) {
+  return request.names_reserved_key &&
+         std::ranges::count(request.keys, reserved_key, &keyspace::Key::name) > 0;
+}
+
 bool MayChangePolicies(const Request& request) {
   if (request.command.Is(kAllShards)) return request.command.Is(kWrite);  // A flush or a swap.
-  return request.names_reserved_key &&
-         std::ranges::count(request.keys, keyspace::kPoliciesKey, &keyspace::Key::name) > 0;
+  return Names(request, keyspace::kPoliciesKey);
+}
+
+// The slots that a server holds change only under every lock.
+keyspace::ShardSet ShardsToReplay(const Request& request) {
+  return Names(request, keyspace::kClusterKey) ? keyspace::kAllShards : request.shards;
 }
 
 }  // namespace
@@ -49,7 +59,7 @@ absl::StatusOr<keyspace::ShardSet> Replayer::ShardsOf(resp::Arguments args) cons
   if (FindTranslator(args) != nullptr) return keyspace::kAllShards;
   const absl::StatusOr<const Command*> command = Resolve(args);
   if (!command.ok()) return command.status();
-  return Request(**command, args, session_, worker_.services.keyspace).shards;
+  return ShardsToReplay(Request(**command, args, session_, worker_.services.keyspace));
 }
 
 bool Replayer::MayLeaveOut(const absl::Status& failure) const {
@@ -69,6 +79,11 @@ absl::Status Replayer::Run(resp::Arguments args) {
 absl::Status Replayer::RunLocked(resp::Arguments args) {
   worker_.author = keyspace::Author::kPrimary;
   return Repeat(args, /*is_locked=*/true);
+}
+
+absl::Status Replayer::RunMoved(resp::Arguments args) {
+  worker_.author = keyspace::Author::kServer;
+  return RunHandler(args, /*is_locked=*/true);
 }
 
 absl::Status Replayer::Repeat(resp::Arguments args, bool is_locked) {
@@ -145,7 +160,7 @@ absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
   const Services& services = worker_.services;
   Request request(command, args, session_, services.keyspace);
   if (command.prepare != nullptr) command.prepare(request, worker_);
-  const keyspace::ShardLock lock(services.keyspace, is_locked ? 0 : request.shards);
+  const keyspace::ShardLock lock(services.keyspace, is_locked ? 0 : ShardsToReplay(request));
   Call call(request, session_, worker_);
   session_.reply.Clear();
   if (worker_.author == keyspace::Author::kPrimary &&
@@ -155,6 +170,8 @@ absl::Status Replayer::RunHandler(resp::Arguments args, bool is_locked) {
   }
   command.handler(call);
   if (MayChangePolicies(request)) FOOTFALL_RETURN_IF_ERROR(services.catalogue.ReloadPolicies());
+  if (Names(request, keyspace::kClusterKey))
+    FOOTFALL_RETURN_IF_ERROR(cluster::Membership(services.keyspace, services.cluster).Load());
   // These are only logged when they succeed, so their source was of another type.
   if (call.source_missing() && worker_.settings->skip_unsupported_types) {
     return absl::NotFoundError(fmt::format("{} found no key {}", Quoted(args[0]), Quoted(args[1])));

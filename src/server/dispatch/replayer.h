@@ -24,6 +24,8 @@ class Replayer final : public replication::StreamReplayer {
 
   // Fails as RunLocked does.
   absl::Status Run(resp::Arguments args);
+  // For a change to a slot that is moving here. It needs every shard, and then a Commit.
+  absl::Status RunMoved(resp::Arguments args);
 
   void BeginBatch() override;
   absl::StatusOr<keyspace::ShardSet> ShardsOf(resp::Arguments args) const override;

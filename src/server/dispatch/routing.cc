@@ -14,28 +14,39 @@ namespace {
   return fmt::format("READONLY Writes are refused: {}.", Explain(fence));
 }
 
+std::string Moved(int slot, const config::Address& address) {
+  return fmt::format("MOVED {} {}", slot, address.ToString());
+}
+
+// Sentinel may have replaced a primary before that is told to follow.
+bool LeadsByLayout(const cluster::Layout& layout) {
+  return !layout.self || layout.IsSelf(layout.PrimaryOf(layout.self->group));
+}
+
 }  // namespace
 
-[[gnu::noinline]] std::optional<std::string> Redirection(const Services& services,
+[[gnu::noinline]] std::optional<std::string> Redirection(const Worker& worker,
                                                          const sessions::Session& session, int slot,
                                                          bool writes) {
-  if (services.cluster == nullptr) return std::nullopt;
-  const cluster::Topology& topology = *services.cluster;
-  const replication::Role& role = services.replication.role();
-  const std::size_t group = topology.map().GroupOf(slot);
-  if (group == topology.own_index().group && role.is_replica() && session.reads_from_replica &&
-      !writes) {
+  if (!worker.services.cluster.enabled()) return std::nullopt;
+  const cluster::Layout& layout = worker.layout.Current();
+  const replication::Role& role = worker.services.replication.role();
+  if (session.database != 0)
+    return "ERR A cluster has only database 0";  // Chosen before it joined.
+  if (layout.served[slot] &&
+      (role.is_replica() ? session.reads_from_replica && !writes : LeadsByLayout(layout))) {
     return std::nullopt;
   }
-  const cluster::Node& primary = topology.PrimaryOf(group);
-  std::optional<config::Address> address;
-  if (&primary != &topology.self()) {
-    address = primary.address;
-  } else if (role.is_replica()) {
-    address = role.status().primary;
-  }
-  if (!address) return std::nullopt;
-  return fmt::format("MOVED {} {}", slot, address->ToString());
+  if (layout.map().empty()) return "CLUSTERDOWN This node has no slot map yet";
+  if (layout.disputed[slot])
+    return fmt::format("CLUSTERDOWN The nodes disagree on the owner of slot {}", slot);
+
+  const cluster::Node& primary = layout.PrimaryOf(layout.map().GroupOf(slot));
+  if (!layout.IsSelf(primary)) return Moved(slot, layout.AddressFor(primary, session.peer.is_tls));
+  if (const auto followed = role.status().primary) return Moved(slot, *followed);
+  if (layout.record->lacking[slot])
+    return fmt::format("CLUSTERDOWN This node lacks the keys of slot {}", slot);
+  return fmt::format("TRYAGAIN Slot {} has a new owner", slot);
 }
 
 std::optional<std::string> RefusalOfWriteByRole(const Worker& worker) {
@@ -44,12 +55,8 @@ std::optional<std::string> RefusalOfWriteByRole(const Worker& worker) {
   if (const auto fence = replication.role().fence(); fence != replication::Fence::kNone) {
     return FencedError(fence);
   }
-  // A primary that Sentinel has replaced is about to become one.
-  const cluster::Topology* topology = worker.services.cluster;
-  if (topology != nullptr &&
-      &topology->PrimaryOf(topology->own_index().group) != &topology->self()) {
+  if (worker.services.cluster.enabled() && !LeadsByLayout(worker.layout.Current()))
     return std::string(kReadOnlyReplica);
-  }
   if (worker.settings->needs_replicas() &&
       replication.feed().replicas_in_touch() < worker.settings->min_replicas_to_write) {
     return "NOREPLICAS Not enough good replicas to write.";
@@ -71,15 +78,11 @@ std::size_t CountForeignKeys(const Services& services) {
   for (int index = 0; index < services.keyspace.database_count(); ++index) {
     count += services.keyspace.UsageOf(index).keys;
   }
-  keyspace::Database first(services.keyspace, 0, {});
-  for (const config::SlotRange range : services.cluster->own_group().slots) {
-    for (int slot = range.first; slot <= range.last; ++slot) count -= first.CountKeysInSlot(slot);
-  }
-  return count;
+  return count - keyspace::Database(services.keyspace, 0, {}).CountKeys();
 }
 
 void WarnOfForeignKeys(const Services& services) {
-  if (services.cluster == nullptr) return;
+  if (!services.cluster.enabled() || services.cluster.layout()->record->transfer) return;
   const std::size_t count = [&] {
     const keyspace::ShardLock lock(services.keyspace, keyspace::kAllShards);
     return CountForeignKeys(services);
@@ -87,7 +90,7 @@ void WarnOfForeignKeys(const Services& services) {
   if (count == 0) return;
   spdlog::warn(
       "{} keys here are in slots that the map gives to other groups, or outside database 0. They "
-      "are kept, but no client can reach them",
+      "are kept, but no client can reach them. footfall cluster purge drops the first kind",
       count);
 }
 

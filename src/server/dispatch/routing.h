@@ -17,8 +17,8 @@ inline constexpr std::string_view kReadOnlyReplica =
 // Clients compare the whole error, to tell a server that is not in a cluster.
 inline constexpr std::string_view kNotACluster = "ERR This instance has cluster support disabled";
 
-// MOVED, if another node of the cluster serves that slot.
-std::optional<std::string> Redirection(const Services& services, const sessions::Session& session,
+// MOVED, if another node of the cluster serves that slot, or CLUSTERDOWN if none does.
+std::optional<std::string> Redirection(const Worker& worker, const sessions::Session& session,
                                        int slot, bool writes);
 
 // The error for a write on a replica, or on a primary that may have been replaced or has too few

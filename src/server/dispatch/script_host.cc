@@ -53,7 +53,7 @@ std::optional<std::string> ScriptHost::Refusal(const Request& request) {
     return "ERR Write commands are not allowed from read-only scripts.";
   }
   if (!request.keys.empty() && !request.SpansSlots() &&
-      Redirection(eval_.services(), eval_.session(), request.keys[0].slot(), /*writes=*/false)) {
+      Redirection(eval_.worker(), eval_.session(), request.keys[0].slot(), /*writes=*/false)) {
     return "ERR Script attempted to access a non local key in a cluster node";
   }
   if (const auto error = RefusalOfStaleRead(eval_.worker(), command)) return std::string{*error};
@@ -84,8 +84,8 @@ bool ScriptHost::StaysInOneSlot(const Request& request) {
   if (request.keys.empty()) return true;
   if (!slot_) slot_ = request.keys[0].slot();
   // Redis Cluster lets a script without a shebang use any slot of the node.
-  const bool may_cross = script_.allow_cross_slot_keys ||
-                         (!script_.has_shebang && eval_.services().cluster != nullptr);
+  const bool may_cross =
+      script_.allow_cross_slot_keys || (!script_.has_shebang && eval_.services().cluster.enabled());
   return !request.SpansSlots() && (may_cross || request.keys[0].slot() == slot_);
 }
 

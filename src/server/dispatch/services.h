@@ -16,6 +16,8 @@ namespace cluster { class Topology; }
 namespace config { class ConfigFile; }
 namespace failover { class Coordinator; }
 namespace keyspace { class Keyspace; }
+namespace migration { class Coordinator; }
+namespace remote { class Peers; }
 namespace replication { class Replication; }
 namespace series { class Catalogue; }
 namespace scripting { class Cache; }
@@ -58,7 +60,7 @@ struct Services {
   persistence::Persistence& persistence;
   replication::Replication& replication;
   failover::Coordinator& failover;
-  cluster::Topology* cluster;  // Null outside a cluster.
+  cluster::Topology& cluster;
   config::ConfigFile& config_file;
   acl::Users& users;
   scripting::Cache& scripts;
@@ -72,6 +74,9 @@ struct Services {
   std::atomic<bool>& loading;  // Meanwhile only the commands with kWhileLoading run.
   Identity identity;
   BackgroundReads* background_reads = nullptr;  // If null, each read runs on its client's thread.
+  // Both are null in a server that has no sockets.
+  remote::Peers* peers = nullptr;
+  migration::Coordinator* migration = nullptr;
   // Returns at once.
   std::function<void(ShutdownRequest)> shut_down;
   // The same, for one that waits for replicas. `done` is told whether there was one.

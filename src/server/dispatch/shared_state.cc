@@ -15,10 +15,11 @@ SharedState::SharedState(std::vector<Family> families, const config::Settings& s
 
 absl::StatusOr<std::unique_ptr<SharedState>> SharedState::Create(
     std::vector<Family> families, const config::Settings& settings, io::FileSystem& files,
-    const config::ConfigFile::Origin& config_file) {
+    const config::ConfigFile::Origin& config_file,
+    const std::optional<config::Address>& joined_as) {
   std::unique_ptr<SharedState> state(
       new SharedState(std::move(families), settings, files, config_file));
-  auto topology = cluster::Topology::Create(settings);
+  auto topology = cluster::Topology::Create(settings, joined_as);
   if (!topology.ok()) return topology.status();
   state->topology_ = *std::move(topology);
   auto users = acl::Users::Create(state->table_.AclCatalog(),

@@ -30,10 +30,11 @@ class SharedState {
   // Fails if the settings' users or slot map cannot be used. `settings.threads` must not be 0.
   static absl::StatusOr<std::unique_ptr<SharedState>> Create(
       std::vector<Family> families, const config::Settings& settings, io::FileSystem& files,
-      const config::ConfigFile::Origin& config_file = {});
+      const config::ConfigFile::Origin& config_file = {},
+      const std::optional<config::Address>& joined_as = {});
 
   persistence::ScriptStore script_store();
-  cluster::Topology* topology() { return topology_.get(); }
+  cluster::Topology& topology() { return *topology_; }
 
   failover::Parts FailoverParts(const config::LiveSettings& settings, const Clock& clock,
                                 keyspace::Keyspace& keyspace, series::Catalogue& catalogue,

@@ -6,6 +6,7 @@
 #include "data/changes/journal.h"
 #include "data/keyspace/hints.h"
 #include "data/series/catalogue.h"
+#include "server/cluster/topology.h"
 #include "server/config/live_settings.h"
 #include "server/dispatch/services.h"
 #include "server/dispatch/statistics.h"
@@ -23,8 +24,9 @@ struct Worker {
   std::int64_t ReadClock() { return now_ns = services.clock.NowNanos(); }
 
   const Services& services;
-  config::SettingsView settings;        // Renewed before each command.
-  mutable series::PolicyView policies;  // Renews itself.
+  config::SettingsView settings;                         // Renewed before each command.
+  mutable series::PolicyView policies;                   // Renews itself.
+  mutable cluster::LayoutView layout{services.cluster};  // So does this.
   ThreadCounters& counters;
   scripting::Engine lua;
   changes::Journal journal;

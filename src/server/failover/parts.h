@@ -22,7 +22,7 @@ struct Parts {
   series::Catalogue& catalogue;
   persistence::Persistence& persistence;
   replication::Replication& replication;
-  cluster::Topology* cluster;  // Null outside a cluster.
+  cluster::Topology& cluster;
   sessions::Registry& clients;
   sessions::Broker& broker;
 };

@@ -11,17 +11,15 @@ void RoleSwitch::Follow(const config::Address& primary, replication::Link terms)
                        sentinels_.record().sentinels > 0 &&
                        terms.promotion == replication::Link::Promotion::kNone;
   parts_.replication.SetPrimary(primary, terms);
-  if (parts_.cluster != nullptr) parts_.cluster->NoteOwnRole(primary);
+  parts_.cluster.NoteOwnRole(primary);
   parts_.replication.EndPause(replication::Pause::Reason::kTakeover);
   notices_.OnRoleChange();
 }
 
 void RoleSwitch::Lead() {
   sentinels_.NotePromotion();
-  if (parts_.cluster != nullptr) {
-    parts_.cluster->NoteOwnRole(std::nullopt);
-    parts_.cluster->StopAwaitingSentinel();
-  }
+  parts_.cluster.NoteOwnRole(std::nullopt);
+  parts_.cluster.StopAwaitingSentinel();
   parts_.replication.role().set_fence(replication::Fence::kNone);
   parts_.replication.EndPause(replication::Pause::Reason::kTakeover);
   if (!parts_.replication.role().is_replica()) return;
@@ -36,7 +34,7 @@ void RoleSwitch::Lead() {
 absl::Status RoleSwitch::Store() const {
   const auto settings = parts_.settings.Get();
   absl::Status status;
-  if (parts_.cluster != nullptr) status = cluster::SaveRole(parts_.persistence.files(), *settings);
+  if (parts_.cluster.enabled()) status = cluster::SaveRole(parts_.persistence.files(), *settings);
   if (!parts_.config_file.path().empty()) status.Update(parts_.config_file.Rewrite(*settings));
   // Sentinel does not look at the reply.
   if (!status.ok()) {

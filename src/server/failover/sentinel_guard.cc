@@ -55,7 +55,7 @@ void SentinelGuard::UpdateFence() {
   Fence fence = Fence::kNone;
   if (!role.is_replica()) {
     fence = view_.Judge(CountReplicasInTouch(), parts_.clock.SteadyMillis());
-    if (parts_.cluster != nullptr && parts_.cluster->awaits_sentinel()) fence = Fence::kUnconfirmed;
+    if (parts_.cluster.awaits_sentinel()) fence = Fence::kUnconfirmed;
   }
   if (fence == role.fence()) return;
   role.set_fence(fence);
@@ -87,7 +87,7 @@ void SentinelGuard::StepDown(const config::Address& primary, replication::Role::
     if (parts_.replication.role().term() != term) return;
     spdlog::warn("Sentinel has replaced this server with {}", primary.ToString());
     // They ask Sentinel again when they reconnect. A cluster's are redirected instead.
-    if (parts_.cluster == nullptr) {
+    if (!parts_.cluster.enabled()) {
       parts_.clients.KillIf([](const sessions::Peer&, const sessions::Profile& profile) {
         return profile.type() == "normal";
       });

@@ -149,6 +149,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
 
   sessions::Peer peer{.id = ++last_client_id_,
                       .descriptor = moved.native_handle(),
+                      .is_tls = listener.is_tls(),
                       .connected_ms = services_.clock.SteadyMillis()};
   if (listener.is_tcp()) {
     peer.address = NameOf(remote);

@@ -8,19 +8,11 @@
 
 #include "base/status.h"
 #include "server/remote/channel.h"
+#include "server/remote/reply.h"
 
 namespace footfall::remote {
 
 using Words = std::vector<std::string_view>;
-
-struct Reply {
-  // The text after `name` in an array of names and values. Empty if there is none.
-  std::string_view Field(std::string_view name) const;
-
-  bool is_error = false;
-  std::string text;  // Empty for nil. That of an error is safe to print.
-  std::vector<Reply> elements;
-};
 
 absl::Status Send(Channel& channel, const Words& command);
 

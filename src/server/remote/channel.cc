@@ -13,16 +13,24 @@
 #include <openssl/ssl.h>
 
 #include "server/remote/failure.h"
+#include "server/remote/reply.h"
 
 namespace footfall::remote {
 namespace {
 
 constexpr std::size_t kReadBytes = std::size_t{64} << 10;
-constexpr std::size_t kLongestLineBytes = std::size_t{64} << 10;
 
 absl::Status Unavailable(const std::string& reason) { return absl::UnavailableError(reason); }
 
 }  // namespace
+
+bool NameServer(ssl_st& session, const std::string& host, const Tls& tls) {
+  const std::string& name = tls.required_name.empty() ? host : tls.required_name;
+  const bool is_address =
+      name.find(':') != name.npos || name.find_first_not_of("0123456789.") == name.npos;
+  if (!is_address) SSL_set_tlsext_host_name(&session, name.c_str());
+  return tls.required_name.empty() || SSL_set1_host(&session, name.c_str()) == 1;
+}
 
 Channel::Channel(std::chrono::seconds patience)
     : patience_(patience), interruption_(eventfd(0, EFD_CLOEXEC)), bio_(nullptr, BIO_free_all) {}
@@ -65,11 +73,7 @@ absl::Status Channel::StartTls(const std::string& host, const Tls& tls) {
   bio_.reset(BIO_push(secure, bio_.release()));
   SSL* session = nullptr;
   BIO_get_ssl(secure, &session);
-  const std::string& name = tls.required_name.empty() ? host : tls.required_name;
-  const bool is_address =
-      name.find(':') != name.npos || name.find_first_not_of("0123456789.") == name.npos;
-  if (!is_address) SSL_set_tlsext_host_name(session, name.c_str());
-  if (!tls.required_name.empty() && SSL_set1_host(session, name.c_str()) != 1) return LastFailure();
+  if (!NameServer(*session, host, tls)) return LastFailure();
 
   absl::Status status;
   for (ClearFailures(); status.ok() && BIO_do_handshake(secure) != 1; ClearFailures()) {
@@ -78,7 +82,8 @@ absl::Status Channel::StartTls(const std::string& host, const Tls& tls) {
   const auto verdict = SSL_get_verify_result(session);
   if (verdict == X509_V_OK) return Annotate(status, "the TLS handshake failed");
   refused_certificate_ = true;
-  return Unavailable(fmt::format("its certificate is not trusted for {} ({})", name,
+  return Unavailable(fmt::format("its certificate is not trusted for {} ({})",
+                                 tls.required_name.empty() ? host : tls.required_name,
                                  X509_verify_cert_error_string(verdict)));
 }
 
@@ -119,26 +124,7 @@ absl::StatusOr<std::size_t> Channel::Read(std::span<char> buffer) {
   return count;
 }
 
-absl::StatusOr<std::string> Channel::ReadBytes(std::size_t count) {
-  while (input_.size() < count) FOOTFALL_RETURN_IF_ERROR(ReceiveMore());
-  std::string bytes{input_.view().substr(0, count)};
-  input_.Consume(count);
-  return bytes;
-}
-
-absl::StatusOr<std::string> Channel::ReadLine() {
-  std::string line;
-  while (line.empty()) {
-    while (input_.view().substr(0, kLongestLineBytes + 1).find('\n') == std::string_view::npos) {
-      if (input_.size() > kLongestLineBytes) return Unavailable("it sent a line of over 64 KiB");
-      FOOTFALL_RETURN_IF_ERROR(ReceiveMore());
-    }
-    line = input_.view().substr(0, input_.view().find('\n'));
-    input_.Consume(line.size() + 1);
-    if (line.ends_with('\r')) line.pop_back();
-  }
-  return line;
-}
+absl::StatusOr<std::string> Channel::ReadLine() { return ReceiveUntil<std::string>(TakeLine); }
 
 absl::StatusOr<bool> Channel::Await(short events, std::chrono::milliseconds time_limit) {
   pollfd waits[] = {{.fd = socket_, .events = events}, {.fd = interruption_, .events = POLLIN}};

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,7 @@
 struct addrinfo;
 struct bio_st;
 struct ssl_ctx_st;
+struct ssl_st;
 
 namespace footfall::remote {
 
@@ -22,6 +24,9 @@ struct Tls {
   std::shared_ptr<ssl_ctx_st> context;  // Null for a plain connection.
   std::string required_name;            // What the certificate must name, if anything.
 };
+
+// Before a handshake: says which server is wanted, and what its certificate must name.
+bool NameServer(ssl_st& session, const std::string& host, const Tls& tls);
 
 // Every failure is kUnavailable, and final. SIGPIPE must be ignored.
 class Channel final : public io::Source, public io::Sink {
@@ -48,7 +53,16 @@ class Channel final : public io::Source, public io::Sink {
 
   // These wait for input as needed, and take the other end's close for a failure.
   absl::StatusOr<std::size_t> Read(std::span<char> buffer) override;
-  absl::StatusOr<std::string> ReadBytes(std::size_t count);
+  // Until `take(input())` gives a value or fails.
+  template <typename Value, typename Take>
+  absl::StatusOr<Value> ReceiveUntil(Take take) {
+    while (true) {
+      absl::StatusOr<std::optional<Value>> taken = take(input_);
+      if (!taken.ok()) return taken.status();
+      if (std::optional<Value>& value = *taken) return *std::move(value);
+      FOOTFALL_RETURN_IF_ERROR(ReceiveMore());
+    }
+  }
   // Without its LF or CRLF. It passes over the blank lines that keep a link alive.
   absl::StatusOr<std::string> ReadLine();
 

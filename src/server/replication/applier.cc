@@ -52,6 +52,7 @@ absl::Status Applier::TakeSnapshot(Mark mark) {
     changes::Journal journal(server_.persistence.changes());
     status = server_.catalogue.Open(loader.is_from_first_release(),
                                     {.now_ms = server_.clock.NowMillis(), .journal = &journal});
+    status.Update(server_.on_data_replaced());
   };
   // The log has the old data, so what comes next must not be added to it.
   if (status.ok() && !server_.persistence.rewriter().WithAofOff(adopt)) {

@@ -15,7 +15,7 @@ namespace footfall::replication {
 class Pause {
  public:
   // Each begins and ends by itself.
-  enum class Reason { kClientPause, kFailover, kTakeover, kShutdown };
+  enum class Reason { kClientPause, kFailover, kTakeover, kHandover, kShutdown };
   enum class Scope { kNothing, kWrites, kAll };
 
   static constexpr std::int64_t kNoEnd = INT64_MAX;

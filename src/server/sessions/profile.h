@@ -18,6 +18,7 @@ struct Peer {
   int descriptor = -1;
   bool is_local = true;  // Loopback, or a Unix socket.
   bool is_unix = false;
+  bool is_tls = false;
   std::int64_t connected_ms = 0;  // On the steady clock.
 };
 

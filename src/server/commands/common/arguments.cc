@@ -44,7 +44,7 @@ std::optional<std::int64_t> ReadTimeout(Call& call, std::string_view text) {
 }
 
 bool RefuseInCluster(Call& call, std::string_view what) {
-  if (call.services().cluster == nullptr || call.worker().replaying()) return false;
+  if (!call.services().cluster.enabled() || call.worker().replaying()) return false;
   call.reply().Error(fmt::format("ERR {} is not allowed in cluster mode", what));
   return true;
 }

@@ -90,15 +90,14 @@ void UvDimensions(Call& call) {
 // A glob that starts with a whole hash tag matches series of only one slot.
 std::optional<keyspace::ShardSet> ReadShardsOfGlob(Call& call, std::string_view glob) {
   const std::string_view start = glob.substr(0, glob.find_first_of("*?[\\"));
-  const cluster::Topology* cluster = call.services().cluster;
   if (keyspace::HashTagOf(start).empty()) {
-    if (cluster == nullptr || cluster->map().groups().size() == 1) return keyspace::kAllShards;
+    if (call.layout().map().groups().size() <= 1) return keyspace::kAllShards;
     return Refuse(call, fmt::format("CROSSSLOT The glob {} needs a hash tag before its first "
                                     "wildcard, as in uv:{{news}}:page:*",
                                     Quoted(glob)));
   }
   const auto moved =
-      Redirection(call.services(), call.session(), keyspace::SlotOf(start), /*writes=*/false);
+      Redirection(call.worker(), call.session(), keyspace::SlotOf(start), /*writes=*/false);
   if (moved) return Refuse(call, *moved);
   return keyspace::OnlyShard(keyspace::PlaceOfSeries(start).shard);
 }

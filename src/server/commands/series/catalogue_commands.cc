@@ -77,8 +77,8 @@ void UvSeries(Call& call) {
       ReadScanOptions(call, {.count = 256}, /*takes_type=*/false);
   if (!options) return;
 
-  const auto& directory =
-      call.database().partition(keyspace::Database::ShardAt(*cursor)).directory().table();
+  keyspace::Partition& partition = call.database().partition(keyspace::Database::ShardAt(*cursor));
+  const auto& directory = partition.directory().table();
   std::vector<std::string_view> names;
   const keyspace::Table::Position start = *cursor % keyspace::Table::kEnd;
   keyspace::Table::Position at = start;
@@ -87,7 +87,7 @@ void UvSeries(Call& call) {
     at = directory.VisitBucket(at, [&](const keyspace::Prefix& prefix) {
       ++seen;
       if (prefix.name().size() <= keyspace::kMaxSeriesNameBytes &&
-          GlobMatches(options->pattern, prefix.name()) &&
+          GlobMatches(options->pattern, prefix.name()) && !partition.IsForeign(prefix.name()) &&
           MayReadSomeSketch(*call.session().user, prefix)) {
         names.push_back(prefix.name());
       }

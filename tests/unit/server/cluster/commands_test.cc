@@ -17,10 +17,20 @@ class NodeTest : public CommandTest {
   NodeTest() : CommandTest(NodeSettings(7001)) {}
 
   void SentinelSays(std::size_t group, const cluster::GroupView& view) {
-    services().cluster->NoteAnswer(0, group, view);
+    const auto address = [&](std::size_t node) {
+      return config::Address{"127.0.0.1", static_cast<int>(7001 + 2 * group + node)};
+    };
+    cluster::SentinelAnswer answer{address(view.primary), view.epoch};
+    std::ranges::transform(view.down, std::back_inserter(answer.down), address);
+    services().cluster.NoteAnswer(0, group == 0 ? "a" : "b", answer);
   }
   std::string Id(int port) {
-    return services().cluster->map().groups()[(port - 7001) / 2].nodes[(port - 7001) % 2].id;
+    return services()
+        .cluster.layout()
+        ->map()
+        .groups()[(port - 7001) / 2]
+        .nodes[(port - 7001) % 2]
+        .id;
   }
   Reply InSlots(int port) {
     return Array({Bulk("127.0.0.1"), Integer(port), Bulk(Id(port)), Array({})});
@@ -135,7 +145,7 @@ TEST_F(NodeTest, InfoCountsNodesAndSlots) {
             "cluster_state:ok\r\ncluster_slots_assigned:16384\r\ncluster_slots_ok:8193\r\n"
             "cluster_slots_pfail:0\r\ncluster_slots_fail:8191\r\ncluster_known_nodes:4\r\n"
             "cluster_size:2\r\ncluster_current_epoch:3\r\ncluster_my_epoch:0\r\n"
-            "cluster_foreign_keys:0\r\n");
+            "cluster_foreign_keys:0\r\ncluster_map_epoch:0\r\ncluster_slots_disputed:0\r\n");
 }
 
 TEST_F(NodeTest, AnIdIsTheSha1OfTheAddress) {

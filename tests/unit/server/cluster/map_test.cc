@@ -21,14 +21,14 @@ std::string FaultOf(std::initializer_list<std::string_view> groups) {
 // The address of the node that the server takes itself for, or the error.
 std::string SeatOf(const config::Settings& settings) {
   const auto topology = cluster::Topology::Create(settings);
-  return topology.ok() ? (*topology)->self().address.ToString()
+  return topology.ok() ? (*topology)->layout()->own_address.ToString()
                        : std::string(Message(topology.status()));
 }
 
 TEST(SlotMapTest, RangesAreSortedAndJoined) {
   const auto settings = NodeSettings(1, {"a 16383,10-99,0-9 h:1", "b 100-16382 h:2"});
   const SlotMap map = SlotMap::Create(settings.cluster_groups).value();
-  EXPECT_THAT(map.groups()[0].slots,
+  EXPECT_THAT(cluster::RangesOf(map.groups()[0].slots),
               ElementsAre(config::SlotRange{0, 99}, config::SlotRange{16383, 16383}));
   for (const int slot : {0, 99, 16383}) EXPECT_EQ(map.GroupOf(slot), 0) << slot;
   for (const int slot : {100, 16382}) EXPECT_EQ(map.GroupOf(slot), 1) << slot;

@@ -18,41 +18,45 @@ using config::Address;
 
 class TopologyTest : public testing::Test {
  protected:
-  int PrimaryPort(std::size_t group) const { return topology_->PrimaryOf(group).address.port; }
+  static Address At(int port) { return {"127.0.0.1", port}; }
+  int PrimaryPort(std::size_t group) const {
+    return topology_->layout()->PrimaryOf(group).address.port;
+  }
 
   std::unique_ptr<Topology> topology_ = Topology::Create(NodeSettings(7002)).value();
 };
 
 TEST_F(TopologyTest, ALaggingSentinelCannotTurnTheViewBack) {
   EXPECT_EQ(PrimaryPort(1), 7003);
-  topology_->NoteAnswer(0, 1, {.primary = 1, .epoch = 4});
-  topology_->NoteAnswer(1, 1, {.primary = 0, .epoch = 3});
+  topology_->NoteAnswer(0, "b", {.primary = At(7004), .epoch = 4});
+  topology_->NoteAnswer(1, "b", {.primary = At(7003), .epoch = 3});
   EXPECT_EQ(PrimaryPort(1), 7004);
   EXPECT_EQ(PrimaryPort(0), 7001);
-  topology_->NoteAnswer(1, 1, {.primary = 0, .epoch = 5});
+  topology_->NoteAnswer(1, "b", {.primary = At(7003), .epoch = 5});
   EXPECT_EQ(PrimaryPort(1), 7003);
 }
 
 TEST_F(TopologyTest, SentinelsThatAreSetUpAfreshAreBelievedOnceAllAre) {
-  for (const int sentinel : {0, 1}) topology_->NoteAnswer(sentinel, 1, {.primary = 1, .epoch = 4});
-  topology_->NoteAnswer(0, 1, {.primary = 0, .epoch = 0});
+  for (const int sentinel : {0, 1})
+    topology_->NoteAnswer(sentinel, "b", {.primary = At(7004), .epoch = 4});
+  topology_->NoteAnswer(0, "b", {.primary = At(7003), .epoch = 0});
   EXPECT_EQ(PrimaryPort(1), 7004);
-  topology_->NoteAnswer(1, 1, {.primary = 0, .epoch = 0});
+  topology_->NoteAnswer(1, "b", {.primary = At(7003), .epoch = 0});
   EXPECT_EQ(PrimaryPort(1), 7003);
 }
 
 TEST_F(TopologyTest, APromotionHoldsUntilSentinelHasNews) {
-  topology_->NoteAnswer(0, 0, {.primary = 0, .epoch = 1});
+  topology_->NoteAnswer(0, "a", {.primary = At(7001), .epoch = 1});
   topology_->NoteOwnRole(std::nullopt);
-  topology_->NoteAnswer(0, 0, {.primary = 0, .epoch = 1});
+  topology_->NoteAnswer(0, "a", {.primary = At(7001), .epoch = 1});
   EXPECT_EQ(PrimaryPort(0), 7002);
-  topology_->NoteAnswer(0, 0, {.primary = 0, .epoch = 2});
+  topology_->NoteAnswer(0, "a", {.primary = At(7001), .epoch = 2});
   EXPECT_EQ(PrimaryPort(0), 7001);
 }
 
 TEST_F(TopologyTest, ANodeNeverCallsItselfDown) {
-  topology_->NoteAnswer(0, 0, {.down = {0, 1}});
-  EXPECT_THAT(topology_->ViewOf(0).down, testing::ElementsAre(0));
+  topology_->NoteAnswer(0, "a", {.primary = At(7001), .down = {At(7001), At(7002)}});
+  EXPECT_THAT(topology_->layout()->views[0].down, testing::ElementsAre(0));
 }
 
 class RoleFileTest : public testing::Test {
