@@ -5,7 +5,7 @@ footfall_library(server PRECOMPILED
   SOURCES allocator.cc housekeeper.cc log_file.cc logging.cc process.cc server.cc
           service_manager.cc shutdown.cc
   PUBLIC footfall::commands
-  PRIVATE footfall::http footfall::net footfall::persistence PkgConfig::systemd spdlog::spdlog)
+  PRIVATE footfall::http footfall::migration footfall::net footfall::persistence PkgConfig::systemd spdlog::spdlog)
 
 # Linking mimalloc replaces malloc and new. A sanitizer brings its own.
 if(NOT FOOTFALL_SANITIZE)

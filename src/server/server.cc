@@ -39,6 +39,7 @@
 #include "server/http/gateway.h"
 #include "server/http/site.h"
 #include "server/logging.h"
+#include "server/migration/coordinator.h"
 #include "server/net/network.h"
 #include "server/process.h"
 #include "server/remote/peers.h"
@@ -80,6 +81,7 @@ class Server {
     peers_.Stop();
     background_reads_.reset();
     http_.reset();
+    migration_.reset();
     sentinels_.clear();
     follower_.reset();
     housekeeper_.reset();
@@ -143,6 +145,9 @@ class Server {
     services_->identity = {RandomId(), clock_.SteadyMillis()};
     services_->background_reads = &background_reads_.emplace(*services_);
     services_->peers = &peers_;
+    services_->migration =
+        &migration_.emplace(migration::Parts{live_settings_, keyspace_, catalogue_, *persistence_,
+                                             *replication_, services_->cluster, peers_});
     services_->shut_down = [this](ShutdownRequest request) {
       asio::post(control_, [this, request = std::move(request)] {
         shutdown_ ? shutdown_->Attempt(request) : early_shutdowns_.push_back(request);
@@ -205,6 +210,7 @@ class Server {
     dispatch::WarnOfForeignKeys(*services_);
     AskSentinels();
     failover_->Start();
+    migration_->Start();
     return absl::OkStatus();
   }
 
@@ -293,6 +299,7 @@ class Server {
   std::optional<persistence::Persistence> persistence_;
   std::optional<replication::Replication> replication_;
   std::optional<failover::Coordinator> failover_;
+  std::optional<migration::Coordinator> migration_;
   std::optional<dispatch::Services> services_;
   std::optional<dispatch::BackgroundReads> background_reads_;
   std::list<cluster::SentinelWatcher> sentinels_;

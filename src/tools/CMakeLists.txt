@@ -2,9 +2,9 @@ find_package(CLI11 REQUIRED)
 
 # The subcommands' flags are a library of their own, so that a unity build compiles CLI11 once.
 footfall_library(cli
-  SOURCES check_command.cc connection_flags.cc demo_command.cc export_command.cc import_command.cc
-          reading_flags.cc
-  PUBLIC footfall::check footfall::demo footfall::export_tool footfall::import
+  SOURCES check_command.cc cluster_command.cc connection_flags.cc demo_command.cc export_command.cc
+          import_command.cc reading_flags.cc
+  PUBLIC footfall::check footfall::cluster_tool footfall::demo footfall::export_tool footfall::import
   PRIVATE footfall::config CLI11::CLI11)
 # They run once, so full optimisation only slows the build. But the linker keeps the first copy that
 # it meets of each inline function, such as string_view::substr, so -O0 would slow the importer too.

@@ -9,6 +9,7 @@
 #include "server/config/command_line.h"
 #include "server/server.h"
 #include "tools/check_command.h"
+#include "tools/cluster_command.h"
 #include "tools/demo_command.h"
 #include "tools/export_command.h"
 #include "tools/import/import.h"
@@ -32,6 +33,9 @@ absl::Status Main(std::span<const char* const> argv) {
     return cli::RunDemoCommand(argv[0], argv.subspan(1), std::cout);
   }
 
+  if (argv.size() > 1 && std::string_view(argv[1]) == "cluster") {
+    return cli::RunClusterCommand(argv.subspan(1), std::cout);
+  }
   const absl::StatusOr<config::Invocation> invocation = config::ParseCommandLine(argv, Version());
   if (!invocation.ok()) return invocation.status();
   if (invocation->settings) {

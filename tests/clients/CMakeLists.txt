@@ -6,6 +6,7 @@ footfall_test(clients
     examples_test.cc
     exporter_test.cc
     failover_test.cc
+    growth_test.cc
     library_test.cc
     login.cc
     redis_tools_test.cc

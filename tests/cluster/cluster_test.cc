@@ -8,6 +8,7 @@
 #include <gtest/gtest.h>
 
 #include "cluster/confirmed_writer.h"
+#include "cluster/growing.h"
 
 namespace footfall::test {
 namespace {
@@ -36,13 +37,6 @@ void CountThrough(const FootfallProcess& node, Cluster& cluster, int visitors) {
   }
 }
 
-void ExpectCheckToPass(const FootfallProcess& node) {
-  const std::string report = RedisCli("--cluster check " + AddressOf(node));
-  EXPECT_THAT(report, HasSubstr("keys in 3 masters"));
-  EXPECT_THAT(report, HasSubstr("All nodes agree about slots configuration"));
-  EXPECT_THAT(report, HasSubstr("All 16384 slots covered"));
-}
-
 Reply MovedTo(const FootfallProcess& node, const std::string& key) {
   return Err("MOVED " + node.Connect().Call({"CLUSTER", "KEYSLOT", key}).text + " " +
              AddressOf(node));
@@ -53,7 +47,7 @@ TEST(ClusterTest, RoutingFollowsAFailover) {
   auto& [a, b, c] = cluster.groups();
   const std::string file = ReadFile(cluster.file());
   CountThrough(c.second, cluster, 1);
-  ExpectCheckToPass(a.first);
+  ExpectClusterCheckToPass(a.first, 3);
 
   ConfirmedWriter writer(b.first, b.tag);
   cluster.FailOver(b);
@@ -75,7 +69,7 @@ TEST(ClusterTest, RoutingFollowsAFailover) {
   EXPECT_EQ(write_to_old_primary(), moved);
   cluster.sentinels().AwaitReplica(b.name);
   CountThrough(b.first, cluster, 3);
-  ExpectCheckToPass(b.first);
+  ExpectClusterCheckToPass(b.first, 3);
 
   // The roles are stored, and not in the file that the nodes share.
   cluster.sentinels().Stop();
@@ -105,7 +99,7 @@ TEST(ClusterTest, AReplicaServesReadsOnRequestAndCanBePromotedByHand) {
   EXPECT_EQ(replica.Call({"UV.COUNT", "uv:" + a.tag, "2020-01"}), Integer(1));
 }
 
-// Nothing listens at, or connects to, the port of `other`.
+// Nothing listens at the port of `other`.
 Words TwoGroups(const FootfallProcess& node, const std::string& slots, const ReservedPort& other,
                 const std::string& other_slots) {
   return Split("--bind 127.0.0.1 --cluster-enabled yes --cluster-group 'a " + slots + " " +

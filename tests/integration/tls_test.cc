@@ -273,6 +273,26 @@ TEST_F(TlsTest, TheHttpPortFollowsEveryTlsSetting) {
   EXPECT_TRUE(ServesMetrics("client"));
 }
 
+TEST_F(TlsTest, AClusterGivesEachClientThePortsOfItsOwnProtocol) {
+  FootfallProcess other;
+  const ReservedPort other_tls_port;
+  const std::string other_tls = "127.0.0.1:" + std::to_string(other_tls_port.number());
+  const Words map = {"--cluster-enabled", "yes",
+                     "--tls-replication", "yes",
+                     "--cluster-group",   "a 0-8191 127.0.0.1:" + tls_port(),
+                     "--cluster-group",   "b 8192-16383 " + other_tls};
+  other.Start(TlsFlags(Concatenated(map, {"--tls-port", std::to_string(other_tls_port.number())})));
+  Start(map);
+
+  const std::string other_plain = "127.0.0.1:" + std::to_string(other.port());
+  WaitUntil("it has heard of the other's ports",
+            [&] { return server_.Connect().Run("GET docs") == Err("MOVED 13556 " + other_plain); });
+  EXPECT_THAT(server_.Connect().Run("CLUSTER NODES").text, HasSubstr(other_plain + "@0"));
+  EXPECT_THAT(Cli({"GET", "docs"}), HasSubstr("MOVED 13556 " + other_tls));
+  EXPECT_THAT(Cli({"CLUSTER", "NODES"}), HasSubstr(other_tls + "@0"));
+  EXPECT_THAT(Cli({"-c", "INCR", "docs"}), testing::EndsWith("1\n"));
+}
+
 TEST_F(TlsTest, AnEncryptedKeyNeedsItsPassword) {
   OpenSsl({"pkey", "-in", File("server.key"), "-aes128", "-passout", "pass:sesame", "-out",
            File("locked.key")});

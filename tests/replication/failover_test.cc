@@ -75,6 +75,20 @@ TEST_F(FailoverCommandTest, ItWaitsForALaggingReplicaUntilItIsAbortedOrTimesOut)
   ExpectConverged(replica_, primary_);
 }
 
+TEST_F(FailoverCommandTest, AWriteThatComesLateWaitsForTheOutcomeToo) {
+  StartWith(replica_);
+  replica_.process().Signal(SIGSTOP);
+  ASSERT_EQ(Run(fmt::format("FAILOVER TO 127.0.0.1 {} FORCE TIMEOUT 1", replica_.port())), Ok());
+  AwaitInfo(primary_, "master_failover_state", "failover-in-progress");
+  Client late = primary_.Connect();
+  late.Send(Encode({"INCR", "views"}));
+  WaitUntil("the write waits",
+            [&] { return Run("CLIENT LIST").text.find("cmd=incr") != std::string::npos; });
+  ASSERT_EQ(Run("FAILOVER ABORT"), Ok());
+  EXPECT_EQ(late.Read(), Integer(1));
+  replica_.process().Signal(SIGCONT);
+}
+
 TEST_F(FailoverCommandTest, ThePrimaryStaysIfTheReplicaWillNotLead) {
   StartWith(replica_, "--user 'default on nopass ~* +@all -psync'");
   ASSERT_EQ(Run("FAILOVER"), Ok());

@@ -17,12 +17,15 @@ keyspace::KeyHandle OpenRecordKey(keyspace::Keyspace& keyspace) {
 
 }  // namespace
 
-absl::Status Membership::Load() const {
-  if (!topology_.enabled()) return absl::OkStatus();
+absl::StatusOr<GroupRecord> Membership::ReadKey() const {
   const keyspace::KeyHandle key = OpenRecordKey(keyspace_);
   std::string scratch;
-  absl::StatusOr<GroupRecord> stored =
-      GroupRecord::Decode(key.exists() ? key.value().View(scratch) : "");
+  return GroupRecord::Decode(key.exists() ? key.value().View(scratch) : "");
+}
+
+absl::Status Membership::Load() const {
+  if (!topology_.enabled()) return absl::OkStatus();
+  absl::StatusOr<GroupRecord> stored = ReadKey();
   if (!stored.ok())
     return Annotate(stored.status(), "cannot read the slot map that is stored with the data");
 
@@ -38,7 +41,7 @@ absl::Status Membership::Load() const {
   return absl::OkStatus();
 }
 
-void Membership::Store(GroupRecord record, changes::Journal& journal) const {
+void Membership::WriteKey(const GroupRecord& record, changes::Journal& journal) const {
   const std::string text = record.Encode();
   keyspace::KeyHandle key = OpenRecordKey(keyspace_);
   if (!text.empty()) {
@@ -48,6 +51,10 @@ void Membership::Store(GroupRecord record, changes::Journal& journal) const {
     key.Remove();
     journal.Add(0, {{"DEL", keyspace::kClusterKey}});
   }
+}
+
+void Membership::Store(GroupRecord record, changes::Journal& journal) const {
+  WriteKey(record, journal);
   Apply(std::move(record));
 }
 

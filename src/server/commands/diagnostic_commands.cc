@@ -9,6 +9,7 @@
 #include "server/commands/info_command.h"
 #include "server/dispatch/permissions.h"
 #include "server/dispatch/slow_log.h"
+#include "server/migration/coordinator.h"
 #include "server/sessions/monitors.h"
 
 namespace footfall::commands {
@@ -75,6 +76,15 @@ void DebugSetActiveExpire(Call& call) {
   call.reply().Ok();
 }
 
+void DebugHoldMove(Call& call) {
+  using migration::kStepNames;
+  const auto* step = std::ranges::find(kStepNames, call.arg(2));
+  if (step == std::end(kStepNames)) return call.reply().Error(kSyntaxError);
+  if (migration::Coordinator* moves = call.services().migration)
+    moves->HoldMovesAt(static_cast<migration::Step>(step - kStepNames));
+  call.reply().Ok();
+}
+
 // clang-format off
 constexpr Command kDiagnosticCommands[] = {
     {.name = "info", .syntax = "[section ...]", .arity = -1,
@@ -101,6 +111,10 @@ constexpr Command kDiagnosticCommands[] = {
     {.name = "debug|set-active-expire", .syntax = "enabled", .arity = 3,
      .flags = kAdmin | kNoScript, .handler = IfDebugEnabled<DebugSetActiveExpire>,
      .summary = "With 0, leaves expired keys until they are asked for. Needs enable-debug-command."},
+    {.name = "debug|hold-move", .syntax = "step", .arity = 3,
+     .flags = kAdmin | kNoScript, .handler = IfDebugEnabled<DebugHoldMove>,
+     .summary = "Has a move of slots wait at that step, until it is set to ended. Needs "
+                "enable-debug-command."},
 };
 // clang-format on
 

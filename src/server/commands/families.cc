@@ -30,6 +30,7 @@ std::vector<Family> AllFamilies() {
       ReplicationCommands(),
       FailoverCommands(),
       ClusterCommands(),
+      MigrationCommands(),
       ServerCommands(),
       ConfigCommands(),
       ObjectCommands(),

@@ -27,6 +27,7 @@ Family PersistenceCommands();
 Family ReplicationCommands();
 Family FailoverCommands();
 Family ClusterCommands();
+Family MigrationCommands();
 Family ServerCommands();
 Family ConfigCommands();
 Family ObjectCommands();

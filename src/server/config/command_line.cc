@@ -91,8 +91,8 @@ absl::StatusOr<SortedFlags> PairFlagsWithValues(Words words) {
     }
     if (!IsLongFlag(word)) {
       return Error(
-          "unexpected argument {}: expected --NAME VALUE. Only the first argument may be a file, "
-          "check or import",
+          "unexpected argument {}: expected --NAME VALUE. Only the first argument may be a file "
+          "or a subcommand",
           QuotedUnlessSecret(word));
     }
     const std::string_view flag = word.substr(0, word.find_first_of(kValueSeparators));
@@ -122,7 +122,8 @@ void DeclareFlags(CLI::App& app, std::string_view version) {
       "To fill a server with generated traffic: footfall demo --help\n"
       "To count visitors from access logs: footfall import --help\n"
       "To export counts or sketches: footfall export --help\n"
-      "Give a configuration file named check, demo, import or export with ./ before its name.");
+      "To show a cluster, make one or move its slots: footfall cluster --help\n"
+      "Give a configuration file named like one of those with ./ before its name.");
   app.option_defaults()->take_all();
   app.add_option("--config")
       ->description("A TOML file or a redis.conf, which may instead be the first argument.")

@@ -71,6 +71,7 @@ absl::Status ConfigFile::Rewrite(const Settings& now) {
   }
   std::string text = *before;
   for (const Setting& setting : AllSettings()) {
+    if (setting.name == "cluster-enabled") continue;  // A node that joins has a file for that.
     const bool has_changed = setting.Print(now) != setting.Print(at_start_);
     if (setting.name == "replicaof" ? !now.cluster_enabled : has_changed)
       changed_.insert(setting.name);

@@ -183,7 +183,7 @@ TEST(CommandLineTest, AStrayWordIsRefused) {
   EXPECT_THAT(FlagError({"--dir", "my", "data"}), StartsWith(R"(unexpected argument "data")"));
   EXPECT_THAT(FlagError({"-p", "1"}), StartsWith(R"(unexpected argument "-p")"));
   EXPECT_THAT(FlagError({"--port", "1", "import"}),
-              testing::EndsWith("the first argument may be a file, check or import"));
+              testing::EndsWith("the first argument may be a file or a subcommand"));
 }
 
 TEST(CommandLineTest, HelpAndVersionAskOnlyForText) {

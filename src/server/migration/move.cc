@@ -1,0 +1,263 @@
+#include "server/migration/move.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <spdlog/spdlog.h>
+
+#include "base/random.h"
+#include "data/keyspace/shard_lock.h"
+#include "server/migration/durability.h"
+
+namespace footfall::migration {
+namespace {
+
+using namespace std::chrono_literals;
+using keyspace::kAllShards;
+using keyspace::ShardLock;
+using replication::Pause;
+
+constexpr auto kTargetPatience = 60s;
+constexpr auto kLongestStart = 30s;  // Policies may be on their way, or old keys being dropped.
+// A handover that is not sealed by then is tried again later, so that clients hardly notice.
+constexpr auto kLongestPauseToSeal = 400ms;
+// Once the slots are given, clients have nowhere to go until the target knows.
+constexpr auto kLongestPauseToTell = 5s;
+constexpr auto kPatienceWithReplicas = 300ms;
+constexpr auto kRestBetweenHandovers = 500ms;
+constexpr int kMostHandovers = 20;
+constexpr std::size_t kBytesWorthAPause = std::size_t{64} << 10;
+
+absl::Status TakeChanges(SlotCopy& copy, Batcher& changes) {
+  const absl::StatusOr<std::string> bytes = copy.TakeChanges();
+  FOOTFALL_RETURN_IF_ERROR(bytes.ok() ? changes.Add(*bytes) : bytes.status());
+  return changes.size_bytes() > copy.max_bytes() ? FallenBehind() : absl::OkStatus();
+}
+
+}  // namespace
+
+Move::Move(const Parts& parts, const SlotSet& slots, std::string group, config::Address target,
+           const std::atomic<Step>& hold)
+    : parts_(parts),
+      id_(RandomId()),
+      slots_(slots),
+      group_(std::move(group)),
+      target_(std::move(target)),
+      term_(parts.replication.role().term()),
+      hold_(hold),
+      progress_{id_, slots_, group_},
+      thread_([this](const std::stop_token& stop) { Run(stop); }) {}
+
+Progress Move::progress() const {
+  const std::lock_guard lock(mutex_);
+  return progress_;
+}
+
+void Move::Run(const std::stop_token& stop) {
+  stop_ = stop;
+  spdlog::info("Moving slots {} to group {}", cluster::PrintSlotSet(slots_), group_);
+  absl::Status status = Start();
+  if (status.ok()) {
+    SlotCopy copy(parts_, slots_);
+    Batcher changes(slots_);
+    status = Copy(copy, changes);
+    if (status.ok()) status = HandOver(copy, changes);
+    if (status.ok()) Tell();
+    EndPause();
+  }
+  if (!status.ok()) spdlog::warn("The move is given up, and the slots stay: {}", Message(status));
+  const std::lock_guard lock(mutex_);
+  progress_.step = Step::kEnded;
+  progress_.error = Message(status);
+}
+
+absl::Status Move::Start() {
+  const Clock::time_point deadline = Clock::now() + kLongestStart;
+  while (true) {
+    const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
+    if (!layout->self) return Error("this node is no longer in the cluster");
+    FOOTFALL_RETURN_IF_ERROR(Ask({"PEER", "MAP", layout->map().Encode()}).status());
+    const absl::StatusOr<std::string> stage =
+        Ask({"PEER", "EXPECT", id_, cluster::PrintSlotSet(slots_),
+             layout->map().groups()[layout->self->group].name, CurrentDigest()});
+    if (stage.ok() && *stage == "copying") return Reach(Step::kStarting);
+    if (!stage.ok() && (!absl::IsUnavailable(stage.status()) || Clock::now() > deadline))
+      return stage.status();
+    FOOTFALL_RETURN_IF_ERROR(Sleep(20ms));
+  }
+}
+
+absl::Status Move::Copy(SlotCopy& copy, Batcher& changes) {
+  while (copy.keys() == nullptr) FOOTFALL_RETURN_IF_ERROR(Sleep(5ms));
+  Batcher keys(slots_);
+  for (bool has_more = true; has_more;) {
+    const absl::StatusOr<std::string> piece = copy.keys()->Read();
+    FOOTFALL_RETURN_IF_ERROR(piece.ok() ? keys.Add(*piece) : piece.status());
+    has_more = !piece->empty();
+    while (has_more ? keys.has_full_batch() : keys.size_bytes() > 0)
+      FOOTFALL_RETURN_IF_ERROR(Import(keys.TakeBatch()));
+    FOOTFALL_RETURN_IF_ERROR(TakeChanges(copy, changes));
+    {
+      const std::lock_guard lock(mutex_);
+      progress_.keys_sent = copy.keys_written();
+      progress_.key_count = copy.key_count();
+    }
+    FOOTFALL_RETURN_IF_ERROR(Reach(Step::kCopying));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Move::CatchUp(SlotCopy& copy, Batcher& changes, std::size_t until_bytes) {
+  while (true) {
+    FOOTFALL_RETURN_IF_ERROR(TakeChanges(copy, changes));
+    if (changes.size_bytes() <= until_bytes) return absl::OkStatus();
+    FOOTFALL_RETURN_IF_ERROR(Import(changes.TakeBatch()));
+  }
+}
+
+// The first seal is a rehearsal, which leaves both sides little to sync during the pause.
+absl::Status Move::HandOver(SlotCopy& copy, Batcher& changes) {
+  const auto attempt = [&] {
+    FOOTFALL_RETURN_IF_ERROR(Reach(Step::kCatchingUp));
+    FOOTFALL_RETURN_IF_ERROR(CatchUp(copy, changes, kBytesWorthAPause));
+    FOOTFALL_RETURN_IF_ERROR(Seal());
+    FOOTFALL_RETURN_IF_ERROR(SyncAof(parts_));
+    FOOTFALL_RETURN_IF_ERROR(AwaitReplicas(parts_, kPatienceWithReplicas));
+    FOOTFALL_RETURN_IF_ERROR(CatchUp(copy, changes, kBytesWorthAPause));
+
+    FOOTFALL_RETURN_IF_ERROR(BeginPause());
+    FOOTFALL_RETURN_IF_ERROR(Reach(Step::kPaused));
+    FOOTFALL_RETURN_IF_ERROR(CatchUp(copy, changes, 0));
+    FOOTFALL_RETURN_IF_ERROR(Seal());
+    FOOTFALL_RETURN_IF_ERROR(Reach(Step::kSealed));
+    return Give(copy, changes);
+  };
+  for (int attempts = 1;; ++attempts) {
+    absl::Status status = attempt();
+    if (!absl::IsUnavailable(status) || attempts == kMostHandovers) return status;
+    EndPause();
+    spdlog::info("The handover will be tried again: {}", Message(status));
+    FOOTFALL_RETURN_IF_ERROR(Sleep(kRestBetweenHandovers));
+  }
+}
+
+absl::Status Move::Seal() {
+  FOOTFALL_RETURN_IF_ERROR(Ask({"PEER", "SEAL", id_, CurrentDigest()}).status());
+  return Ask({"PEER", "SETTLE", "WHOLE", cluster::PrintSlotSet(slots_)}).status();
+}
+
+absl::Status Move::Give(SlotCopy& copy, Batcher& changes) {
+  const ShardLock lock(parts_.keyspace, kAllShards);
+  if (parts_.replication.role().term() != term_) return Error("the source's role has changed");
+  if (stop_.stop_requested()) return absl::CancelledError("it was cancelled");
+  FOOTFALL_RETURN_IF_ERROR(parts_.CheckLeads());
+  FOOTFALL_RETURN_IF_ERROR(TakeChanges(copy, changes));
+  if (!paused_since_ || changes.size_bytes() > 0)
+    return absl::UnavailableError("the target took too long to store the last changes");
+  if (parts_.replication.pause().reasons().size() > 1)
+    return absl::UnavailableError("writes are also paused for another reason");
+  const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
+  const std::optional<std::size_t> group = layout->map().FindGroup(group_);
+  if (!group || (slots_ & ~layout->served).any() || layout->record->transfer)
+    return Error("the slot map has changed meanwhile");
+
+  GroupRecord record = *layout->record;
+  record.map.Assign(slots_, *group);
+  record.transfer = {Transfer::Stage::kGiven, slots_, group_, id_};
+  withholds_map_ = true;
+  is_given_ = true;
+  parts_.Store(std::move(record));
+  return absl::OkStatus();
+}
+
+// A replica that misses the new map learns of it from the other nodes, so none is waited for long.
+void Move::Tell() {
+  Reach(Step::kGiven).IgnoreError();
+  for (absl::Status synced = SyncAof(parts_); !synced.ok(); synced = SyncAof(parts_)) {
+    // Without an AOF there is nothing to wait for, and a stop or a new primary decides for itself.
+    if (!parts_.settings.Get()->appendonly || stop_.stop_requested() || !parts_.CheckLeads().ok())
+      break;
+    Sleep(10ms).IgnoreError();
+  }
+  AwaitReplicas(parts_, kPatienceWithReplicas).IgnoreError();
+  withholds_map_ = false;
+  const absl::Status told = Ask({"PEER", "MAP", parts_.topology.layout()->map().Encode()}).status();
+  if (!told.ok())
+    spdlog::warn("The slots are given, but their group has yet to hear: {}", Message(told));
+  EndPause();
+  Reach(Step::kTold).IgnoreError();
+}
+
+absl::Status Move::BeginPause() {
+  const ShardLock lock(parts_.keyspace, kAllShards);
+  FOOTFALL_RETURN_IF_ERROR(parts_.CheckWritable());
+  parts_.replication.BeginPause(Pause::Reason::kHandover);
+  paused_since_ = Clock::now();
+  return absl::OkStatus();
+}
+
+void Move::EndPause() {
+  if (!paused_since_) return;
+  {
+    const ShardLock lock(parts_.keyspace, kAllShards);
+    parts_.replication.EndPause(Pause::Reason::kHandover);
+  }
+  const auto length = std::chrono::ceil<std::chrono::milliseconds>(Clock::now() - *paused_since_);
+  paused_since_.reset();
+  const std::lock_guard lock(mutex_);
+  progress_.paused_ms = std::max(progress_.paused_ms, length.count());
+}
+
+absl::Status Move::Reach(Step step) {
+  {
+    const std::lock_guard lock(mutex_);
+    progress_.step = step;
+  }
+  while (hold_ == step && !stop_.stop_requested()) FOOTFALL_RETURN_IF_ERROR(Sleep(1ms));
+  return Tick();
+}
+
+absl::Status Move::Tick() {
+  if (paused_since_ &&
+      Clock::now() - *paused_since_ >
+          (is_given_ ? Clock::duration(kLongestPauseToTell) : kLongestPauseToSeal)) {
+    EndPause();
+  }
+  if (is_given_) return absl::OkStatus();
+  if (stop_.stop_requested()) return absl::CancelledError("it was cancelled");
+  if (parts_.replication.role().term() != term_) return Error("the source's role has changed");
+  return absl::OkStatus();
+}
+
+absl::Status Move::Sleep(std::chrono::milliseconds time) {
+  const Clock::time_point end = Clock::now() + time;
+  while (Clock::now() < end) {
+    FOOTFALL_RETURN_IF_ERROR(Tick());
+    std::this_thread::sleep_for(std::min(time, 5ms));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> Move::Ask(const std::vector<std::string>& command) {
+  std::future<remote::Peers::Answer> asked =
+      parts_.peers.Ask(target_, command, is_given_ ? kLongestPauseToTell : kTargetPatience);
+  while (asked.wait_for(5ms) != std::future_status::ready) FOOTFALL_RETURN_IF_ERROR(Tick());
+  const remote::Peers::Answer answer = asked.get();
+  if (answer.ok() && !answer->is_error) return answer->text;
+  const std::string_view why = answer.ok() ? answer->text : Message(answer.status());
+  const std::string message = fmt::format("group {} at {}: {}", group_, target_.ToString(), why);
+  return why.starts_with("TRYAGAIN") ? absl::UnavailableError(message) : Error("{}", message);
+}
+
+// A batch that is refused for now cannot be sent again, since part of it may have been run.
+absl::Status Move::Import(std::string batch) {
+  const absl::Status status = Ask({"PEER", "IMPORT", id_, std::move(batch)}).status();
+  return absl::IsUnavailable(status) ? Error("{}", Message(status)) : status;
+}
+
+std::string Move::CurrentDigest() const {
+  const ShardLock lock(parts_.keyspace, kAllShards);
+  return parts_.DigestOfPolicies();
+}
+
+}  // namespace footfall::migration
