@@ -7,7 +7,7 @@
 namespace footfall::test {
 namespace {
 
-Reply FieldOf(const Reply& fields, std::string_view name) {
+Reply PartOfStatus(const Reply& fields, std::string_view name) {
   for (std::size_t i = 0; i + 1 < fields.elements.size(); i += 2) {
     if (fields.elements[i].text == name) return fields.elements[i + 1];
   }
@@ -37,8 +37,8 @@ std::string RunClusterTool(const ServerProcess& node, std::string_view arguments
 
 std::string StatusField(const ServerProcess& node, std::string_view name,
                         std::string_view inner_name) {
-  const Reply field = FieldOf(node.Connect().Run("CLUSTER STATUS"), name);
-  return inner_name.empty() ? field.text : FieldOf(field, inner_name).text;
+  const Reply field = PartOfStatus(node.Connect().Run("CLUSTER STATUS"), name);
+  return inner_name.empty() ? field.text : PartOfStatus(field, inner_name).text;
 }
 
 void AwaitRest(const ServerProcess& node) {

@@ -26,6 +26,8 @@ WatchedPair::WatchedPair() {
   StartFromFile(second_);
   sentinels_.Watch("uv", first_, {"auth-user", "sentinel", "auth-pass", "secret-2"});
   sentinels_.AwaitReplica("uv");
+  WaitUntil("the primary would remember its Sentinels after a kill",
+            [&] { return exists(first_.directory() / "sentinel-state"); });
 }
 
 void WatchedPair::StartFromFile(FootfallProcess& server) {

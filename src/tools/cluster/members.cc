@@ -54,6 +54,12 @@ absl::Status JoinAsReplica(Nodes& nodes, const Address& server, const Address& p
   return nodes.Run(server, {"CLUSTER", "JOIN", server.ToString(), map.Encode()});
 }
 
+absl::Status CheckAofIsOn(Nodes& nodes, const Address& server) {
+  const absl::StatusOr<remote::Reply> reply = nodes.Call(server, {"CONFIG", "GET", "appendonly"});
+  if (!reply.ok() || reply->Field("appendonly") == "yes") return reply.status();
+  return Error("{} needs the AOF to join; send it CONFIG SET appendonly yes", server.ToString());
+}
+
 // Those of the group that are in no cluster yet. All are looked at before any is changed.
 absl::StatusOr<std::vector<Address>> FindNewcomers(Nodes& nodes, const SlotMap& map,
                                                    const Group& group) {
@@ -62,6 +68,7 @@ absl::StatusOr<std::vector<Address>> FindNewcomers(Nodes& nodes, const SlotMap& 
     const absl::StatusOr<NodeStatus> status = nodes.StatusOf(node.address);
     if (!status.ok() && !absl::IsNotFound(status.status())) return status.status();
     if (!status.ok() || status->map.empty()) {
+      FOOTFALL_RETURN_IF_ERROR(CheckAofIsOn(nodes, node.address));
       newcomers.push_back(node.address);
     } else if (status->map.id() != map.id()) {
       return Error("{} is in another cluster", node.address.ToString());
