@@ -1,6 +1,7 @@
 #include "server/cluster/slot_map.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -229,10 +230,26 @@ absl::StatusOr<SlotMap> SlotMap::WithNodes(std::string_view group,
   return Build(draft);
 }
 
+bool SlotMap::IsBehind(const SlotMap& other) const {
+  const auto is_news = [&](const std::string& group, Epoch since) {
+    const std::optional<std::size_t> index = FindGroup(group);
+    const auto removed = removed_.find(group);
+    return since > (index                       ? groups_[*index].epoch
+                    : removed != removed_.end() ? removed->second
+                                                : 0);
+  };
+  return !std::ranges::equal(owners_, other.owners_, std::greater_equal(), &Owner::epoch,
+                             &Owner::epoch) ||
+         std::ranges::any_of(other.groups_, [&](auto& it) { return is_news(it.name, it.epoch); }) ||
+         std::ranges::any_of(other.removed_,
+                             [&](auto& it) { return is_news(it.first, it.second); });
+}
+
 absl::StatusOr<std::optional<SlotMap>> SlotMap::MergedWith(const SlotMap& other) const {
   if (other.empty()) return std::nullopt;
   if (empty()) return other;
   if (other.id_ != id_) return Error("its map is that of another cluster");
+  if (!IsBehind(other)) return std::nullopt;
 
   Draft draft = ToDraft();
   const Draft theirs = other.ToDraft();
@@ -248,7 +265,6 @@ absl::StatusOr<std::optional<SlotMap>> SlotMap::MergedWith(const SlotMap& other)
   }
   absl::StatusOr<SlotMap> merged = Build(draft);
   if (!merged.ok()) return Annotate(merged.status(), "its map does not fit this one");
-  if (merged->Encode() == Encode()) return std::nullopt;
   return *std::move(merged);
 }
 

@@ -93,6 +93,7 @@ class SlotMap {
   struct Draft;
   static absl::StatusOr<SlotMap> Build(const Draft& draft);
   Draft ToDraft() const;
+  bool IsBehind(const SlotMap& other) const;
 
   std::string id_;
   std::vector<Group> groups_;

@@ -47,8 +47,8 @@ bool Greeter::Step() {
 void Greeter::Hear(const config::Address& node, const std::string& group, Greeting& greeting) {
   if (greeting.answer.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
   const absl::StatusOr<cluster::Hello> hello = HelloIn(greeting.answer.get());
-  const bool is_refused = absl::IsInvalidArgument(hello.status()) ||
-                          Message(hello.status()).starts_with("cannot log in");
+  const std::string_view failure = Message(hello.status());
+  const bool is_refused = failure.starts_with("NO") || failure.starts_with("cannot log in");
   greeting.next =
       std::chrono::steady_clock::now() + (is_refused ? kPeriodAfterRefusal : kHelloPeriod);
   greeting.has_ended_once = true;

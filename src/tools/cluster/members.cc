@@ -154,13 +154,15 @@ absl::Status SetNodes(Nodes& nodes, const Options& options, std::ostream& out) {
     if (node == *primary && !*is_empty) return Error("{} is a replica", node.ToString());
   }
 
-  FOOTFALL_RETURN_IF_ERROR(Spread(nodes, *survey, *map));
+  // A replica takes its map from its primary, which must therefore have it first.
+  if (!is_new) FOOTFALL_RETURN_IF_ERROR(Spread(nodes, *survey, *map));
   for (const Address& node : *newcomers) {
     FOOTFALL_RETURN_IF_ERROR(
         node == *primary ? nodes.Run(node, {"CLUSTER", "JOIN", node.ToString(), map->Encode()})
                          : JoinAsReplica(nodes, node, *primary, *map));
     out << fmt::format("{} has joined group {}.\n", node.ToString(), group.name);
   }
+  if (is_new) FOOTFALL_RETURN_IF_ERROR(Spread(nodes, *survey, *map));
   if (newcomers->empty())
     out << fmt::format("Group {} has the nodes {}.\n", group.name, fmt::join(options.nodes, " "));
   return absl::OkStatus();

@@ -12,7 +12,7 @@ using cluster::PrintSlotSet;
 using cluster::SlotSet;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds kPollPeriod{20};
+constexpr std::chrono::milliseconds kPollPeriod{50};
 constexpr std::chrono::seconds kReportPeriod{1};
 // For what a group only waits for, as opposed to what it works on.
 constexpr std::chrono::seconds kLongestWait{30};
