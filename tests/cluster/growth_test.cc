@@ -172,7 +172,7 @@ TEST_F(GrowthTest, ServersThatWouldLoseDataAreTurnedAway) {
 
   second_.Connect().Run("SET shop 1");
   EXPECT_THAT(Tool("move b " + AddressOf(second_), 1), HasSubstr("only an empty server"));
-  EXPECT_THAT(Tool("move b " + AddressOf(third_), 1), HasSubstr("CONFIG SET appendonly yes"));
+  EXPECT_THAT(Tool("move b " + AddressOf(third_), 1), HasSubstr("needs the AOF"));
   EXPECT_THAT(Tool("move b --slots 9-1", 1), HasSubstr("the slots cannot be"));
   EXPECT_THAT(Tool("move b", 1), HasSubstr("there is no group b"));
 }
@@ -184,8 +184,6 @@ TEST_F(GrowthTest, ReplicasFollowAMoveOnBothSides) {
   first_.Connect().Pipeline(VisitsToSites(4, 1));
   Tool("create a " + AddressOf(first_) + ' ' + AddressOf(third_));
   Tool("nodes b " + AddressOf(second_) + ' ' + AddressOf(fourth));
-  for (const FootfallProcess* replica : {&third_, &fourth})
-    WaitUntil("a replica is in step", [&] { return StatusField(*replica, "in-step") == "1"; });
   const Words question = Split("UV.BREAKDOWN uv:{site1} 2d page");
   const Reply answer = first_.Connect().Call(question);
 
@@ -199,6 +197,53 @@ TEST_F(GrowthTest, ReplicasFollowAMoveOnBothSides) {
             [&] { return third_.Connect().Call(question).text.ends_with(AddressOf(fourth)); });
   EXPECT_EQ(fourth.Connect().Call(question), answer);
   EXPECT_THAT(Tool("", 1), HasSubstr("cannot be asked"));
+}
+
+TEST_F(GrowthTest, ANodeIsNotTakenUnderASecondNameOrWithAnotherPrimary) {
+  for (FootfallProcess* server : {&first_, &second_}) StartAlone(*server);
+  StartAlone(third_, {"--replicaof", "127.0.0.1 " + std::to_string(first_.port())});
+  WaitUntil("the replica is online",
+            [&] { return !first_.Connect().Run("ROLE").elements.at(2).elements.empty(); });
+  EXPECT_THAT(Tool("create a " + AddressOf(first_), 1), HasSubstr("list it too"));
+  third_.Stop();
+  WaitUntil("it has gone", [&] { return first_.Connect().Info("connected_slaves") == "0"; });
+  Tool("create a " + AddressOf(first_));
+
+  StartAlone(third_, {"--replicaof", "127.0.0.1 " + std::to_string(first_.port())});
+  EXPECT_THAT(Tool("nodes b " + AddressOf(second_) + ' ' + AddressOf(third_), 1),
+              HasSubstr("follows a server that is not in group b"));
+  EXPECT_THAT(Tool("move b localhost:" + std::to_string(first_.port()), 1),
+              HasSubstr("is in the cluster already"));
+  Tool("nodes b " + AddressOf(second_));
+  EXPECT_THAT(Tool("claim b --slots 5", 1), HasSubstr("serves slots 5, so move them"));
+}
+
+TEST_F(GrowthTest, SlotsAreNotGivenWhileAReplicaOfTheTargetIsAway) {
+  StartPair();
+  StartAlone(third_);
+  Tool("nodes b " + AddressOf(second_) + ' ' + AddressOf(third_));
+  MoveUntil("catching-up");
+  third_.Kill();
+  ASSERT_EQ(first_.Connect().Run("DEBUG HOLD-MOVE ended"), Ok());
+  first_.AwaitOutput("only 0 of the 1 replicas of group b are in step");
+  ASSERT_EQ(first_.Connect().Run("SET shop 1"), Ok());
+
+  StartAlone(third_);
+  tool_->Wait();
+  Tool("move b --slots 0-16383");
+  WaitUntil("the replica serves the slots", [&] { return StatusField(third_, "keys") == "1"; });
+}
+
+TEST_F(GrowthTest, TheSourceKeepsItsKeysIfTheTargetOnlyClaimsTheSlots) {
+  StartPair();
+  first_.Connect().Run("SET shop 1");
+  MoveUntil("told");
+  tool_.reset();
+  ASSERT_EQ(second_.Connect().Run("FLUSHALL"), Ok());
+  ASSERT_EQ(second_.Connect().Run("CLUSTER CLAIM 0-16383"), Ok());
+  ASSERT_EQ(first_.Connect().Run("DEBUG HOLD-MOVE ended"), Ok());
+  AwaitRest(first_);
+  EXPECT_EQ(StatusField(first_, "foreign-keys"), "1");
 }
 
 TEST_F(GrowthTest, ANodeThatWasDownCatchesUpBeforeItServes) {
@@ -278,7 +323,7 @@ TEST_F(GrowthTest, DataFromBeforeAMoveIsNotServedAsEmpty) {
   StartAlone(second_);
   EXPECT_EQ(second_.Connect().Run("GET shop"),
             Err("CLUSTERDOWN This node lacks the keys of slot 3808"));
-  EXPECT_THAT(Tool("", 1), HasSubstr("its data is from before they came"));
+  EXPECT_THAT(Tool("", 1), HasSubstr("its data does not have them"));
   Tool("claim b --slots 3808");
   EXPECT_EQ(second_.Connect().Run("GET shop"), Null());
 }

@@ -49,8 +49,8 @@ struct GroupRecord {
   void Adopt(SlotMap newer, const config::Address& self);
 
   SlotMap map;
-  // Slots that the map gives to this group, but whose keys never came: its data is older than the
-  // move. To serve them would be to answer 0.
+  // Slots that the map gives to this group, but whose keys are not here, as when its data is from
+  // before they came. To serve them would be to answer 0.
   SlotSet lacking;
   std::optional<Transfer> transfer;
 };

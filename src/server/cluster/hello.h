@@ -18,7 +18,7 @@ struct Hello {
   int port = 0;
   int tls_port = 0;
   std::string move_id;  // Of the move in which it is giving slots away, if any.
-  // Only from a primary, and only while all of it is safely stored. `has_map` is false for one
+  // Only from one that leads, and only while all of it is safely stored. `has_map` is false for one
   // that needs to be told.
   bool has_map = false;
   std::string map;

@@ -15,6 +15,16 @@ keyspace::KeyHandle OpenRecordKey(keyspace::Keyspace& keyspace) {
       .Open(keyspace.MakeKey(keyspace::kClusterKey));
 }
 
+// Those that the settings give to the node's group, and the stored map to other groups than that.
+SlotSet SlotsKnownToBeElsewhere(const SlotMap& configured, const config::Address& node,
+                                const SlotMap& stored) {
+  const std::optional<NodeIndex> self = configured.FindNode(node);
+  if (!self) return {};
+  const Group& own = configured.groups()[self->group];
+  const std::optional<std::size_t> namesake = stored.FindGroup(own.name);
+  return namesake ? own.slots & ~stored.groups()[*namesake].slots : SlotSet();
+}
+
 }  // namespace
 
 absl::StatusOr<GroupRecord> Membership::ReadKey() const {
@@ -30,11 +40,12 @@ absl::Status Membership::Load() const {
     return Annotate(stored.status(), "cannot read the slot map that is stored with the data");
 
   SlotMap first = topology_.first_map();
-  // As when a backup is restored into another cluster.
+  // As when a backup is restored into another cluster, or the nodes' addresses have changed.
   if (!stored->map.empty() && !first.empty() &&
       !stored->map.FindNode(topology_.layout()->own_address)) {
     spdlog::warn("The slot map that is stored with the data lacks this node, so it is ignored");
-    *stored = {};
+    *stored = {.lacking =
+                   SlotsKnownToBeElsewhere(first, topology_.layout()->own_address, stored->map)};
   }
   if (stored->map.empty()) stored->map = std::move(first);
   Apply(*std::move(stored));

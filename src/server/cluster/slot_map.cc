@@ -187,6 +187,16 @@ std::string SlotMap::Encode() const {
   return text;
 }
 
+// Those that began in the settings all have one id, and are told apart by their nodes.
+bool SlotMap::IsOfSameCluster(const SlotMap& other) const {
+  if (other.id_ != id_) return false;
+  return id_ != kIdOfConfigured || std::ranges::any_of(groups_, [&](const Group& group) {
+           return std::ranges::any_of(group.nodes, [&](const Node& node) {
+             return other.FindNode(node.address).has_value();
+           });
+         });
+}
+
 Epoch SlotMap::epoch() const {
   Epoch latest = 0;
   for (const Group& group : groups_) latest = std::max(latest, group.epoch);
@@ -248,7 +258,7 @@ bool SlotMap::IsBehind(const SlotMap& other) const {
 absl::StatusOr<std::optional<SlotMap>> SlotMap::MergedWith(const SlotMap& other) const {
   if (other.empty()) return std::nullopt;
   if (empty()) return other;
-  if (other.id_ != id_) return Error("its map is that of another cluster");
+  if (!IsOfSameCluster(other)) return Error("its map is that of another cluster");
   if (!IsBehind(other)) return std::nullopt;
 
   Draft draft = ToDraft();
@@ -270,7 +280,7 @@ absl::StatusOr<std::optional<SlotMap>> SlotMap::MergedWith(const SlotMap& other)
 
 SlotMap::Differences SlotMap::CompareWith(const SlotMap& other) const {
   Differences differences;
-  if (other.id_ != id_) return differences;
+  if (!IsOfSameCluster(other)) return differences;
   for (const Group& own : groups_) {
     for (const Group& theirs : other.groups_) {
       const SlotSet shared = own.slots & theirs.slots;

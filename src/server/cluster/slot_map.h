@@ -56,8 +56,7 @@ class SlotMap {
   std::string Encode() const;
 
   bool empty() const { return groups_.empty(); }
-  // Tells clusters apart. Those that began in the settings all have the same.
-  const std::string& id() const { return id_; }
+  bool IsOfSameCluster(const SlotMap& other) const;
   // The latest of all its parts.
   Epoch epoch() const;
   std::span<const Group> groups() const { return groups_; }

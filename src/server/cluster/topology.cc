@@ -126,15 +126,17 @@ void Topology::Publish() {
   if (layout.self && own_role_) {
     const Group& own_group = layout.map().groups()[layout.self->group];
     const config::Address primary = own_role_->value_or(own_address_);
-    if (IndexIn(own_group, primary)) groups_[own_group.name].primary = primary;
-    own_role_.reset();
+    if (IndexIn(own_group, primary)) {
+      groups_[own_group.name].primary = primary;
+      own_role_.reset();
+    }
   }
   for (const Group& group : layout.map().groups()) layout.views.push_back(ViewOf(group));
   layout.served = SlotsOfNode(layout.map(), own_address_) & ~record_->lacking;
   if (record_->lacking.any()) {
     layout.problems.push_back(fmt::format(
-        "The map gives slots {} to this group, but its data is from before they came. Restore "
-        "later data, or run footfall cluster claim on the group that should have them",
+        "The map gives slots {} to this group, but its data does not have them. Restore data that "
+        "has, or run footfall cluster claim on the group that should have them",
         PrintSlotSet(record_->lacking)));
   }
   CompareMaps(layout);

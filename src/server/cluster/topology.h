@@ -94,7 +94,7 @@ class Topology {
   Ports own_ports_;
   SlotMap first_map_;
   std::shared_ptr<const GroupRecord> record_ = layout_->record;
-  // An order to lead or to follow, until the map says which group that is about.
+  // An order to lead or to follow, until there is a map that has that primary.
   std::optional<std::optional<config::Address>> own_role_;
   std::map<std::string, GroupNews> groups_;
   std::map<std::string, NodeNews> nodes_;  // By address.

@@ -2,6 +2,7 @@
 // another those of PEER.
 #include <string>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "server/commands/common/arguments.h"
 #include "server/commands/families.h"
@@ -89,11 +90,15 @@ void ClusterStatus(Call& call, Migration& migration) {
   const std::shared_ptr<const cluster::Layout> layout = call.services().cluster.layout();
   const replication::Role& role = call.services().replication.role();
   resp::Writer& reply = call.reply();
-  reply.Map(9);
+  reply.Map(11);
   reply.Field("address").Bulk(layout->own_address.ToString());
-  reply.Field("role").Bulk(role.is_replica() ? "replica" : "primary");
+  const std::optional<config::Address> primary = role.status().primary;
+  reply.Field("follows").Bulk(primary ? primary->ToString() : "");
   reply.Field("in-step").Integer(!role.is_replica() || role.is_link_up() ? 1 : 0);
   reply.Field("map").Bulk(layout->map().Encode());
+  // Only then may the map be passed on to other nodes.
+  reply.Field("map-is-firm").Integer(migration.OwnHello().map.empty() ? 0 : 1);
+  reply.Field("served").Bulk(cluster::PrintSlotSet(layout->served));
   reply.Field("keys").Integer(static_cast<std::int64_t>(call.database().CountKeys()));
   reply.Field("foreign-keys").Integer(static_cast<std::int64_t>(CountForeignKeys(call.services())));
   reply.Field("problems").Strings(layout->problems);
@@ -138,14 +143,12 @@ void PeerSeal(Call& call, Migration& migration) {
 }
 
 void PeerSettle(Call& call, Migration& migration) {
-  using enum Migration::Custody;
-  const bool is_whole = EqualsIgnoringCase(call.arg(2), "whole");
-  if (!is_whole && !EqualsIgnoringCase(call.arg(2), "held"))
-    return call.reply().Error(kSyntaxError);
-  const absl::StatusOr<SlotSet> slots = cluster::ParseSlotSet(call.arg(3));
+  const auto epoch = call.args().size() == 4 ? ParseInteger(call.arg(3)) : std::nullopt;
+  if (call.args().size() > 3 && !epoch) return call.reply().Error(kSyntaxError);
+  const absl::StatusOr<SlotSet> slots = cluster::ParseSlotSet(call.arg(2));
   if (!slots.ok()) return ReplyToChange(call, slots.status());
-  migration.Post([&migration, is_whole, slots = *slots, reply = ReplyLater(call)] {
-    reply(ErrorOfChange(migration.Settle(is_whole ? kWhole : kHeld, slots)));
+  migration.Post([&migration, epoch, slots = *slots, reply = ReplyLater(call)] {
+    reply(ErrorOfChange(migration.Settle(slots, epoch)));
   });
 }
 
@@ -186,7 +189,7 @@ constexpr Command kMigrationCommands[] = {
     {.name = "peer|seal", .syntax = "id policies", .arity = 4,
      .flags = kChangesCluster, .handler = OnNode<PeerSeal>,
      .summary = "For nodes: notes that all of them have come."},
-    {.name = "peer|settle", .syntax = "<WHOLE|HELD> slots", .arity = 4,
+    {.name = "peer|settle", .syntax = "slots [epoch]", .arity = -3,
      .handler = OnNode<PeerSettle>,
      .summary = "For nodes: answers once the disk and the replicas have those slots."},
 };

@@ -63,7 +63,7 @@ cluster::Hello Coordinator::OwnHello() const {
                        .port = settings->port,
                        .tls_port = settings->tls_port,
                        .has_map = true};
-  if (!has_data_ || parts_.replication.role().is_replica()) return hello;
+  if (!hello.leads) return hello;  // One that was replaced may have a map that never took effect.
   const std::lock_guard lock(mutex_);
   if (move_ && move_->progress().step != Step::kEnded) hello.move_id = move_->progress().id;
   const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
@@ -141,19 +141,25 @@ absl::Status Coordinator::Purge() {
   return absl::OkStatus();
 }
 
-absl::Status Coordinator::Settle(Custody custody, const SlotSet& slots) const {
+absl::Status Coordinator::Settle(const SlotSet& slots,
+                                 std::optional<cluster::Epoch> held_since) const {
   constexpr auto kPatience = 300ms;
   const auto check = [&] {
     // With a lock, since the record is logged only just before the locks are released.
     const keyspace::ShardLock lock(parts_.keyspace, keyspace::OnlyShard(0));
     FOOTFALL_RETURN_IF_ERROR(parts_.CheckLeads());
     const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
+    if (held_since) {
+      for (int slot = 0; slot < keyspace::kSlotCount; ++slot) {
+        if (slots[slot] && (!layout->served[slot] || layout->map().EpochOf(slot) != held_since))
+          return Error("this group has not held slot {} since epoch {}", slot, *held_since);
+      }
+      return absl::OkStatus();
+    }
     const std::optional<Transfer>& transfer = layout->record->transfer;
-    const bool has_them =
-        custody == Custody::kHeld
-            ? (slots & ~layout->served).none()
-            : transfer && transfer->stage == Transfer::Stage::kWhole && transfer->slots == slots;
-    return has_them ? absl::OkStatus() : Error("this group does not have those slots");
+    if (!transfer || transfer->stage != Transfer::Stage::kWhole || transfer->slots != slots)
+      return Error("this group has no whole copy of those slots");
+    return CheckGroupIsWhole(parts_);
   };
   FOOTFALL_RETURN_IF_ERROR(check());
   FOOTFALL_RETURN_IF_ERROR(SyncAof(parts_));

@@ -52,10 +52,9 @@ class Coordinator {
   // Has the keys of other groups' slots dropped.
   absl::Status Purge();
 
-  // Fails unless this group has those slots whole, or serves them, and that is safely stored. It
-  // blocks.
-  enum class Custody { kWhole, kHeld };
-  absl::Status Settle(Custody custody, const SlotSet& slots) const;
+  // Fails unless this group has a whole copy of those slots, on its disk and on all its replicas.
+  // With an epoch, it must instead serve them since then, and not by a later claim. It blocks.
+  absl::Status Settle(const SlotSet& slots, std::optional<cluster::Epoch> held_since) const;
 
   bool is_moving() const;
 

@@ -16,6 +16,20 @@ absl::Status SyncAof(const Parts& parts) {
   return absl::UnavailableError("the AOF is being written afresh");
 }
 
+// They are counted, since behind NAT a replica's address need not be that in the map.
+absl::Status CheckGroupIsWhole(const Parts& parts) {
+  const std::shared_ptr<const cluster::Layout> layout = parts.topology.layout();
+  if (!layout->self) return Error("this node is not in the map");
+  const cluster::Group& group = layout->map().groups()[layout->self->group];
+  const auto online = std::ranges::count(parts.replication.feed().status().replicas, "online",
+                                         &replication::ReplicaStatus::state);
+  if (online + 1 >= std::ssize(group.nodes)) return absl::OkStatus();
+  return absl::UnavailableError(fmt::format(
+      "only {} of the {} replicas of group {} are in step; start the others, or take them out with "
+      "footfall cluster nodes",
+      online, group.nodes.size() - 1, group.name));
+}
+
 absl::Status AwaitReplicas(const Parts& parts, std::chrono::milliseconds patience) {
   using namespace std::chrono_literals;
   replication::Feed& feed = parts.replication.feed();

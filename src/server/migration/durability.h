@@ -1,5 +1,5 @@
-// Whether the changes so far would outlast a crash or a failover. These block, so no lock may be
-// held. A failure is kUnavailable if waiting longer may help.
+// Whether the changes so far would outlast a crash or a failover. A failure is kUnavailable if
+// waiting longer may help. No lock may be held for syncing or waiting.
 #pragma once
 
 #include <chrono>
@@ -15,6 +15,10 @@ inline constexpr char kNeedsAof[] =
 
 // Syncs the AOF, whatever appendfsync says.
 absl::Status SyncAof(const Parts& parts);
+
+// Fails unless each other node of this group is a replica that is online. One that is not could be
+// promoted later, with data from before the slots came or went.
+absl::Status CheckGroupIsWhole(const Parts& parts);
 
 // Waits for the replicas that are online to acknowledge them.
 absl::Status AwaitReplicas(const Parts& parts, std::chrono::milliseconds patience);

@@ -17,6 +17,7 @@ absl::StatusOr<Transfer> Intake::Expect(const Transfer& move, std::string_view d
   if (present && present->id == move.id && move.id == id_) return *present;
   if (present) return absl::UnavailableError("it has yet to finish with an earlier move");
   FOOTFALL_RETURN_IF_ERROR(CheckReady(move));
+  FOOTFALL_RETURN_IF_ERROR(CheckGroupIsWhole(parts_));
   FOOTFALL_RETURN_IF_ERROR(CheckPolicies(digest_of_policies));
   spdlog::info("Slots {} are coming from group {}", cluster::PrintSlotSet(move.slots), move.group);
   id_ = move.id;

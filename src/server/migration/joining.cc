@@ -22,7 +22,7 @@ absl::Status WriteFirstRecord(const Parts& parts, const config::Address& address
       return Error("it has keys in database {}, and a cluster has only database 0", database);
   }
   const absl::StatusOr<GroupRecord> stored = parts.membership().ReadKey();
-  if (stored.ok() && stored->map.id() == map.id() && stored->map.FindNode(address))
+  if (stored.ok() && stored->map.IsOfSameCluster(map) && stored->map.FindNode(address))
     return absl::OkStatus();
   if (!is_first && parts.keyspace.UsageOf(0).keys > 0)
     return Error("it has keys, and only an empty server can join a cluster as a primary");
@@ -42,7 +42,7 @@ absl::Status Join(const Parts& parts, const config::Address& address, const clus
                   bool is_first) {
   if (!map.FindNode(address)) return Error("the map has no node {}", address.ToString());
   if (const auto layout = parts.topology.layout(); !layout->map().empty()) {
-    if (layout->map().id() != map.id()) return Error("it is in another cluster");
+    if (!layout->map().IsOfSameCluster(map)) return Error("it is in another cluster");
     if (layout->own_address == address) return absl::OkStatus();
     return Error("it is in the cluster already, as {}", layout->own_address.ToString());
   }

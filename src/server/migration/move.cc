@@ -21,8 +21,10 @@ constexpr auto kTargetPatience = 60s;
 constexpr auto kLongestStart = 30s;  // Policies may be on their way, or old keys being dropped.
 // A handover that is not sealed by then is tried again later, so that clients hardly notice.
 constexpr auto kLongestPauseToSeal = 400ms;
-// Once the slots are given, clients have nowhere to go until the target knows.
-constexpr auto kLongestPauseToTell = 5s;
+// Once the slots are given, their clients have nowhere to go until the target knows, and it cannot
+// be told before this server's own disk has answered.
+constexpr auto kLongestPauseToSync = 5s;
+constexpr auto kLongestPauseToTell = 250ms;
 constexpr auto kPatienceWithReplicas = 300ms;
 constexpr auto kRestBetweenHandovers = 500ms;
 constexpr int kMostHandovers = 20;
@@ -77,13 +79,15 @@ absl::Status Move::Start() {
     const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
     if (!layout->self) return Error("this node is no longer in the cluster");
     FOOTFALL_RETURN_IF_ERROR(Ask({"PEER", "MAP", layout->map().Encode()}).status());
+    const absl::Status is_whole = CheckGroupIsWhole(parts_);
     const absl::StatusOr<std::string> stage =
-        Ask({"PEER", "EXPECT", id_, cluster::PrintSlotSet(slots_),
-             layout->map().groups()[layout->self->group].name, CurrentDigest()});
+        is_whole.ok() ? Ask({"PEER", "EXPECT", id_, cluster::PrintSlotSet(slots_),
+                             layout->map().groups()[layout->self->group].name, CurrentDigest()})
+                      : is_whole;
     if (stage.ok() && *stage == "copying") return Reach(Step::kStarting);
     if (!stage.ok() && (!absl::IsUnavailable(stage.status()) || Clock::now() > deadline))
       return stage.status();
-    FOOTFALL_RETURN_IF_ERROR(Sleep(20ms));
+    FOOTFALL_RETURN_IF_ERROR(Sleep(stage.ok() ? 20ms : 200ms));
   }
 }
 
@@ -143,7 +147,7 @@ absl::Status Move::HandOver(SlotCopy& copy, Batcher& changes) {
 
 absl::Status Move::Seal() {
   FOOTFALL_RETURN_IF_ERROR(Ask({"PEER", "SEAL", id_, CurrentDigest()}).status());
-  return Ask({"PEER", "SETTLE", "WHOLE", cluster::PrintSlotSet(slots_)}).status();
+  return Ask({"PEER", "SETTLE", cluster::PrintSlotSet(slots_)}).status();
 }
 
 absl::Status Move::Give(SlotCopy& copy, Batcher& changes) {
@@ -151,6 +155,7 @@ absl::Status Move::Give(SlotCopy& copy, Batcher& changes) {
   if (parts_.replication.role().term() != term_) return Error("the source's role has changed");
   if (stop_.stop_requested()) return absl::CancelledError("it was cancelled");
   FOOTFALL_RETURN_IF_ERROR(parts_.CheckLeads());
+  FOOTFALL_RETURN_IF_ERROR(CheckGroupIsWhole(parts_));
   FOOTFALL_RETURN_IF_ERROR(TakeChanges(copy, changes));
   if (!paused_since_ || changes.size_bytes() > 0)
     return absl::UnavailableError("the target took too long to store the last changes");
@@ -166,6 +171,7 @@ absl::Status Move::Give(SlotCopy& copy, Batcher& changes) {
   record.transfer = {Transfer::Stage::kGiven, slots_, group_, id_};
   withholds_map_ = true;
   is_given_ = true;
+  pause_ends_ = Clock::now() + kLongestPauseToSync;
   parts_.Store(std::move(record));
   return absl::OkStatus();
 }
@@ -181,6 +187,8 @@ void Move::Tell() {
   }
   AwaitReplicas(parts_, kPatienceWithReplicas).IgnoreError();
   withholds_map_ = false;
+  if (parts_.replication.role().term() != term_ || !parts_.CheckLeads().ok()) return;
+  pause_ends_ = Clock::now() + kLongestPauseToTell;
   const absl::Status told = Ask({"PEER", "MAP", parts_.topology.layout()->map().Encode()}).status();
   if (!told.ok())
     spdlog::warn("The slots are given, but their group has yet to hear: {}", Message(told));
@@ -193,6 +201,7 @@ absl::Status Move::BeginPause() {
   FOOTFALL_RETURN_IF_ERROR(parts_.CheckWritable());
   parts_.replication.BeginPause(Pause::Reason::kHandover);
   paused_since_ = Clock::now();
+  pause_ends_ = *paused_since_ + kLongestPauseToSeal;
   return absl::OkStatus();
 }
 
@@ -218,11 +227,7 @@ absl::Status Move::Reach(Step step) {
 }
 
 absl::Status Move::Tick() {
-  if (paused_since_ &&
-      Clock::now() - *paused_since_ >
-          (is_given_ ? Clock::duration(kLongestPauseToTell) : kLongestPauseToSeal)) {
-    EndPause();
-  }
+  if (Clock::now() > pause_ends_) EndPause();
   if (is_given_) return absl::OkStatus();
   if (stop_.stop_requested()) return absl::CancelledError("it was cancelled");
   if (parts_.replication.role().term() != term_) return Error("the source's role has changed");
@@ -240,7 +245,7 @@ absl::Status Move::Sleep(std::chrono::milliseconds time) {
 
 absl::StatusOr<std::string> Move::Ask(const std::vector<std::string>& command) {
   std::future<remote::Peers::Answer> asked =
-      parts_.peers.Ask(target_, command, is_given_ ? kLongestPauseToTell : kTargetPatience);
+      parts_.peers.Ask(target_, command, is_given_ ? 5s : kTargetPatience);
   while (asked.wait_for(5ms) != std::future_status::ready) FOOTFALL_RETURN_IF_ERROR(Tick());
   const remote::Peers::Answer answer = asked.get();
   if (answer.ok() && !answer->is_error) return answer->text;

@@ -95,6 +95,7 @@ class Move {
   // Only its own thread uses these.
   std::stop_token stop_;
   std::optional<Clock::time_point> paused_since_;
+  Clock::time_point pause_ends_;
   bool is_given_ = false;
 
   mutable std::mutex mutex_;

@@ -41,8 +41,10 @@ void Sweeper::AskWhetherHeld(const Transfer& given) {
   const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
   const std::optional<std::size_t> group = layout->map().FindGroup(given.group);
   if (!group || now < next_question_) return;
-  answer_ = parts_.peers.Ask(layout->PrimaryOf(*group).address,
-                             {"PEER", "SETTLE", "HELD", cluster::PrintSlotSet(given.slots)}, 5s);
+  const cluster::Epoch epoch = layout->map().EpochOf(cluster::RangesOf(given.slots).front().first);
+  answer_ = parts_.peers.Ask(
+      layout->PrimaryOf(*group).address,
+      {"PEER", "SETTLE", cluster::PrintSlotSet(given.slots), std::to_string(epoch)}, 5s);
 }
 
 bool Sweeper::DropSome(const Transfer& transfer) {

@@ -1,4 +1,4 @@
 footfall_library(cluster_tool PRECOMPILED
-  SOURCES hash_tags.cc members.cc share.cc show.cc slots.cc survey.cc
+  SOURCES admission.cc hash_tags.cc members.cc share.cc show.cc slots.cc survey.cc
   PUBLIC footfall::client footfall::cluster
   PRIVATE footfall::sha1)

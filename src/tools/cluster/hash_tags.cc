@@ -54,8 +54,9 @@ absl::Status CheckHashTags(Nodes& nodes, const config::Address& server, std::ost
                          QuoteWord(tagged));
   }
   return Error(
-      "nothing was changed: in a cluster a series needs a hash tag, and {} {} none. Have your "
-      "application write to the new names, and send the commands above.{} With --allow-untagged "
+      "nothing was changed: in a cluster a series needs a hash tag, and {} {} none. Stop what "
+      "writes to them, send the commands above, and have it go on with the new names.{} With "
+      "--allow-untagged "
       "their days stay as plain keys instead, which no UV command can reach",
       names->size(), names->size() == 1 ? "has" : "have", advice);
 }

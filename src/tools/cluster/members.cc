@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "tools/cluster/actions.h"
+#include "tools/cluster/admission.h"
 #include "tools/cluster/hash_tags.h"
 
 namespace footfall::cluster_tool {
@@ -14,67 +15,16 @@ const Group& GroupIn(const SlotMap& map, std::string_view name) {
   return map.groups()[map.FindGroup(name).value_or(0)];
 }
 
-// Clients and nodes on other machines are given these addresses.
-absl::Status CheckAddresses(const SlotMap& map) {
-  std::optional<Address> local;
-  std::optional<Address> other;
-  for (const Group& group : map.groups()) {
-    for (const cluster::Node& node : group.nodes) {
-      const std::string& host = node.address.host;
-      (host == "localhost" || host == "::1" || host.starts_with("127.") ? local : other) =
-          node.address;
-    }
-  }
-  if (!local || !other) return absl::OkStatus();
-  return Error(
-      "{} cannot reach {}: give each node by an address that all nodes and clients can use",
-      other->ToString(), local->ToString());
-}
-
-// Fails if it has keys that following a primary would discard.
-absl::StatusOr<bool> IsEmptyPrimary(Nodes& nodes, const Address& server) {
-  const absl::StatusOr<remote::Reply> role = nodes.Call(server, {"ROLE"});
-  if (!role.ok()) return role.status();
-  if (role->elements.empty() || role->elements[0].text != "master") return false;
-  const absl::StatusOr<remote::Reply> info = nodes.Call(server, {"INFO", "keyspace"});
-  if (!info.ok()) return info.status();
-  if (info->text.find("keys=") == std::string::npos) return true;
-  return Error("{} has keys, and only an empty server or a replica can join a group",
-               server.ToString());
-}
-
 absl::Status JoinAsReplica(Nodes& nodes, const Address& server, const Address& primary,
                            const SlotMap& map) {
-  const absl::StatusOr<bool> is_empty = IsEmptyPrimary(nodes, server);
+  const absl::StatusOr<bool> is_empty =
+      CheckEmptyOrFollowing(nodes, server, map.groups()[map.FindNode(server).value().group]);
   if (!is_empty.ok()) return is_empty.status();
   if (*is_empty) {
     FOOTFALL_RETURN_IF_ERROR(
         nodes.Run(server, {"REPLICAOF", primary.host, std::to_string(primary.port)}));
   }
   return nodes.Run(server, {"CLUSTER", "JOIN", server.ToString(), map.Encode()});
-}
-
-absl::Status CheckAofIsOn(Nodes& nodes, const Address& server) {
-  const absl::StatusOr<remote::Reply> reply = nodes.Call(server, {"CONFIG", "GET", "appendonly"});
-  if (!reply.ok() || reply->Field("appendonly") == "yes") return reply.status();
-  return Error("{} needs the AOF to join; send it CONFIG SET appendonly yes", server.ToString());
-}
-
-// Those of the group that are in no cluster yet. All are looked at before any is changed.
-absl::StatusOr<std::vector<Address>> FindNewcomers(Nodes& nodes, const SlotMap& map,
-                                                   const Group& group) {
-  std::vector<Address> newcomers;
-  for (const cluster::Node& node : group.nodes) {
-    const absl::StatusOr<NodeStatus> status = nodes.StatusOf(node.address);
-    if (!status.ok() && !absl::IsNotFound(status.status())) return status.status();
-    if (!status.ok() || status->map.empty()) {
-      FOOTFALL_RETURN_IF_ERROR(CheckAofIsOn(nodes, node.address));
-      newcomers.push_back(node.address);
-    } else if (status->map.id() != map.id()) {
-      return Error("{} is in another cluster", node.address.ToString());
-    }
-  }
-  return newcomers;
 }
 
 // The other primaries take it from any of these, so one that is down is no obstacle.
@@ -107,11 +57,13 @@ absl::Status Create(Nodes& nodes, const Options& options, std::ostream& out) {
     if (!is_same) return Error("{} is in a cluster already", primary.ToString());
     map = status->map;  // An earlier run was cut short.
   }
-  const absl::StatusOr<std::vector<Address>> newcomers = FindNewcomers(nodes, *map, group);
+  const absl::StatusOr<std::vector<Address>> newcomers = FindNewcomers(nodes, group, *map);
   if (!newcomers.ok()) return newcomers.status();
   for (const Address& node : *newcomers) {
-    if (node != primary) FOOTFALL_RETURN_IF_ERROR(IsEmptyPrimary(nodes, node).status());
+    if (node != primary)
+      FOOTFALL_RETURN_IF_ERROR(CheckEmptyOrFollowing(nodes, node, group).status());
   }
+  FOOTFALL_RETURN_IF_ERROR(CheckReplicasAreListed(nodes, group));
   if (!options.allow_untagged) FOOTFALL_RETURN_IF_ERROR(CheckHashTags(nodes, primary, out));
 
   for (const Address& node : *newcomers) {
@@ -138,7 +90,7 @@ absl::Status SetNodes(Nodes& nodes, const Options& options, std::ostream& out) {
                                     &cluster::Node::id, &cluster::Node::id)) {
     map = survey->map;
   }
-  const absl::StatusOr<std::vector<Address>> newcomers = FindNewcomers(nodes, *map, group);
+  const absl::StatusOr<std::vector<Address>> newcomers = FindNewcomers(nodes, group, survey->map);
   if (!newcomers.ok()) return newcomers.status();
 
   // A group whose every node has been replaced by an empty one starts again with the first.
@@ -149,7 +101,7 @@ absl::Status SetNodes(Nodes& nodes, const Options& options, std::ostream& out) {
   if (const auto present = survey->PrimaryOf(group.name); present.ok() && !map->FindNode(*present))
     return Error("{} is the group's primary; have it FAILOVER first", present->ToString());
   for (const Address& node : *newcomers) {
-    const absl::StatusOr<bool> is_empty = IsEmptyPrimary(nodes, node);
+    const absl::StatusOr<bool> is_empty = CheckEmptyOrFollowing(nodes, node, group);
     if (!is_empty.ok()) return is_empty.status();
     if (node == *primary && !*is_empty) return Error("{} is a replica", node.ToString());
   }

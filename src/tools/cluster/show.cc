@@ -1,5 +1,6 @@
 #include <set>
 
+#include "server/cluster/hosts.h"
 #include "tools/cluster/actions.h"
 
 namespace footfall::cluster_tool {
@@ -8,9 +9,9 @@ namespace {
 std::string DescribeNode(const absl::StatusOr<NodeStatus>& status) {
   if (!status.ok()) return "cannot be asked";
   std::string text =
-      fmt::format("{}, {} keys", status->is_primary ? "primary" : "replica", status->keys);
+      fmt::format("{}, {} keys", status->is_primary() ? "primary" : "replica", status->keys);
   if (!status->is_in_step) text += ", not in step with its primary";
-  if (status->is_primary && status->is_busy()) return text + ", " + status->Activity();
+  if (status->is_primary() && status->is_busy()) return text + ", " + status->Activity();
   if (status->foreign_keys > 0 && !status->transfer)
     text += fmt::format(", and {} that no client can reach", status->foreign_keys);
   return text;
@@ -36,6 +37,9 @@ absl::Status Show(Nodes& nodes, const Options& /*options*/, std::ostream& out) {
         problems.emplace(Message(status.status()));
         continue;
       }
+      if (status->follows && !FindNode(group, *status->follows))
+        problems.insert(fmt::format("{} follows {}, which is not in its group", name,
+                                    status->follows->ToString()));
       for (const std::string& problem : status->problems) problems.insert(name + ": " + problem);
     }
   }

@@ -27,7 +27,7 @@ absl::StatusOr<NodeStatus> AwaitIdle(Nodes& nodes, const config::Address& primar
   for (bool has_cancelled = false;; std::this_thread::sleep_for(kPollPeriod)) {
     absl::StatusOr<NodeStatus> status = nodes.StatusOf(primary);
     if (!status.ok() || !status->is_busy()) return status;
-    if (!status->is_primary) return Error("{} is no longer a primary", primary.ToString());
+    if (!status->is_primary()) return Error("{} is no longer a primary", primary.ToString());
     if (*options.is_interrupted != 0) {
       if (!status->is_moving()) return absl::CancelledError("it was interrupted");
       if (!std::exchange(has_cancelled, true))
@@ -93,9 +93,14 @@ absl::Status MoveSlots(Nodes& nodes, const Options& options, std::ostream& out) 
   if (!survey.ok()) return survey.status();
   const std::optional<std::size_t> target = survey->map.FindGroup(options.group);
   if (!target) return Error("there is no group {}; give its nodes to add it", options.group);
-  FOOTFALL_RETURN_IF_ERROR(survey->PrimaryOf(options.group).status());
+  const absl::StatusOr<config::Address> primary = survey->PrimaryOf(options.group);
+  if (!primary.ok()) return primary.status();
 
   const SlotSet& present = survey->map.groups()[*target].slots;
+  if (const SlotSet unserved = present & ~survey->StatusOf(*primary)->served; unserved.any()) {
+    return Error("group {} does not serve its slots {}; footfall cluster show says why",
+                 options.group, PrintSlotSet(unserved));
+  }
   const SlotSet wanted =
       (options.slots ? *options.slots : SlotsForEvenShare(survey->map, *target)) & ~present;
   for (const cluster::Group& source : survey->map.groups()) {
@@ -130,6 +135,11 @@ absl::Status Claim(Nodes& nodes, const Options& options, std::ostream& out) {
   const auto primary = survey.ok() ? survey->PrimaryOf(options.group) : survey.status();
   if (!primary.ok()) return primary.status();
   const SlotSet slots = options.slots.value_or(SlotSet());
+  for (const auto& [name, status] : survey->statuses) {
+    if (name == primary->ToString() || !status.ok() || !status->is_map_firm) continue;
+    if (const SlotSet served = slots & status->served; served.any())
+      return Error("{} serves slots {}, so move them instead", name, PrintSlotSet(served));
+  }
   // So that the claim is later than anything that any node knows.
   FOOTFALL_RETURN_IF_ERROR(nodes.Run(*primary, {"PEER", "MAP", survey->map.Encode()}));
   FOOTFALL_RETURN_IF_ERROR(nodes.Run(*primary, {"CLUSTER", "CLAIM", PrintSlotSet(slots)}));

@@ -25,9 +25,12 @@ std::int64_t NumberIn(const Reply& fields, std::string_view name) {
 
 NodeStatus ReadStatus(const Reply& reply) {
   NodeStatus status{
-      .is_primary = reply.Field("role") == "primary",
+      .address = std::string(reply.Field("address")),
+      .follows = config::Address::Parse(reply.Field("follows")),
       .is_in_step = NumberIn(reply, "in-step") == 1,
       .map = cluster::SlotMap::Decode(reply.Field("map")).value_or(cluster::SlotMap()),
+      .is_map_firm = NumberIn(reply, "map-is-firm") == 1,
+      .served = cluster::ParseSlotSet(reply.Field("served")).value_or(cluster::SlotSet()),
       .keys = NumberIn(reply, "keys"),
       .foreign_keys = NumberIn(reply, "foreign-keys")};
   for (const Reply& problem : PartOf(reply, "problems").elements)
@@ -108,22 +111,22 @@ absl::StatusOr<Survey> Survey::Take(Nodes& nodes) {
   if (!first.ok()) return first.status();
   FOOTFALL_RETURN_IF_ERROR(nodes.LearnPorts(nodes.entry()));
 
-  Survey survey{.map = first->map};
-  for (bool has_grown = true; std::exchange(has_grown, false);) {
-    const cluster::SlotMap known = survey.map;
+  // The first node's map only says whom to ask.
+  Survey survey;
+  for (cluster::SlotMap known = first->map; !known.empty();) {
+    const std::size_t asked = survey.statuses.size();
     for (const cluster::Group& group : known.groups()) {
       for (const cluster::Node& node : group.nodes) {
         if (survey.statuses.contains(node.address.ToString())) continue;
         const absl::StatusOr<NodeStatus>& status = survey.statuses[node.address.ToString()] =
             nodes.StatusOf(node.address);
-        if (!status.ok()) continue;
-        if (auto newer = survey.map.MergedWith(status->map).value_or(std::nullopt)) {
-          survey.map = *std::move(newer);
-          has_grown = true;
-        }
+        if (!status.ok() || !status->is_map_firm || !status->map.IsOfSameCluster(known)) continue;
+        survey.map = survey.map.MergedWith(status->map).value_or(std::nullopt).value_or(survey.map);
       }
     }
+    known = survey.statuses.size() > asked ? survey.map : cluster::SlotMap();
   }
+  if (survey.map.empty()) return Error("no primary that takes writes can be reached");
   return survey;
 }
 
@@ -135,7 +138,7 @@ absl::StatusOr<config::Address> Survey::PrimaryOf(std::string_view group) const 
   for (const cluster::Node& node : map.groups()[*index].nodes) {
     const absl::StatusOr<NodeStatus>& status = StatusOf(node.address);
     if (!status.ok()) failures += fmt::format("; {}", Message(status.status()));
-    if (status.ok() && status->is_primary) primaries.push_back(node.address);
+    if (status.ok() && status->is_primary()) primaries.push_back(node.address);
   }
   if (primaries.size() == 1) return primaries.front();
   return Error("group {} has {} primary{}", group, primaries.empty() ? "no" : "more than one",

@@ -33,14 +33,18 @@ struct NodeStatus {
     std::string group;
   };
 
+  bool is_primary() const { return !follows; }
   bool is_moving() const { return move && move->step != "ended"; }
   bool is_busy() const { return is_moving() || transfer; }
   // What it is busy with, as a phrase.
   std::string Activity() const;
 
-  bool is_primary = false;
+  std::string address;  // As the map spells it.
+  std::optional<config::Address> follows;
   bool is_in_step = false;
   cluster::SlotMap map;
+  bool is_map_firm = false;
+  cluster::SlotSet served;
   std::int64_t keys = 0;
   std::int64_t foreign_keys = 0;
   std::vector<std::string> problems;
@@ -84,7 +88,7 @@ struct Survey {
     return statuses.at(node.ToString());
   }
 
-  cluster::SlotMap map;  // The newest of all their maps.
+  cluster::SlotMap map;  // The newest of the primaries' maps.
   std::map<std::string, absl::StatusOr<NodeStatus>> statuses;
 };
 

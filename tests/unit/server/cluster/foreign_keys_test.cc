@@ -76,6 +76,21 @@ TEST_F(ForeignKeysTest, NoneIsEvicted) {
   }
 }
 
+TEST_F(ForeignKeysTest, SettingsWithNewAddressesDoNotBringMovedSlotsBack) {
+  {
+    const keyspace::ShardLock lock(services().keyspace, keyspace::kAllShards);
+    const cluster::Membership membership(services().keyspace, services().cluster);
+    const auto stored = cluster::GroupRecord::Decode(
+        "cluster configured\ngroup a 0 old:1\ngroup b 0 old:2\nslots 0-4000 a 0\n"
+        "slots 4001-16383 b 1");
+    changes::Journal journal(services().persistence.changes());
+    membership.WriteKey(stored.value(), journal);
+    ASSERT_EQ(membership.Load(), absl::OkStatus());
+  }
+  EXPECT_EQ(Run("GET shop"), Null());
+  EXPECT_EQ(Run("GET news"), Err("CLUSTERDOWN This node lacks the keys of slot 5161"));
+}
+
 TEST_F(ForeignKeysTest, LossTablesMergeByTheLaterDay) {
   const keyspace::ShardLock lock(services().keyspace, keyspace::kAllShards);
   const keyspace::Database database = keyspace::Database(services().keyspace, 0, {}).AsStored();

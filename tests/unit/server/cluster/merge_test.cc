@@ -66,6 +66,12 @@ TEST(MapMergeTest, AnotherClustersMapIsNotTaken) {
             "its map is that of another cluster");
 }
 
+TEST(MapMergeTest, ClustersFromSettingsAreToldApartByTheirNodes) {
+  const auto other = SlotMap::Create(NodeSettings(1, {"a 0-16383 h:9"}).cluster_groups).value();
+  EXPECT_FALSE(ThreeGroups().MergedWith(other).ok());
+  EXPECT_TRUE(ThreeGroups().CompareWith(other).disputed.none());
+}
+
 TEST(MapMergeTest, ADamagedMapIsRefused) {
   const std::string start = "cluster x\ngroup a 1 h:1\n";
   for (const char* rest : {"", "slots 0-16383 b 1", "slots 0-16383 a -1", "slots 0-16384 a 1",
