@@ -32,8 +32,8 @@ footfall_lint_unit(src_data src/data/calendar src/data/changes src/data/keyspace
   src/data/reports src/data/transfer src/data/persistence)
 footfall_lint_unit(src_peers src/server/acl src/server/sessions src/server/remote
   src/server/replication src/server/cluster src/server/failover src/server/migration)
-footfall_lint_unit(src_commands src/server/dispatch src/server/commands/common
-  src/server/commands/series src/server/commands)
+footfall_lint_unit(src_commands src/server/gathering src/server/dispatch
+  src/server/commands/common src/server/commands/series src/server/commands)
 footfall_lint_unit(src_network src/server/net src/server/http src/server)
 footfall_lint_unit(src_config src/server/config src/tools/check src/tools)
 footfall_lint_unit(src_importer src/tools/logs src/tools/client src/tools/export src/tools/import

@@ -79,8 +79,8 @@ class Server {
     // gone.
     if (network_) network_->Stop();
     peers_.Stop();
-    background_reads_.reset();
     http_.reset();
+    background_reads_.reset();
     migration_.reset();
     sentinels_.clear();
     follower_.reset();

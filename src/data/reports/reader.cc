@@ -7,6 +7,7 @@
 
 #include "base/check.h"
 #include "data/keyspace/shard_lock.h"
+#include "data/reports/elsewhere.h"
 #include "data/reports/held_rows.h"
 #include "data/series/stored_fine.h"
 #include "data/series/stored_intervals.h"
@@ -20,6 +21,7 @@ using keyspace::KeyHandle;
 constexpr int kKeysWorthCaching = 4;
 // Days are also cached in blocks of this many, counted from 1970, which any period can use.
 constexpr int kDaysInBlock = 16;
+constexpr std::size_t kItemsPerLock = 2048;
 
 int CountSpans(const RunMap& keys) {
   int count = 0;
@@ -100,6 +102,18 @@ void AddViews(const Series& series, const Ledger& ledger, const Coverage& covera
 
 }  // namespace
 
+void Reading::Add(const Reading& other) {
+  visitors.Add(other.visitors);
+  for (const RunMap::Run& run : other.days.runs()) days.SetBits(run.first, run.last, run.value);
+  for (const RunMap::Run& run : other.partial_days.runs()) partial_days.Set(run.first, run.last, 1);
+  is_in_doubt |= other.is_in_doubt;
+  if (!other.views.is_empty()) views.Add(other.views.total());
+  known_days = Widen(known_days, other.known_days);
+  unknown_series.insert(unknown_series.end(), other.unknown_series.begin(),
+                        other.unknown_series.end());
+  std::ranges::sort(unknown_series);
+}
+
 std::vector<Days> Reading::ExpiredDays() const {
   std::vector<Days> expired;
   for (const RunMap::Run& run : days.runs()) {
@@ -128,14 +142,44 @@ std::vector<Days> Reading::MissingDays(Days among) const {
 std::optional<Failure> Reader::Read(const Query& query, const Period& period, Detail detail,
                                     Reading& reading) const {
   if (!period.intervals && query.wants_fine()) reading.visitors.WantFine();
+  if (elsewhere_ == nullptr) return ReadOwn(query, period, detail, reading);
+
+  FOOTFALL_CHECK(detail != Detail::kRows && !period.takes_open_roll_ups);
+  const std::optional<std::vector<Share>> shares = elsewhere_->Read(query, period, detail);
+  if (!shares) return std::nullopt;
+  std::optional<Failure> failure = ReadOwn(query, period, detail, reading);
+  for (const Share& share : *shares) {
+    // One server would have stopped at the first by name.
+    if (share.failure && (!failure || share.reading.failed_series < reading.failed_series)) {
+      failure = share.failure;
+      reading.failed_series = share.reading.failed_series;
+    }
+    if (!failure) reading.Add(share.reading);
+  }
+  return failure;
+}
+
+Share Reader::ReadShare(const Query& query, const Period& period, Detail detail,
+                        bool wants_fine) const {
+  Share share;
+  if (!period.intervals && wants_fine) share.reading.visitors.WantFine();
+  share.failure = ReadOwn(query, period, detail, share.reading);
+  return share;
+}
+
+std::optional<Failure> Reader::ReadOwn(const Query& query, const Period& period, Detail detail,
+                                       Reading& reading) const {
   for (const Query::Subject& subject : query.series) {
+    if (elsewhere_ != nullptr && elsewhere_->Has(subject.name)) continue;
     const Series series(database_, subject.name, *subject.policy);
     std::optional<Failure> failure = Failure{Failure::Kind::kBusy};
     WithShard(series.shard(), [&] {
       failure = ReadSeries(series, query, period, detail, reading);
       if (locks_.held == 0) reading.visitors.Detach();
     });
-    if (failure) return failure;
+    if (!failure) continue;
+    reading.failed_series = subject.name;
+    return failure;
   }
   if (detail != Detail::kRows) AddUpRows(query.filter, reading);
   return std::nullopt;
@@ -153,7 +197,10 @@ void Reader::AddUpRows(const rows::Filter& filter, Reading& reading) {
 }
 
 bool Reader::MayReadRollUps(const Query& query, const Period& period) const {
+  if (elsewhere_ != nullptr && elsewhere_->MayReadRollUps(query, period).value_or(false))
+    return true;
   return std::ranges::any_of(query.series, [&](const Query::Subject& subject) {
+    if (elsewhere_ != nullptr && elsewhere_->Has(subject.name)) return false;
     const Series series(database_, subject.name, *subject.policy);
     bool reads_one = true;
     WithShard(series.shard(), [&] {
@@ -178,6 +225,40 @@ void Reader::BuildDirectory(int shard) const {
   if (locks_.held == 0)
     database_.keyspace().BuildDirectories(keyspace::OnlyShard(shard), database_.index(),
                                           locks_.give_up);
+}
+
+template <typename FindTable, typename Visitor>
+bool Reader::Walk(int shard, FindTable find_table, Visitor visit) const {
+  for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd;) {
+    const bool has_lock = WithShard(shard, [&] {
+      keyspace::Partition& partition = database_.partition(shard);
+      const auto* table = find_table(partition);
+      if (table == nullptr) at = keyspace::Table::kEnd;
+      for (std::size_t seen = 0; seen < kItemsPerLock && at < keyspace::Table::kEnd;) {
+        at = table->VisitBucket(at, [&](const auto& item) {
+          ++seen;
+          if (!partition.IsForeign(item.name())) visit(item);
+        });
+      }
+    });
+    if (!has_lock) return false;
+  }
+  return true;
+}
+
+bool Reader::ForEachPrefix(int shard,
+                           absl::FunctionRef<void(const keyspace::Prefix&)> visit) const {
+  BuildDirectory(shard);
+  return Walk(
+      shard, [](keyspace::Partition& partition) { return &partition.directory().table(); }, visit);
+}
+
+bool Reader::ForEachReservedKey(int shard,
+                                absl::FunctionRef<void(const keyspace::Entry&)> visit) const {
+  const auto reserved = [](keyspace::Partition& partition) {
+    return partition.has_reserved() ? &partition.reserved().table() : nullptr;
+  };
+  return Walk(shard, reserved, visit);
 }
 
 std::optional<Failure> Reader::ReadSeries(const Series& series, const Query& query,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ namespace footfall::series {
 
 // What the series of a query have for a period, together.
 struct Reading {
+  // Takes in that of other series, whose rows have been added up.
+  void Add(const Reading& other);
+
   // Days in a row, in order.
   std::vector<Days> ExpiredDays() const;
   std::vector<Days> PartialDays() const;
@@ -42,7 +46,16 @@ struct Reading {
   // The start of a week or month that has a key, but reaches past the period and could not be read.
   std::optional<Day> unread_since;
   std::vector<std::string_view> unknown_series;  // They have no data at all.
+  std::string_view failed_series;                // If the read has failed.
 };
+
+// What some of a query's series have.
+struct Share {
+  Reading reading;
+  std::optional<Failure> failure;
+};
+
+class Elsewhere;
 
 class Reader {
  public:
@@ -60,11 +73,14 @@ class Reader {
     std::function<bool()> give_up;
   };
 
-  Reader(const keyspace::Database& database, UnionCache& cache, MayUse may_read, Locks locks)
+  // With `elsewhere`, it cannot read Detail::kRows, nor a period that takes open roll-ups.
+  Reader(const keyspace::Database& database, UnionCache& cache, MayUse may_read, Locks locks,
+         std::shared_ptr<Elsewhere> elsewhere = nullptr)
       : database_(database),
         cache_(cache),
         may_read_(std::move(may_read)),
-        locks_(std::move(locks)) {}
+        locks_(std::move(locks)),
+        elsewhere_(std::move(elsewhere)) {}
 
   // Counts the rows that pass the filter, and takes them out of the reading.
   static void AddUpRows(const rows::Filter& filter, Reading& reading);
@@ -72,6 +88,8 @@ class Reader {
   // The reading is good until a shard that is held is released, or one of its keys is changed.
   std::optional<Failure> Read(const Query& query, const Period& period, Detail detail,
                               Reading& reading) const;
+  // The same for a query that is a part of another, which decides on the precision.
+  Share ReadShare(const Query& query, const Period& period, Detail detail, bool wants_fine) const;
   // Whether that read would use a roll-up, or may.
   bool MayReadRollUps(const Query& query, const Period& period) const;
 
@@ -85,9 +103,18 @@ class Reader {
   bool WithShard(int shard, absl::FunctionRef<void()> visit) const;
   // Makes sure that the shard's directory can be read without a long wait.
   void BuildDirectory(int shard) const;
+  // These go through a shard's directory or its reserved keys, and let go of the lock now and then.
+  // They pass over foreign slots, and are false if a busy script has the shard.
+  bool ForEachPrefix(int shard, absl::FunctionRef<void(const keyspace::Prefix&)> visit) const;
+  bool ForEachReservedKey(int shard, absl::FunctionRef<void(const keyspace::Entry&)> visit) const;
   const keyspace::Database& database() const { return database_; }
 
  private:
+  template <typename FindTable, typename Visitor>
+  bool Walk(int shard, FindTable find_table, Visitor visit) const;
+  // Those that are not elsewhere.
+  std::optional<Failure> ReadOwn(const Query& query, const Period& period, Detail detail,
+                                 Reading& reading) const;
   std::optional<Failure> ReadSeries(const Series& series, const Query& query, const Period& period,
                                     Detail detail, Reading& reading) const;
   std::optional<Failure> ReadVisitors(const Series& series, const RunMap& keys, Day today,
@@ -104,6 +131,7 @@ class Reader {
   UnionCache& cache_;
   MayUse may_read_;
   Locks locks_;
+  std::shared_ptr<Elsewhere> elsewhere_;  // Null if every series is here.
   // By series and Span::number, since every step of a trend may ask.
   mutable std::map<std::pair<std::string, int>, bool> holds_more_;
 };

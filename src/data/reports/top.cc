@@ -11,8 +11,6 @@
 namespace footfall::series {
 namespace {
 
-constexpr std::size_t kItemsPerLock = 2048;
-
 std::uint64_t CountSketches(const RunMap& keys, int first, int last) {
   std::uint64_t count = 0;
   keys.ForEach(first, last, [&](RunMap::Run run) {
@@ -41,43 +39,35 @@ std::uint64_t MostRegistersIn(const keyspace::Prefix& prefix, const Period& peri
 
 }  // namespace
 
-template <typename FindTable, typename Visitor>
-absl::Status TopSeries::Walk(int shard, FindTable find_table, Visitor visit) {
-  absl::Status status;
-  for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd && status.ok();) {
-    const bool has_lock = reader_.WithShard(shard, [&] {
-      keyspace::Partition& partition = reader_.database().partition(shard);
-      const auto* table = find_table(partition);
-      if (table == nullptr) at = keyspace::Table::kEnd;
-      for (std::size_t seen = 0; seen < kItemsPerLock && at < keyspace::Table::kEnd;) {
-        at = table->VisitBucket(at, [&](const auto& item) {
-          ++seen;
-          if (!partition.IsForeign(item.name())) status.Update(visit(item));
-        });
-      }
-    });
-    if (!has_lock) return absl::UnavailableError("a script is busy");
+std::vector<rows::Line> JoinTops(std::vector<TopLines> tops, rows::Ranking ranking) {
+  bool is_in_doubt = false;
+  std::ptrdiff_t partial_count = 0;
+  for (TopLines& top : tops) {
+    is_in_doubt |= top.is_in_doubt;
+    partial_count += std::ranges::count(top.lines, true, &rows::Line::is_partial);
+    for (rows::Line& line : top.lines) ranking.Add(std::move(line));
   }
-  return status;
+  std::vector<rows::Line> lines = ranking.TakeLines();
+  is_in_doubt |= partial_count > std::ranges::count(lines, true, &rows::Line::is_partial);
+  for (rows::Line& line : lines) line.is_partial |= is_in_doubt;
+  return lines;
 }
 
-absl::Status TopSeries::FindCandidates(keyspace::ShardSet shards) {
-  const Day today = calendar::Zone().DayAt(reader_.database().context().now_ms);
+absl::Status TopSeries::FindCandidates(const Scope& scope) {
   if (!calendar::ParseRecent(period_))
-    FOOTFALL_RETURN_IF_ERROR(Period::Parse(period_, today).status());
-  const auto directory = [](keyspace::Partition& partition) {
-    return &partition.directory().table();
+    FOOTFALL_RETURN_IF_ERROR(Period::Parse(period_, calendar::Zone().DayAt(now_ms_)).status());
+  slots_ = scope.slots;
+  absl::Status status;
+  const auto consider = [&](const keyspace::Prefix& prefix) { status.Update(Consider(prefix)); };
+  const auto consider_ledger = [&](const keyspace::Entry& entry) {
+    status.Update(ConsiderLedger(entry));
   };
-  const auto reserved = [](keyspace::Partition& partition) {
-    return partition.has_reserved() ? &partition.reserved().table() : nullptr;
-  };
-  for (; shards != 0; shards &= shards - 1) {
+  for (keyspace::ShardSet shards = scope.shards; shards != 0; shards &= shards - 1) {
     const int shard = std::countr_zero(shards);
-    reader_.BuildDirectory(shard);
-    FOOTFALL_RETURN_IF_ERROR(
-        Walk(shard, directory, [&](const keyspace::Prefix& prefix) { return Consider(prefix); }));
-    FOOTFALL_RETURN_IF_ERROR(
-        Walk(shard, reserved, [&](const keyspace::Entry& entry) { return ConsiderLedger(entry); }));
+    if (!reader_.ForEachPrefix(shard, consider) ||
+        !reader_.ForEachReservedKey(shard, consider_ledger))
+      return absl::UnavailableError("a script is busy");
+    FOOTFALL_RETURN_IF_ERROR(status);
   }
   // One that has no key in the period is still listed if its days have expired.
   std::map<std::string, const Query*> without_keys = with_departures_;
@@ -88,13 +78,13 @@ absl::Status TopSeries::FindCandidates(keyspace::ShardSet shards) {
 
 absl::StatusOr<const Query*> TopSeries::QueryFor(std::string_view name) {
   if (name.size() > keyspace::kMaxSeriesNameBytes || !GlobMatches(glob_, name)) return nullptr;
-  const std::int64_t now_ms = reader_.database().context().now_ms;
+  if (slots_ != nullptr && !(*slots_)[keyspace::SlotOf(name)]) return nullptr;
   const std::size_t index = policies_.Current().IndexFor(name);
   const Policy& policy = policies_.Current().At(index);
-  const Day today = policies_.TodayUnder(index, now_ms).day;
+  const Day today = policies_.TodayUnder(index, now_ms_).day;
   auto query = queries_.find(index);
   if (query == queries_.end()) {
-    absl::StatusOr<Query> parsed = Query::Parse({&name, 1}, period_, policies_, now_ms);
+    absl::StatusOr<Query> parsed = Query::Parse({&name, 1}, period_, policies_, now_ms_);
     if (!parsed.ok() && !reader_.MayRead(name, policy, today))
       return nullptr;  // The error names it.
     if (!parsed.ok()) return parsed.status();
@@ -144,7 +134,7 @@ std::optional<Failure> TopSeries::Read(const Candidate& candidate,
   return std::nullopt;
 }
 
-std::optional<Failure> TopSeries::Rank(rows::Ranking ranking, std::vector<rows::Line>& lines) {
+std::optional<Failure> TopSeries::Rank(rows::Ranking ranking, TopLines& top) {
   std::ptrdiff_t partial_count = 0;
   std::uint64_t threshold = 0;
   std::uint64_t fewest_registers = 0;
@@ -164,15 +154,14 @@ std::optional<Failure> TopSeries::Rank(rows::Ranking ranking, std::vector<rows::
     partial_count += line->is_partial ? 1 : 0;
     ranking.Add(*std::move(line));
   }
-  lines = ranking.TakeLines();
+  top.lines = ranking.TakeLines();
 
-  bool is_in_doubt = partial_count > std::ranges::count(lines, true, &rows::Line::is_partial);
-  for (auto at = with_departures_.begin(); at != with_departures_.end() && !is_in_doubt; ++at) {
+  top.is_in_doubt = partial_count > std::ranges::count(top.lines, true, &rows::Line::is_partial);
+  for (auto at = with_departures_.begin(); at != with_departures_.end() && !top.is_in_doubt; ++at) {
     std::optional<rows::Line> line;
     if (auto failure = Read({0, at->first, at->second}, line)) return failure;
-    is_in_doubt = line && line->is_partial;
+    top.is_in_doubt = line && line->is_partial;
   }
-  for (rows::Line& line : lines) line.is_partial |= is_in_doubt;
   return std::nullopt;
 }
 

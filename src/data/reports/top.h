@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -14,22 +16,35 @@
 
 namespace footfall::series {
 
+struct TopLines {
+  std::vector<rows::Line> lines;
+  // A series that lacks days is not among the lines, and might have been.
+  bool is_in_doubt = false;
+};
+
+// The best of them all, which must be of different series. If that is in doubt, all are partial.
+std::vector<rows::Line> JoinTops(std::vector<TopLines> tops, rows::Ranking ranking);
+
 // UV.TOP: ranks the series that match a glob. The directory bounds how many visitors each can have,
 // so only the few that have a chance are read.
 class TopSeries {
  public:
+  struct Scope {
+    keyspace::ShardSet shards;
+    const keyspace::SlotSet* slots = nullptr;  // Null for all.
+  };
+
   // It refers to the reader and the texts. Each series reads the period in its own time zone.
-  TopSeries(const Reader& reader, const LivePolicies& policies, std::string_view glob,
-            std::string_view period)
-      : reader_(reader), glob_(glob), period_(period) {
-    fixed_policies_.Replace(policies.Get());
+  TopSeries(const Reader& reader, std::shared_ptr<const PolicyList> policies, std::string_view glob,
+            std::string_view period, std::int64_t now_ms)
+      : reader_(reader), glob_(glob), period_(period), now_ms_(now_ms) {
+    fixed_policies_.Replace(std::move(policies));
   }
 
   // The period is untrusted. It fails with kUnavailable if a busy script has a shard.
-  absl::Status FindCandidates(keyspace::ShardSet shards);
-  // Series that the user may not read are left out. If one that lacks days is not among the lines,
-  // it might have been, and so they are all partial.
-  std::optional<Failure> Rank(rows::Ranking ranking, std::vector<rows::Line>& lines);
+  absl::Status FindCandidates(const Scope& scope);
+  // Series that the user may not read are left out.
+  std::optional<Failure> Rank(rows::Ranking ranking, TopLines& top);
 
  private:
   struct Candidate {
@@ -42,9 +57,6 @@ class TopSeries {
   absl::StatusOr<const Query*> QueryFor(std::string_view name);
   absl::Status Consider(const keyspace::Prefix& prefix);
   absl::Status ConsiderLedger(const keyspace::Entry& entry);
-  // Calls `visit` for each item of a table of that shard, and lets go of the lock now and then.
-  template <typename FindTable, typename Visitor>
-  absl::Status Walk(int shard, FindTable find_table, Visitor visit);
   // Empty if the series has nothing to show.
   std::optional<Failure> Read(const Candidate& candidate, std::optional<rows::Line>& line) const;
 
@@ -53,6 +65,8 @@ class TopSeries {
   PolicyView policies_{fixed_policies_};
   const std::string_view glob_;
   const std::string_view period_;
+  const std::int64_t now_ms_;
+  const keyspace::SlotSet* slots_ = nullptr;
   std::map<std::size_t, Query> queries_;  // By the index of their policy.
   std::vector<Candidate> candidates_;
   // The series that have days in the period which have left their keys, and so may be lacking.

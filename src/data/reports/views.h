@@ -17,6 +17,9 @@ class Views {
     return is_known_ && has_counter_ ? std::optional(total_) : std::nullopt;
   }
 
+  // Whether adding it to other views would change nothing.
+  bool is_empty() const { return is_known_ && !has_counter_; }
+
   // Days that have expired count with whatever views are left of them.
   void Add(const Series& series, const Ledger& ledger, const Coverage& coverage, Days days,
            const MayUse& may_read);

@@ -28,6 +28,11 @@ void Visitors::Add(const hll::Ranks& ranks) {
   Add(std::make_shared<const hll::Sketch>(SketchOfRanks(ranks)));
 }
 
+void Visitors::Add(const Visitors& other) {
+  if (other.found()) Add(std::make_shared<const hll::Sketch>(other.Union()));
+  fine_&& other.fine_ ? fine_->Add(*other.fine_) : DropFine();
+}
+
 void Visitors::AddNobody() {
   static const hll::Sketch nobody;
   if (!found()) list_.Add(nobody);

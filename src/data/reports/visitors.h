@@ -25,6 +25,8 @@ class Visitors {
   }
 
   void Add(const hll::Ranks& ranks);
+  // It has high precision only if both have.
+  void Add(const Visitors& other);
   // Makes it found, so that no visitors are 0.
   void AddNobody();
 

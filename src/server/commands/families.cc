@@ -31,6 +31,7 @@ std::vector<Family> AllFamilies() {
       FailoverCommands(),
       ClusterCommands(),
       MigrationCommands(),
+      SeriesGatheringCommands(),
       ServerCommands(),
       ConfigCommands(),
       ObjectCommands(),

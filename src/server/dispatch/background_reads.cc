@@ -2,10 +2,22 @@
 
 #include <utility>
 
-#include "server/dispatch/call.h"
-#include "server/dispatch/invoke.h"
+#include "server/dispatch/long_read.h"
 
 namespace footfall::dispatch {
+
+struct BackgroundReads::Job {
+  Job(const Session& session, const Request& request)
+      : stand_in(session.peer, session.post), read(request, stand_in, /*forwards=*/false) {
+    stand_in.user = session.user;
+    stand_in.name = session.name;
+    stand_in.database = session.database;
+    stand_in.reads_from_replica = session.reads_from_replica;
+  }
+
+  Session stand_in;  // With what a read, MONITOR and SLOWLOG need of the real one.
+  LongRead read;
+};
 
 BackgroundReads::BackgroundReads(const Services& services) : services_(services) {
   for (int index = 0; index < services.statistics.thread_count(); ++index) {
@@ -16,44 +28,59 @@ BackgroundReads::BackgroundReads(const Services& services) : services_(services)
 }
 
 [[gnu::noinline]] void BackgroundReads::Start(Session& session, const Request& request) {
-  std::shared_ptr<Job> job(new Job{
-      request.command, {request.args.begin(), request.args.end()}, {session.peer, session.post}});
-  Session& stand_in = job->stand_in;
-  stand_in.user = session.user;
-  stand_in.name = session.name;
-  stand_in.database = session.database;
-  stand_in.reads_from_replica = session.reads_from_replica;
-  stand_in.reply.set_protocol(session.reply.protocol());
+  JobPtr job = std::make_shared<Job>(session, request);
   session.state = Session::State::kWaiting;
 
   const std::scoped_lock lock(mutex_);
-  jobs_.push_back(std::move(job));
+  new_jobs_.push_back(std::move(job));
   has_job_.notify_one();
 }
 
-std::shared_ptr<BackgroundReads::Job> BackgroundReads::TakeJob(const std::stop_token& stop) {
+void BackgroundReads::Resume(JobPtr job, std::chrono::milliseconds pause) {
+  const std::scoped_lock lock(mutex_);
+  begun_jobs_.emplace(std::chrono::steady_clock::now() + pause, std::move(job));
+  // Each idle thread must know when it is due, since any other may be busy by then.
+  pause.count() > 0 ? has_job_.notify_all() : has_job_.notify_one();
+}
+
+BackgroundReads::JobPtr BackgroundReads::TakeJob(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  has_job_.wait(lock, stop, [&] { return !jobs_.empty(); });
-  if (stop.stop_requested()) return nullptr;
-  std::shared_ptr<Job> job = std::move(jobs_.front());
-  jobs_.pop_front();
-  return job;
+  const auto next_due = [&] {
+    return begun_jobs_.empty() ? Time::max() : begun_jobs_.begin()->first;
+  };
+  while (!stop.stop_requested()) {
+    const Time due = next_due();
+    if (due <= std::chrono::steady_clock::now())
+      return std::move(begun_jobs_.extract(begun_jobs_.begin()).mapped());
+    if (!new_jobs_.empty()) {
+      JobPtr job = std::move(new_jobs_.front());
+      new_jobs_.pop_front();
+      return job;
+    }
+    const auto has_news = [&] { return !new_jobs_.empty() || next_due() < due; };
+    due == Time::max() ? has_job_.wait(lock, stop, has_news)
+                       : has_job_.wait_until(lock, stop, due, has_news);
+  }
+  return nullptr;
 }
 
 void BackgroundReads::Work(const std::stop_token& stop, ThreadCounters& counters) {
-  while (const std::shared_ptr<Job> job = TakeJob(stop)) {
+  while (const JobPtr job = TakeJob(stop)) {
     Worker worker(services_, counters, [] {});
-    worker.ReadClock();
-    const std::vector<std::string_view> args(job->words.begin(), job->words.end());
-    Request request(job->command, args, job->stand_in, services_.keyspace);
-    request.shards = 0;
-    Call call(request, job->stand_in, worker);
-    Invoke(call);
-
-    job->stand_in.post([job](Session& session) {
-      if (session.state == Session::State::kWaiting) session.state = Session::State::kReady;
-      if (!session.muted()) session.reply.Append(job->stand_in.reply);
-    });
+    switch (job->read.Step(worker)) {
+      case LongRead::Next::kAsk:
+        job->read.SendQuestions(services_, [this, job] { Resume(job, {}); });
+        break;
+      case LongRead::Next::kPause:
+        Resume(job, job->read.pause());
+        break;
+      case LongRead::Next::kNothing:
+        job->stand_in.post([job](Session& session) {
+          if (session.state == Session::State::kWaiting) session.state = Session::State::kReady;
+          if (!session.muted()) session.reply.Append(job->read.reply());
+        });
+        break;
+    }
   }
 }
 

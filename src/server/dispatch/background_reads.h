@@ -1,46 +1,54 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <stop_token>
-#include <string>
 #include <thread>
 #include <vector>
 
 #include "server/dispatch/request.h"
 #include "server/dispatch/services.h"
 #include "server/dispatch/statistics.h"
+#include "server/gathering/peer_queue.h"
 #include "server/sessions/session.h"
 
 namespace footfall::dispatch {
 
 // The threads for reads that may take long, such as breakdowns. On an event loop, one of those
-// would hold up all its other clients.
+// would hold up all its other clients. A read that waits for other nodes holds none of them.
 class BackgroundReads {
  public:
-  // Its destructor waits for the reads that have begun, and drops the others.
+  // Its destructor waits for the steps that have begun, and drops the reads. Stop the peers first.
   explicit BackgroundReads(const Services& services);
 
   // The request must have passed every check, and must need no shard. The session waits for its
   // reply. Call it on the session's thread.
   void Start(sessions::Session& session, const Request& request);
 
- private:
-  struct Job {
-    const Command& command;
-    std::vector<std::string> words;
-    sessions::Session stand_in;  // With what a read, MONITOR and SLOWLOG need of the real one.
-  };
+  // For the questions of all reads, on whatever thread they run.
+  gathering::PeerQueue& peer_queue() { return peer_queue_; }
 
-  std::shared_ptr<Job> TakeJob(const std::stop_token& stop);
+ private:
+  struct Job;
+  using JobPtr = std::shared_ptr<Job>;
+  using Time = std::chrono::steady_clock::time_point;
+
+  // It goes ahead of the reads that have not begun, since it holds memory.
+  void Resume(JobPtr job, std::chrono::milliseconds pause);
+  JobPtr TakeJob(const std::stop_token& stop);
   void Work(const std::stop_token& stop, ThreadCounters& counters);
 
   const Services& services_;
+  gathering::PeerQueue peer_queue_;
   std::mutex mutex_;
   std::condition_variable_any has_job_;
-  std::deque<std::shared_ptr<Job>> jobs_;  // At most one for each client.
+  // Together, at most one for each client.
+  std::deque<JobPtr> new_jobs_;
+  std::multimap<Time, JobPtr> begun_jobs_;  // By when they are due.
   std::vector<std::jthread> threads_;
 };
 

@@ -12,6 +12,10 @@
 #include "server/dispatch/worker.h"
 #include "server/sessions/session.h"
 
+namespace footfall::gathering {
+class Gathering;
+}  // namespace footfall::gathering
+
 namespace footfall::dispatch {
 
 using sessions::Session;
@@ -29,6 +33,17 @@ class Call {
         worker_(worker),
         now_us_(worker.now_ns / 1000),
         held_shards_(request.shards) {}
+
+  // A step of a LongRead, at the time when that began.
+  Call(Request& request, Session& session, Worker& worker, resp::Writer& reply, std::int64_t now_ns,
+       gathering::Gathering* gathering)
+      : request_(request),
+        session_(session),
+        reply_(reply),
+        worker_(worker),
+        now_us_(now_ns / 1000),
+        held_shards_(request.shards),
+        gathering_(gathering) {}
 
   // A part of `outer`'s transaction or script, under the same locks and at the same time.
   Call(Request& request, const Call& outer, Origin origin, resp::Writer& reply)
@@ -63,6 +78,8 @@ class Call {
   std::int64_t now_us() const { return now_us_; }
   std::int64_t now_ms() const { return now_us_ / 1000; }
   keyspace::ShardSet held_shards() const { return held_shards_; }
+  // Null unless this is a read that may ask other nodes of a cluster.
+  gathering::Gathering* gathering() const { return gathering_; }
 
   // A replay must take whatever the setting once allowed.
   std::size_t max_string_bytes() const {
@@ -123,6 +140,7 @@ class Call {
   Worker& worker_;
   std::int64_t now_us_;
   keyspace::ShardSet held_shards_;
+  gathering::Gathering* gathering_ = nullptr;
   Origin origin_ = Origin::kClient;
   bool arguments_revealed_ = false;
   bool error_passed_on_ = false;

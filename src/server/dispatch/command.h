@@ -50,7 +50,7 @@ inline constexpr Flags kNamesSeries = 1U << 21;
 // read.
 inline constexpr Flags kPreparesAhead = 1U << 22;
 // It reads the directories of its shards, which are built first if need be. If its `prepare` leaves
-// it no shard, it takes its own locks, and runs in the background.
+// it no shard, it takes its own locks, and is a LongRead.
 inline constexpr Flags kReadsDirectory = 1U << 23;
 // It is no write, but may add to the replication stream, so it waits while writes are paused.
 inline constexpr Flags kMayReplicate = 1U << 24;

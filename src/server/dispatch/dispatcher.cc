@@ -13,6 +13,7 @@
 #include "server/dispatch/confirmation.h"
 #include "server/dispatch/errors.h"
 #include "server/dispatch/invoke.h"
+#include "server/dispatch/long_read.h"
 #include "server/dispatch/memory_limit.h"
 #include "server/dispatch/pausing.h"
 #include "server/dispatch/permissions.h"
@@ -190,7 +191,7 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
     // PING fails, so that health checks notice.
     if (!command.Is(kWhileLoading) || command.name == "ping") return std::string(kLoading);
   }
-  if (settings().checks_slots() && !request.keys.empty()) {
+  if (settings().checks_slots() && !request.keys.empty() && !FindsItsSeries(request)) {
     if (request.SpansSlots()) return std::string(kCrossSlot);
     const int slot = request.keys.front().slot();
     if (auto moved = Redirection(worker_, session, slot, command.Is(kWrite))) return moved;
@@ -259,6 +260,20 @@ bool Dispatcher::IsPaused() const {
   return worker_.services.replication.pause().scope() != replication::Pause::Scope::kNothing;
 }
 
+bool Dispatcher::FindsItsSeries(const Request& request) const {
+  constexpr Flags kReadOfSeries = kReadOnly | kNamesSeries | kReadsDirectory;
+  return (request.command.flags & kReadOfSeries) == kReadOfSeries && !request.session.transaction &&
+         (forwards_reads_ || request.SpansSlots());
+}
+
+[[gnu::noinline]] void Dispatcher::RunLongRead(Session& session, const Request& request) {
+  if (is_event_loop_ && worker_.services.background_reads != nullptr)
+    return worker_.services.background_reads->Start(session, request);
+  LongRead read(request, session, forwards_reads_);
+  read.Finish(worker_);
+  session.reply.Append(read.reply());
+}
+
 Dispatcher::Outcome Dispatcher::Run(Session& session, Request& request) {
   const Command& command = request.command;
   if (command.prepare != nullptr) command.prepare(request, worker_);
@@ -267,6 +282,7 @@ Dispatcher::Outcome Dispatcher::Run(Session& session, Request& request) {
   const BusyScripts& busy = worker_.services.busy_scripts;
   if (command.Is(kAllowBusy) && busy.any()) request.shards = 0;
   if (command.Is(kReadsDirectory)) {
+    if (worker_.services.cluster.enabled() && FindsItsSeries(request)) request.shards = 0;
     worker_.services.keyspace.BuildDirectories(request.shards | request.ShardsOfKeys(),
                                                session.database, [&] { return busy.any(); });
   }
@@ -286,9 +302,8 @@ Dispatcher::Outcome Dispatcher::Run(Session& session, Request& request) {
     Refuse(session, &command, Redirection(worker_, session, slot, command.Is(kWrite)).value_or(""));
     return Outcome::kAnswered;
   }
-  if (request.shards == 0 && command.Is(kReadsDirectory) && is_event_loop_ &&
-      worker_.services.background_reads != nullptr) {
-    worker_.services.background_reads->Start(session, request);
+  if (request.shards == 0 && command.Is(kReadsDirectory)) {
+    RunLongRead(session, request);
     return Outcome::kAnswered;
   }
   if (lock.waited()) worker_.ReadClock();

@@ -34,6 +34,10 @@ class Dispatcher {
   std::int64_t now_ns() const { return worker_.now_ns; }
   std::int64_t ReadClock() { return worker_.ReadClock(); }
 
+  // Whether a read of another node's series is answered, and not with MOVED. That is only for a
+  // thread that is no event loop, and which may wait.
+  void set_forwards_reads(bool forwards) { forwards_reads_ = forwards; }
+
   // Around a session's life. Open may turn the client away, with a reply.
   void Open(sessions::Session& session);
   void Close(sessions::Session& session);
@@ -68,11 +72,15 @@ class Dispatcher {
   std::optional<std::string> RefusalForResources(const Request& request);
   void Refuse(sessions::Session& session, const Command* command, std::string_view error);
   Outcome Run(sessions::Session& session, Request& request);
+  // Whether it is a read that gets its series from wherever in the cluster they are.
+  bool FindsItsSeries(const Request& request) const;
+  void RunLongRead(sessions::Session& session, const Request& request);
   bool IsPaused() const;
   bool IsOutOfMemory();
 
   Worker worker_;
   const bool is_event_loop_ = false;
+  bool forwards_reads_ = false;
   Lookahead lookahead_;
 };
 

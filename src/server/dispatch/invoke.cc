@@ -76,6 +76,15 @@ void RunHandler(Call& call) {
   command.handler(call);
 }
 
+void CountOutcome(Call& call, CommandCounters& counters) {
+  counters.calls.Add();
+  if (call.reply().has_error_code()) {
+    counters.failed.Add();
+    const std::string code = call.reply().TakeErrorCode();
+    if (!call.error_passed_on()) call.services().statistics.CountError(code);
+  }
+}
+
 }  // namespace
 
 void Invoke(Call& call) {
@@ -96,12 +105,15 @@ void Invoke(Call& call) {
   }
   if (!command.Is(kRunsScript)) ShowToMonitors(call);
 
-  counters.calls.Add();
-  if (call.reply().has_error_code()) {
-    counters.failed.Add();
-    const std::string code = call.reply().TakeErrorCode();
-    if (!call.error_passed_on()) worker.services.statistics.CountError(code);
-  }
+  CountOutcome(call, counters);
+}
+
+void RecordCall(Call& call, std::int64_t duration_ns) {
+  CommandCounters& counters = call.worker().counters.commands[call.command().id];
+  counters.nanoseconds.Add(duration_ns);
+  LogIfSlow(call, duration_ns / 1000);
+  ShowToMonitors(call);
+  CountOutcome(call, counters);
 }
 
 void InvokeNested(Request& request, const Call& outer, Origin origin, resp::Writer& reply) {

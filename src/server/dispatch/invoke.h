@@ -12,6 +12,9 @@ namespace footfall::dispatch {
 // Runs the handler, and tells the statistics, SLOWLOG and MONITOR.
 void Invoke(Call& call);
 
+// Only tells them, of a call that has been answered in some other way.
+void RecordCall(Call& call, std::int64_t duration_ns);
+
 // Prepares and invokes a part of a transaction or script. `outer` must hold its shards.
 void InvokeNested(Request& request, const Call& outer, Origin origin, resp::Writer& reply);
 

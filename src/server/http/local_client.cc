@@ -16,6 +16,7 @@ LocalClient::LocalClient(const dispatch::Services& services, const Request& requ
                 .connected_ms = services.clock.SteadyMillis()},
                [](const sessions::Task&) {}),
       cancelled_(request.cancelled) {
+  dispatcher_.set_forwards_reads(true);
   session_.reads_from_replica = true;
   session_.reply.set_protocol(resp::Protocol::kResp3);
 }

@@ -27,6 +27,9 @@ class LocalClient {
   // Fails if protected mode turns it away.
   absl::Status Admit();
 
+  // In a cluster it reads the series of every group, until this is called.
+  void KeepToThisNode() { dispatcher_.set_forwards_reads(false); }
+
   absl::StatusOr<Json> Call(const std::vector<std::string_view>& command);
   // Runs INFO, and gives its fields instead of their text.
   absl::StatusOr<resp::InfoFields> Info();

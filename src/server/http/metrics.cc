@@ -168,7 +168,9 @@ Outcome GetMetrics(LocalClient& client, const Request& request) {
   AddLabelled(kKeysMetric, *info, out);
   AddWriteGuards(*info, client.settings(), out);
 
-  // Only the series that are asked for, as there may be millions.
+  // Only the series that are asked for, as there may be millions. Each node is scraped, and
+  // must not repeat the others' series or wait for them.
+  client.KeepToThisNode();
   std::set<std::string> given;
   for (const std::string_view series : request.Parameters("series")) {
     if (!given.insert(AsUtf8(series)).second) continue;

@@ -12,6 +12,11 @@ namespace {
 
 using VisitorsByName = std::unordered_map<std::string, std::int64_t>;
 
+// A group that cannot answer must not pass for one whose series had no visitors.
+bool IsOfAGroup(const absl::Status& failure) {
+  return Message(failure).starts_with("CLUSTERDOWN") || Message(failure).starts_with("TRYAGAIN");
+}
+
 // One series that cannot be read must not take the list with it, so its row gets the error.
 Json AskForRow(LocalClient& client, const Words& command, Json& row) {
   const absl::StatusOr<Json> reply = client.Call(command);
@@ -20,27 +25,30 @@ Json AskForRow(LocalClient& client, const Words& command, Json& row) {
   return nullptr;
 }
 
-// UV.TOP reads only the series that have a chance. But its glob knows no letter case, it takes no
-// `*` in a cluster, and it fails on one damaged key. The series are then counted one by one.
-std::optional<VisitorsByName> AskForTop(LocalClient& client, const Request& request) {
+// UV.TOP reads only the series that have a chance. But its glob knows no letter case, and it
+// fails on one damaged key. The series are then counted one by one.
+absl::StatusOr<std::optional<VisitorsByName>> AskForTop(LocalClient& client,
+                                                        const Request& request) {
   const absl::StatusOr<std::int64_t> wanted = CountUpToPage(request);
-  if (!wanted.ok() || !request.Parameter("search").empty() || client.settings().cluster_enabled)
-    return std::nullopt;
+  if (!wanted.ok() || !request.Parameter("search").empty()) return std::nullopt;
   const absl::StatusOr<Json> lines =
       client.Call({"UV.TOP", "*", PeriodOf(request), "LIMIT", std::to_string(*wanted)});
+  if (IsOfAGroup(lines.status())) return lines.status();
   if (!lines.ok()) return std::nullopt;
   VisitorsByName top;
   for (const Json& line : *lines) top[line[0].get<std::string>()] = line[1].get<std::int64_t>();
   return top;
 }
 
-// Of the days that are left. Only a fault in the request is an error.
+// Of the days that are left. Only a fault in the request or in a group is an error.
 absl::StatusOr<std::int64_t> CountVisitors(LocalClient& client, const std::string& name,
                                            std::string_view period) {
   absl::StatusOr<Json> count = client.Call({"UV.COUNT", name, period});
-  if (Message(count.status()).starts_with("ERR")) return count.status();
+  if (Message(count.status()).starts_with("ERR") || IsOfAGroup(count.status()))
+    return count.status();
   if (Message(count.status()).starts_with("EXPIRED")) {
     const absl::StatusOr<Json> report = client.Call({"UV.REPORT", name, period});
+    if (IsOfAGroup(report.status())) return report.status();
     if (report.ok()) count = (*report)["visitors"];
   }
   return count.ok() && count->is_number() ? count->get<std::int64_t>() : 0;
@@ -72,7 +80,9 @@ Outcome ListSeries(LocalClient& client, const Request& request) {
 }
 
 Outcome RankSeries(LocalClient& client, const Request& request) {
-  const std::optional<VisitorsByName> top = AskForTop(client, request);
+  const absl::StatusOr<std::optional<VisitorsByName>> asked = AskForTop(client, request);
+  if (!asked.ok()) return asked.status();
+  const std::optional<VisitorsByName>& top = *asked;
   return PageOfSeries(
       client, request,
       [&](const std::string& name) -> absl::StatusOr<std::int64_t> {

@@ -66,7 +66,7 @@ absl::StatusOr<Response> PageOfSeries(
     weighing = weight.status();
     if (weight.ok()) leaders.Add(*weight, name);
   };
-  FOOTFALL_RETURN_IF_ERROR(client.Scan({"UV.SERIES", "0", "COUNT", "1000"}, consider));
+  FOOTFALL_RETURN_IF_ERROR(client.Scan({"UV.SERIES", "0", "COUNT", "1000", "CLUSTER"}, consider));
   FOOTFALL_RETURN_IF_ERROR(weighing);
 
   Json rows = Json::array();

@@ -24,10 +24,10 @@ constexpr std::pair<std::string_view, Outcome (*)(LocalClient&, const Request&)>
 };
 
 constexpr std::pair<std::string_view, int> kStatusOfCode[] = {
-    {"NOAUTH", 401},     {"WRONGPASS", 401}, {"NOPERM", 403},     {"DENIED", 403},
-    {"NOTFOUND", 404},   {"EXPIRED", 410},   {"INCOMPLETE", 410}, {"WRONGTYPE", 409},
-    {"INVALIDOBJ", 409}, {"IDENTITY", 409},  {"MOVED", 421},      {"BUSY", 503},
-    {"MASTERDOWN", 503}, {"LOADING", 503},
+    {"NOAUTH", 401},     {"WRONGPASS", 401},   {"NOPERM", 403},     {"DENIED", 403},
+    {"NOTFOUND", 404},   {"EXPIRED", 410},     {"INCOMPLETE", 410}, {"WRONGTYPE", 409},
+    {"INVALIDOBJ", 409}, {"IDENTITY", 409},    {"BUSY", 503},       {"MASTERDOWN", 503},
+    {"LOADING", 503},    {"CLUSTERDOWN", 503}, {"TRYAGAIN", 503},
 };
 
 Response Refusal(std::string_view error, const Request& request) {

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include <thread>
 
 #include "tools/client/tls.h"
 #include "tools/logs/words.h"
@@ -9,10 +10,13 @@
 namespace footfall::importer {
 
 absl::StatusOr<remote::Reply> Client::Call(const remote::Words& command) {
+  // While a slot changes hands, each of its two groups may for a moment name the other.
   constexpr int kMaxRedirections = 5;
+  constexpr int kPausesMs[kMaxRedirections + 1] = {0, 0, 20, 100, 500, 2000};
   // The longest breakdown has a million values of 1 KiB.
   constexpr std::int64_t kMaxReplyMebibytes = 2048;
   for (int redirections = 0; redirections <= kMaxRedirections; ++redirections) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(kPausesMs[redirections]));
     const absl::Status connected = channel_ ? absl::OkStatus() : Connect();
     absl::StatusOr<remote::Reply> reply =
         connected.ok() ? remote::Call(*channel_, command, kMaxReplyMebibytes) : connected;
@@ -20,6 +24,9 @@ absl::StatusOr<remote::Reply> Client::Call(const remote::Words& command) {
       Disconnect();
       return Annotate(reply.status(), endpoint_.Name());
     }
+    if (reply->is_error && reply->text.starts_with("TRYAGAIN Slot ") &&
+        redirections < kMaxRedirections)
+      continue;
     if (!reply->is_error || !reply->text.starts_with("MOVED ")) return reply;
     FOOTFALL_RETURN_IF_ERROR(Follow(reply->text));
   }

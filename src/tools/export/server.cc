@@ -1,6 +1,5 @@
 #include "tools/export/server.h"
 
-#include <map>
 #include <optional>
 #include <utility>
 
@@ -8,38 +7,19 @@ namespace footfall::exporter {
 namespace {
 
 using importer::Client;
-using importer::Endpoint;
 
-absl::Status ScanSeries(Client& client, const std::string& glob, SeriesNames& names) {
+absl::Status ScanSeries(Client& client, const std::string& glob, bool is_cluster,
+                        SeriesNames& names) {
   std::string cursor = "0";
   do {
-    const auto reply = Ask(client, {"UV.SERIES", cursor, "MATCH", glob, "COUNT", "1000"});
+    remote::Words command = {"UV.SERIES", cursor, "MATCH", glob, "COUNT", "1000"};
+    if (is_cluster) command.emplace_back("CLUSTER");
+    const auto reply = Ask(client, command);
     if (!reply.ok()) return reply.status();
     if (reply->elements.size() != 2) return UnexpectedReply(client, "UV.SERIES");
     cursor = reply->elements[0].text;
     for (const remote::Reply& name : reply->elements[1].elements) names.insert(name.text);
   } while (cursor != "0");
-  return absl::OkStatus();
-}
-
-absl::Status ScanCluster(Client& client, const std::string& glob, SeriesNames& names) {
-  const auto slots = Ask(client, {"CLUSTER", "SLOTS"});
-  if (!slots.ok()) return slots.status();
-  std::map<std::string, Endpoint> primaries;
-  // Each is the first slot, the last, and then the primary's host and port.
-  for (const remote::Reply& range : slots->elements) {
-    Endpoint primary = client.endpoint();
-    if (range.elements.size() < 3 || range.elements[2].elements.size() < 2 ||
-        !primary.SetPort(range.elements[2].elements[1].text).ok())
-      return UnexpectedReply(client, "CLUSTER SLOTS");
-    if (const std::string& host = range.elements[2].elements[0].text; !host.empty())
-      primary.host = host;
-    primaries.emplace(primary.Name(), primary);
-  }
-  for (const auto& [address, primary] : primaries) {
-    Client other(primary);
-    FOOTFALL_RETURN_IF_ERROR(ScanSeries(other, glob, names));
-  }
   return absl::OkStatus();
 }
 
@@ -73,8 +53,7 @@ absl::StatusOr<SeriesNames> FindSeries(Client& client, const std::string& glob) 
   const auto hello = Ask(client, {"HELLO", "2"});
   if (!hello.ok()) return hello.status();
   SeriesNames names;
-  FOOTFALL_RETURN_IF_ERROR(hello->Field("mode") == "cluster" ? ScanCluster(client, glob, names)
-                                                             : ScanSeries(client, glob, names));
+  FOOTFALL_RETURN_IF_ERROR(ScanSeries(client, glob, hello->Field("mode") == "cluster", names));
   return names;
 }
 

@@ -21,7 +21,7 @@ absl::Status UnexpectedReply(const importer::Client& client, std::string_view co
 // The array after `name` in an array of names and values. Empty if there is none.
 std::span<const remote::Reply> ListIn(const remote::Reply& map, std::string_view name);
 
-// In a cluster, it asks every primary.
+// In a cluster, they are those of every group.
 absl::StatusOr<SeriesNames> FindSeries(importer::Client& client, const std::string& glob);
 
 // What is to be exported of one series.

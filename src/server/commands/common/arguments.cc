@@ -80,8 +80,9 @@ std::optional<std::int64_t> ReadPositiveDeadline(Call& call, std::string_view te
   return ReadTimeFrom(1, call, text, format);
 }
 
-std::optional<ScanOptions> ReadScanOptions(Call& call, ScanOptions options, bool takes_type) {
-  for (std::size_t i = 2; i < call.args().size(); i += 2) {
+std::optional<ScanOptions> ReadScanOptions(Call& call, ScanOptions options, bool takes_type,
+                                           std::size_t own_words) {
+  for (std::size_t i = 2; i + own_words < call.args().size(); i += 2) {
     if (i + 1 == call.args().size()) return Refuse(call, kSyntaxError);
     const std::string_view value = call.arg(i + 1);
     if (EqualsIgnoringCase(call.arg(i), "match")) {

@@ -41,8 +41,9 @@ struct ScanOptions {
   bool wants_strings = true;
 };
 
-// The words after the cursor, which change `options`.
-std::optional<ScanOptions> ReadScanOptions(Call& call, ScanOptions options, bool takes_type);
+// The words after the cursor, which change `options`. The last `own_words` are the caller's.
+std::optional<ScanOptions> ReadScanOptions(Call& call, ScanOptions options, bool takes_type,
+                                           std::size_t own_words = 0);
 
 struct TimeFormat {
   std::int64_t unit_ms;

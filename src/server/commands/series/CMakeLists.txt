@@ -2,5 +2,6 @@ footfall_library(series_commands PRECOMPILED
   SOURCES access.cc arguments.cc breakdown_commands.cc catalogue_commands.cc cohort_commands.cc
           dump_commands.cc import_commands.cc read_commands.cc reading.cc trend_command.cc words.cc
           write_commands.cc
+          gathering_commands.cc lines.cc listing.cc other_groups.cc top_command.cc
   PUBLIC footfall::command_arguments footfall::reports footfall::transfer
-  PRIVATE spdlog::spdlog)
+  PRIVATE footfall::sha1 spdlog::spdlog)

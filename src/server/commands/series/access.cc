@@ -82,8 +82,7 @@ std::optional<std::string> FindForbiddenAmong(const acl::User& user, std::string
   return std::nullopt;
 }
 
-series::MayUse MayUseKeys(const Call& call, acl::Access access) {
-  const acl::User& user = *call.session().user;
+series::MayUse MayUseKeys(const acl::User& user, acl::Access access) {
   if (user.unrestricted()) return nullptr;
   return [&user, access](std::string_view key) { return user.MayAccess(key, access); };
 }

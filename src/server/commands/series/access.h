@@ -35,6 +35,9 @@ std::optional<std::string> FindForbiddenAmong(const acl::User& user, std::string
                                               const series::Spans& targets, bool with_views);
 
 // For the keys that a handler finds.
-series::MayUse MayUseKeys(const Call& call, acl::Access access);
+series::MayUse MayUseKeys(const acl::User& user, acl::Access access);
+inline series::MayUse MayUseKeys(const Call& call, acl::Access access) {
+  return MayUseKeys(*call.session().user, access);
+}
 
 }  // namespace footfall::commands

@@ -30,6 +30,8 @@ bool CheckArguments(Call& call, const absl::Status& parsed) {
   return true;
 }
 
+}  // namespace
+
 std::string ErrorFor(const series::Failure& failure) {
   using enum series::Failure::Kind;
   const std::string name = Quoted(failure.name);
@@ -76,8 +78,6 @@ std::string ErrorFor(const series::Failure& failure) {
   }
   return std::string{dispatch::kBusy};
 }
-
-}  // namespace
 
 bool Accept(Call& call, const absl::Status& status) {
   if (status.ok()) return true;

@@ -50,6 +50,8 @@ std::optional<series::SentSketch> ReadUnionOfSketches(Call& call, resp::Argument
 
 // With OK, if there is none.
 void ReplyWith(Call& call, const std::optional<series::Failure>& failure);
+// For any but a forbidden key, whose denial has to be logged too.
+std::string ErrorFor(const series::Failure& failure);
 // Replies with the error.
 void RefuseSeries(Call& call, const series::Failure& failure);
 

@@ -4,46 +4,17 @@
 #include <utility>
 #include <vector>
 
-#include "base/glob.h"
 #include "base/text.h"
-#include "data/keyspace/slot.h"
-#include "data/reports/top.h"
-#include "server/cluster/topology.h"
 #include "server/commands/common/arguments.h"
 #include "server/commands/series/access.h"
 #include "server/commands/series/arguments.h"
 #include "server/commands/series/families.h"
+#include "server/commands/series/lines.h"
 #include "server/commands/series/reading.h"
-#include "server/commands/series/replies.h"
-#include "server/dispatch/routing.h"
 #include "sketch/rows/breakdown.h"
 
 namespace footfall::commands {
 namespace {
-
-// More would take gigabytes to send. It is a limit on the answer, so that LIMIT 0 never cuts one
-// short.
-constexpr std::size_t kMaxLines = 1'000'000;
-
-rows::Ranking RankingFor(const ReadOptions& options) {
-  return {options.order, std::min(options.limit, kMaxLines + 1)};
-}
-
-void ReplyWithLines(Call& call, const std::vector<rows::Line>& lines) {
-  resp::Writer& reply = call.reply();
-  if (lines.size() > kMaxLines) {
-    return reply.Error(
-        fmt::format("ERR the answer has more rows than the limit of {}; give a LIMIT", kMaxLines));
-  }
-  reply.Array(lines.size());
-  for (const rows::Line& line : lines) {
-    reply.Array(4);
-    reply.Bulk(line.name);
-    reply.Integer(static_cast<std::int64_t>(line.visitors));
-    WriteOrNull(reply, line.views);
-    reply.Bulk(line.is_partial ? "partial" : "ok");
-  }
-}
 
 bool ReadRows(Call& call, const series::Query& query, series::Reading& reading) {
   return Accept(call, CheckWholeDays(query.period, ToUpper(call.command().name))) &&
@@ -85,40 +56,6 @@ void UvDimensions(Call& call) {
   call.reply().Map(counts.size());
   for (const auto& [name, count] : counts)
     call.reply().Field(name).Integer(static_cast<std::int64_t>(count));
-}
-
-// A glob that starts with a whole hash tag matches series of only one slot.
-std::optional<keyspace::ShardSet> ReadShardsOfGlob(Call& call, std::string_view glob) {
-  const std::string_view start = glob.substr(0, glob.find_first_of("*?[\\"));
-  if (keyspace::HashTagOf(start).empty()) {
-    if (call.layout().map().groups().size() <= 1) return keyspace::kAllShards;
-    return Refuse(call, fmt::format("CROSSSLOT The glob {} needs a hash tag before its first "
-                                    "wildcard, as in uv:{{news}}:page:*",
-                                    Quoted(glob)));
-  }
-  const auto moved =
-      Redirection(call.worker(), call.session(), keyspace::SlotOf(start), /*writes=*/false);
-  if (moved) return Refuse(call, *moved);
-  return keyspace::OnlyShard(keyspace::PlaceOfSeries(start).shard);
-}
-
-void UvTop(Call& call) {
-  const std::string_view glob = call.arg(1);
-  if (GlobIsTooComplex(glob)) return call.reply().Error(kGlobTooComplex);
-  const absl::StatusOr<ReadOptions> options =
-      ReadOptions::Parse(call.args().subspan(3), {.ranking = true});
-  const auto shards = Accept(call, options.status()) ? ReadShardsOfGlob(call, glob) : std::nullopt;
-  if (!shards) return;
-
-  const series::Reader reader = ReaderFor(call);
-  series::TopSeries top(reader, call.services().catalogue.policies(), glob, call.arg(2));
-  const absl::Status found = top.FindCandidates(*shards);
-  if (absl::IsUnavailable(found)) return call.reply().Error(kBusy);
-  if (!Accept(call, found)) return;
-  std::vector<rows::Line> lines;
-  if (const auto failure = top.Rank(RankingFor(*options), lines))
-    return RefuseSeries(call, *failure);
-  ReplyWithLines(call, lines);
 }
 
 // clang-format off

@@ -1,18 +1,15 @@
-#include <algorithm>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "base/glob.h"
-#include "base/numbers.h"
 #include "base/text.h"
 #include "data/series/catalogue.h"
 #include "data/series/coverage.h"
 #include "server/commands/common/arguments.h"
 #include "server/commands/series/arguments.h"
 #include "server/commands/series/families.h"
+#include "server/commands/series/listing.h"
 #include "server/commands/series/replies.h"
 
 namespace footfall::commands {
@@ -39,63 +36,6 @@ void UvInfo(Call& call) {
   WriteOrNull(reply.Field("bytes"),
               may_read ? std::optional(series->AllocatedBytes()) : std::nullopt);
   WriteDetailPolicyFields(reply, series->policy());
-}
-
-std::optional<std::uint64_t> ParseSeriesCursor(std::string_view text) {
-  const std::int64_t cursor = ParseInteger(text).value_or(-1);
-  if (cursor < 0 || std::cmp_greater_equal(cursor, keyspace::Database::kEndCursor)) return {};
-  return cursor;
-}
-
-void LockShardAtCursor(Request& request, Worker& /*worker*/) {
-  const std::uint64_t cursor = ParseSeriesCursor(request.args[1]).value_or(0);
-  request.shards = keyspace::OnlyShard(keyspace::Database::ShardAt(cursor));
-}
-
-bool MayReadSomeSketch(const acl::User& user, const keyspace::Prefix& series) {
-  if (user.unrestricted()) return series.has_sketch();
-  for (const RunMap::Run& run : series.keys().runs() | std::views::reverse) {
-    for (const calendar::Spelling spelling : series::kSpellings) {
-      for (int number = run.last;
-           (run.value & keyspace::SketchBit(spelling)) != 0 && number >= run.first; --number) {
-        if (user.MayAccess(KeyName(series.name(), Measure::kVisitors,
-                                   calendar::Span::FromNumber(number), spelling),
-                           acl::Access::kRead))
-          return true;
-      }
-    }
-  }
-  return false;
-}
-
-void UvSeries(Call& call) {
-  // A call holds a shard, so it looks at no more prefixes than this, whatever its COUNT.
-  constexpr std::size_t kMostPrefixesPerCall = 10'000;
-  const std::optional<std::uint64_t> cursor = ParseSeriesCursor(call.arg(1));
-  if (!cursor) return call.reply().Error("ERR invalid cursor");
-  const std::optional<ScanOptions> options =
-      ReadScanOptions(call, {.count = 256}, /*takes_type=*/false);
-  if (!options) return;
-
-  keyspace::Partition& partition = call.database().partition(keyspace::Database::ShardAt(*cursor));
-  const auto& directory = partition.directory().table();
-  std::vector<std::string_view> names;
-  const keyspace::Table::Position start = *cursor % keyspace::Table::kEnd;
-  keyspace::Table::Position at = start;
-  for (std::size_t seen = 0;
-       seen < std::min(options->count, kMostPrefixesPerCall) && at < keyspace::Table::kEnd;) {
-    at = directory.VisitBucket(at, [&](const keyspace::Prefix& prefix) {
-      ++seen;
-      if (prefix.name().size() <= keyspace::kMaxSeriesNameBytes &&
-          GlobMatches(options->pattern, prefix.name()) && !partition.IsForeign(prefix.name()) &&
-          MayReadSomeSketch(*call.session().user, prefix)) {
-        names.push_back(prefix.name());
-      }
-    });
-  }
-  call.reply().Array(2);
-  call.reply().Bulk(std::to_string((*cursor - start + at) % keyspace::Database::kEndCursor));
-  call.reply().Strings(names);
 }
 
 // A change to many series is logged as many records, unless it is part of a transaction.
@@ -165,10 +105,12 @@ constexpr Command kSeriesCatalogueCommands[] = {
      .acl = acl::kHyperLogLog, .forbidden_key = NoKeyIsForbidden, .handler = UvInfo,
      .summary = "Gives a series' policy, today's date in its time zone, its first and last day, "
                 "and its size in bytes."},
-    {.name = "uv.series", .syntax = "cursor [MATCH pattern] [COUNT count]", .arity = -2,
+    {.name = "uv.series", .syntax = "cursor [MATCH pattern] [COUNT count] [CLUSTER]",
+     .arity = -2,
      .flags = kReadOnly | kAllShards | kReadsDirectory, .acl = acl::kHyperLogLog,
-     .prepare = LockShardAtCursor, .handler = UvSeries,
-     .summary = "Lists series a few at a time, as SCAN lists keys. Each is listed once."},
+     .prepare = PrepareListing, .handler = UvSeries,
+     .summary = "Lists series a few at a time, as SCAN lists keys. Each is listed once. "
+                "With CLUSTER, it lists those of every group."},
     {.name = "uv.policy|set", .syntax = "match key value [key value ...]", .arity = -5,
      .flags = kChangesPolicies, .handler = UvPolicySet,
      .summary = "Creates the policy for a glob, or changes some of its keys. The value none clears "

@@ -12,5 +12,6 @@ Family SeriesBreakdownCommands();
 Family SeriesCohortCommands();
 Family SeriesCatalogueCommands();
 Family SeriesDumpCommands();
+Family SeriesGatheringCommands();
 
 }  // namespace footfall::commands

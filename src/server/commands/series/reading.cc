@@ -7,6 +7,7 @@
 #include "server/commands/common/arguments.h"
 #include "server/commands/series/access.h"
 #include "server/commands/series/arguments.h"
+#include "server/commands/series/other_groups.h"
 #include "server/dispatch/busy_scripts.h"
 
 namespace footfall::commands {
@@ -59,11 +60,20 @@ void ReleaseShardsIfOver(std::int64_t most_days, Request& request, const Worker&
 }
 
 series::Reader ReaderFor(Call& call) {
+  return ReaderFor(call, *call.session().user, call.now_ms());
+}
+
+series::Reader ReaderFor(Call& call, const acl::User& user, std::int64_t now_ms) {
   const BusyScripts& busy = call.services().busy_scripts;
-  return {call.database(),
+  keyspace::Context context = call.context();
+  const bool gathers = call.gathering() != nullptr;
+  // An hour that has expired since the read began must not pass for one that had no visitors.
+  if (gathers) context.now_ms = std::max(now_ms, call.services().clock.NowMillis());
+  return {{call.services().keyspace, call.session().database, context},
           call.services().catalogue.cache(),
-          MayUseKeys(call, acl::Access::kRead),
-          {.held = call.held_shards(), .give_up = [&busy] { return busy.any(); }}};
+          MayUseKeys(user, acl::Access::kRead),
+          {.held = call.held_shards(), .give_up = [&busy] { return busy.any(); }},
+          gathers && call.request().SpansSlots() ? SeriesOfOtherGroups(call) : nullptr};
 }
 
 bool Read(Call& call, const series::Query& query, series::Reader::Detail detail,
@@ -72,6 +82,7 @@ bool Read(Call& call, const series::Query& query, series::Reader::Detail detail,
     RefuseSeries(call, *failure);
     return false;
   }
+  if (call.gathering() != nullptr && call.gathering()->is_unfinished()) return true;
   (reading.visitors.found() ? call.worker().counters.hits : call.worker().counters.misses).Add();
   return true;
 }

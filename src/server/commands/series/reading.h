@@ -18,6 +18,8 @@ inline void ReleaseShards(Request& request, Worker& /*worker*/) { request.shards
 void ReleaseShardsIfOver(std::int64_t most_days, Request& request, const Worker& worker);
 
 series::Reader ReaderFor(Call& call);
+// For a read that may have begun on another node, as that user and at that time.
+series::Reader ReaderFor(Call& call, const acl::User& user, std::int64_t now_ms);
 
 // False if they have replied with an error.
 bool Read(Call& call, const series::Query& query, series::Reader::Detail detail,
@@ -33,8 +35,9 @@ series::Days DaysOf(const series::Query& query, const series::Reading& reading);
 std::optional<calendar::Days> ReadDaysOfSteps(Call& call, const series::Query& query,
                                               calendar::Unit unit);
 
-// UV.TREND's, which has a file of its own.
+// UV.TREND and UV.TOP have files of their own.
 void PrepareTrend(Request& request, Worker& worker);
 void UvTrend(Call& call);
+void UvTop(Call& call);
 
 }  // namespace footfall::commands

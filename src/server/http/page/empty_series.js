@@ -18,7 +18,7 @@ export function emptyCard(title, text, ...ways) {
 /** @param {import('./api.js').Refusal} refusal @returns {HTMLElement} */
 export function explainRefusal({code, message}) {
   /** @type {Record<string, string | undefined>} */
-  const titles = {NOPERM: 'You may not see this', MOVED: 'Another node has this series'};
+  const titles = {NOPERM: 'You may not see this', CLUSTERDOWN: 'A group cannot answer'};
   return emptyCard(titles[code] ?? 'This view cannot be shown', [message]);
 }
 
