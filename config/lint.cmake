@@ -48,7 +48,7 @@ footfall_lint_unit(tests_data tests/support tests/unit/data/calendar tests/unit/
 footfall_lint_unit(tests_server tests/unit/server/config tests/unit/server/acl
   tests/unit/server/scripting tests/unit/server/remote tests/unit/server/replication
   tests/unit/server/cluster tests/unit/server/failover tests/unit/server/dispatch
-  tests/unit/server/commands)
+  tests/unit/server/gathering tests/unit/server/commands)
 footfall_lint_unit(tests_system tests/integration/harness tests/integration tests/cluster
   tests/clients tests/http tests/limits)
 footfall_lint_unit(tests_faults tests/durability tests/replication)

@@ -9,3 +9,7 @@ footfall_test(failover CONCURRENT
 footfall_test(growth CONCURRENT
   SOURCES growth_test.cc move_fault_test.cc
   LINK test_deployments footfall::keyspace)
+
+footfall_test(gathering CONCURRENT
+  SOURCES gathering_test.cc random_reads.cc
+  LINK test_deployments)

@@ -89,7 +89,7 @@ TEST(ClusterTest, AReplicaServesReadsOnRequestAndCanBePromotedByHand) {
   ASSERT_EQ(primary.Call({"PFADD", a.tag, "ann", "bob"}), Integer(1));
   ASSERT_EQ(primary.Run("WAIT 1 0"), Integer(1));
   EXPECT_EQ(replica.Call({"PFCOUNT", a.tag}), MovedTo(a.first, a.tag));
-  EXPECT_THAT(primary.Run("UV.TOP uv:* today").text, testing::StartsWith("CROSSSLOT"));
+  EXPECT_EQ(primary.Run("UV.TOP uv:* today"), Array({}));
   EXPECT_EQ(replica.Run("READONLY"), Ok());
   EXPECT_EQ(replica.Call({"PFCOUNT", a.tag}), Integer(2));
 

@@ -36,6 +36,9 @@ async function check(client, phase) {
     assert.equal(await client.call('UV.COUNT', series, '2020-01'), 4);
     assert.equal(await client.pfcount(`${series}:20200101`, `${series}:20200102`), 3);
   }
+  const everySite = tags.map((tag) => `ioredis:${phase}:${tag}`);
+  assert.equal(await client.call('UV.COUNT', ...everySite, '2020-01'), 4);
+  assert.equal((await client.call('UV.TOP', `ioredis:${phase}:*`, '2020-01')).length, 3);
 }
 
 async function writeUntilFailedOver(client) {

@@ -40,6 +40,10 @@ def check(client: Client, phase: str) -> None:
         series = f"redis-py:{phase}:{tag}"
         assert client.execute_command("UV.COUNT", series, "2020-01") == 4
         assert client.pfcount(f"{series}:20200101", f"{series}:20200102") == 3
+    every_site = [f"redis-py:{phase}:{tag}" for tag in TAGS]
+    assert client.execute_command("UV.COUNT", *every_site, "2020-01") == 4
+    overlap = client.execute_command("UV.OVERLAP", every_site[0], "all", every_site[1], "all")
+    assert overlap[:2] == [b"both", 4]
 
 
 def write_until_failed_over(client: Client) -> None:

@@ -17,9 +17,8 @@ export function emptyCard(title, text, ...ways) {
 
 /** @param {import('./api.js').Refusal} refusal @returns {HTMLElement} */
 export function explainRefusal({code, message}) {
-  /** @type {Record<string, string | undefined>} */
-  const titles = {NOPERM: 'You may not see this', CLUSTERDOWN: 'A group cannot answer'};
-  return emptyCard(titles[code] ?? 'This view cannot be shown', [message]);
+  const title = code === 'NOPERM' ? 'You may not see this' : 'This view cannot be shown';
+  return emptyCard(title, [message]);
 }
 
 /** @param {Scope} scope @returns {HTMLElement} */

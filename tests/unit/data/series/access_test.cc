@@ -106,7 +106,8 @@ TEST_F(SeriesAccessTest, SlotChecksNeedOneHashTag) {
   Run("CONFIG SET check-slots yes");
   EXPECT_EQ(Run("UV.ADD uv:{a}:x * ann"), Ok());
   EXPECT_EQ(Ask("UV.COUNT uv:{a}:x uv:{a}:y today"), "1");
-  EXPECT_THAT(ErrorOf("UV.OVERLAP uv:{a} today uv:{b} today"), StartsWith("CROSSSLOT"));
+  EXPECT_EQ(Ask("UV.COUNT uv:{a}:x uv:{b} today"), "1");
+  EXPECT_THAT(ErrorOf("UV.RENAME uv:{a}:x uv:{b}"), StartsWith("CROSSSLOT"));
   EXPECT_EQ(ErrorOf("UV.ADD uv:a * ann"),
             R"(CROSSSLOT Series "uv:a" needs a hash tag, as in uv:{home})");
   EXPECT_EQ(Ask("COMMAND GETKEYS UV.TREND a b 7d DAY"), R"(["a","b"])");

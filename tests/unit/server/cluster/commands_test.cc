@@ -59,7 +59,7 @@ TEST_F(NodeTest, KeysOfOtherGroupsAreRedirected) {
 
 TEST_F(NodeTest, ACommandKeepsToOneSlot) {
   for (const char* line : {"PFCOUNT shop news", "PFCOUNT docs shop", "WATCH shop news",
-                           "UV.COUNT uv:{shop} uv:{news} today", "EVAL 'return' 2 shop news"}) {
+                           "UV.RENAME uv:{shop} uv:{news}", "EVAL 'return' 2 shop news"}) {
     EXPECT_EQ(Run(line), kCrossSlot) << line;
   }
   ExpectError("UV.ADD shop * ann", "CROSSSLOT Series \"shop\" needs a hash tag");

@@ -1,0 +1,137 @@
+// What one node does for reads of several slots. Whole clusters are in tests/cluster.
+#include <random>
+#include <string>
+
+#include "data/transfer/sent_share.h"
+#include "server/cluster/topology.h"
+#include "server/commands/series/other_groups.h"
+#include "support/command_fixture.h"
+#include "unit/server/cluster/settings.h"
+
+namespace footfall::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+// The first node of group a. It cannot reach any other.
+class NodeReadsTest : public CommandTest {
+ protected:
+  NodeReadsTest() : CommandTest(NodeSettings(7001)) {
+    Run("UV.POLICY SET uv:* precision high count-views yes");
+    Run("UV.ADD uv:{shop} * ann bob");
+    Run("UV.ADD uv:{news} * bob cy");
+  }
+
+  std::int64_t Now() { return services().clock.NowMillis(); }
+  std::string Policies() { return commands::DigestOf(*services().catalogue.policies().Get()); }
+  // The series' policy is the only one, so the two kinds of digest are the same.
+  Reply AskAbout(const std::string& series, const std::string& question, std::int64_t now_ms) {
+    return client().RunWords({"PEER", "READ", "ann ~*", std::to_string(now_ms), Policies(), "high",
+                              "1", series, "0", question});
+  }
+  static std::string ReportOfAllTime() {
+    return series::ShareQuestion{{calendar::kAllTime.days(), true}, series::Reader::Detail::kReport}
+        .Encode();
+  }
+};
+
+TEST_F(NodeReadsTest, SlotsOfItsOwnGroupNeedNoOtherNode) {
+  EXPECT_EQ(Run("UV.COUNT uv:{shop} uv:{news} today"), Integer(3));
+  EXPECT_EQ(Run("UV.OVERLAP uv:{shop} today uv:{news} today").elements.at(1), Integer(1));
+  EXPECT_THAT(Run("UV.COUNT uv:{shop} uv:{docs} today").text, StartsWith("CLUSTERDOWN"));
+  EXPECT_THAT(Run("UV.COUNT uv:{shop} home today").text, HasSubstr("needs a hash tag"));
+}
+
+TEST_F(NodeReadsTest, TransactionsAndScriptsKeepToOneSlot) {
+  Run("MULTI");
+  EXPECT_THAT(Run("UV.COUNT uv:{shop} uv:{news} today").text, StartsWith("CROSSSLOT"));
+  EXPECT_THAT(Run("EXEC").text, StartsWith("EXECABORT"));
+  for (const char* line : {"UV.TOP * today", "UV.SERIES 0 CLUSTER"}) {
+    Run("MULTI");
+    Run(line);
+    EXPECT_THAT(Run("EXEC").elements.at(0).text, StartsWith("CROSSSLOT")) << line;
+  }
+  EXPECT_THAT(
+      Run(R"(EVAL "return redis.call('UV.COUNT', 'uv:{shop}', 'uv:{news}', '7d')" 0) ").text,
+      HasSubstr("do not hash to the same slot"));
+  const auto eval = [&](const char* script) { return RunWords({"EVAL", script, "0"}).text; };
+  EXPECT_THAT(eval("return redis.call('UV.COUNT', 'uv:{shop}', 'uv:{news}', '7d')"),
+              HasSubstr("do not hash to the same slot"));
+  EXPECT_THAT(eval("return redis.call('UV.TOP', '*', '7d')"), StartsWith("CROSSSLOT"));
+}
+
+TEST_F(NodeReadsTest, ASlotInDisputeIsAnError) {
+  const auto other = cluster::Topology::Create(NodeSettings(
+      7003, {"a 0-4000 127.0.0.1:7001 127.0.0.1:7002", "b 4001-16383 127.0.0.1:7003"}));
+  services().cluster.NoteHello({"127.0.0.1", 7003},
+                               cluster::Hello{.map = (*other)->first_map().Encode()});
+  for (const char* line : {"UV.COUNT uv:{shop} uv:{news} today", "UV.TOP * today"}) {
+    EXPECT_THAT(
+        Run(line).text,
+        StartsWith("CLUSTERDOWN Group a at 127.0.0.1:7001 cannot answer: the nodes disagree"));
+  }
+}
+
+TEST_F(NodeReadsTest, ItAnswersAtTheAskersTime) {
+  const auto top_at = [&](std::int64_t now_ms) {
+    return Run(fmt::format("PEER TOP 'ann ~*' {} {} * today", now_ms, Policies()));
+  };
+  constexpr std::int64_t kDayMs = 86'400'000;
+  clock().Advance(std::chrono::milliseconds(kDayMs - Now() % kDayMs + 500));
+  EXPECT_EQ(top_at(Now()).elements.at(3).elements.size(), 0);
+  EXPECT_EQ(top_at(Now() - 1000).elements.at(3).elements.size(), 2);
+  EXPECT_EQ(top_at(Now()).elements.at(0), Bulk("0-8191,16383"));
+  EXPECT_THAT(top_at(Now() - kDayMs).text, HasSubstr("clocks"));
+}
+
+TEST_F(NodeReadsTest, ItRefusesOtherPoliciesAndOtherSlots) {
+  for (const char* line : {"PEER TOP 'ann ~*' {} other * today",
+                           "PEER READ 'ann ~*' {} other high 1 uv:{{shop}} 0 x"}) {
+    EXPECT_THAT(Run(fmt::format(fmt::runtime(line), Now())).text,
+                StartsWith("TRYAGAIN the policies of the two nodes differ"));
+  }
+  EXPECT_THAT(AskAbout("uv:{docs}", ReportOfAllTime(), Now()).text, StartsWith("MOVED"));
+  EXPECT_THAT(Run("PEER RUN 'ann ~*' 2 UV.INFO uv:{docs}").text, StartsWith("MOVED"));
+}
+
+TEST_F(NodeReadsTest, ItRunsOnlyReadsOfSeriesForAnother) {
+  EXPECT_EQ(Run("PEER RUN 'ann ~*' 2 UV.COUNT uv:{shop} today"), Bulk(":2\r\n"));
+  EXPECT_THAT(Run("PEER RUN 'ann ~other' 2 UV.COUNT uv:{shop} today").text, StartsWith("-NOPERM"));
+  for (const char* line : {"RUN 'ann ~*' 2 UV.DEL uv:{shop} all", "RUN 'ann ~*' 2 GET {shop}",
+                           "RUN 'ann ~*' 2 UV.COUNT uv:{shop}", "RUN 'ann ~*' 4 UV.INFO uv:{shop}",
+                           "RUN 'ann +@all' 2 UV.INFO uv:{shop}", "SERIES 'ann ~*' 32 *",
+                           "SERIES '' 0 *", "TOP 'ann ~*' soon x * today"})
+    EXPECT_THAT(Run(fmt::format("PEER {}", line)).text, StartsWith("ERR")) << line;
+  EXPECT_THAT(Run(fmt::format("PEER READ 'ann ~*' {} x high 9 uv:{{shop}} 0 x", Now())).text,
+              StartsWith("ERR"));
+}
+
+TEST_F(NodeReadsTest, DamagedQuestionsAndAnswersAreRefused) {
+  const std::string question = ReportOfAllTime();
+  const std::string answer = AskAbout("uv:{shop}", question, Now()).elements.at(0).text;
+  const std::optional<series::Share> share = series::DecodeShare(answer);
+  ASSERT_TRUE(share.has_value());
+  EXPECT_EQ(series::EncodeShare(share.value()), answer);
+  for (std::size_t size = 0; size < answer.size(); ++size)
+    EXPECT_FALSE(series::DecodeShare(answer.substr(0, size)).has_value()) << size;
+  for (std::size_t size = 0; size < question.size(); ++size)
+    EXPECT_EQ(AskAbout("uv:{shop}", question.substr(0, size), Now()).type, '-') << size;
+
+  std::mt19937 random(1);
+  const auto damaged = [&](std::string bytes) {
+    bytes[random() % bytes.size()] = static_cast<char>(random());
+    return bytes;
+  };
+  for (int count = 0; count < 500; ++count) {
+    const Reply reply = AskAbout("uv:{shop}", damaged(question), Now());
+    EXPECT_TRUE(reply.type == '-' || reply.elements.size() == 1);
+    const std::string bytes = damaged(answer);
+    if (const std::optional<series::Share> read = series::DecodeShare(bytes)) {
+      EXPECT_TRUE(series::DecodeShare(series::EncodeShare(*read)).has_value());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace footfall::test
