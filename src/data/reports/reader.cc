@@ -74,7 +74,7 @@ std::optional<Failure> ReadIntervals(const Series& series, const Intervals& inte
 }
 
 // It copies what it needs, so that the rows can be worked through with no lock held.
-void TakeRows(const HeldRows& held, Days days, Reading& reading) {
+void TakeRows(const HeldRows& held, const Coverage& coverage, Days days, Reading& reading) {
   for (const HeldRows::OfSpan& each : held.spans()) {
     reading.visitors.AddNobody();
     const bool has_views = each.table == nullptr || each.table->contents().has_views;
@@ -83,10 +83,10 @@ void TakeRows(const HeldRows& held, Days days, Reading& reading) {
       reading.rows.push_back({each.table->contents(), !each.span.is_day(), each.counts_views,
                               reading.visitors.fine() != nullptr});
     if (each.state == RowState::kWhole) continue;
-    reading.days.ForEach(std::max(days.first, each.span.days().first).number(),
-                         std::min(days.last, each.span.days().last).number(), [&](RunMap::Run run) {
-                           reading.partial_days.Set(run.first, run.last, 1);
-                         });
+    coverage.days.ForEach(
+        std::max(days.first, each.span.days().first).number(),
+        std::min(days.last, each.span.days().last).number(),
+        [&](RunMap::Run run) { reading.partial_days.Set(run.first, run.last, 1); });
   }
 }
 
@@ -302,7 +302,7 @@ std::optional<Failure> Reader::ReadSeries(const Series& series, const Query& que
   if (detail == Detail::kRows || !query.filter.empty()) {
     HeldRows held;
     if (auto failure = held.Find(series, ledger, coverage, period.days)) return failure;
-    TakeRows(held, period.days, reading);
+    TakeRows(held, coverage, period.days, reading);
     return std::nullopt;
   }
   if (detail != Detail::kCount)
