@@ -22,8 +22,9 @@ RandomReads::RandomReads(unsigned seed)
 
 std::vector<Words> RandomReads::FirstPolicies() const {
   std::vector<Words> commands;
-  for (const char* policy : {"uv:* count-views yes keep-hours 72 keep-minutes 600 max-values 5",
-                             "fine:* precision high count-views yes keep-hours 30", "short:*"}) {
+  for (const char* policy :
+       {"uv:* count-views yes keep-hours 72 keep-minutes 600 max-values 5",
+        "fine:* precision high count-views yes keep-hours 30", "short:*", "bad:*"}) {
     commands.push_back(
         Split(fmt::format("UV.POLICY SET {} time-zone Etc/GMT{:+}", policy, -zone_hours_)));
   }
@@ -69,7 +70,7 @@ std::vector<Words> RandomReads::CrowdsAndDamage() const {
   add_crowd("uv:{site5}", 40, 0, 5'000);
   // That day no longer has high precision.
   commands.push_back({"PFADD", "fine:{site6}:" + DaysAgo(8), "ann"});
-  for (const char* series : {"short:{site7}", "short:{site8}", "short:{site9}"})
+  for (const char* series : {"bad:{site7}", "bad:{site8}", "bad:{site9}"})
     commands.push_back({"SET", fmt::format("{}:{}", series, DaysAgo(5)), "no sketch"});
   return commands;
 }
@@ -78,10 +79,11 @@ Words RandomReads::Next() {
   Words words = {OneOf({"UV.COUNT", "UV.SKETCH", "UV.REPORT", "UV.REPORT", "UV.TREND", "UV.TREND",
                         "UV.OVERLAP", "UV.TOP"})};
   const std::string command = words.front();
-  const std::string kind = SomeKind();
+  const std::string kind = Below(15) == 0 ? "bad" : SomeKind();
   if (command == "UV.TOP") {
+    // Its globs match no damaged key, since it reads only the series that have a chance.
     words.insert(words.end(),
-                 {OneOf({"*", "uv:*", "fine:*", "short:*", "*1*"}), SomePeriod(), "LIMIT",
+                 {OneOf({"[^b]*", "uv:*", "fine:*", "short:*", "*1*"}), SomePeriod(), "LIMIT",
                   std::to_string(Below(14)), "ORDER", OneOf({"VISITORS", "VIEWS"})});
     return words;
   }

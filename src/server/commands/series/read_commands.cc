@@ -114,6 +114,8 @@ void UvReport(Call& call) {
 }
 
 void UvOverlap(Call& call) {
+  // With no lock held, the second question may renew the policies to which the first refers.
+  const auto policies = call.services().catalogue.policies().Get();
   const auto first = ReadQuestion(call, {.filters = true});
   const auto second =
       first ? ReadQuestion(call, {.filters = true}, /*fixed_words=*/0, /*index=*/1) : std::nullopt;

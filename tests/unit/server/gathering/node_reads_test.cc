@@ -52,9 +52,6 @@ TEST_F(NodeReadsTest, TransactionsAndScriptsKeepToOneSlot) {
     Run(line);
     EXPECT_THAT(Run("EXEC").elements.at(0).text, StartsWith("CROSSSLOT")) << line;
   }
-  EXPECT_THAT(
-      Run(R"(EVAL "return redis.call('UV.COUNT', 'uv:{shop}', 'uv:{news}', '7d')" 0) ").text,
-      HasSubstr("do not hash to the same slot"));
   const auto eval = [&](const char* script) { return RunWords({"EVAL", script, "0"}).text; };
   EXPECT_THAT(eval("return redis.call('UV.COUNT', 'uv:{shop}', 'uv:{news}', '7d')"),
               HasSubstr("do not hash to the same slot"));
@@ -71,6 +68,24 @@ TEST_F(NodeReadsTest, ASlotInDisputeIsAnError) {
         Run(line).text,
         StartsWith("CLUSTERDOWN Group a at 127.0.0.1:7001 cannot answer: the nodes disagree"));
   }
+}
+
+TEST_F(NodeReadsTest, AReadStartsAgainIfItsSlotHasLeftOrHasBeenAway) {
+  const std::shared_ptr<const cluster::Layout> before = services().cluster.layout();
+  const auto starts_again = [&](int moved_slot, std::initializer_list<std::size_t> owners) {
+    gathering::Detours detours;
+    gathering::Gathering read(before, before->served, detours);
+    EXPECT_TRUE(read.ReadsHere(7));
+    cluster::GroupRecord record = *before->record;
+    for (const std::size_t owner : owners)
+      record.map.Assign(cluster::SlotSet().set(moved_slot), owner);
+    read.CheckSlotsStayed({.record = std::make_shared<cluster::GroupRecord>(record)},
+                          SlotsOfNode(record.map, before->own_address));
+    return read.setback().value_or(gathering::Setback{}).may_pass;
+  };
+  EXPECT_TRUE(starts_again(7, {1}));
+  EXPECT_TRUE(starts_again(7, {1, 0}));
+  EXPECT_FALSE(starts_again(8, {1}));
 }
 
 TEST_F(NodeReadsTest, ItAnswersAtTheAskersTime) {
