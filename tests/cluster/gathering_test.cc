@@ -262,7 +262,7 @@ TEST_F(GatheringTest, TheDashboardOfAnyNodeShowsWhatOneServerWould) {
   StartWithVisits();
   for (const char* target :
        {"/api/series", "/api/ranking?period=2024-03", "/api/ranking?period=2024-03&search=S",
-        "/api/report?series=uv:{docs}&period=2024-03",
+        "/api/ranking?period=2024-03&search=%7BDoC", "/api/report?series=uv:{docs}&period=2024-03",
         "/api/report?series=uv:{docs}&series=uv:{blog}&period=2024-03&where.page=/",
         "/api/trend?series=uv:{docs}&series=uv:{shop}&period=2024-03",
         "/api/trend.csv?series=uv:{blog}&period=2024-03",

@@ -3,6 +3,9 @@
 #include <string>
 #include <unordered_map>
 
+#include <absl/strings/ascii.h>
+
+#include "base/text.h"
 #include "server/http/question.h"
 #include "server/http/routes.h"
 #include "server/http/series_pages.h"
@@ -25,14 +28,31 @@ Json AskForRow(LocalClient& client, const Words& command, Json& row) {
   return nullptr;
 }
 
-// UV.TOP reads only the series that have a chance. But its glob knows no letter case, and it
-// fails on one damaged key. The series are then counted one by one.
+// It matches every name that has the text in any letter case, and some others. Unicode has a third
+// case of k and of s.
+std::string GlobAround(std::string_view text) {
+  std::string glob = "*";
+  for (const char c : ToLower(text)) {
+    if (absl::ascii_isalnum(c) && c != 'k' && c != 's') {
+      glob += {'[', c, absl::ascii_toupper(c), ']'};
+    } else if (glob.back() != '*') {
+      glob += '*';
+    }
+  }
+  return glob.back() == '*' ? glob : glob + '*';
+}
+
+// UV.TOP reads only the series that have a chance. But it fails on one damaged key, and its glob
+// cannot say just what a search does. The series are then counted one by one. In a cluster that
+// would be a round trip for each, so a search gets the counts of all that it may find.
 absl::StatusOr<std::optional<VisitorsByName>> AskForTop(LocalClient& client,
                                                         const Request& request) {
   const absl::StatusOr<std::int64_t> wanted = CountUpToPage(request);
-  if (!wanted.ok() || !request.Parameter("search").empty()) return std::nullopt;
+  const std::string_view search = request.Parameter("search");
+  if (!wanted.ok() || (!search.empty() && !client.settings().cluster_enabled)) return std::nullopt;
   const absl::StatusOr<Json> lines =
-      client.Call({"UV.TOP", "*", PeriodOf(request), "LIMIT", std::to_string(*wanted)});
+      client.Call({"UV.TOP", GlobAround(search), PeriodOf(request), "LIMIT",
+                   std::to_string(search.empty() ? *wanted : 0)});
   if (IsOfAGroup(lines.status())) return lines.status();
   if (!lines.ok()) return std::nullopt;
   VisitorsByName top;
