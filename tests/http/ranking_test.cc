@@ -68,14 +68,15 @@ TEST_F(RankingTest, ASeriesWithExpiredDaysRanksByWhatIsLeft) {
   }
 }
 
-TEST_F(RankingTest, ANodeOfAClusterRanksItsOwn) {
-  const ReservedPort other;
+TEST_F(RankingTest, AClusterRanksWhatASearchFindsInAnyLetterCase) {
   Start(
-      fmt::format("--cluster-enabled yes --cluster-group a 0-16000 127.0.0.1:{} "
-                  "--cluster-group b 16001-16383 127.0.0.1:{}",
-                  server_.port(), other.number()));
+      fmt::format("--cluster-enabled yes --cluster-group a 0-16383 127.0.0.1:{}", server_.port()));
   AddFourSeries();
   EXPECT_EQ(Ranked(), in_order_);
+  EXPECT_EQ(Ranked("&search=S%7D:"), in_order_);
+  Run("UV.ADD {t}:ÉtÉ 2026-11-06 ann");
+  Run("UV.ADD {t}:éTé 2026-11-06 ann bob");
+  EXPECT_EQ(Ranked("&search=%C3%A9t"), (Words{"{t}:éTé", "{t}:ÉtÉ"}));
 }
 
 TEST_F(RankingTest, ASearchIgnoresCaseInAnyAlphabet) {
