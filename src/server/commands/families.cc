@@ -13,6 +13,7 @@ std::vector<Family> AllFamilies() {
       SeriesBreakdownCommands(),
       SeriesCohortCommands(),
       SeriesCatalogueCommands(),
+      SeriesPolicyCommands(),
       SeriesDumpCommands(),
       StringCommands(),
       CounterCommands(),

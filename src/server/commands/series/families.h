@@ -11,6 +11,7 @@ Family SeriesReadCommands();
 Family SeriesBreakdownCommands();
 Family SeriesCohortCommands();
 Family SeriesCatalogueCommands();
+Family SeriesPolicyCommands();
 Family SeriesDumpCommands();
 Family SeriesGatheringCommands();
 
