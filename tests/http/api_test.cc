@@ -163,10 +163,15 @@ TEST_F(HttpTest, TheServersFiguresLeaveOutTheDashboardsOwnCommands) {
 }
 
 TEST_F(HttpTest, AClustersReplicaAnswersForItsGroup) {
-  const ReservedPort primary;
-  Start(fmt::format("--cluster-enabled yes --cluster-group a 0-16383 127.0.0.1:{} 127.0.0.1:{}",
-                    primary.number(), server_.port()));
-  EXPECT_EQ(Get("/api/report?series=uv:%7Bhome%7D").status, 200);
+  FootfallProcess primary;
+  const std::string flags =
+      fmt::format("--cluster-enabled yes --cluster-group a 0-16383 127.0.0.1:{} 127.0.0.1:{}",
+                  primary.port(), server_.port());
+  const auto status = [&] { return Get("/api/report?series=uv:%7Bhome%7D").status; };
+  Start(flags);
+  EXPECT_EQ(status(), 503);  // It has no copy yet.
+  primary.Start(Split(flags + " --repl-diskless-sync-delay 0"));
+  WaitUntil("the replica answers", [&] { return status() == 200; });
 }
 
 TEST_F(HttpTest, TheHealthCheckFailsWhenPingWould) {

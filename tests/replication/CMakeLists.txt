@@ -2,6 +2,7 @@ footfall_test(replication CONCURRENT
   SOURCES
     failover_test.cc
     faults_test.cc
+    first_sync_test.cc
     links.cc
     pairs_test.cc
     pause_test.cc

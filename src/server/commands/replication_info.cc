@@ -8,13 +8,6 @@
 namespace footfall::commands {
 namespace {
 
-bool HasNoKeys(const keyspace::Keyspace& keyspace) {
-  for (int database = 0; database < keyspace.database_count(); ++database) {
-    if (keyspace.UsageOf(database).keys > 0) return false;
-  }
-  return true;
-}
-
 void AddLinkFields(const Call& call, const config::Address& primary, const replication::Link& link,
                    const replication::FeedStatus& feed, resp::InfoFields& info) {
   using enum replication::Link::State;
@@ -39,7 +32,7 @@ void AddLinkFields(const Call& call, const config::Address& primary, const repli
   info.Add("master_commands_skipped", link.skipped_commands);
   // Sentinel must not promote a replica that is known to lack writes.
   const bool lacks_writes =
-      link.state == kHalted || (!feed.live && HasNoKeys(call.services().keyspace));
+      link.state == kHalted || (!feed.live && replication::HasNoKeys(call.services().keyspace));
   info.Add("slave_priority", lacks_writes ? 0 : call.settings().replica_priority);
   info.Add("slave_read_only", 1);
   info.Add("replica_announced", call.settings().replica_announced ? 1 : 0);

@@ -67,6 +67,8 @@ void RunHandler(Call& call) {
   // The role may have changed between the dispatcher's check and the locks.
   if (command.Is(kWrite) && call.services().replication.role().is_replica())
     return call.reply().Error(kReadOnlyReplica);
+  if (command.Is(kReadsDirectory) && call.services().replication.role().lacks_copy())
+    return call.reply().Error(kNoCopyYet);
   if (call.request().names_reserved_key && command.Is(kWrite)) [[unlikely]] {
     return call.reply().Error(fmt::format("ERR keys that start with {} are reserved for the server",
                                           keyspace::kReservedPrefix));

@@ -13,6 +13,7 @@
 #include "server/dispatch/errors.h"
 #include "server/dispatch/invoke.h"
 #include "server/dispatch/routing.h"
+#include "server/replication/replication.h"
 
 namespace footfall::dispatch {
 namespace {
@@ -94,6 +95,9 @@ void LongRead::Begin(Worker& worker) {
 }
 
 void LongRead::Answer(Call& call) {
+  // In a cluster, such a replica reads no slot here, and asks the primaries.
+  if (call.gathering() == nullptr && call.services().replication.role().lacks_copy())
+    return reply_.Error(kNoCopyYet);
   if (call.gathering() != nullptr && !call.keys().empty() && !call.request().SpansSlots()) {
     const int slot = call.keys().front().slot();
     if (forwards_ && !call.gathering()->ReadsHere(slot)) return Forward(call);

@@ -23,6 +23,9 @@ bool LeadsByLayout(const cluster::Layout& layout) {
   return !layout.self || layout.IsSelf(layout.PrimaryOf(layout.self->group));
 }
 
+// One that has a copy and cannot reach its primary is not, since nobody could answer better.
+bool IsSyncing(const replication::Role& role) { return role.lacks_copy() || role.is_catching_up(); }
+
 }  // namespace
 
 [[gnu::noinline]] std::optional<std::string> Redirection(const Worker& worker,
@@ -34,7 +37,8 @@ bool LeadsByLayout(const cluster::Layout& layout) {
   if (session.database != 0)
     return "ERR A cluster has only database 0";  // Chosen before it joined.
   if (layout.served[slot] &&
-      (role.is_replica() ? session.reads_from_replica && !writes : LeadsByLayout(layout))) {
+      (role.is_replica() ? session.reads_from_replica && !writes && !IsSyncing(role)
+                         : LeadsByLayout(layout))) {
     return std::nullopt;
   }
   if (layout.map().empty()) return "CLUSTERDOWN This node has no slot map yet";

@@ -14,6 +14,9 @@ namespace footfall::dispatch {
 
 inline constexpr std::string_view kReadOnlyReplica =
     "READONLY You can't write against a read only replica.";
+// For the UV commands that read. Redis's own answer from the empty keyspace, as they do there.
+inline constexpr std::string_view kNoCopyYet =
+    "MASTERDOWN This replica has no copy of its primary's data yet";
 // Clients compare the whole error, to tell a server that is not in a cluster.
 inline constexpr std::string_view kNotACluster = "ERR This instance has cluster support disabled";
 

@@ -11,6 +11,7 @@ void RoleSwitch::Follow(const config::Address& primary, replication::Link terms)
                        sentinels_.record().sentinels > 0 &&
                        terms.promotion == replication::Link::Promotion::kNone;
   parts_.replication.SetPrimary(primary, terms);
+  parts_.replication.role().NoteStartingData(parts_.keyspace);
   parts_.cluster.NoteOwnRole(primary);
   parts_.replication.EndPause(replication::Pause::Reason::kTakeover);
   notices_.OnRoleChange();

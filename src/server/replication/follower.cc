@@ -7,6 +7,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include "data/keyspace/shard_lock.h"
 #include "server/remote/call.h"
 #include "server/replication/applier.h"
 #include "server/replication/history_file.h"
@@ -28,6 +29,10 @@ constexpr auto kLongestRetryDelay = 1000ms;
 
 Follower::Follower(LocalServer server, remote::TlsSource tls)
     : server_(std::move(server)), role_(server_.replication.role()), dialer_(std::move(tls)) {
+  {
+    const keyspace::ShardLock lock(server_.keyspace, keyspace::kAllShards);
+    role_.NoteStartingData(server_.keyspace);
+  }
   role_.set_interrupt([this] { dialer_.Interrupt(); });
   thread_ = std::thread(&Follower::Run, this);
 }
@@ -61,7 +66,10 @@ absl::Status Follower::Follow(remote::Channel& primary, Term term) {
   const absl::StatusOr<bool> drains =
       Introduce(primary, *server_.settings.Get(), role_.status().link.was_replaced);
   if (!drains.ok()) return drains.status();
-  if (*drains) role_.UpdateLink(term, [](Link& link) { link.drain = Link::Drain::kNotWanted; });
+  role_.UpdateLink(term, [&](Link& link) {
+    link.is_catching_up = true;
+    if (*drains) link.drain = Link::Drain::kNotWanted;
+  });
   const absl::StatusOr<Agreement> agreement = Agree(primary, term);
   if (!agreement.ok()) return agreement.status();
 
@@ -165,6 +173,7 @@ void Follower::NoteFailure(const Role::Status& role, const absl::Status& why) {
     if (link.state == Link::State::kUp) link.down_since_ms = server_.clock.SteadyMillis();
     link.state = halts ? Link::State::kHalted : Link::State::kConnecting;
     link.drain = Link::Drain::kUnavailable;
+    link.is_catching_up = false;
     if (absl::IsAborted(why)) link.state = Link::State::kKeepsData;
     if (link.promotion == Link::Promotion::kToAsk) link.promotion = Link::Promotion::kRefused;
     link.error = Message(why);

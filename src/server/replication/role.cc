@@ -20,6 +20,17 @@ std::string_view Explain(Fence fence) {
   return "";
 }
 
+bool HasNoKeys(const keyspace::Keyspace& keyspace) {
+  for (int database = 0; database < keyspace.database_count(); ++database) {
+    if (keyspace.UsageOf(database).keys > 0) return false;
+  }
+  return true;
+}
+
+void Role::NoteStartingData(const keyspace::Keyspace& keyspace) {
+  lacks_copy_ = is_replica() && HasNoKeys(keyspace);
+}
+
 Role::Status Role::status() const {
   const std::lock_guard lock(mutex_);
   return status_;
@@ -29,6 +40,8 @@ void Role::Assign(std::optional<config::Address> primary, const Link& link) {
   const std::lock_guard lock(mutex_);
   is_replica_ = primary.has_value();
   is_link_up_ = false;
+  is_catching_up_ = false;
+  if (!primary) lacks_copy_ = false;
   status_ = {std::move(primary), ++term_, link};
   if (interrupt_) interrupt_();
 }
@@ -50,6 +63,8 @@ void Role::UpdateLink(Term term, const std::function<void(Link&)>& change) {
   if (term != term_) return;
   change(status_.link);
   is_link_up_ = status_.link.state == Link::State::kUp;
+  if (is_link_up_) lacks_copy_ = false;
+  is_catching_up_ = status_.link.is_catching_up;
 }
 
 }  // namespace footfall::replication

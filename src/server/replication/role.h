@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 
+#include "data/keyspace/keyspace.h"
 #include "server/config/address.h"
 
 namespace footfall::replication {
@@ -34,9 +35,10 @@ struct Link {
   State state = State::kConnecting;
   Promotion promotion = Promotion::kNone;
   Drain drain = Drain::kUnavailable;
-  bool may_lose_data = false;  // From an order to follow until the link is up.
-  bool was_replaced = false;   // The same, for a primary that Sentinel has replaced.
-  std::string error;           // Why it is not up.
+  bool may_lose_data = false;   // From an order to follow until the link is up.
+  bool was_replaced = false;    // The same, for a primary that Sentinel has replaced.
+  bool is_catching_up = false;  // From the primary's first answer until the link is up or fails.
+  std::string error;            // Why it is not up.
   std::int64_t heard_ms = 0;
   std::optional<std::int64_t> down_since_ms;  // Empty unless it has been up.
   std::uint64_t skipped_commands = 0;
@@ -46,6 +48,9 @@ struct Link {
 enum class Fence { kNone, kUnconfirmed, kCutOff, kReplaced };
 
 std::string_view Explain(Fence fence);
+
+// Needs every shard lock.
+bool HasNoKeys(const keyspace::Keyspace& keyspace);
 
 // Thread-safe. Its mutex comes after the shard locks.
 class Role {
@@ -64,7 +69,13 @@ class Role {
   Term term() const { return term_; }
 
   bool is_link_up() const { return is_link_up_.load(std::memory_order_relaxed); }
+  bool is_catching_up() const { return is_catching_up_.load(std::memory_order_relaxed); }
   Status status() const;
+
+  // Whether it began to follow with no keys, and has not been in step since. Its counts would be 0.
+  bool lacks_copy() const { return lacks_copy_.load(std::memory_order_relaxed); }
+  // Call it on beginning to follow, with every shard lock.
+  void NoteStartingData(const keyspace::Keyspace& keyspace);
 
   Fence fence() const { return fence_.load(std::memory_order_relaxed); }
   void set_fence(Fence fence) { fence_ = fence; }
@@ -81,6 +92,8 @@ class Role {
  private:
   std::atomic<bool> is_replica_ = false;
   std::atomic<bool> is_link_up_ = false;
+  std::atomic<bool> is_catching_up_ = false;
+  std::atomic<bool> lacks_copy_ = false;
   std::atomic<Fence> fence_ = Fence::kNone;
   std::atomic<Term> term_ = 0;
 
