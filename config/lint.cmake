@@ -32,7 +32,7 @@ footfall_lint_unit(src_data src/data/calendar src/data/changes src/data/keyspace
   src/data/reports src/data/transfer src/data/persistence)
 footfall_lint_unit(src_peers src/server/acl src/server/sessions src/server/remote
   src/server/replication src/server/cluster src/server/failover src/server/migration)
-footfall_lint_unit(src_commands src/server/gathering src/server/dispatch
+footfall_lint_unit(src_commands src/server/gathering src/server/dispatch src/server/relay
   src/server/commands/common src/server/commands/series src/server/commands)
 footfall_lint_unit(src_network src/server/net src/server/http src/server)
 footfall_lint_unit(src_config src/server/config src/tools/check src/tools)
@@ -48,7 +48,7 @@ footfall_lint_unit(tests_data tests/support tests/unit/data/calendar tests/unit/
 footfall_lint_unit(tests_server tests/unit/server/config tests/unit/server/acl
   tests/unit/server/scripting tests/unit/server/remote tests/unit/server/replication
   tests/unit/server/cluster tests/unit/server/failover tests/unit/server/dispatch
-  tests/unit/server/gathering tests/unit/server/commands)
+  tests/unit/server/gathering tests/unit/server/relay tests/unit/server/commands)
 footfall_lint_unit(tests_system tests/integration/harness tests/integration tests/cluster
   tests/clients tests/http tests/limits)
-footfall_lint_unit(tests_faults tests/durability tests/replication)
+footfall_lint_unit(tests_faults tests/durability tests/replication tests/relay)

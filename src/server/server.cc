@@ -42,6 +42,7 @@
 #include "server/migration/coordinator.h"
 #include "server/net/network.h"
 #include "server/process.h"
+#include "server/relay/relay.h"
 #include "server/remote/peers.h"
 #include "server/replication/follower.h"
 #include "server/replication/replication.h"
@@ -84,6 +85,7 @@ class Server {
     migration_.reset();
     sentinels_.clear();
     follower_.reset();
+    relay_.reset();
     housekeeper_.reset();
     failover_.reset();
     replication_.reset();
@@ -148,6 +150,7 @@ class Server {
     services_->migration =
         &migration_.emplace(migration::Parts{live_settings_, keyspace_, catalogue_, *persistence_,
                                              *replication_, services_->cluster, peers_});
+    services_->relay = &relay_.emplace(*services_);
     services_->shut_down = [this](ShutdownRequest request) {
       asio::post(control_, [this, request = std::move(request)] {
         shutdown_ ? shutdown_->Attempt(request) : early_shutdowns_.push_back(request);
@@ -211,6 +214,7 @@ class Server {
     AskSentinels();
     failover_->Start();
     migration_->Start();
+    relay_->Start();
     return absl::OkStatus();
   }
 
@@ -288,7 +292,7 @@ class Server {
   const SystemClock clock_;
   io::PosixFileSystem files_;
   keyspace::Keyspace keyspace_;
-  series::Catalogue catalogue_{keyspace_, settings_.series};
+  series::Catalogue catalogue_{keyspace_, settings_.series, settings_.cluster_enabled};
   net::LiveTlsContext tls_;
   remote::Peers peers_{live_settings_, [this] { return OutgoingTls(); }};
   asio::io_context control_{1};
@@ -302,6 +306,7 @@ class Server {
   std::optional<migration::Coordinator> migration_;
   std::optional<dispatch::Services> services_;
   std::optional<dispatch::BackgroundReads> background_reads_;
+  std::optional<relay::Relay> relay_;
   std::list<cluster::SentinelWatcher> sentinels_;
   std::optional<replication::Follower> follower_;
   std::unique_ptr<http::Gateway> http_;

@@ -9,6 +9,7 @@ footfall_test(clients
     growth_test.cc
     library_test.cc
     login.cc
+    publish_test.cc
     redis_tools_test.cc
     stackexchange_test.cc
     terminal.cc

@@ -4,4 +4,4 @@ footfall_library(series PRECOMPILED
           policy_text.cc query.cc retention.cc roll_up.cc row_tidier.cc series.cc stored_fine.cc
           stored_intervals.cc stored_policies.cc stored_rows.cc union_cache.cc writer.cc
   PUBLIC footfall::calendar footfall::keyspace footfall::rows absl::flat_hash_map
-  PRIVATE footfall::rdb absl::strings spdlog::spdlog)
+  PRIVATE footfall::rdb footfall::sha1 absl::strings spdlog::spdlog)

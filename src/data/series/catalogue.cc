@@ -43,8 +43,11 @@ void WarnOfLackingKeys(const PolicyList& policies, const Keyring& keyring) {
 
 }  // namespace
 
-Catalogue::Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configured)
-    : keyspace_(keyspace), configured_(std::move(configured)) {
+Catalogue::Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configured,
+                     bool starts_in_cluster)
+    : keyspace_(keyspace),
+      configured_(std::move(configured)),
+      starts_in_cluster_(starts_in_cluster) {
   keyspace_.set_hooks(&lifecycle_);
   Publish(configured_);
 }
@@ -63,7 +66,7 @@ absl::Status Catalogue::Open(bool is_from_first_release, const Context& context)
   ConvertFirstRelease(*policies_.Get(), context, commit);
   if (!keyspace_.is_read_only()) {
     StoredPolicies changed = stored_;
-    changed.Configure(configured_);
+    changed.Configure(configured_, starts_in_cluster_);
     WarnOfUnconfigured(changed, configured_);
     FOOTFALL_RETURN_IF_ERROR(Annotate(ChangePolicies(std::move(changed), context, commit),
                                       "cannot apply the configuration's series"));
@@ -107,7 +110,7 @@ void Catalogue::Promote(const Context& context) {
 }
 
 void Catalogue::RestorePolicies(int other_database, const Context& context) {
-  if (stored_.in_force.empty() && stored_.configured.empty()) return;
+  if (stored_ == StoredPolicies()) return;
   if (KeyHandle moved = OpenPoliciesKey(other_database, context);
       other_database != 0 && moved.exists()) {
     moved.Remove();
@@ -116,19 +119,25 @@ void Catalogue::RestorePolicies(int other_database, const Context& context) {
   StorePolicies(context);
 }
 
-absl::Status Catalogue::ChangePolicies(StoredPolicies changed, const Context& context,
-                                       absl::FunctionRef<void()> after_each) {
-  const std::shared_ptr<const PolicyList> before = policies_.Get();
-  const auto after = std::make_shared<const PolicyList>(changed.in_force);
+absl::Status Catalogue::CheckChange(const StoredPolicies& changed, const Context& context) {
+  const PolicyList after(changed.in_force);
   // Those in use may be the configuration's, under which nothing has been counted yet.
   const PolicyList stored(stored_.in_force);
-  if (const auto names = FindChangedIdentities(stored, *after, context); !names.empty()) {
+  if (const auto names = FindChangedIdentities(stored, after, context); !names.empty()) {
     const std::string& name = names.front();
     return absl::FailedPreconditionError(fmt::format(
         "The series {} has been counted with {}, and cannot change to {}, or one person would be "
         "two visitors; start a new series under another name",
-        Quoted(name), stored.For(name).identity.Describe(), after->For(name).identity.Describe()));
+        Quoted(name), stored.For(name).identity.Describe(), after.For(name).identity.Describe()));
   }
+  return absl::OkStatus();
+}
+
+absl::Status Catalogue::ChangePolicies(StoredPolicies changed, const Context& context,
+                                       absl::FunctionRef<void()> after_each) {
+  FOOTFALL_RETURN_IF_ERROR(CheckChange(changed, context));
+  const std::shared_ptr<const PolicyList> before = policies_.Get();
+  const auto after = std::make_shared<const PolicyList>(changed.in_force);
   const auto may_be_kept_longer = [&](std::string_view name) {
     const Policy& earlier = before->For(name);
     return earlier.keep_days && !GiveSameDeadlines(earlier, after->For(name));
@@ -214,6 +223,11 @@ bool Catalogue::ConfiguresKeyFor(std::string_view match) const {
   return found != configured_.end() && !found->identity.key_fingerprint.empty();
 }
 
+std::shared_ptr<const StoredPolicies> Catalogue::CopyOfStored() const {
+  const std::lock_guard lock(copy_mutex_);
+  return copy_of_stored_;
+}
+
 void Catalogue::Publish(std::vector<Policy> policies) {
   keyspace_.set_rolls_up(std::ranges::any_of(policies, &Policy::rolls_up));
   for (Policy& policy : policies) {
@@ -221,6 +235,9 @@ void Catalogue::Publish(std::vector<Policy> policies) {
         policy.identity.key_fingerprint.empty() && ConfiguresKeyFor(policy.match);
   }
   policies_.Replace(std::make_shared<PolicyList>(std::move(policies)));
+  auto copy = std::make_shared<const StoredPolicies>(stored_);
+  const std::lock_guard lock(copy_mutex_);
+  copy_of_stored_.swap(copy);
 }
 
 }  // namespace footfall::series

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -25,12 +26,15 @@ namespace footfall::series {
 // changes.
 class Catalogue {
  public:
-  Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configured);
+  Catalogue(keyspace::Keyspace& keyspace, std::vector<Policy> configured,
+            bool starts_in_cluster = false);
   Catalogue(const Catalogue&) = delete;
   Catalogue& operator=(const Catalogue&) = delete;
 
   // These need no lock.
   const LivePolicies& policies() const { return policies_; }
+  // It is the same object until they change.
+  std::shared_ptr<const StoredPolicies> CopyOfStored() const;
   const Keyring& keyring() const { return keyring_; }
   bool ConfiguresKeyFor(std::string_view match) const;
   Lifecycle& lifecycle() { return lifecycle_; }
@@ -51,7 +55,9 @@ class Catalogue {
 
   // For UV.POLICY. `after_each` is called between series, where the journal may be committed.
   const StoredPolicies& stored_policies() const { return stored_; }
-  // It fails, and changes nothing, if a series that has data would change its identity.
+  // It fails if a series that has data would change its identity.
+  absl::Status CheckChange(const StoredPolicies& changed, const keyspace::Context& context);
+  // It fails as that does, and then changes nothing.
   absl::Status ChangePolicies(StoredPolicies changed, const keyspace::Context& context,
                               absl::FunctionRef<void()> after_each);
   // Empty if there is no policy with that glob.
@@ -72,7 +78,10 @@ class Catalogue {
   keyspace::Keyspace& keyspace_;
   std::vector<Policy> configured_;
   const Keyring keyring_{configured_};
-  StoredPolicies stored_;  // Under the shard of their key.
+  const bool starts_in_cluster_;
+  StoredPolicies stored_;          // Under the shard of their key.
+  mutable std::mutex copy_mutex_;  // A leaf.
+  std::shared_ptr<const StoredPolicies> copy_of_stored_;
   LivePolicies policies_;
   Lifecycle lifecycle_{keyspace_, policies_};
   UnionCache cache_;

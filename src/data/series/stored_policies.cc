@@ -4,7 +4,10 @@
 #include <utility>
 
 #include "base/glob.h"
+#include "base/numbers.h"
+#include "base/sha1.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "data/keyspace/directory.h"
 #include "data/series/policy_text.h"
 
@@ -16,6 +19,8 @@ using PolicyVector = std::vector<Policy>;
 
 constexpr std::string_view kInForceLabel = "policy ";
 constexpr std::string_view kConfiguredLabel = "configured ";
+constexpr std::string_view kChangedLabel = "changed ";
+constexpr std::string_view kOrderedLabel = "ordered ";
 
 template <typename Policies>
 auto FindByGlob(Policies& policies, std::string_view match) {
@@ -23,7 +28,8 @@ auto FindByGlob(Policies& policies, std::string_view match) {
 }
 
 // A narrower glob must go before a wider one, or it would never apply.
-PolicyVector::iterator FindWider(PolicyVector& policies, std::string_view match) {
+template <typename Policies>
+auto FindWider(Policies& policies, std::string_view match) {
   return std::ranges::find_if(policies,
                               [&](const Policy& each) { return GlobMatches(each.match, match); });
 }
@@ -47,13 +53,29 @@ void Reorder(PolicyVector& policies, const PolicyVector& model) {
   }
 }
 
+// False if it is not a line of stamps.
+bool DecodeStamps(std::string_view line, StoredPolicies& stored) {
+  const bool is_order = line.starts_with(kOrderedLabel);
+  if (!is_order && !line.starts_with(kChangedLabel)) return false;
+  const auto words = SplitWords(line);
+  if (!words || words->size() != (is_order ? 2 : 4)) return false;
+  const Stamp stamp = ParseInteger((*words)[is_order ? 1 : 2]).value_or(-1);
+  if (stamp < 0 || stamp > kHighestStamp) return false;
+  if (!is_order) return stored.revisions.emplace((*words)[1], Revision{stamp, (*words)[3]}).second;
+  stored.order_stamp = stamp;
+  return true;
+}
+
 }  // namespace
+
+std::string DigestOfEdit(const Policy& policy) { return Sha1Hex(PolicyLine(policy)).substr(0, 16); }
 
 absl::StatusOr<StoredPolicies> StoredPolicies::Decode(std::string_view text) {
   StoredPolicies stored;
   while (!text.empty()) {
     const std::string_view line = text.substr(0, text.find('\n'));
     text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (DecodeStamps(line, stored)) continue;
     const bool is_in_force = line.starts_with(kInForceLabel);
     if (!is_in_force && !line.starts_with(kConfiguredLabel))
       return Error("{} is not a policy", Quoted(line));
@@ -73,6 +95,11 @@ std::string StoredPolicies::Encode() const {
     text += fmt::format("{}{}\n", kInForceLabel, PolicyLine(policy));
   for (const Policy& policy : configured)
     text += fmt::format("{}{}\n", kConfiguredLabel, PolicyLine(policy));
+  for (const auto& [match, revision] : revisions) {
+    text += fmt::format("{}{} {} {}\n", kChangedLabel, QuoteWord(match), revision.stamp,
+                        QuoteWord(revision.edit));
+  }
+  if (order_stamp != 0) text += fmt::format("{}{}\n", kOrderedLabel, order_stamp);
   return text;
 }
 
@@ -81,13 +108,11 @@ absl::Status StoredPolicies::Set(std::string_view match,
   if (match.size() > keyspace::kMaxSeriesNameBytes || GlobIsTooComplex(match)) {
     return Error("glob {} is too long or too complex; expected one such as uv:*", Quoted(match));
   }
-  auto place = FindByGlob(in_force, match);
-  const bool is_new = place == in_force.end();
-  if (is_new && in_force.size() >= kMaxPolicies)
+  if (in_force.size() >= kMaxPolicies && Find(match) == nullptr)
     return Error("there can be no more than {} policies", kMaxPolicies);
-  if (is_new) place = FindWider(in_force, match);
 
-  Policy policy = place != in_force.end() ? *place : Policy();
+  const Policy* nearest = FindNearest(match);
+  Policy policy = nearest != nullptr ? *nearest : Policy();
   policy.match = match;
   FOOTFALL_RETURN_IF_ERROR(SetPolicyKeys(policy, keys_and_values));
   for (std::size_t i = 0; i < keys_and_values.size(); i += 2) {
@@ -95,11 +120,7 @@ absl::Status StoredPolicies::Set(std::string_view match,
       return Error("id-key-file is set only in the configuration, since it names a server's file");
   }
   FOOTFALL_RETURN_IF_ERROR(CheckPolicy(policy));
-  if (is_new) {
-    in_force.insert(place, std::move(policy));
-  } else {
-    *place = std::move(policy);
-  }
+  Put(std::move(policy));
   return absl::OkStatus();
 }
 
@@ -107,7 +128,39 @@ bool StoredPolicies::Remove(std::string_view match) {
   return std::erase_if(in_force, [&](const Policy& each) { return each.match == match; }) > 0;
 }
 
-void StoredPolicies::Configure(const PolicyVector& configuration) {
+const Policy* StoredPolicies::Find(std::string_view match) const {
+  const auto found = FindByGlob(in_force, match);
+  return found != in_force.end() ? &*found : nullptr;
+}
+
+const Policy* StoredPolicies::FindNearest(std::string_view match) const {
+  if (const Policy* own = Find(match)) return own;
+  const auto wider = FindWider(in_force, match);
+  return wider != in_force.end() ? &*wider : nullptr;
+}
+
+void StoredPolicies::Put(Policy policy) {
+  if (const auto place = FindByGlob(in_force, policy.match); place != in_force.end()) {
+    *place = std::move(policy);
+  } else {
+    const auto wider = FindWider(in_force, policy.match);
+    in_force.insert(wider, std::move(policy));
+  }
+}
+
+Stamp StoredPolicies::StampOf(std::string_view match) const {
+  const auto found = revisions.find(match);
+  return found != revisions.end() ? found->second.stamp : 0;
+}
+
+void StoredPolicies::Configure(const PolicyVector& configuration, bool in_cluster) {
+  if (!in_cluster) {
+    revisions.clear();
+    order_stamp = 0;
+  }
+  // A group's first policies are no edit. It may have lost its disk, or have had those of release
+  // 0.1, and must not overrule the others.
+  const bool stamps = in_cluster && *this != StoredPolicies();
   const bool order_differs =
       GlobsShared(configuration, configured) != GlobsShared(configured, configuration);
   bool has_added = false;
@@ -115,6 +168,11 @@ void StoredPolicies::Configure(const PolicyVector& configuration) {
     const auto said = FindByGlob(configured, policy.match);
     if (said != configured.end() && *said == policy) continue;
     (said != configured.end() ? *said : configured.emplace_back()) = policy;
+    if (stamps) {
+      Revision& revision = revisions[policy.match];
+      if (revision.edit == DigestOfEdit(policy)) continue;
+      revision = {StampAfter(revision.stamp), DigestOfEdit(policy)};
+    }
     if (const auto place = FindByGlob(in_force, policy.match); place != in_force.end()) {
       // To leave out the key must not mean to count raw ids.
       const calendar::Identity earlier = std::exchange(*place, policy).identity;
@@ -126,7 +184,10 @@ void StoredPolicies::Configure(const PolicyVector& configuration) {
       has_added = true;
     }
   }
-  if (order_differs || has_added) Reorder(in_force, configuration);
+  if (order_differs || has_added) {
+    Reorder(in_force, configuration);
+    if (stamps) order_stamp = StampAfter(order_stamp);
+  }
   Reorder(configured, configuration);
 }
 

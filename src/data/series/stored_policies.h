@@ -2,9 +2,16 @@
 //
 //   policy "uv*" time-zone UTC day-format %Y%m%d keep-days 90
 //   configured "uv*" time-zone UTC day-format %Y%m%d keep-days 35
+//
+// In a cluster, these follow once a policy has changed:
+//
+//   changed "uv*" STAMP EDIT
+//   ordered STAMP
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +24,22 @@ namespace footfall::series {
 
 inline constexpr std::size_t kMaxPolicies = 10'000;
 
+// Of two changes in a cluster, the one with the higher stamp stays. It is 0 for what a group had on
+// its own. See server/relay/policy_merge.h.
+using Stamp = std::int64_t;
+inline constexpr Stamp kHighestStamp = 9'000'000'000'000'000'000;
+inline Stamp StampAfter(Stamp stamp) { return stamp < kHighestStamp ? stamp + 1 : stamp; }
+
+// The last change to a glob's policy. If it has a stamp but no policy is in force, it is a removal.
+struct Revision {
+  Stamp stamp = 0;
+  std::string edit;  // The digest of the last configured policy that any group has taken for it.
+
+  bool operator==(const Revision&) const = default;
+};
+
+std::string DigestOfEdit(const calendar::Policy& policy);
+
 struct StoredPolicies {
   static absl::StatusOr<StoredPolicies> Decode(std::string_view text);
   // Empty if there is nothing to store.
@@ -26,13 +49,28 @@ struct StoredPolicies {
   absl::Status Set(std::string_view match, std::span<const std::string> keys_and_values);
   bool Remove(std::string_view match);
 
+  // Null if there is none with exactly that glob.
+  const calendar::Policy* Find(std::string_view match) const;
+  // That one, or else the wider one from which a new policy for the glob would start.
+  const calendar::Policy* FindNearest(std::string_view match) const;
+  // Replaces the one with its glob, or goes where a new one does.
+  void Put(calendar::Policy policy);
+  Stamp StampOf(std::string_view match) const;
+
   // Takes each policy that differs from what the configuration said the last time, so that the
   // later of an edit and a command wins. One that the configuration no longer has stays, and
   // so does an identity or an id key that it leaves out.
-  void Configure(const std::vector<calendar::Policy>& configuration);
+  //
+  // In a cluster, an edit that another group has taken is not taken again. An edit's stamp is just
+  // above the one that it replaces, so it yields to any command that this group has yet to hear of.
+  void Configure(const std::vector<calendar::Policy>& configuration, bool in_cluster = false);
+
+  bool operator==(const StoredPolicies&) const = default;
 
   std::vector<calendar::Policy> in_force;
   std::vector<calendar::Policy> configured;  // What the configuration last said for each glob.
+  std::map<std::string, Revision, std::less<>> revisions;  // By glob.
+  Stamp order_stamp = 0;
 };
 
 }  // namespace footfall::series

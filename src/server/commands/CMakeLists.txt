@@ -5,6 +5,7 @@ footfall_library(commands PRECOMPILED
           failover_commands.cc families.cc hll_commands.cc info_command.cc key_commands.cc
           migration_commands.cc
           object_commands.cc persistence_commands.cc pubsub_commands.cc replication_commands.cc
+          relay_commands.cc
           replication_info.cc script_commands.cc server_commands.cc string_commands.cc syntax.cc
           transaction_commands.cc
   PUBLIC footfall::series_commands

@@ -33,6 +33,7 @@ std::vector<Family> AllFamilies() {
       ClusterCommands(),
       MigrationCommands(),
       SeriesGatheringCommands(),
+      RelayCommands(),
       ServerCommands(),
       ConfigCommands(),
       ObjectCommands(),

@@ -28,6 +28,7 @@ Family ReplicationCommands();
 Family FailoverCommands();
 Family ClusterCommands();
 Family MigrationCommands();
+Family RelayCommands();
 Family ServerCommands();
 Family ConfigCommands();
 Family ObjectCommands();

@@ -9,6 +9,7 @@
 #include "server/commands/families.h"
 #include "server/dispatch/command_table.h"
 #include "server/failover/coordinator.h"
+#include "server/relay/relay.h"
 #include "server/sessions/broker.h"
 
 namespace footfall::commands {
@@ -77,6 +78,11 @@ void Publish(Call& call) {
       call.services().replication.pause().scope() == replication::Pause::Scope::kNothing) {
     call.worker().journal.Announce(call.args(), /*at_once=*/call.held_shards() == 0);
   }
+  // Each group has its own hellos. What is replayed has been sent on by its publisher's node.
+  if (!is_hello && !call.worker().replaying() && call.services().cluster.enabled() &&
+      call.services().relay != nullptr) {
+    call.services().relay->outbox().Send(call.arg(1), call.arg(2));
+  }
   call.reply().Integer(static_cast<std::int64_t>(deliveries));
 }
 
@@ -117,7 +123,7 @@ constexpr Command kPubSubCommands[] = {
      .summary = "Stops listening to those patterns, or to all."},
     {.name = "publish", .syntax = "channel message", .arity = 3,
      .flags = kFast | kPublishes | kMayReplicate, .handler = Publish,
-     .summary = "Sends a message, and answers how many subscriptions it reached."},
+     .summary = "Sends a message, and answers how many subscriptions it reached on this server."},
     {.name = "pubsub|channels", .syntax = "[pattern]", .arity = -2,
      .handler = PubSubChannels,
      .summary = "Lists the channels that have subscribers."},

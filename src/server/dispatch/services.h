@@ -17,6 +17,7 @@ namespace config { class ConfigFile; }
 namespace failover { class Coordinator; }
 namespace keyspace { class Keyspace; }
 namespace migration { class Coordinator; }
+namespace relay { class Relay; }
 namespace remote { class Peers; }
 namespace replication { class Replication; }
 namespace series { class Catalogue; }
@@ -77,6 +78,7 @@ struct Services {
   // Both are null in a server that has no sockets.
   remote::Peers* peers = nullptr;
   migration::Coordinator* migration = nullptr;
+  relay::Relay* relay = nullptr;  // So is this.
   // Returns at once.
   std::function<void(ShutdownRequest)> shut_down;
   // The same, for one that waits for replicas. `done` is told whether there was one.

@@ -4,5 +4,5 @@ footfall_library(series_commands PRECOMPILED
           write_commands.cc
           gathering_commands.cc lines.cc listing.cc other_groups.cc policy_commands.cc
           top_command.cc
-  PUBLIC footfall::command_arguments footfall::reports footfall::transfer
+  PUBLIC footfall::command_arguments footfall::relay footfall::reports footfall::transfer
   PRIVATE footfall::sha1 spdlog::spdlog)

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/dispatch/services.h"
+#include "server/relay/courier.h"
+
+namespace footfall::relay {
+
+// Asks the primary of each other group for its policies, twice a second. A primary takes what is
+// later there, and every node notes what still differs. Nobody asks a group that has no slots, and
+// that takes another's policies whole.
+class PolicyWatch {
+ public:
+  // This node's policies as PEER POLICIES gives them.
+  struct Offer {
+    std::shared_ptr<const StoredPolicies> stored;
+    std::string text;
+    std::string digest;
+  };
+
+  PolicyWatch(const dispatch::Services& services, Courier& courier)
+      : services_(services), courier_(courier) {}
+
+  // These two need the courier's thread. Call it several times a second.
+  void Tick();
+  bool awaits_answers() const;
+
+  // Any thread may call these.
+  std::shared_ptr<const Offer> CurrentOffer() const;
+  // A sentence for each.
+  std::vector<std::string> Disagreements() const;
+
+ private:
+  // What a group last said, if it answers.
+  struct Report {
+    std::shared_ptr<const StoredPolicies> policies;
+    std::string digest;
+    std::shared_ptr<const StoredPolicies> own;  // As they were after that answer.
+    int repeats = 0;                            // Answers since either changed.
+    std::string refusal;                        // Why this node has not taken all that is later.
+  };
+  struct Poll {
+    bool is_open = false;
+    bool takes_no_part = false;
+    std::int64_t next_ms = 0;
+  };
+
+  void Ask(const std::string& group, const config::Address& primary);
+  void OnAnswer(const std::string& group, const StoredPolicies* own_when_asked,
+                const remote::Reply& reply);
+  std::string Take(const std::string& group, const StoredPolicies& other,
+                   const StoredPolicies* own_when_asked);
+  bool IsModel(const std::string& group, const cluster::Layout& layout) const;
+  std::map<std::string, Report> reports() const;
+  void Forget(const std::string& group);
+  void LogDisagreements();
+
+  const dispatch::Services& services_;
+  Courier& courier_;
+  std::map<std::string, Poll> polls_;  // By group.
+  bool has_news_ = false;
+  std::set<std::string> logged_;
+
+  mutable std::mutex mutex_;  // A leaf, for these two.
+  std::map<std::string, Report> reports_;
+  mutable std::shared_ptr<const Offer> offer_;
+};
+
+}  // namespace footfall::relay

@@ -1,0 +1,228 @@
+// UV.POLICY on real nodes. The rules of merging are in tests/unit/server/relay.
+#include <string>
+
+#include <fmt/core.h>
+
+#include "cluster/growing.h"
+#include "relay/two_groups.h"
+
+namespace footfall::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+// Each is a glob and its keep-days.
+Words PoliciesOn(const FootfallProcess& node) {
+  Words policies;
+  for (const Reply& policy : node.Connect().Run("UV.POLICY LIST").elements)
+    policies.push_back(policy.elements.at(1).text + " " + policy.elements.at(7).text);
+  return policies;
+}
+
+void AwaitPolicies(const FootfallProcess& node, const Words& policies) {
+  WaitUntil("a node has the policies", [&] { return PoliciesOn(node) == policies; });
+}
+
+Words AwaitDisagreements(const FootfallProcess& node, std::size_t count) {
+  Words sentences;
+  WaitUntil("a node knows how many disagreements there are", [&] {
+    sentences = node.Connect().Run("CLUSTER POLICIES").strings();
+    return sentences.size() == count;
+  });
+  return sentences;
+}
+
+TEST(ClusterPoliciesTest, ACommandOnAnyNodeIsInEveryGroupByItsReply) {
+  Cluster cluster(Cluster::Watch::kUnwatched);
+  auto& [a, b, c] = cluster.groups();
+  for (const Cluster::Group& group : cluster.groups())
+    ASSERT_EQ(group.first.Connect().Run("UV.ADD uv:" + group.tag + " * ann"), Ok());
+
+  Client replica = b.second.Connect();
+  EXPECT_EQ(replica.Run("UV.POLICY SET uv* keep-days 30"), Ok());
+  for (const Cluster::Group& group : cluster.groups()) {
+    EXPECT_THAT(PoliciesOn(group.first), ElementsAre("uv* 30"));
+    AwaitPolicies(group.second, {"uv* 30"});
+  }
+  EXPECT_EQ(replica.Run("UV.POLICY APPLY uv*"), Integer(3));
+  EXPECT_THAT(replica.Run("UV.POLICY APPLY ads*").text, StartsWith("ERR no policy has the glob"));
+  EXPECT_THAT(replica.Run("UV.POLICY SET uv* keep-days 0").text, StartsWith("ERR keep-days"));
+  EXPECT_THAT(c.first.Connect().Pipeline({Split("UV.POLICY DEL uv*"), Split("UV.POLICY DEL uv*")}),
+              ElementsAre(Integer(1), Integer(0)));
+  EXPECT_THAT(PoliciesOn(a.first), IsEmpty());
+}
+
+using SharedPoliciesTest = TwoGroupsTest;
+
+TEST_F(SharedPoliciesTest, ChangesAtTheSameTimeAllStayInOneOrder) {
+  StartBoth();
+  Client one = a_.Connect();
+  Client other = b_.Connect();
+  for (int i = 0; i < 10; ++i) {
+    one.Send(Encode(Split(fmt::format("UV.POLICY SET a{}* keep-days 1", i))));
+    other.Send(Encode(Split(fmt::format("UV.POLICY SET b{}* keep-days 2", i))));
+  }
+  for (int i = 0; i < 10; ++i) {
+    EXPECT_EQ(one.Read(), Ok());
+    EXPECT_EQ(other.Read(), Ok());
+  }
+  WaitUntil("both have the same order", [&] { return PoliciesOn(a_) == PoliciesOn(b_); });
+  EXPECT_EQ(PoliciesOn(a_).size(), 20);
+}
+
+TEST_F(SharedPoliciesTest, AGroupThatWasDownCatchesUp) {
+  StartBoth("--series 'old* keep-days 5'");
+  ASSERT_EQ(Run(b_, "UV.ADD uv:{docs} * ann"), Ok());
+  b_.Kill();
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 30"), Ok());
+  EXPECT_EQ(Run(a_, "UV.POLICY DEL old*"), Integer(1));
+  EXPECT_THAT(Run(a_, "UV.POLICY APPLY uv*").text,
+              testing::AllOf(StartsWith("CLUSTERDOWN"), HasSubstr("group b")));
+  Start(b_, "--series 'old* keep-days 5'");
+  AwaitPolicies(b_, {"uv* 30"});
+  EXPECT_EQ(Run(a_, "UV.POLICY APPLY uv*"), Integer(1));
+}
+
+TEST_F(SharedPoliciesTest, AChangeThatOneGroupMustRefuseIsMadeNowhere) {
+  StartBoth();
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* identity cookie-v1 keep-days 30"), Ok());
+  ASSERT_EQ(Run(b_, "UV.ADD uv:{docs} * ann"), Ok());
+  for (const char* line : {"UV.POLICY SET uv* identity cookie-v2 keep-days 9", "UV.POLICY DEL uv*"})
+    EXPECT_THAT(Run(a_, line).text, StartsWith("IDENTITY The series \"uv:{docs}\""));
+  EXPECT_THAT(a_.Connect().Pipeline({{"MULTI"}, Split("UV.POLICY DEL uv*"), {"EXEC"}})[2].elements,
+              ElementsAre(testing::Field(&Reply::text, HasSubstr("outside a transaction"))));
+  b_.Kill();
+  EXPECT_THAT(Run(a_, "UV.POLICY SET uv* identity cookie-v2 keep-days 9").text,
+              StartsWith("CLUSTERDOWN Nothing has changed, because group b"));
+  EXPECT_THAT(PoliciesOn(a_), ElementsAre("uv* 30"));
+}
+
+TEST_F(SharedPoliciesTest, AChangeThatAGroupCannotTakeIsReportedAndHoldsUpNoOther) {
+  Start(b_, "--series 'uv* identity cookie keep-days 30'");
+  ASSERT_EQ(Run(b_, "UV.ADD uv:{docs} * ann"), Ok());
+  b_.Stop();
+  Start(a_);
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* identity login keep-days 60"), Ok());
+  ASSERT_EQ(Run(a_, "UV.POLICY SET ads* keep-days 7"), Ok());
+
+  Start(b_);
+  AwaitPolicies(b_, {"uv* 30", "ads* 7"});
+  EXPECT_THAT(AwaitDisagreements(b_, 1)[0], HasSubstr("has been counted with identity cookie"));
+  EXPECT_THAT(AwaitDisagreements(a_, 1)[0], HasSubstr("Group b has not taken the later change"));
+  EXPECT_EQ(Run(a_, "UV.POLICY SET ads* keep-days 8"), Ok());
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* identity cookie"), Ok());
+  EXPECT_THAT(PoliciesOn(b_), ElementsAre("uv* 60", "ads* 8"));
+}
+
+TEST_F(SharedPoliciesTest, GroupsThatHadDifferentPoliciesKeepThemAndSaySo) {
+  Start(a_, "--series 'uv* keep-days 30'");
+  Start(b_, "--series 'uv* keep-days 90' --series 'docs* keep-days 5'");
+  EXPECT_EQ(Run(a_, "UV.POLICY SET ads* keep-days 7"), Ok());
+  EXPECT_EQ(AwaitDisagreements(a_, 2)[0],
+            "The policy for \"uv*\" differs: group a has time-zone UTC day-format %Y%m%d keep-days "
+            "30, and group b has time-zone UTC day-format %Y%m%d keep-days 90. UV.POLICY SET or "
+            "DEL for that glob settles it.");
+  b_.AwaitOutput("The policy for \"docs*\" differs");
+  EXPECT_THAT(PoliciesOn(a_), ElementsAre("uv* 30", "ads* 7"));
+  EXPECT_THAT(PoliciesOn(b_), ElementsAre("uv* 90", "docs* 5", "ads* 7"));
+
+  EXPECT_EQ(Run(b_, "UV.POLICY SET uv* count-views yes"), Ok());
+  EXPECT_EQ(Run(a_, "UV.POLICY DEL docs*"), Integer(1));
+  for (const FootfallProcess* node : {&a_, &b_}) {
+    EXPECT_THAT(PoliciesOn(*node), ElementsAre("uv* 90", "ads* 7"));
+    AwaitDisagreements(*node, 0);
+  }
+}
+
+TEST_F(SharedPoliciesTest, ARollingRestartTakesAnEditOnce) {
+  StartBoth("--series 'uv* keep-days 30'");
+  a_.Stop();
+  Start(a_, "--series 'uv* keep-days 40'");
+  AwaitPolicies(b_, {"uv* 40"});
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 90"), Ok());
+  EXPECT_EQ(Run(b_, "FLUSHALL"), Ok());
+  a_.Stop();
+  b_.Stop();
+  Start(b_, "--series 'uv* keep-days 40'");
+  EXPECT_THAT(PoliciesOn(b_), ElementsAre("uv* 90"));
+}
+
+TEST_F(SharedPoliciesTest, APausedGroupTakesAChangeOnlyAfterwards) {
+  StartBoth();
+  ASSERT_EQ(Run(b_, "CLIENT PAUSE 600000 WRITE"), Ok());
+  ASSERT_THAT(a_.Connect().Pipeline({{"MULTI"}, Split("UV.POLICY SET uv* keep-days 30"), {"EXEC"}}),
+              testing::Contains(Array({Ok()})));
+  EXPECT_THAT(AwaitDisagreements(b_, 1)[0], HasSubstr("Writes are paused"));
+  EXPECT_THAT(PoliciesOn(b_), IsEmpty());
+  ASSERT_EQ(Run(b_, "CLIENT UNPAUSE"), Ok());
+  AwaitPolicies(b_, {"uv* 30"});
+}
+
+TEST_F(SharedPoliciesTest, WithoutTheRightToAskEachGroupGoesOnAlone) {
+  StartBoth(
+      "--user 'replica on >secret +psync +replconf +ping' --masteruser replica "
+      "--masterauth secret");
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* identity cookie keep-days 30"), Ok());
+  EXPECT_EQ(Run(a_, "UV.POLICY APPLY uv*"), Integer(0));
+  EXPECT_EQ(Run(a_, "PUBLISH news hello"), Integer(0));
+  a_.AwaitOutput("Policies are not shared with node " + AddressOf(b_));
+  a_.AwaitOutput("Published messages are not shared with node " + AddressOf(b_));
+  EXPECT_THAT(PoliciesOn(a_), ElementsAre("uv* 30"));
+  EXPECT_THAT(PoliciesOn(b_), IsEmpty());
+
+  ASSERT_EQ(Run(b_, "ACL SETUSER replica +peer"), Ok());
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 40"), Ok());
+  EXPECT_THAT(PoliciesOn(b_), ElementsAre("uv* 40"));
+}
+
+TEST_F(SharedPoliciesTest, AServerThatJoinsTakesTheClustersPoliciesAndImposesNone) {
+  StartAlone(a_);
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 90"), Ok());
+  StartAlone(b_, {"--series", "uv* keep-days 1", "--series", "own* keep-days 1"});
+  RunClusterTool(a_, "create a " + AddressOf(a_));
+  RunClusterTool(a_, "move b " + AddressOf(b_));
+  EXPECT_THAT(PoliciesOn(b_), ElementsAre("uv* 90"));
+  b_.Restart();
+  EXPECT_EQ(Run(b_, "UV.POLICY SET ads* keep-days 7"), Ok());
+  for (const FootfallProcess* node : {&a_, &b_}) {
+    EXPECT_THAT(PoliciesOn(*node), ElementsAre("uv* 90", "ads* 7"));
+    AwaitDisagreements(*node, 0);
+  }
+}
+
+TEST_F(SharedPoliciesTest, AChangeInTheMiddleOfAHandoverReachesTheKeysThatMove) {
+  StartAlone(a_, {"--series", "uv* keep-days 1"});
+  StartAlone(b_);
+  RunClusterTool(a_, "create a " + AddressOf(a_));
+  RunClusterTool(a_, "move b " + AddressOf(b_));
+  ASSERT_EQ(Run(a_, "UV.ADD uv:{shop} * ann"), Ok());
+  const std::string key = Run(a_, "KEYS uv:*").strings().at(0);
+  ASSERT_EQ(Run(a_, "DEBUG HOLD-MOVE sealed"), Ok());
+  ChildProcess tool(ClusterTool(a_, "move b --slots 3808"));
+  WaitUntil("the move is sealed",
+            [&] { return !tool.Running() || StatusField(a_, "move", "step") == "sealed"; });
+
+  Client client = b_.Connect();
+  client.Send(Encode(Split("UV.POLICY SET uv* keep-days 90")));
+  const Words as_from_a_node = {"PEER", "TAKEPOLICY", "uv*",
+                                "policy uv* keep-days 60\nchanged uv* 1 x\n"};
+  EXPECT_THAT(b_.Connect().Call(as_from_a_node).text, StartsWith("TRYAGAIN"));
+  ASSERT_EQ(Run(a_, "DEBUG HOLD-MOVE ended"), Ok());
+  EXPECT_EQ(client.Read(), Ok());
+  EXPECT_EQ(tool.Wait(), 0) << tool.Output();
+  AwaitPolicies(b_, {"uv* 90"});
+  EXPECT_GT(b_.Connect().Call({"TTL", key}).integer(), 80 * 24 * 3600);
+}
+
+TEST_F(SharedPoliciesTest, BadPoliciesFromANodeAreRefused) {
+  Start(a_);
+  EXPECT_THAT(Run(a_, "PEER TAKEPOLICY uv* nonsense").text, HasSubstr("is not a policy"));
+  b_.Start();
+  EXPECT_THAT(Run(b_, "PEER TAKEPOLICY uv* ''").text, HasSubstr("cluster support disabled"));
+}
+
+}  // namespace
+}  // namespace footfall::test
