@@ -80,7 +80,8 @@ void ReplicationSection(const Call& call, resp::InfoFields& info) {
 
 void AddPauseFields(const Call& call, resp::InfoFields& info) {
   constexpr const char* kReasons[] = {"client_pause", "failover_in_progress",
-                                      "takeover_in_progress", "shutdown_in_progress"};
+                                      "takeover_in_progress", "slot_handover_in_progress",
+                                      "shutdown_in_progress"};
   constexpr const char* kScopes[] = {"none", "write", "all"};
   const replication::Pause& pause = call.services().replication.pause();
   const auto reasons = pause.reasons();
