@@ -48,7 +48,8 @@ class PrimaryRestartTest : public testing::Test {
     EXPECT_EQ(InfoOf(replica_, "master_link_down_since_seconds"), "-1");
     EXPECT_EQ(ViewsOnReplica(), Bulk("50"));
 
-    replica_.Kill();
+    // A replica's AOF is written in the background, so a kill could take its last changes.
+    replica_.Stop();
     replica_.Start(
         {"--appendonly", "yes", "--replicaof", fmt::format("127.0.0.1 {}", primary.port())});
     replica_.AwaitOutput("this server keeps its data");

@@ -48,7 +48,7 @@ absl::Status Intake::CheckReady(const Transfer& move) const {
 // Under other policies, the series' days would be other days.
 absl::Status Intake::CheckPolicies(std::string_view digest) const {
   if (digest != parts_.DigestOfPolicies())
-    return absl::UnavailableError("its series policies differ; see UV.POLICY LIST on both");
+    return absl::UnavailableError("its series policies differ; footfall cluster show says how");
   for (const calendar::Policy& policy : parts_.catalogue.stored_policies().in_force) {
     if (!parts_.catalogue.keyring().Serves(policy))
       return Error("it cannot count {}: {}", Quoted(policy.match),

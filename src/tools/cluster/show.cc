@@ -40,6 +40,9 @@ absl::Status Show(Nodes& nodes, const Options& /*options*/, std::ostream& out) {
       if (status->follows && !FindNode(group, *status->follows))
         problems.insert(fmt::format("{} follows {}, which is not in its group", name,
                                     status->follows->ToString()));
+      const auto policies = nodes.Call(node.address, {"CLUSTER", "POLICIES"});
+      for (const remote::Reply& difference : policies.value_or(remote::Reply()).elements)
+        problems.insert(name + ": " + difference.text);
       for (const std::string& problem : status->problems) problems.insert(name + ": " + problem);
     }
   }

@@ -242,6 +242,8 @@ TEST_F(LogContentTest, TheTemplatesCoverEveryWriteCommand) {
         table.Resolve(std::vector<std::string_view>(words.begin(), words.end())).command);
   }
   for (const dispatch::Command& command : table.all()) {
+    // What those log is replayed in tests/cluster, which kills the nodes of a move.
+    if (command.group == "cluster") continue;
     EXPECT_TRUE(!command.Is(dispatch::kWrite) || covered.contains(&command)) << command.name;
   }
 }
