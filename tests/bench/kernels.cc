@@ -81,17 +81,27 @@ void SurveyAllRanks(benchmark::State& state) {
 }
 BENCHMARK(SurveyAllRanks);
 
-void EncodeBytes(benchmark::State& state) {
-  const Sketch sketch = SketchOf(state.range(0));
-  Measure(state, [&] { return Encode(sketch); });
+// Enough different ones that the CPU cannot learn their branches.
+std::vector<Sketch> SketchesOf(std::size_t visitors) {
+  std::vector<Sketch> sketches(32);
+  for (std::size_t i = 0; i < sketches.size(); ++i) sketches[i] = SketchOf(visitors, i);
+  return sketches;
 }
-BENCHMARK(EncodeBytes)->ArgName("visitors")->Arg(1000)->Arg(3000)->Arg(100'000);
+
+void EncodeBytes(benchmark::State& state) {
+  const std::vector<Sketch> sketches = SketchesOf(state.range(0));
+  std::size_t turn = 0;
+  Measure(state, [&] { return Encode(sketches[turn++ % sketches.size()]); });
+}
+BENCHMARK(EncodeBytes)->ArgName("visitors")->ArgsProduct({{4, 100, 500, 1500, 3000, 100'000}});
 
 void DecodeBytes(benchmark::State& state) {
-  const std::string bytes = Encode(SketchOf(state.range(0)));
-  Measure(state, [&] { return Decode(bytes).ok(); });
+  std::vector<std::string> strings;
+  for (const Sketch& sketch : SketchesOf(state.range(0))) strings.push_back(Encode(sketch));
+  std::size_t turn = 0;
+  Measure(state, [&] { return Decode(strings[turn++ % strings.size()]).ok(); });
 }
-BENCHMARK(DecodeBytes)->ArgName("visitors")->Arg(1000)->Arg(3000)->Arg(100'000);
+BENCHMARK(DecodeBytes)->ArgName("visitors")->ArgsProduct({{4, 100, 500, 1500, 3000, 100'000}});
 
 }  // namespace
 }  // namespace footfall::hll

@@ -18,17 +18,7 @@ std::unique_ptr<BucketForm> BucketForm::WithRoomFor(std::size_t size) {
 
 std::unique_ptr<BucketForm> BucketForm::Create(std::span<const Register> sorted) {
   std::unique_ptr<BucketForm> form = WithRoomFor(sorted.size());
-  std::ranges::transform(sorted, form->items(), MakeItem);
-  std::uint8_t* bits = form->bits();
-  std::size_t word = 0;
-  std::uint64_t ones =
-      0;  // Kept out of memory, where each item would wait for the last one's store.
-  for (std::size_t position = 0; position < sorted.size(); ++position) {
-    const std::size_t bit = position + sorted[position].index / kBucketSize;
-    ones = (bit / 64 == word ? ones : 0) | std::uint64_t{1} << bit % 64;
-    word = bit / 64;
-    SetWordAt(bits, word, ones);
-  }
+  MakeNarrowItems(sorted, {form->bits(), form->bit_bytes()}, form->items());
   form->starts_.Assign(sorted);
   return form;
 }

@@ -22,11 +22,11 @@ namespace footfall::hll {
 
 class BucketForm : public GrowingForm<BucketForm> {
  public:
-  // Fills 1,792 bytes. Beyond that, a union would read Redis's dense string quicker than this.
+  // About where Redis turns to its dense string, which a union would read quicker than this.
   static constexpr std::size_t kMaxSize = kMostNarrowItems;
   static constexpr std::uint8_t kRankLimit = 15;
 
-  // `sorted` must be within both limits, and have no rank 0.
+  // `sorted` must be within both limits, and neither be empty nor have a rank 0.
   static std::unique_ptr<BucketForm> Create(std::span<const Register> sorted);
   std::unique_ptr<BucketForm> Grown() const;
 
@@ -41,10 +41,6 @@ class BucketForm : public GrowingForm<BucketForm> {
   }
   Neighbours ZerosAround(std::uint16_t index, Slot slot) const;
 
-  bool CanSet(Slot slot, Register r) const {
-    return r.rank <= kRankLimit && (slot.rank != 0 || size() < kMaxSize);
-  }
-  static bool TakesItem(Slot slot, Register /*r*/) { return slot.rank == 0; }
   void Set(Slot slot, Register r);
 
   Tally ComputeTally() const;

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "sketch/hll/register.h"
+#include "sketch/hll/slot.h"
 
 namespace footfall::hll {
 
@@ -24,13 +25,24 @@ constexpr std::size_t SizeClassOf(std::size_t bytes) {
 // A form's items are cut into blocks by index. This has where each starts, and where the last ends.
 template <std::size_t kBlockCount>
 struct BlockStarts : std::array<std::uint16_t, kBlockCount + 1> {
-  // For a form with an item for each of these.
+  // For a form with an item for each of these, of which there must be some. The binary searches
+  // take their steps together, and with no branch on an index.
   void Assign(std::span<const Register> sorted) {
-    for (std::size_t block = 1; block <= kBlockCount; ++block) {
-      const std::size_t index = block * kRegisterCount / kBlockCount;
-      const auto start = std::ranges::lower_bound(sorted, index, {}, &Register::index);
-      (*this)[block] = static_cast<std::uint16_t>(start - sorted.begin());
-    }
+    std::array<std::size_t, kBlockCount> starts{};
+    const auto step = [&](std::size_t probe, std::size_t stride) {
+#pragma GCC unroll 16
+      for (std::size_t block = 1; block < kBlockCount; ++block) {
+        const bool is_before =
+            sorted[starts[block] + probe].index < block * kRegisterCount / kBlockCount;
+        starts[block] += is_before ? stride : 0;
+      }
+    };
+    for (std::size_t length = sorted.size(); length > 1; length -= length / 2)
+      step(length / 2, length / 2);
+    step(0, 1);
+    for (std::size_t block = 1; block < kBlockCount; ++block)
+      (*this)[block] = static_cast<std::uint16_t>(starts[block]);
+    this->back() = static_cast<std::uint16_t>(sorted.size());
   }
 
   // Always as many steps, so that the compiler makes a vector addition of them.
@@ -52,6 +64,12 @@ class GrowingForm {
   std::size_t allocated_bytes() const { return SizeClassOf(used()); }
   bool full() const { return used() == allocated_bytes(); }
 
+  // For a form with an item for each register, and with size(), kMaxSize and kRankLimit.
+  bool CanSet(Slot slot, Register r) const {
+    return r.rank <= Form::kRankLimit && (slot.rank != 0 || form().size() < Form::kMaxSize);
+  }
+  static bool TakesItem(Slot slot, Register /*r*/) { return slot.rank == 0; }
+
   std::unique_ptr<Form> Clone() const { return CopyInto(used()); }
   // A copy in the next size of allocation, which must be given another item at once.
   std::unique_ptr<Form> Grown() const { return CopyInto(used() + 1); }
@@ -72,7 +90,7 @@ class GrowingForm {
   }
   template <typename Item = std::uint8_t>
   const Item* tail() const {
-    return reinterpret_cast<const Item*>(static_cast<const Form*>(this) + 1);
+    return reinterpret_cast<const Item*>(&form() + 1);
   }
 
  private:
@@ -83,7 +101,8 @@ class GrowingForm {
     return ::operator new(SizeClassOf(room.bytes));
   }
 
-  std::size_t used() const { return static_cast<const Form*>(this)->used_bytes(); }
+  const Form& form() const { return *static_cast<const Form*>(this); }
+  std::size_t used() const { return form().used_bytes(); }
   const void* bytes() const { return this; }
 
   std::unique_ptr<Form> CopyInto(std::size_t bytes) const {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
+#include "base/check.h"
 #include "sketch/hll/bits.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -82,52 +84,123 @@ void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ra
   }
 }
 #else
-// For each byte of a bitmap, the shuffle that spreads its pairs from the end of 16 bytes to their
-// 16-bit lanes. An index with its top bit set gives zero.
-alignas(16) constexpr auto kSpreads = [] {
-  std::array<std::array<std::uint8_t, 16>, 256> spreads{};
-  for (unsigned bits = 0; bits < spreads.size(); ++bits) {
-    spreads[bits].fill(0x80);
+// The shuffle that spreads the pairs of two bytes of a bitmap, from the end of 16 bytes, is the sum
+// of a part for each. An index with its top bit set gives zero.
+struct Spreads {
+  alignas(16) std::array<std::array<std::uint8_t, 16>, 256> of_second;
+  std::array<std::array<std::uint8_t, 8>, 256> of_first;
+};
+constexpr Spreads kSpreads = [] {
+  Spreads spreads{};
+  for (unsigned bits = 0; bits < 256; ++bits) {
     for (std::size_t bit = 0; bit < 8; ++bit) {
-      if ((bits >> bit & 1) == 0) continue;
-      spreads[bits][2 * bit] = static_cast<std::uint8_t>(16 - std::popcount(bits >> bit));
+      const int index = (bits >> bit & 1) != 0 ? 16 - std::popcount(bits >> bit) : 0xc0;
+      spreads.of_first[bits][bit] = static_cast<std::uint8_t>(index);
+      spreads.of_second[bits][bit] = static_cast<std::uint8_t>(-std::popcount(bits));
+      spreads.of_second[bits][8 + bit] = static_cast<std::uint8_t>(index);
     }
   }
   return spreads;
 }();
 
 void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ranks) {
-  const hn::Full128<std::uint8_t> bytes;
-  const hn::Full128<std::uint16_t> lanes;
+  const hn::Full64<std::uint8_t> eight;
+  const hn::Full128<std::uint8_t> sixteen;
+  const hn::CappedTag<std::uint16_t, HWY_ARCH_X86 ? 16 : 8> wide;
+  const hn::Repartition<std::uint8_t, decltype(wide)> split;
+  const auto raise = [&](auto some, std::uint8_t* at) HWY_ATTR {
+    const auto lanes = hn::PromoteTo(wide, some);
+    const auto nibbles = hn::And(hn::BitCast(split, hn::Or(lanes, hn::ShiftLeft<4>(lanes))),
+                                 hn::Set(split, kMaxNibble));
+    hn::Store(hn::Max(nibbles, hn::Load(split, at)), split, at);
+  };
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < sizeof(PairBitmap); ++i) {
-    const std::size_t bits = bitmap[i];
-    pairs += hwy::PopCount(bits);
-    const auto spread =
-        hn::BitCast(lanes, hn::TableLookupBytesOr0(hn::LoadU(bytes, pairs - 16),
-                                                   hn::Load(bytes, kSpreads[bits].data())));
-    const auto split = hn::And(hn::BitCast(bytes, hn::Or(spread, hn::ShiftLeft<4>(spread))),
-                               hn::Set(bytes, kMaxNibble));
-    hn::Store(hn::Max(split, hn::Load(bytes, &ranks[16 * i])), bytes, &ranks[16 * i]);
+  for (std::size_t i = 0; i < sizeof(PairBitmap); i += 2) {
+    std::uint16_t both = 0;
+    std::memcpy(&both, &bitmap[i], sizeof both);
+    pairs += hwy::PopCount(both);
+    const auto shuffle = hn::Add(
+        hn::ZeroExtendVector(sixteen, hn::LoadU(eight, kSpreads.of_first[bitmap[i]].data())),
+        hn::Load(sixteen, kSpreads.of_second[bitmap[i + 1]].data()));
+    const auto spread = hn::TableLookupBytesOr0(hn::LoadU(sixteen, pairs - 16), shuffle);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+    raise(spread, &ranks[16 * i]);
+#else
+    raise(hn::LowerHalf(eight, spread), &ranks[16 * i]);
+    raise(hn::UpperHalf(eight, spread), &ranks[16 * i + 16]);
+#endif
   }
 }
 #endif
 
-// Writes `size` registers. `make(tag, first, indexes, ranks)` gives a vector of them. The last
-// vector overlaps the one before, and fewer than a vector are made one by one.
-template <typename Make>
-HWY_INLINE void WriteRegisters(std::size_t size, Register* registers, Make make) {
+// Calls `use(tag, first)` for each vector of 16-bit lanes in `size`. The last overlaps the one
+// before, and fewer than a vector go one by one.
+template <typename Use>
+HWY_INLINE void ForEachVector(std::size_t size, Use use) {
   static_assert(sizeof(Register) == 2 * sizeof(std::uint16_t));
-  const auto write_all = [&](auto tag) HWY_ATTR {
+  const auto use_all = [&](auto tag) HWY_ATTR {
     for (std::size_t next = 0; next < size; next += hn::Lanes(tag)) {
-      const std::size_t first = std::min(next, size - hn::Lanes(tag));
-      hn::Vec<decltype(tag)> indexes, ranks;
-      make(tag, first, indexes, ranks);
-      hn::StoreInterleaved2(indexes, ranks, tag, &registers[first].index);
+      use(tag, std::min(next, size - hn::Lanes(tag)));
     }
   };
   const hn::CappedTag<std::uint16_t, 16> many;
-  size >= hn::Lanes(many) ? write_all(many) : write_all(hn::CappedTag<std::uint16_t, 1>());
+  size >= hn::Lanes(many) ? use_all(many) : use_all(hn::CappedTag<std::uint16_t, 1>());
+}
+
+// `make(tag, first, indexes, ranks)` gives a vector of them.
+template <typename Make>
+HWY_INLINE void WriteRegisters(std::size_t size, Register* registers, Make make) {
+  ForEachVector(size, [&](auto tag, std::size_t first) HWY_ATTR {
+    hn::Vec<decltype(tag)> indexes, ranks;
+    make(tag, first, indexes, ranks);
+    hn::StoreInterleaved2(indexes, ranks, tag, &registers[first].index);
+  });
+}
+
+// Calls `use(tag, first, indexes, ranks)`.
+template <typename Use>
+HWY_INLINE void ReadRegisters(std::span<const Register> registers, Use use) {
+  ForEachVector(registers.size(), [&](auto tag, std::size_t first) HWY_ATTR {
+    hn::Vec<decltype(tag)> indexes, ranks;
+    hn::LoadInterleaved2(tag, &registers[first].index, indexes, ranks);
+    use(tag, first, indexes, hn::And(ranks, hn::Set(tag, 0xff)));
+  });
+}
+
+std::uint8_t HighestRank(std::span<const Register> registers) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(registers.data());
+  const std::size_t lanes = hn::Lanes(kBytes);
+  const std::size_t whole = lanes < sizeof(Register) ? 0 : registers.size_bytes() / lanes * lanes;
+  Bytes highest = Splat(0);
+  for (std::size_t at = 0; at < whole; at += lanes) highest = hn::Max(highest, Read(bytes + at));
+  std::array<Register, kMaxLanes / sizeof(Register)> each{};
+  Write(highest, reinterpret_cast<std::uint8_t*>(each.data()));
+
+  std::uint8_t rank = 0;
+  for (const Register r : each) rank = std::max(rank, r.rank);
+  for (const Register r : registers.subspan(whole / sizeof(Register)))
+    rank = std::max(rank, r.rank);
+  return rank;
+}
+
+std::size_t ListOnes(std::span<const std::uint8_t> bits, std::uint16_t* places) {
+  const hn::CappedTag<std::uint16_t, 8> tag;
+  const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
+  auto byte_start = hn::Zero(tag);
+  return ForEachByteOf(
+      bits, [&](std::size_t /*bit*/, const std::uint8_t* ones, std::size_t count) HWY_ATTR {
+        for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
+          hn::StoreU(hn::Add(hn::PromoteTo(tag, hn::LoadU(narrow, ones + i)), byte_start), tag,
+                     places + count + i);
+        }
+        byte_start = hn::Add(byte_start, hn::Set(tag, 8));
+      });
+}
+
+void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items) {
+  ReadRegisters(sorted, [&](auto tag, std::size_t first, auto indexes, auto ranks) HWY_ATTR {
+    hn::StoreU(hn::Or(hn::ShiftLeft<kWideItemRankBits>(indexes), ranks), tag, items + first);
+  });
 }
 
 void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
@@ -136,8 +209,7 @@ void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16
   WriteRegisters(
       own.back(), sorted, [&](auto tag, std::size_t first, auto& indexes, auto& ranks) HWY_ATTR {
         const hn::RebindToSigned<decltype(tag)> signed_tag;
-        const auto positions =
-            hn::Add(hn::Iota(signed_tag, 0), hn::Set(signed_tag, static_cast<std::int16_t>(first)));
+        const auto positions = PositionsFrom(signed_tag, first);
         auto blocks = hn::Set(signed_tag, 7);
 #pragma GCC unroll 8
         for (std::size_t block = 1; block < 8; ++block) {  // True is -1.
@@ -151,26 +223,40 @@ void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16
       });
 }
 
+// The bits are bytes at first, so that setting one need not wait for the last.
+void MakeNarrowItems(std::span<const Register> sorted, std::span<std::uint8_t> bits,
+                     std::uint8_t* items) {
+  std::array<std::uint16_t, kMostNarrowItems> places;
+  ReadRegisters(sorted, [&](auto tag, std::size_t first, auto indexes, auto ranks) HWY_ATTR {
+    const hn::RebindToSigned<decltype(tag)> signed_tag;
+    const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
+    const auto some = hn::And(hn::Or(hn::ShiftLeft<4>(indexes), ranks), hn::Set(tag, 0xff));
+    hn::StoreU(hn::DemoteTo(narrow, hn::BitCast(signed_tag, some)), narrow, items + first);
+    hn::StoreU(hn::Add(hn::ShiftRight<4>(indexes), PositionsFrom(tag, first)), tag, &places[first]);
+  });
+
+  std::array<std::uint8_t, 2 * kMostNarrowItems> marks;
+  FOOTFALL_CHECK(8 * bits.size() <= marks.size());
+  std::fill_n(marks.data(), 8 * bits.size(), 0);
+#pragma GCC unroll 8
+  for (const std::uint16_t place : std::span(places).first(sorted.size())) marks[place] = 0xff;
+  for (std::size_t word = 0; word < bits.size() / 8; ++word) {
+    SetWordAt(bits.data(), word, BitsWhere(&marks[64 * word], [](Bytes some) HWY_ATTR {
+                return hn::MaskFromVec(some);
+              }));
+  }
+}
+
 void ListNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
                      Register* sorted) {
-  std::array<std::uint16_t, kMostNarrowItems + 8> buckets;
-  ForEachByteOf(
-      bits, [&](std::size_t bit, const std::uint8_t* ones, std::size_t position) HWY_ATTR {
-        const hn::CappedTag<std::uint16_t, 8> tag;
-        const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
-        for (std::size_t i = 0; i < 8; i += hn::Lanes(tag)) {
-          const auto lead = hn::Sub(hn::PromoteTo(tag, hn::LoadU(narrow, ones + i)),
-                                    hn::Iota(tag, static_cast<std::uint16_t>(i)));
-          hn::StoreU(hn::Add(lead, hn::Set(tag, static_cast<std::uint16_t>(bit - position))), tag,
-                     &buckets[position + i]);
-        }
-      });
+  std::array<std::uint16_t, kMostNarrowItems + 8> places;
+  ListOnes(bits, places.data());
   WriteRegisters(
       items.size(), sorted, [&](auto tag, std::size_t first, auto& indexes, auto& ranks) HWY_ATTR {
         const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
         const auto some = hn::PromoteTo(tag, hn::LoadU(narrow, &items[first]));
-        indexes =
-            hn::Or(hn::ShiftLeft<4>(hn::LoadU(tag, &buckets[first])), hn::ShiftRight<4>(some));
+        const auto buckets = hn::Sub(hn::LoadU(tag, &places[first]), PositionsFrom(tag, first));
+        indexes = hn::Or(hn::ShiftLeft<4>(buckets), hn::ShiftRight<4>(some));
         ranks = hn::And(some, hn::Set(tag, kMaxNibble));
       });
 }
@@ -274,6 +360,10 @@ HWY_EXPORT(RaiseToPairs);
 HWY_EXPORT(CountOnes);
 HWY_EXPORT(FindNarrowItem);
 HWY_EXPORT(InsertOne);
+HWY_EXPORT(HighestRank);
+HWY_EXPORT(ListOnes);
+HWY_EXPORT(MakeWideItems);
+HWY_EXPORT(MakeNarrowItems);
 HWY_EXPORT(ListWideItems);
 HWY_EXPORT(ListNarrowItems);
 
@@ -283,6 +373,23 @@ std::size_t PackPairs(const Ranks& ranks, PairBitmap& bitmap, PairBuffer& pairs)
 
 void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ranks) {
   HWY_DYNAMIC_DISPATCH(RaiseToPairs)(bitmap, pairs, ranks);
+}
+
+std::uint8_t HighestRank(std::span<const Register> registers) {
+  return HWY_DYNAMIC_DISPATCH(HighestRank)(registers);
+}
+
+std::size_t ListOnes(std::span<const std::uint8_t> bits, std::uint16_t* places) {
+  return HWY_DYNAMIC_DISPATCH(ListOnes)(bits, places);
+}
+
+void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items) {
+  HWY_DYNAMIC_DISPATCH(MakeWideItems)(sorted, items);
+}
+
+void MakeNarrowItems(std::span<const Register> sorted, std::span<std::uint8_t> bits,
+                     std::uint8_t* items) {
+  HWY_DYNAMIC_DISPATCH(MakeNarrowItems)(sorted, bits, items);
 }
 
 void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,

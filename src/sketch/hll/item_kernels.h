@@ -23,13 +23,23 @@ std::size_t PackPairs(const Ranks& ranks, PairBitmap& bitmap, PairBuffer& pairs)
 // The 16 bytes before `pairs` must be readable.
 void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ranks);
 
-// The registers of the items that small_form.h describes.
+// 0 if there are none.
+std::uint8_t HighestRank(std::span<const Register> registers);
+
+// Writes where the ones are, in whole words of bits, and returns their number. It needs room for
+// eight more.
+std::size_t ListOnes(std::span<const std::uint8_t> bits, std::uint16_t* places);
+
+// To and from the items that small_form.h describes.
 inline constexpr int kWideItemRankBits = 5;
+void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items);
 void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
                    Register* sorted);
 
 // The items and bits that bucket_form.h describes.
-inline constexpr std::size_t kMostNarrowItems = 1440;
+inline constexpr std::size_t kMostNarrowItems = 1580;
+void MakeNarrowItems(std::span<const Register> sorted, std::span<std::uint8_t> bits,
+                     std::uint8_t* items);
 void ListNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
                      Register* sorted);
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+#include "sketch/hll/bits.h"
+#include "sketch/hll/item_kernels.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sketch/hll/kernels.cc"
 #include <hwy/foreach_target.h>  // Compiles this file once for each instruction set.
@@ -125,29 +128,31 @@ Tally TallyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
   return tally;
 }
 
-// Marks the matches in a bitmap first, which sizes the list and then skips 64 misses at a time.
-std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold) {
-  std::array<std::uint64_t, kRegisterCount / 64> bitmap;
+// Marks the matches in a bitmap first. A few are then found a word at a time, and many with no
+// branch on a bit.
+std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuffer& room) {
+  constexpr std::size_t kFew = 64;
+  std::array<std::uint8_t, kRegisterCount / 8> bitmap;
   std::size_t matches = 0;
-  for (std::size_t word = 0; word < bitmap.size(); ++word) {
-    std::uint64_t bits = 0;
-    for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(kBytes)) {
-      const Bytes some = Read(&ranks[64 * word + bit]);
-      bits |= BitsOf(kBytes, hn::Eq(hn::Max(some, Splat(threshold)), some)) << bit;
-    }
-    bitmap[word] = bits;
+  for (std::size_t word = 0; word < kRegisterCount / 64; ++word) {
+    const std::uint64_t bits = BitsWhere(&ranks[64 * word], [threshold](Bytes some) HWY_ATTR {
+      return hn::Eq(hn::Max(some, Splat(threshold)), some);
+    });
+    SetWordAt(bitmap.data(), word, bits);
     matches += hwy::PopCount(bits);
   }
 
-  std::vector<Register> list(matches);
-  auto next = list.begin();
-  for (std::size_t word = 0; word < bitmap.size(); ++word) {
-    for (std::uint64_t bits = bitmap[word]; bits != 0; bits &= bits - 1) {
-      const auto index = static_cast<std::uint16_t>(64 * word + std::countr_zero(bits));
-      *next++ = {index, ranks[index]};
+  std::array<std::uint16_t, kRegisterCount + 8> indexes;
+  if (matches > kFew) {
+    hll::ListOnes(bitmap, indexes.data());
+  } else {
+    for (std::size_t i = 0, bit = 0; i < matches; ++i, ++bit) {
+      bit = OneFrom(bitmap.data(), bit);
+      indexes[i] = static_cast<std::uint16_t>(bit);
     }
   }
-  return list;
+  for (std::size_t i = 0; i < matches; ++i) room[i] = {indexes[i], ranks[indexes[i]]};
+  return matches;
 }
 
 HWY_INLINE void RaiseHalves(Bytes nibbles, Bytes base, Bytes& low, Bytes& high) {
@@ -260,7 +265,13 @@ HWY_EXPORT(UnpackSixBits);
 Survey SurveyRanks(const Ranks& ranks) { return HWY_DYNAMIC_DISPATCH(SurveyRanks)(ranks); }
 
 std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold) {
-  return HWY_DYNAMIC_DISPATCH(ListAtLeast)(ranks, threshold);
+  RegisterBuffer room;
+  const std::size_t size = ListAtLeast(ranks, threshold, room);
+  return {room.data(), room.data() + size};
+}
+
+std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuffer& room) {
+  return HWY_DYNAMIC_DISPATCH(ListAtLeast)(ranks, threshold, room);
 }
 
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks) {

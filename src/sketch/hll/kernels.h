@@ -46,6 +46,8 @@ Survey SurveyRanks(const Ranks& ranks);
 
 // The registers whose rank is `threshold` or more, by index.
 std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold);
+// The same at the front of `room`. Returns their number.
+std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuffer& room);
 
 // Raises each rank to the highest base + nibble that any source has for it.
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks);

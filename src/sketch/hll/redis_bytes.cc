@@ -7,6 +7,7 @@
 #include "base/check.h"
 #include "sketch/hll/kernels.h"
 #include "sketch/hll/sparse_code.h"
+#include "sketch/hll/sparse_kernels.h"
 
 namespace footfall::hll {
 namespace {
@@ -45,7 +46,8 @@ std::optional<Sketch> ReadSketch(std::string_view bytes, Spelling spelling) {
     UnpackSixBits(std::span(body).first<kSixBitSizeBytes>(), ranks);
     return Sketch::Dense(ReadHeader(bytes), ranks);
   }
-  const std::optional<SparseContent> content = ReadSparse(body);
+  RegisterBuffer room;
+  const std::optional<SparseContent> content = ReadSparse(body, room);
   if (!content) return std::nullopt;
   if (content->is_as_written)
     return Sketch::Sparse(ReadHeader(bytes), content->sorted, body.size());
@@ -76,7 +78,8 @@ void EncodeTo(const Sketch& sketch, std::span<char> out) {
   if (sketch.dense()) {
     PackSixBits(Union(sketch.registers()).ranks(), body.first<kSixBitSizeBytes>());
   } else {
-    WriteSparse(sketch.registers().List(), body);
+    RegisterBuffer room;
+    WriteSparse(sketch.registers().ListIn(room), body);
   }
 }
 

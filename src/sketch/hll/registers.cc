@@ -21,12 +21,6 @@ Overloaded(Cases...) -> Overloaded<Cases...>;
 template <typename Form>
 concept Listed = requires(const Form& form, Register* sorted) { form.ListTo(sorted); };
 
-template <typename Form>
-bool Holds(std::span<const Register> sorted) {
-  return sorted.size() <= Form::kMaxSize &&
-         std::ranges::all_of(sorted, [](Register r) { return r.rank <= Form::kRankLimit; });
-}
-
 // In a sorted form, the zeros reach to the items on either side.
 template <typename Form>
 Neighbours ZerosBetweenItems(const Form& form, std::uint16_t index, Slot slot) {
@@ -52,11 +46,15 @@ Registers::Registers(std::span<const Register> sorted) {
 }
 
 bool Registers::TryListedForms(std::span<const Register> sorted) {
-  if (Holds<TinyForm>(sorted)) {
+  const std::uint8_t highest = HighestRank(sorted);
+  const auto fit = [&](std::size_t max_size, std::uint8_t rank_limit) {
+    return sorted.size() <= max_size && highest <= rank_limit;
+  };
+  if (fit(TinyForm::kMaxSize, TinyForm::kRankLimit)) {
     for (const Register r : sorted) storage_.tiny.Set({0, storage_.tiny.size()}, r);
-  } else if (Holds<SmallForm>(sorted)) {
+  } else if (fit(SmallForm::kMaxSize, SmallForm::kRankLimit)) {
     Adopt(SmallForm::Create(sorted));
-  } else if (Holds<BucketForm>(sorted)) {
+  } else if (fit(BucketForm::kMaxSize, BucketForm::kRankLimit)) {
     Adopt(BucketForm::Create(sorted));
   } else {
     return false;
@@ -146,13 +144,20 @@ Neighbours Registers::ZerosAround(std::uint16_t index, Slot slot, std::size_t en
 }
 
 std::vector<Register> Registers::List() const {
-  const auto listed = [](const Listed auto& form) {
-    std::vector<Register> sorted(form.size());
-    form.ListTo(sorted.data());
-    return sorted;
+  RegisterBuffer room;
+  const std::span<const Register> sorted = ListIn(room);
+  return {sorted.begin(), sorted.end()};
+}
+
+std::span<Register> Registers::ListIn(RegisterBuffer& room) const {
+  const auto listed = [&](const Listed auto& form) {
+    form.ListTo(room.data());
+    return form.size();
   };
-  const auto other = [this](const auto& /*form*/) { return ListAtLeast(Union(*this).ranks(), 1); };
-  return Visit(Overloaded{listed, other});
+  const auto other = [&](const auto& /*form*/) {
+    return ListAtLeast(Union(*this).ranks(), 1, room);
+  };
+  return std::span(room).first(Visit(Overloaded{listed, other}));
 }
 
 Tally Registers::CurrentTally() const {

@@ -77,6 +77,7 @@ class Registers {
 
   // The registers that are set, by index.
   std::vector<Register> List() const;
+  std::span<Register> ListIn(RegisterBuffer& room) const;
 
   // No more than that many are set. It reads no register, and changes only when the allocation
   // passes a power of two.

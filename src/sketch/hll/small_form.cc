@@ -6,7 +6,7 @@ namespace footfall::hll {
 
 std::unique_ptr<SmallForm> SmallForm::Create(std::span<const Register> sorted) {
   auto form = Allocate(BytesFor(sorted.size()));
-  std::ranges::transform(sorted, form->items(), MakeItem);
+  MakeWideItems(sorted, form->items());
   form->starts_.Assign(sorted);
   return form;
 }

@@ -25,7 +25,7 @@ class SmallForm : public GrowingForm<SmallForm> {
   static constexpr std::size_t kMaxSize = 503;
   static constexpr std::uint8_t kRankLimit = 31;
 
-  // `sorted` must be within both limits, and have no rank 0.
+  // `sorted` must be within both limits, and neither be empty nor have a rank 0.
   static std::unique_ptr<SmallForm> Create(std::span<const Register> sorted);
 
   std::size_t size() const { return starts_.back(); }
@@ -65,10 +65,6 @@ class SmallForm : public GrowingForm<SmallForm> {
             position + (item < key ? 1 : 0)};
   }
 
-  bool CanSet(Slot slot, Register r) const {
-    return r.rank <= kRankLimit && (slot.rank != 0 || size() < kMaxSize);
-  }
-  static bool TakesItem(Slot slot, Register /*r*/) { return slot.rank == 0; }
   void Set(Slot slot, Register r);
 
   Tally ComputeTally() const;

@@ -1,20 +1,13 @@
 #include "sketch/hll/sparse_code.h"
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include <fmt/core.h>
 
-#include "base/check.h"
+#include "sketch/hll/sparse_kernels.h"
 
 namespace footfall::hll {
 namespace {
-
-constexpr unsigned kRankFlag = 0x80;
-constexpr unsigned kLongZerosFlag = 0x40;
-constexpr std::size_t kMaxShortZeros = 64;
-constexpr std::size_t kMaxRankRun = 4;
 
 int BytesForZeros(std::size_t length) {
   return (length > 0 ? 1 : 0) + (length > kMaxShortZeros ? 1 : 0);
@@ -42,50 +35,11 @@ inline SparseGrowth GrowthFromRank(Neighbours leaves, Neighbours joins) {
           .joined = BytesToBridge(BytesForRanks, joins) - BytesToBridge(BytesForRanks, leaves)};
 }
 
-// Calls `use(zeros, rank, length)` for each opcode of a rank, with the number of zeros before it.
-// Returns the number after the last.
-template <typename Use>
-std::size_t ForEachRankOpcode(std::span<const Register> sorted, Use use) {
-  std::size_t covered = 0;
-  while (!sorted.empty()) {
-    const Register first = sorted.front();
-    const auto continues = [&](std::size_t length) {  // One branch, as neighbours are commoner.
-      return ((sorted[length].index ^ (first.index + length)) |
-              (sorted[length].rank ^ first.rank)) == 0;
-    };
-    std::size_t length = 1;
-    while (length < sorted.size() && continues(length) && length < kMaxRankRun) ++length;
-    use(first.index - covered, first.rank, length);
-    covered = first.index + length;
-    sorted = sorted.subspan(length);
-  }
-  return kRegisterCount - covered;
-}
-
-// Writes a byte at `code` even for no zeros, and returns the opcode's end.
-char* PutZeros(char* code, std::size_t length) {
-  *code = static_cast<char>(kLongZerosFlag | (length - 1) >> 8);
-  code += length > kMaxShortZeros ? 1 : 0;
-  *code = static_cast<char>(length - 1);
-  return code + (length > 0 ? 1 : 0);
-}
-
 struct Run {
   std::uint8_t rank;
   std::uint16_t length;
   bool is_long = false;
 };
-
-// What each opcode of one byte says. A table, since zeros and ranks come in no certain order.
-constexpr auto kShortRuns = [] {
-  std::array<Run, 256> runs{};
-  for (unsigned opcode = 0; opcode < runs.size(); ++opcode) {
-    const bool ranked = opcode >= kRankFlag;
-    runs[opcode] = {static_cast<std::uint8_t>(ranked ? (opcode - kRankFlag) / kMaxRankRun + 1 : 0),
-                    static_cast<std::uint16_t>((ranked ? opcode % kMaxRankRun : opcode) + 1)};
-  }
-  return runs;
-}();
 
 // Consumes one opcode. Its length is 0 if it is cut short.
 inline Run TakeRun(std::string_view& code) {
@@ -95,7 +49,11 @@ inline Run TakeRun(std::string_view& code) {
     return byte;
   };
   const unsigned opcode = take();
-  if ((opcode & (kRankFlag | kLongZerosFlag)) != kLongZerosFlag) return kShortRuns[opcode];
+  if (opcode >= kRankFlag) {
+    return {static_cast<std::uint8_t>((opcode - kRankFlag) / kMaxRankRun + 1),
+            static_cast<std::uint16_t>(opcode % kMaxRankRun + 1)};
+  }
+  if (opcode < kLongZerosFlag) return {0, static_cast<std::uint16_t>(opcode + 1)};
   if (code.empty()) return {0, 0, true};
   return {0, static_cast<std::uint16_t>(((opcode - kLongZerosFlag) << 8 | take()) + 1), true};
 }
@@ -104,28 +62,23 @@ inline Run TakeRun(std::string_view& code) {
 
 std::size_t SparseSize(std::span<const Register> sorted) {
   std::size_t size = 0;
-  const std::size_t last_zeros = ForEachRankOpcode(
-      sorted,
-      [&](std::size_t zeros, auto... /*rank_and_length*/) { size += BytesForZeros(zeros) + 1; });
-  return size + BytesForZeros(last_zeros);
+  std::size_t covered = 0;
+  std::size_t run = 0;  // How many of its run come before the register.
+  std::uint8_t last_rank = 0;
+  for (const Register r : sorted) {
+    const std::size_t zeros = r.index - covered;
+    run = (run + 1) * ((zeros | (r.rank ^ last_rank)) == 0 ? 1 : 0);
+    size += BytesForZeros(zeros) + (run % kMaxRankRun == 0 ? 1 : 0);
+    covered = r.index + 1;
+    last_rank = r.rank;
+  }
+  return size + BytesForZeros(kRegisterCount - covered);
 }
 
-void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
-  char* next = code.data();
-  const char* const end = next + code.size();
-  const std::size_t last_zeros =
-      ForEachRankOpcode(sorted, [&](std::size_t zeros, std::uint8_t rank, std::size_t length) {
-        FOOTFALL_CHECK(BytesForZeros(zeros) < end - next);
-        next = PutZeros(next, zeros);
-        *next++ = static_cast<char>(kRankFlag | (rank - 1) << 2 | (length - 1));
-      });
-  FOOTFALL_CHECK(BytesForZeros(last_zeros) == end - next);
-  if (last_zeros > 0) PutZeros(next, last_zeros);
-}
+std::optional<SparseContent> ReadSparse(std::string_view code, RegisterBuffer& room) {
+  if (const std::optional<std::size_t> size = ReadUsualSparse(code, room))
+    return SparseContent{std::span(room).first(*size), true};
 
-std::optional<SparseContent> ReadSparse(std::string_view code) {
-  // Room for a register from each opcode. An opcode that has more makes room for them.
-  std::vector<Register> sorted(std::min(code.size(), kRegisterCount));
   std::size_t size = 0;
   std::size_t covered = 0;
   bool is_as_written = true;
@@ -135,21 +88,14 @@ std::optional<SparseContent> ReadSparse(std::string_view code) {
     if (run.length == 0 || covered + run.length > kRegisterCount) return std::nullopt;
     if (run.rank == open_rank || (run.is_long && run.length <= kMaxShortZeros))
       is_as_written = false;
-    open_rank = run.rank;
-    sorted[size] = {static_cast<std::uint16_t>(covered), run.rank};
-    size += run.rank > 0 ? 1 : 0;
-    if (run.rank * (run.length - 1) != 0) {
-      sorted.resize(sorted.size() + run.length - 1);
-      for (std::size_t i = 1; i < run.length; ++i) {
-        sorted[size++] = {static_cast<std::uint16_t>(covered + i), run.rank};
-      }
-      if (run.length == kMaxRankRun) open_rank = -1;
+    open_rank = run.rank > 0 && run.length == kMaxRankRun ? -1 : run.rank;
+    for (std::size_t i = 0; run.rank > 0 && i < run.length; ++i) {
+      room[size++] = {static_cast<std::uint16_t>(covered + i), run.rank};
     }
     covered += run.length;
   }
   if (covered != kRegisterCount) return std::nullopt;
-  sorted.resize(size);
-  return SparseContent{std::move(sorted), is_as_written};
+  return SparseContent{std::span(room).first(size), is_as_written};
 }
 
 std::string DescribeSparse(std::string_view code) {

@@ -5,7 +5,7 @@
 //   1vvvvvnn           n + 1 registers of rank v + 1
 //
 // Any spelling is read. The one written is the shortest, with a long run of one rank cut into fours
-// from its start.
+// from its start. sparse_kernels.h writes it.
 #pragma once
 
 #include <cstddef>
@@ -14,7 +14,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "sketch/hll/register.h"
 #include "sketch/hll/registers.h"
@@ -27,15 +26,15 @@ inline constexpr std::size_t kEmptySparseSizeBytes = 2;
 
 // `sorted` lists the registers that are set, none above kMaxSparseRank.
 std::size_t SparseSize(std::span<const Register> sorted);
-void WriteSparse(std::span<const Register> sorted, std::span<char> code);
 
 struct SparseContent {
-  std::vector<Register> sorted;
+  std::span<const Register> sorted;
   bool is_as_written;  // Whether WriteSparse would spell them as the code did.
 };
 
-// Accepts untrusted bytes. Empty unless they describe exactly 16,384 registers.
-std::optional<SparseContent> ReadSparse(std::string_view code);
+// Accepts untrusted bytes. Empty unless they describe exactly 16,384 registers, which it
+// lists in `room`.
+std::optional<SparseContent> ReadSparse(std::string_view code, RegisterBuffer& room);
 
 // The runs of a valid code as PFDEBUG DECODE shows them, such as "Z:8436 v:1,2 z:7".
 std::string DescribeSparse(std::string_view code);

@@ -7,6 +7,7 @@
 #define FOOTFALL_SKETCH_HLL_VECTORS_H
 #endif
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -31,6 +32,28 @@ HWY_INLINE std::uint64_t BitsOf(Tag tag, hn::Mask<Tag> mask) {
   std::uint64_t bits = 0;
   hn::StoreMaskBits(tag, mask, reinterpret_cast<std::uint8_t*>(&bits));
   return bits;
+}
+
+// A bit for each of 64 bytes, from the masks that `test(Bytes)` gives.
+template <typename Test>
+HWY_INLINE std::uint64_t BitsWhere(const std::uint8_t* bytes, Test test) {
+  std::uint64_t bits = 0;
+#pragma GCC unroll 4
+  for (std::size_t bit = 0; bit < 64; bit += hn::Lanes(kBytes)) {
+    bits |= BitsOf(kBytes, test(Read(bytes + bit))) << bit;
+  }
+  return bits;
+}
+
+// Unlike Iota, it takes no step for each lane.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> PositionsFrom(Tag tag, std::size_t first) {
+  static constexpr auto kLanes = [] {
+    std::array<hn::TFromD<Tag>, kMaxLanes> lanes{};
+    for (std::size_t i = 0; i < kMaxLanes; ++i) lanes[i] = static_cast<hn::TFromD<Tag>>(i);
+    return lanes;
+  }();
+  return hn::Add(hn::LoadU(tag, kLanes.data()), hn::Set(tag, static_cast<hn::TFromD<Tag>>(first)));
 }
 
 }  // namespace footfall::hll::HWY_NAMESPACE
