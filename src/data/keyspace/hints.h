@@ -48,7 +48,7 @@ class Hints {
 
   // For a key with no hint, these follow the pointers, and need its shard.
   static void PrefetchFirstEntry(const Table& table, const Key& key) {
-    PrefetchEntry(AddressOf(table.FirstInBucket(key)), key);
+    PrefetchEntry(AddressOf(table.FirstInBucket(key.hash)), key);
   }
   static void PrefetchValue(const Table& table, const Key& key) {
     const Entry* entry = table.Find(key);

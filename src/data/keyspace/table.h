@@ -52,7 +52,10 @@ class HashTable {
     return entry;
   }
 
-  const Node* FirstInBucket(const Key& key) const { return ArrayFor(key.hash).HeadFor(key.hash); }
+  // During a resize, the count is the one from before.
+  std::size_t bucket_count() const { return buckets_.count(); }
+  Node* FirstInBucket(std::uint32_t hash) const { return ArrayFor(hash).HeadFor(hash); }
+  static Node* NextInBucket(const Node& entry) { return entry.next_in_bucket_; }
 
   // Where the buckets are, for prefetching.
   struct Addresses {

@@ -1,5 +1,6 @@
 #include "server/dispatch/memory_limit.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "data/keyspace/eviction.h"
@@ -14,6 +15,9 @@ namespace {
 
 // Clients get the locks back after this many, as when maxmemory has been lowered by much.
 constexpr int kEvictionStepKeys = 64;
+
+// Eviction takes every lock, so it makes this much room for the next few writes too.
+std::size_t HeadroomUnder(std::size_t limit) { return std::min<std::size_t>(limit / 4096, 4096); }
 
 [[gnu::noinline]] std::optional<keyspace::EvictionRule> RuleOf(const config::Settings& settings) {
   using enum config::EvictionPolicy;
@@ -63,18 +67,20 @@ MemoryLimit::Outcome MemoryLimit::MakeRoom(const Services& services,
                                  [&] { return busy.any(); });
   if (lock.gave_up()) return Outcome::kFull;
 
-  const std::int64_t now_ms = services.clock.NowMillis();
   const std::size_t earlier_bytes = std::exchange(bytes_after_evicting_, 0);
-  for (int evicted = 0; CountedBytes(services) > settings.maxmemory; ++evicted) {
+  keyspace::Evictor evictor(services.keyspace, *rule, services.clock.NowMillis());
+  const std::size_t goal = settings.maxmemory - HeadroomUnder(settings.maxmemory);
+  const auto is_over = [&] { return CountedBytes(services) > settings.maxmemory; };
+  for (int evicted = 0; CountedBytes(services) > goal; ++evicted) {
     // A step frees at least what was added since the last one, or large values could outrun it.
-    if (evicted >= kEvictionStepKeys &&
+    if (evicted >= kEvictionStepKeys && is_over() &&
         (earlier_bytes == 0 || CountedBytes(services) < earlier_bytes)) {
       bytes_after_evicting_ = CountedBytes(services);
       return Outcome::kEvicting;
     }
-    if (!keyspace::EvictOne(services.keyspace, *rule, now_ms, journal)) return Outcome::kFull;
+    if (!evictor.EvictOne(journal)) break;
   }
-  return Outcome::kWithin;
+  return is_over() ? Outcome::kFull : Outcome::kWithin;
 }
 
 }  // namespace footfall::dispatch

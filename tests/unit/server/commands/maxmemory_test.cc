@@ -131,6 +131,25 @@ TEST_F(MaxMemoryTest, VolatilePoliciesEvictEveryKeyWithADeadlineAndNoOther) {
   }
 }
 
+// One partition is drawn from by bucket, and the other by key.
+TEST_F(MaxMemoryTest, VolatileTtlFindsAFewEarlyDeadlinesAmongManyKeysWithNone) {
+  Configure("maxmemory-policy", "volatile-ttl");
+  Fill("{b}late", "EX 9000");
+  Fill("{a}soon", "EX 90");
+  for (int i = 0; i < 10 * kGroupKeys; ++i) Run(fmt::format("INCR {{a}}kept:{}", i));
+  Squeeze();
+  ExpectOnlyToLose("{a}soon", "{b}late");
+  EXPECT_EQ(Left("{a}kept"), 10 * kGroupKeys);
+}
+
+TEST_F(MaxMemoryTest, AWriteGoesAheadIfEvictionReachesTheLimitButNoFurther) {
+  Fill("kept");
+  Run("SET brief v EX 90");
+  Run(fmt::format("CONFIG SET maxmemory {} maxmemory-policy volatile-lru", CountedBytes() - 1));
+  EXPECT_EQ(Run("SET k v"), Ok());
+  EXPECT_EQ(Run("EXISTS brief"), Integer(0));
+}
+
 TEST_F(MaxMemoryTest, LargeValuesCannotOutrunTheEvictionOfSmallOnes) {
   for (int i = 0; i < 20'000; ++i) Run(fmt::format("INCR small{}", i));
   const std::size_t limit = CountedBytes();
