@@ -16,7 +16,8 @@ inline bool AreSameShort(std::string_view a, std::string_view b) {
            std::memcmp(a.data() + size - width, b.data() + size - width, width) == 0;
   };
   if (size != b.size()) return false;
-  if (size < 4 || size > 16) return a == b;
+  if (size < 4 || size > 32) return a == b;
+  if (size > 16) return same_ends(16);
   return size >= 8 ? same_ends(8) : same_ends(4);
 }
 

@@ -12,6 +12,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "base/prefetch.h"
+#include "base/short_text.h"
 #include "data/keyspace/entry.h"
 #include "data/keyspace/key.h"
 
@@ -99,7 +100,7 @@ class HashTable {
   };
 
   static bool Matches(const Node& entry, const Key& key) {
-    return entry.hash_ == key.hash && entry.name() == key.name;
+    return entry.hash_ == key.hash && AreSameShort(entry.name(), key.name);
   }
   const BucketArray& ArrayFor(Position hash) const { return hash < boundary_ ? next_ : buckets_; }
   void Link(Node& entry);

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <optional>
 
+#include "base/short_text.h"
 #include "data/series/names.h"
 #include "data/series/reserved_key.h"
 
@@ -26,23 +27,24 @@ namespace footfall::series {
   start_ms_ = today.start_ms;
   end_ms_ = today.end_ms;
 
-  const auto add_key = [&](Name& key_name, std::size_t prefix_bytes) {
-    std::memcpy(&key_name[prefix_bytes], day->suffix.data(), day->suffix.size());
-    keys_[key_count_++] =
-        keyspace.MakeKey({key_name.data(), prefix_bytes + day->suffix_bytes}, series.place);
+  // Both names are written before either is hashed, which has to wait for their bytes.
+  const auto finish = [&](Name& key_name, char* end) {
+    std::memcpy(end, day->suffix.data(), day->suffix.size());
+    return std::string_view(key_name.data(), end + day->suffix_bytes);
   };
-  name.copy(names_[0].data(), name.size());
-  std::size_t views_bytes = name.size();
+  const std::string_view sketch = finish(names_[0], CopyShort(name, names_[0].data()));
+  std::string_view counter;
   if (policy.count_views) {
-    name.copy(names_[1].data(), name.size());
+    char* prefix_end = CopyShort(name, names_[1].data());
     if (const std::optional<std::size_t> uv = FindUvSegment(name)) {
       names_[1][*uv] = 'p';
     } else {
-      views_bytes += kViewsEnding.copy(&names_[1][views_bytes], kViewsEnding.size());
+      prefix_end += kViewsEnding.copy(prefix_end, kViewsEnding.size());
     }
+    counter = finish(names_[1], prefix_end);
   }
-  add_key(names_[0], name.size());
-  if (policy.count_views) add_key(names_[1], views_bytes);
+  keys_[key_count_++] = keyspace.MakeKey(sketch, series.place);
+  if (policy.count_views) keys_[key_count_++] = keyspace.MakeKey(counter, series.place);
   if (!policy.has_high_precision) return;
 
   std::memcpy(fine_name_.data(), day->fine_prefix.data(), day->fine_prefix.size());

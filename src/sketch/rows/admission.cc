@@ -46,7 +46,8 @@ std::size_t Admission::allocated_bytes() const {
   return slots * (sizeof(std::uint64_t) + 1);
 }
 
-bool Admission::AdmitValue(const Contents& contents, const Label& label, std::size_t most) {
+[[gnu::noinline]] bool Admission::AdmitValue(const Contents& contents, const Label& label,
+                                             std::size_t most) {
   auto found = values_.find(label.dimension);
   if (found == values_.end()) {
     found = values_.emplace(label.dimension, Hashes()).first;
@@ -66,7 +67,8 @@ bool Admission::AdmitValue(const Contents& contents, const Label& label, std::si
   return Admit(found->second, SecretHash()(label.value), most);
 }
 
-bool Admission::AdmitRow(const Contents& contents, const Visit& visit, std::size_t most) {
+[[gnu::noinline]] bool Admission::AdmitRow(const Contents& contents, const Visit& visit,
+                                           std::size_t most) {
   if (!rows_) {
     rows_.emplace().reserve(std::min(most, kMostReserved));
     for (const SegmentBytes& bytes : contents.segments) {

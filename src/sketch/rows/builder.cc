@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <memory>
 
+#include <absl/hash/hash.h>
+
+#include "base/short_text.h"
 #include "sketch/rows/fine_union.h"
 #include "sketch/rows/grouping.h"
+#include "sketch/rows/hashing.h"
 
 namespace footfall::rows {
 namespace {
@@ -21,7 +25,7 @@ void AddLabel(std::span<std::uint32_t, kMaxLabels> key, std::size_t& count, std:
 [[gnu::flatten]] void Builder::AddVisits(std::string_view bytes) {
   constexpr std::size_t kUsualVisitBytes = 40;
   expected_values_ = bytes.size() / kUsualVisitBytes;
-  rows_.reserve(expected_values_);
+  ExpectRows(expected_values_);
   pieces_.reserve(expected_values_);
   const char* start = bytes.data();
   for (Visit visit; visit.TakeFrom(bytes);) {
@@ -42,9 +46,16 @@ void Builder::AddSegments(std::span<const SegmentBytes> segments) {
   std::size_t row_count = 0;
   for (const SegmentBytes& bytes : segments) row_count += Segment(*bytes).row_count();
   expected_values_ = std::min(row_count / 4, limits_.values);
-  rows_.reserve(std::min(row_count / 2, limits_.rows));
+  ExpectRows(row_count * 3 / 4);
   pieces_.reserve(row_count);
   for (const SegmentBytes& bytes : segments) AddSegment(Segment(*bytes));
+}
+
+void Builder::ExpectRows(std::size_t count) {
+  count = std::min(count, limits_.rows);
+  rows_.Reserve(count);
+  row_keys_.reserve(count);
+  draft_.views.reserve(count);
 }
 
 [[gnu::flatten]] void Builder::AddSegment(const Segment& segment) {
@@ -109,35 +120,46 @@ std::optional<std::uint32_t> Builder::IndexOf(std::string_view dimension) {
     is_whole_ = false;
     return std::nullopt;
   }
-  if (index == ids_.size()) {
+  if (index == values_.size()) {
     draft_.dimensions.push_back({.dimension = dimension, .by_id = {kNone, kOther}});
-    ids_.emplace_back().reserve(expected_values_);
+    values_.emplace_back(expected_values_, limits_.values);
   }
   return static_cast<std::uint32_t>(index);
 }
 
 std::uint32_t Builder::IdOf(std::uint32_t dimension, std::string_view value) {
-  auto& ids = ids_[dimension];
-  if (ids.size() >= limits_.values && !ids.contains(value)) {
+  std::vector<std::string_view>& by_id = draft_.dimensions[dimension].by_id;
+  const auto is_same = [&](std::uint32_t number) {
+    return AreSameShort(by_id[kFirstValueId + number], value);
+  };
+  const auto number = values_[dimension].NumberOf(SecretHash()(value), is_same);
+  if (!number) {
     has_other_ = true;
     return kOtherId;
   }
-  std::vector<std::string_view>& by_id = draft_.dimensions[dimension].by_id;
-  const auto [found, is_new] = ids.try_emplace(value, static_cast<std::uint32_t>(by_id.size()));
-  if (is_new) by_id.push_back(value);
-  return found->second;
+  if (kFirstValueId + *number == by_id.size()) by_id.push_back(value);
+  return kFirstValueId + *number;
 }
 
 void Builder::AddRow(const RowKey& key, std::uint64_t views, RegisterList registers) {
-  if (rows_.size() >= limits_.rows && !rows_.contains(key)) {
+  // Ids are ours, and count up from 0, so no secret is needed.
+  std::uint64_t hash = 0;
+  std::size_t count = 0;
+  for (; count < kMaxLabels && key[count] != 0; ++count) hash = absl::HashOf(hash + key[count]);
+  const std::optional<std::uint32_t> number = rows_.NumberOf(hash, [&](std::uint32_t other) {
+    std::uint32_t difference = 0;
+    for (std::size_t i = 0; i < kMaxLabels; ++i) difference |= key[i] ^ row_keys_[other][i];
+    return difference == 0;
+  });
+  if (!number) {
     is_whole_ = false;
     return;
   }
-  const auto [found, is_new] = rows_.try_emplace(key, static_cast<std::uint32_t>(rows_.size()));
-  const std::uint32_t row = found->second;
-  if (is_new) {
+  const std::uint32_t row = *number;
+  if (row == row_keys_.size()) {
+    row_keys_.push_back(key);
     draft_.views.push_back(0);
-    for (std::size_t i = 0; i < kMaxLabels && key[i] != 0; ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       std::vector<std::uint32_t>& ids = draft_.dimensions[key[i] >> kIdBits].ids;
       if (ids.size() < row) ids.resize(row, kNoneId);
       ids.push_back(key[i] % (1U << kIdBits));

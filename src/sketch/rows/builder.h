@@ -8,11 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include <absl/container/flat_hash_map.h>
-#include <absl/hash/hash.h>
-
-#include "base/short_text.h"
-#include "sketch/rows/hashing.h"
+#include "sketch/rows/numbering.h"
 #include "sketch/rows/segment.h"
 #include "sketch/rows/visit.h"
 
@@ -23,7 +19,7 @@ namespace footfall::rows {
 class Builder {
  public:
   // Those who come first get the room. Later values become (other), and later rows are left out.
-  explicit Builder(Limits limits = kNoLimits) : limits_(limits) {}
+  explicit Builder(Limits limits = kNoLimits) : limits_(limits), rows_(0, limits.rows) {}
 
   // They must be sound, and eight more bytes must be readable after them.
   void AddVisits(std::string_view bytes);
@@ -42,26 +38,7 @@ class Builder {
   static constexpr int kIdBits = 27;
   static_assert(kMaxDimensions <= 1 << (32 - kIdBits));
 
-  struct RowKeyHash {
-    std::uint64_t operator()(const RowKey& key) const {
-      // Ids are ours, and count up from 0, so no secret is needed.
-      std::uint64_t hash = 0;
-      for (std::size_t i = 0; i < kMaxLabels && key[i] != 0; ++i)
-        hash = absl::HashOf(hash + key[i]);
-      return hash;
-    }
-  };
-  struct SameValue {
-    bool operator()(std::string_view a, std::string_view b) const { return AreSameShort(a, b); }
-  };
-  struct SameRow {
-    bool operator()(const RowKey& a, const RowKey& b) const {
-      std::uint32_t difference = 0;
-      for (std::size_t i = 0; i < kMaxLabels && (a[i] | b[i]) != 0; ++i) difference |= a[i] ^ b[i];
-      return difference == 0;
-    }
-  };
-
+  void ExpectRows(std::size_t count);
   void AddSegment(const Segment& segment);
   // Empty if there is no room for another.
   std::optional<std::uint32_t> IndexOf(std::string_view dimension);
@@ -76,9 +53,9 @@ class Builder {
   bool is_whole_ = true;
   bool has_other_ = false;
   SegmentDraft draft_;
-  std::vector<absl::flat_hash_map<std::string_view, std::uint32_t, SecretHash, SameValue>>
-      ids_;  // By dimension.
-  absl::flat_hash_map<RowKey, std::uint32_t, RowKeyHash, SameRow> rows_;
+  std::vector<Numbering> values_;  // By dimension. A value's number is its id less kFirstValueId.
+  Numbering rows_;
+  std::vector<RowKey> row_keys_;
   std::vector<GroupedList> pieces_;  // By row.
 };
 

@@ -65,9 +65,13 @@ class Cursor {
     return bytes;
   }
   std::uint64_t TakeNumber(std::size_t width) {
+    const std::string_view bytes = TakeBytes(width);
+    if (!ok_) return 0;
+    // Not by memcpy: with an odd width, reading the number back would wait for its stores.
     std::uint64_t number = 0;
-    const char* data = TakeBytes(width).data();
-    if (ok_) std::memcpy(&number, data, width);
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < width; ++at)
+      number |= std::uint64_t{static_cast<std::uint8_t>(bytes[at])} << 8 * at;
     return number;
   }
   Column TakeColumn(std::size_t count) {

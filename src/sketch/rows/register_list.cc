@@ -1,10 +1,10 @@
 #include "sketch/rows/register_list.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/kernels.h"
-#include "sketch/rows/bytes.h"
 
 namespace footfall::rows {
 namespace {
@@ -72,20 +72,30 @@ std::uint64_t ListUnion::Count() const {
 }
 
 std::size_t ListUnion::AppendTo(std::string& out) const {
-  const auto append = [&](hll::Register r) {
-    AppendNumber(out, PackRegister(r), kListedRegisterBytes);
+  // Grows the string once. Each register is written as four bytes, of which the next takes one
+  // back.
+  const auto append = [&out](std::size_t size, auto register_at) {
+    const std::size_t start = out.size();
+    out.resize(start + size * kListedRegisterBytes + 1);
+    for (std::size_t i = 0; i < size; ++i) {
+      const std::uint32_t bits = PackRegister(register_at(i));
+      std::memcpy(&out[start + i * kListedRegisterBytes], &bits, sizeof bits);
+    }
+    out.pop_back();
+    return size;
   };
   if (!is_large_) {
-    for (const std::uint16_t index : raised_) append({index, ranks_[index]});
-    return raised_.size();
+    return append(raised_.size(), [&](std::size_t i) {
+      return hll::Register{raised_[i], ranks_[raised_[i]]};
+    });
   }
   const std::size_t count = hll::kRegisterCount - hll::SurveyRanks(ranks_).tally.zeros;
   if (count * kListedRegisterBytes >= hll::kRegisterCount) {
     out.append(reinterpret_cast<const char*>(ranks_.data()), ranks_.size());
     return hll::kRegisterCount;
   }
-  std::ranges::for_each(hll::ListAtLeast(ranks_, 1), append);
-  return count;
+  const std::vector<hll::Register> sorted = hll::ListAtLeast(ranks_, 1);
+  return append(sorted.size(), [&](std::size_t i) { return sorted[i]; });
 }
 
 }  // namespace footfall::rows

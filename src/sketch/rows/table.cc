@@ -41,7 +41,7 @@ std::span<const SegmentBytes> WorthMerging(std::span<const SegmentBytes> segment
 
 }  // namespace
 
-void Contents::PackVisits() {
+[[gnu::noinline]] void Contents::PackVisits() {
   if (visits.empty()) return;
   const std::size_t size = visits.size();
   visits.append(sizeof(std::uint64_t), '\0');
@@ -120,7 +120,8 @@ bool Table::HasRoomForDimensions(const Visit& visit) const {
   return added == 0 || known.size() + added <= kMaxDimensions;
 }
 
-std::string_view Table::Add(Visit& visit, Limits limits) {
+// Every visit comes here, so the calls are worth saving.
+[[gnu::flatten]] std::string_view Table::Add(Visit& visit, Limits limits) {
   PackVisitsIfAtLeast(kMostVisitBytes);
   for (Label& label : visit.labels) {
     if (label.is_other) continue;
@@ -274,7 +275,7 @@ void Table::AppendSegment(std::string_view bytes) {
   Recount(contents_.segments.size() - 1);
 }
 
-void Table::Recount(std::size_t first_segment) {
+[[gnu::noinline]] void Table::Recount(std::size_t first_segment) {
   if (first_segment == 0) {
     segment_sizes_ = {};
     segment_bytes_ = 0;

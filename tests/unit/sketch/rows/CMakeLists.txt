@@ -1,1 +1,1 @@
-footfall_test(rows SOURCES table_test.cc LINK footfall::rows)
+footfall_test(rows SOURCES numbering_test.cc table_test.cc LINK footfall::rows)
