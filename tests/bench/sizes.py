@@ -5,9 +5,9 @@ import random
 from server import Server, encode
 from traffic import key
 
-# A sketch leaves a form at about 4, 510, 1,510 and 4,050 visitors, and Redis's sparse string at
-# about 1,650.
-SIZES = (1, 4, 5, 30, 100, 490, 530, 1000, 1470, 1550, 1750, 3000, 3950, 4200, 30_000, 1_000_000)
+# A sketch leaves a form at about 4, 510, 1,660 and 4,050 visitors, and Redis's sparse string at
+# about 1,670.
+SIZES = (1, 4, 5, 30, 100, 490, 530, 1000, 1470, 1600, 1750, 3000, 3950, 4200, 30_000, 1_000_000)
 KEYS = 3000
 DISTINCT_SKETCHES = 40
 DEPTH = 50
