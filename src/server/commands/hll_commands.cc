@@ -211,7 +211,7 @@ constexpr Command kHllCommands[] = {
      .summary = "Adds elements to a sketch. Answers 1 if the sketch changed, which a new visitor "
                 "does not always cause."},
     {.name = "pfcount", .syntax = "key [key ...]", .arity = -2,
-     .flags = kReadOnly, .keys = kReadsKeys, .handler = PfCount,
+     .flags = kReadOnly | kFastWithOneKey, .keys = kReadsKeys, .handler = PfCount,
      .summary = "Estimates the number of distinct elements in the union of sketches."},
     {.name = "pfmerge", .syntax = "destination [source ...]", .arity = -2,
      .flags = kWrite | kDenyOom, .keys = kUpdatesFirstReadsRest, .handler = PfMerge,

@@ -56,6 +56,8 @@ inline constexpr Flags kReadsDirectory = 1U << 23;
 inline constexpr Flags kMayReplicate = 1U << 24;
 // It needs no data, and so runs while that is being loaded.
 inline constexpr Flags kWhileLoading = 1U << 25;
+// With one key it is as quick as a command with kFast, and is timed like one.
+inline constexpr Flags kFastWithOneKey = 1U << 26;
 
 // Which arguments are keys, counting the name as 0, and what a user must be allowed to do to them.
 struct KeySpec {

@@ -24,7 +24,9 @@ constexpr std::int64_t kLowThresholdUs = 1000;
 // How many calls this one's duration stands for, or 0 if it is not to be timed.
 std::uint64_t TimingWeight(const Call& call, std::uint64_t earlier_calls) {
   const std::int64_t threshold_us = call.settings().slowlog_log_slower_than;
-  const bool sampled = call.command().Is(kFast) && call.args().size() <= kFewArguments &&
+  const bool is_fast =
+      call.command().Is(kFast) || (call.command().Is(kFastWithOneKey) && call.keys().size() == 1);
+  const bool sampled = is_fast && call.args().size() <= kFewArguments &&
                        (threshold_us < 0 || threshold_us >= kLowThresholdUs) &&
                        earlier_calls >= kCallsPerSample;
   if (!sampled) return 1;
