@@ -20,9 +20,9 @@ namespace {
 class ZoneNearMidnight {
  public:
   ZoneNearMidnight() {
-    constexpr std::int64_t kDaySeconds = 86'400;
+    constexpr std::int64_t kSecondsInDay = 86'400;
     const absl::Time midnight = absl::Now() + absl::Seconds(4);
-    const std::int64_t offset = -(absl::ToUnixSeconds(midnight) % kDaySeconds);
+    const std::int64_t offset = -(absl::ToUnixSeconds(midnight) % kSecondsInDay);
     next_day_ = absl::ToCivilDay(midnight, absl::UTCTimeZone());
     // A TZif file of version 1: its six counts, one type of local time, and that type's name.
     std::string file = "TZif" + std::string(16, '\0');

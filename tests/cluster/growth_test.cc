@@ -1,5 +1,6 @@
 // `footfall cluster` on real servers. Failures in the middle of a move are in move_fault_test.cc.
 #include <csignal>
+#include <ctime>
 #include <random>
 
 #include <fmt/format.h>
@@ -19,11 +20,7 @@ const Words kPolicies = {
     "--series", "uv:* keep-days 3 keep-months 12 count-views yes keep-hours 48",
     "--series", "short:* keep-days 1"};
 
-std::string DaysAgo(int days) {
-  using namespace std::chrono;
-  const auto time = system_clock::now() - days * 24h;
-  return std::to_string(duration_cast<seconds>(time.time_since_epoch()).count());
-}
+std::string DaysAgo(int days) { return std::to_string(std::time(nullptr) - days * 86'400L); }
 
 // Series with roll-ups, lost days, rows, hours and fine sketches, and some plain keys.
 std::vector<Words> VisitsToSites(int sites, unsigned seed) {

@@ -119,9 +119,8 @@ class Peers::Pool {
     question->link = std::make_shared<PeerLink>(io_);
     const absl::StatusOr<Tls> tls = tls_();
     if (!tls.ok()) {
-      return asio::post(io_, [this, question, why = std::string(tls.status().message())] {
-        Finish(question, absl::UnavailableError(why));
-      });
+      const absl::Status why = absl::UnavailableError(tls.status().message());
+      return asio::post(io_, [this, question, why] { Finish(question, why); });
     }
     question->link->Connect(question->node, *tls, [this, question](const absl::Status& status) {
       status.ok() ? LogIn(question) : Finish(question, status);

@@ -53,15 +53,15 @@ absl::StatusOr<std::optional<Reply>> ReplyParser::Take(resp::Buffer& input) {
   while (true) {
     absl::StatusOr<std::optional<Reply>> taken = TakeValue(input);
     if (!taken.ok()) return taken;
-    std::optional<Reply> value = *std::move(taken);
-    if (!value) return std::nullopt;
-    while (!arrays_.empty()) {
-      arrays_.back().reply.elements.push_back(*std::move(value));
-      if (--arrays_.back().missing > 0) break;
-      value = std::move(arrays_.back().reply);
+    std::optional<Reply>& value = *taken;
+    if (!value || arrays_.empty()) return taken;
+    arrays_.back().Add(*std::move(value));
+    while (arrays_.back().missing == 0) {
+      Reply whole = std::move(arrays_.back().reply);
       arrays_.pop_back();
+      if (arrays_.empty()) return whole;
+      arrays_.back().Add(std::move(whole));
     }
-    if (arrays_.empty()) return value;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/status.h"
@@ -37,6 +38,11 @@ class ReplyParser {
 
  private:
   struct OpenArray {
+    void Add(Reply member) {
+      reply.elements.push_back(std::move(member));
+      --missing;
+    }
+
     Reply reply;
     std::int64_t missing;
   };

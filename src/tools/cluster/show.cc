@@ -42,8 +42,9 @@ absl::Status Show(Nodes& nodes, const Options& /*options*/, std::ostream& out) {
                                     status->follows->ToString()));
       const auto policies = nodes.Call(node.address, {"CLUSTER", "POLICIES"});
       for (const remote::Reply& difference : policies.value_or(remote::Reply()).elements)
-        problems.insert(name + ": " + difference.text);
-      for (const std::string& problem : status->problems) problems.insert(name + ": " + problem);
+        problems.insert(fmt::format("{}: {}", name, difference.text));
+      for (const std::string& problem : status->problems)
+        problems.insert(fmt::format("{}: {}", name, problem));
     }
   }
   if (problems.empty()) return absl::OkStatus();
