@@ -20,13 +20,34 @@ bool IsOfAGroup(const absl::Status& failure) {
   return Message(failure).starts_with("CLUSTERDOWN") || Message(failure).starts_with("TRYAGAIN");
 }
 
-// One series that cannot be read must not take the list with it, so its row gets the error.
-Json AskForRow(LocalClient& client, const Words& command, Json& row) {
-  const absl::StatusOr<Json> reply = client.Call(command);
-  if (reply.ok()) return *reply;
-  if (!row.contains("error")) row["error"] = Message(reply.status());
-  return nullptr;
-}
+// Asks for the parts of one row. A series that cannot be read must not take the list with it, so
+// such a part is null. A group that cannot answer does, or each part would wait for it in turn.
+class RowReader {
+ public:
+  RowReader(LocalClient& client, Json& row) : client_(client), row_(row) {}
+
+  // The row gets the error, if there is one.
+  Json AskForMain(const Words& command) {
+    const absl::StatusOr<Json> reply = Ask(command);
+    if (!reply.ok()) row_["error"] = Message(reply.status());
+    return reply.value_or(Json());
+  }
+  Json AskForExtra(const Words& command) { return Ask(command).value_or(Json()); }
+
+  const absl::Status& failure_of_group() const { return failure_of_group_; }
+
+ private:
+  absl::StatusOr<Json> Ask(const Words& command) {
+    FOOTFALL_RETURN_IF_ERROR(failure_of_group_);
+    absl::StatusOr<Json> reply = client_.Call(command);
+    if (IsOfAGroup(reply.status())) failure_of_group_ = reply.status();
+    return reply;
+  }
+
+  LocalClient& client_;
+  Json& row_;
+  absl::Status failure_of_group_;
+};
 
 // It matches every name that has the text in any letter case, and some others. Unicode has a third
 // case of k and of s.
@@ -74,18 +95,19 @@ absl::StatusOr<std::int64_t> CountVisitors(LocalClient& client, const std::strin
   return count.ok() && count->is_number() ? count->get<std::int64_t>() : 0;
 }
 
-void DescribeRanked(LocalClient& client, const Request& request, const std::string& name,
-                    Json& row) {
-  Json report = AskForRow(client, {"UV.REPORT", name, PeriodOf(request)}, row);
+absl::Status DescribeRanked(LocalClient& client, const Request& request, const std::string& name,
+                            Json& row) {
+  RowReader reader(client, row);
+  Json report = reader.AskForMain({"UV.REPORT", name, PeriodOf(request)});
   for (const char* field : {"visitors", "low", "high", "views"}) row[field] = report[field];
   row["expired-days"] = report["expired-days"].size();
-  Json policy = client.Call({"UV.INFO", name}).value_or(Json());
+  Json policy = reader.AskForExtra({"UV.INFO", name});
   row["last-day"] = policy["last-day"];
   // A total is worth showing even if its trend would be too long.
-  row["trend"] = client
-                     .Call({"UV.TREND", name, request.Parameter("trend", PeriodOf(request)),
-                            request.Parameter("step", "day")})
-                     .value_or(Json());
+  row["trend"] =
+      reader.AskForExtra({"UV.TREND", name, request.Parameter("trend", PeriodOf(request)),
+                          request.Parameter("step", "day")});
+  return reader.failure_of_group();
 }
 
 }  // namespace
@@ -95,7 +117,9 @@ Outcome ListSeries(LocalClient& client, const Request& request) {
       client, request, [](const std::string&) -> absl::StatusOr<std::int64_t> { return 0; },
       [&](const std::string& name, Json& row) {
         row["today"] = nullptr;  // It comes before any error.
-        row["today"] = AskForRow(client, {"UV.COUNT", name, "today"}, row);
+        RowReader reader(client, row);
+        row["today"] = reader.AskForMain({"UV.COUNT", name, "today"});
+        return reader.failure_of_group();
       });
 }
 
@@ -110,7 +134,9 @@ Outcome RankSeries(LocalClient& client, const Request& request) {
         const auto found = top->find(name);
         return found == top->end() ? 0 : found->second;
       },
-      [&](const std::string& name, Json& row) { DescribeRanked(client, request, name, row); });
+      [&](const std::string& name, Json& row) {
+        return DescribeRanked(client, request, name, row);
+      });
 }
 
 }  // namespace footfall::http

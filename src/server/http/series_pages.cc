@@ -52,7 +52,7 @@ absl::StatusOr<std::int64_t> CountUpToPage(const Request& request) {
 absl::StatusOr<Response> PageOfSeries(
     LocalClient& client, const Request& request,
     absl::FunctionRef<absl::StatusOr<std::int64_t>(const std::string& name)> weigh,
-    absl::FunctionRef<void(const std::string& name, Json& row)> describe) {
+    absl::FunctionRef<absl::Status(const std::string& name, Json& row)> describe) {
   const absl::StatusOr<std::int64_t> wanted = CountUpToPage(request);
   if (!wanted.ok()) return wanted.status();
   const std::string search{request.Parameter("search")};
@@ -73,7 +73,7 @@ absl::StatusOr<Response> PageOfSeries(
   for (std::int64_t index = 0; const auto& [rank, name] : leaders.kept) {
     if (index++ < *wanted - kSeriesPerPage) continue;
     rows.push_back({{"name", name}, {"id", PercentEncoded(name)}});
-    describe(name, rows.back());
+    FOOTFALL_RETURN_IF_ERROR(describe(name, rows.back()));
   }
   return JsonResponse({{"total", leaders.total},
                        {"page", *wanted / kSeriesPerPage},

@@ -21,6 +21,6 @@ absl::StatusOr<std::int64_t> CountUpToPage(const Request& request);
 absl::StatusOr<Response> PageOfSeries(
     LocalClient& client, const Request& request,
     absl::FunctionRef<absl::StatusOr<std::int64_t>(const std::string& name)> weigh,
-    absl::FunctionRef<void(const std::string& name, Json& row)> describe);
+    absl::FunctionRef<absl::Status(const std::string& name, Json& row)> describe);
 
 }  // namespace footfall::http
