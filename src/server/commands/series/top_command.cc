@@ -70,6 +70,12 @@ std::optional<TopLines> ParseTopLines(const remote::Reply& answer) {
 // A series is in one group, so the top of the groups' tops is the true one. False if it has
 // replied, or has to wait.
 bool AskForTops(Call& call, const TopQuestion& question, std::vector<TopLines>& tops) {
+  // Ranking no shard checks the period, so that a wrong one waits for no group.
+  TopLines none;
+  if (const auto error = RankHere(call, *call.session().user, question, {.shards = 0}, none)) {
+    call.reply().Error(*error);
+    return false;
+  }
   gathering::Words command = {"PEER", "TOP", acl::DescribeKeyRights(*call.session().user),
                               std::to_string(question.now_ms), DigestOf(*question.policies)};
   command.insert(command.end(), call.args().begin() + 1, call.args().end());
