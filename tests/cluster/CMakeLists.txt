@@ -11,5 +11,5 @@ footfall_test(growth CONCURRENT
   LINK test_deployments footfall::keyspace)
 
 footfall_test(gathering CONCURRENT
-  SOURCES gathering_test.cc random_reads.cc
-  LINK test_deployments)
+  SOURCES gathering_fault_test.cc gathering_test.cc random_reads.cc
+  LINK test_deployments footfall::gathering)

@@ -1,10 +1,18 @@
 #include "server/dispatch/background_reads.h"
 
+#include <cstdint>
+#include <optional>
 #include <utility>
 
 #include "server/dispatch/long_read.h"
 
 namespace footfall::dispatch {
+namespace {
+
+// Well under the HTTP server's connections, so that health checks and scrapes still find one.
+constexpr int kMostWaitsOnOwnThreads = 48;
+
+}  // namespace
 
 struct BackgroundReads::Job {
   Job(const Session& session, const Request& request)
@@ -15,8 +23,17 @@ struct BackgroundReads::Job {
     stand_in.reads_from_replica = session.reads_from_replica;
   }
 
+  LongRead::Next Step(Worker& worker) {
+    if (!deadline_ms || worker.services.clock.SteadyMillis() <= *deadline_ms)
+      return read.Step(worker);
+    read.Refuse(worker, "CLUSTERDOWN the question has waited too long for its turn");
+    return LongRead::Next::kNothing;
+  }
+
   Session stand_in;  // With what a read, MONITOR and SLOWLOG need of the real one.
   LongRead read;
+  // Of another node's question: by then that node has given up. It is the steady clock's.
+  std::optional<std::int64_t> deadline_ms;
 };
 
 BackgroundReads::BackgroundReads(const Services& services) : services_(services) {
@@ -29,11 +46,27 @@ BackgroundReads::BackgroundReads(const Services& services) : services_(services)
 
 [[gnu::noinline]] void BackgroundReads::Start(Session& session, const Request& request) {
   JobPtr job = std::make_shared<Job>(session, request);
+  if (request.command.name.starts_with("peer|")) {
+    job->deadline_ms = services_.clock.SteadyMillis() +
+                       std::chrono::milliseconds(gathering::PeerQueue::kPatience).count();
+  }
   session.state = Session::State::kWaiting;
 
   const std::scoped_lock lock(mutex_);
   new_jobs_.push_back(std::move(job));
   has_job_.notify_one();
+}
+
+bool BackgroundReads::BeginWaitOnOwnThread() {
+  const std::scoped_lock lock(mutex_);
+  if (waits_on_own_threads_ == kMostWaitsOnOwnThreads) return false;
+  ++waits_on_own_threads_;
+  return true;
+}
+
+void BackgroundReads::EndWaitOnOwnThread() {
+  const std::scoped_lock lock(mutex_);
+  --waits_on_own_threads_;
 }
 
 void BackgroundReads::Resume(JobPtr job, std::chrono::milliseconds pause) {
@@ -67,7 +100,7 @@ BackgroundReads::JobPtr BackgroundReads::TakeJob(const std::stop_token& stop) {
 void BackgroundReads::Work(const std::stop_token& stop, ThreadCounters& counters) {
   while (const JobPtr job = TakeJob(stop)) {
     Worker worker(services_, counters, [] {});
-    switch (job->read.Step(worker)) {
+    switch (job->Step(worker)) {
       case LongRead::Next::kAsk:
         job->read.SendQuestions(services_, [this, job] { Resume(job, {}); });
         break;

@@ -13,6 +13,7 @@
 #include "server/dispatch/request.h"
 #include "server/dispatch/services.h"
 #include "server/dispatch/statistics.h"
+#include "server/gathering/budget.h"
 #include "server/gathering/peer_queue.h"
 #include "server/sessions/session.h"
 
@@ -31,6 +32,12 @@ class BackgroundReads {
 
   // For the questions of all reads, on whatever thread they run.
   gathering::PeerQueue& peer_queue() { return peer_queue_; }
+  gathering::Budget& budget() { return budget_; }
+
+  // For a read that holds its own thread while it waits for other nodes, as the dashboard's do.
+  // False if too many do so already, and then the wait is not to be ended.
+  bool BeginWaitOnOwnThread();
+  void EndWaitOnOwnThread();
 
  private:
   struct Job;
@@ -44,7 +51,9 @@ class BackgroundReads {
 
   const Services& services_;
   gathering::PeerQueue peer_queue_;
+  gathering::Budget budget_;
   std::mutex mutex_;
+  int waits_on_own_threads_ = 0;
   std::condition_variable_any has_job_;
   // Together, at most one for each client.
   std::deque<JobPtr> new_jobs_;

@@ -6,6 +6,8 @@
 #include <thread>
 #include <utility>
 
+#include <absl/cleanup/cleanup.h>
+
 #include "formats/resp/reader.h"
 #include "server/acl/key_rights.h"
 #include "server/dispatch/background_reads.h"
@@ -80,6 +82,7 @@ LongRead::Next LongRead::Step(Worker& worker) {
   if (next == Next::kNothing) {
     Call call = make_call();
     RecordCall(call, busy_ns_);
+    gathering_.reset();
   }
   return next;
 }
@@ -143,15 +146,29 @@ LongRead::Next LongRead::Conclude(Worker& worker) {
 void LongRead::SendQuestions(const Services& services, std::function<void()> done) {
   if (!gathering_) return done();
   gathering_->SendQuestions(*services.peers, services.background_reads->peer_queue(),
-                            std::move(done));
+                            services.background_reads->budget(), std::move(done));
 }
 
 std::chrono::milliseconds LongRead::pause() const {
   return std::min(kFirstPause * (1 << (attempts_ - 1)), kLongestPause);
 }
 
+void LongRead::Refuse(Worker& worker, std::string_view error) {
+  gathering_.reset();
+  reply_.Clear();
+  Reject(worker, &command_, reply_, error);
+}
+
 void LongRead::Finish(Worker& worker) {
-  for (Next next = Step(worker); next != Next::kNothing; next = Step(worker)) {
+  Next next = Step(worker);
+  if (next == Next::kNothing) return;
+  BackgroundReads* const reads = worker.services.background_reads;
+  if (reads != nullptr && !reads->BeginWaitOnOwnThread())
+    return Refuse(worker, "TRYAGAIN Too many requests are waiting for other groups");
+  const absl::Cleanup end_wait = [reads] {
+    if (reads != nullptr) reads->EndWaitOnOwnThread();
+  };
+  for (; next != Next::kNothing; next = Step(worker)) {
     if (next == Next::kPause) {
       std::this_thread::sleep_for(pause());
       continue;

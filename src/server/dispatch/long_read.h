@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "server/dispatch/call.h"
@@ -32,7 +33,10 @@ class LongRead {
   void SendQuestions(const Services& services, std::function<void()> done);
   std::chrono::milliseconds pause() const;
 
-  // Takes every step on this thread, and waits in between.
+  // Ends it with that error, in place of its next step.
+  void Refuse(Worker& worker, std::string_view error);
+
+  // Takes every step on this thread, and waits in between. It is refused if too many threads do.
   void Finish(Worker& worker);
 
   const resp::Writer& reply() const { return reply_; }

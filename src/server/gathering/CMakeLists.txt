@@ -1,3 +1,3 @@
 footfall_library(gathering PRECOMPILED
-  SOURCES gathering.cc peer_queue.cc
+  SOURCES budget.cc gathering.cc peer_queue.cc
   PUBLIC footfall::cluster footfall::remote)

@@ -12,8 +12,16 @@ namespace {
 constexpr int kMostRounds = 12;
 
 std::size_t BytesIn(const remote::Reply& reply) {
-  std::size_t bytes = reply.text.size();
+  std::size_t bytes = sizeof(reply) + reply.text.size();
   for (const remote::Reply& element : reply.elements) bytes += BytesIn(element);
+  return bytes;
+}
+
+// An estimate. Each word is held three times: to look its answer up, to send it, and in the queue.
+std::size_t BytesToAsk(const Words& words) {
+  constexpr std::size_t kOverheadBytes = 384;
+  std::size_t bytes = 0;
+  for (const std::string& word : words) bytes += 3 * word.size() + kOverheadBytes;
   return bytes;
 }
 
@@ -137,7 +145,26 @@ bool Gathering::has_questions() const {
                              [](const auto& each) { return !each.second.wanted_.empty(); });
 }
 
-void Gathering::SendQuestions(remote::Peers& peers, PeerQueue& queue, std::function<void()> done) {
+// If they do not fit, none is wanted any more.
+bool Gathering::ChargeForQuestions(Budget::Account& account) {
+  constexpr std::size_t kBytesOfRead = std::size_t{8} << 10;  // Its session, slot sets and so on.
+  std::size_t bytes = kBytesOfRead;
+  for (const auto& [key, inquiry] : inquiries_) {
+    if (!inquiry.wanted_.empty())
+      bytes += BytesToAsk(inquiry.command_) + BytesToAsk(inquiry.wanted_);
+  }
+  const std::optional<std::string_view> overdraft = account.Charge(bytes);
+  if (!overdraft) return true;
+  NoteSetback({std::string(*overdraft), false});
+  for (auto& [key, inquiry] : inquiries_) inquiry.wanted_.clear();
+  return false;
+}
+
+void Gathering::SendQuestions(remote::Peers& peers, PeerQueue& queue, Budget& budget,
+                              std::function<void()> done) {
+  Budget::Account& account = account_ ? *account_ : account_.emplace(budget);
+  if (!ChargeForQuestions(account)) return done();
+
   // It has a count of its own, so that no answer ends the round while others are being asked for.
   struct Round {
     void Leave() {
@@ -157,9 +184,10 @@ void Gathering::SendQuestions(remote::Peers& peers, PeerQueue& queue, std::funct
       command.insert(command.end(), inquiry.wanted_.begin(), inquiry.wanted_.end());
     ++round->open;
     queue.Ask(peers, inquiry.source_.node, std::move(command),
-              [&inquiry, round](const remote::Peers::Answer& answer) {
+              [&inquiry, &account, round](const remote::Peers::Answer& answer) {
                 if (answer.ok()) {
-                  inquiry.received_ = *answer;
+                  inquiry.overdraft_ = account.Charge(BytesIn(*answer));
+                  if (!inquiry.overdraft_) inquiry.received_ = *answer;
                   inquiry.failure_.reset();
                 } else {
                   inquiry.failure_ = Message(answer.status());
@@ -179,6 +207,8 @@ void Gathering::TakeAnswers(const cluster::Layout& now) {
       const bool is_replaced = !group || now.PrimaryOf(*group).address != source.node;
       std::erase_if(detours_, [&](const auto& detour) { return detour.second == source.node; });
       Blame(source, *inquiry.failure_, is_replaced || now.map().epoch() != layout_->map().epoch());
+    } else if (inquiry.overdraft_) {
+      NoteSetback({std::string(*inquiry.overdraft_), false});
     } else if (inquiry.received_.is_error) {
       TakeRefusal(source, inquiry.received_.text);
     } else {
@@ -186,7 +216,6 @@ void Gathering::TakeAnswers(const cluster::Layout& now) {
     }
     inquiry.wanted_.clear();
   }
-  if (answer_bytes_ > kMostAnswerBytes) NoteSetback({std::string(kTooLarge), false});
   if (++rounds_ > kMostRounds) NoteSetback({"TRYAGAIN The series kept changing", true});
 }
 
@@ -208,7 +237,6 @@ void Gathering::TakeRefusal(const Source& source, std::string_view error) {
 
 void Gathering::TakeAnswer(Inquiry& inquiry) {
   remote::Reply reply = std::exchange(inquiry.received_, {});
-  answer_bytes_ += BytesIn(reply);
   if (inquiry.wanted_.front().empty()) {
     inquiry.answers_[""] = std::move(reply);
   } else if (reply.elements.size() != inquiry.wanted_.size()) {

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "server/cluster/layout.h"
+#include "server/gathering/budget.h"
 #include "server/gathering/peer_queue.h"
 #include "server/remote/reply.h"
 
@@ -22,12 +23,6 @@ namespace footfall::gathering {
 
 using cluster::SlotSet;
 using Words = std::vector<std::string>;
-
-// Of all the answers to one read.
-inline constexpr std::size_t kMostAnswerBytes = std::size_t{256} << 20;
-inline constexpr std::string_view kTooLarge =
-    "ERR that read needs more than the limit of 256 MiB from other groups; ask for fewer steps, "
-    "days or rows";
 
 // The node that is asked about a group's slots.
 struct Source {
@@ -59,7 +54,8 @@ class Inquiry {
   std::map<std::string, std::optional<remote::Reply>> answers_;
   Words wanted_;
   remote::Reply received_;
-  std::optional<std::string> failure_;  // Why nothing was received.
+  std::optional<std::string> failure_;         // Why nothing was received.
+  std::optional<std::string_view> overdraft_;  // The budget's error, if the answer did not fit.
 };
 
 // Why a read has no answer.
@@ -97,7 +93,9 @@ class Gathering {
   const std::optional<Setback>& setback() const { return setback_; }
   bool has_questions() const;
   // `done` is called once, on any thread, and must not block. Nothing else may be called till then.
-  void SendQuestions(remote::Peers& peers, PeerQueue& queue, std::function<void()> done);
+  // The budget is charged for the questions and their answers until this object is destroyed.
+  void SendQuestions(remote::Peers& peers, PeerQueue& queue, Budget& budget,
+                     std::function<void()> done);
   // Call it after that. `now` is the present layout.
   void TakeAnswers(const cluster::Layout& now);
   // Notes a setback if a slot that was read here has left, even if it is back.
@@ -106,6 +104,7 @@ class Gathering {
  private:
   void Blame(const Source& source, std::string_view why, bool may_pass);
   bool CheckHasMap();
+  bool ChargeForQuestions(Budget::Account& account);
   void TakeRefusal(const Source& source, std::string_view error);
   void TakeAnswer(Inquiry& inquiry);
   Source SourceOfGroup(std::size_t group) const;
@@ -116,7 +115,7 @@ class Gathering {
   Detours& detours_;
   SlotSet read_here_;
   std::map<std::pair<std::string, Words>, Inquiry> inquiries_;  // By address and command.
-  std::size_t answer_bytes_ = 0;
+  std::optional<Budget::Account> account_;
   int rounds_ = 0;
   std::optional<Setback> setback_;
 };

@@ -212,7 +212,7 @@ const cluster::SlotSet* ReadOwnSlots(Call& call) {
 }
 
 bool CheckAnswerFits(Call& call) {
-  const bool fits = call.reply().buffer().size() <= gathering::kMostAnswerBytes;
+  const bool fits = call.reply().buffer().size() <= gathering::kMostBytes;
   if (!fits) RefuseInstead(call, gathering::kTooLarge);
   return fits;
 }

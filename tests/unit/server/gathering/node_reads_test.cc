@@ -1,10 +1,16 @@
 // What one node does for reads of several slots. Whole clusters are in tests/cluster.
+#include <array>
+#include <future>
+#include <latch>
 #include <random>
 #include <string>
+#include <vector>
 
 #include "data/transfer/sent_share.h"
 #include "server/cluster/topology.h"
 #include "server/commands/series/other_groups.h"
+#include "server/dispatch/background_reads.h"
+#include "server/dispatch/command_table.h"
 #include "support/command_fixture.h"
 #include "unit/server/cluster/settings.h"
 
@@ -41,6 +47,56 @@ TEST_F(NodeReadsTest, SlotsOfItsOwnGroupNeedNoOtherNode) {
   EXPECT_EQ(Run("UV.OVERLAP uv:{shop} today uv:{news} today").elements.at(1), Integer(1));
   EXPECT_THAT(Run("UV.COUNT uv:{shop} uv:{docs} today").text, StartsWith("CLUSTERDOWN"));
   EXPECT_THAT(Run("UV.COUNT uv:{shop} home today").text, HasSubstr("needs a hash tag"));
+}
+
+TEST_F(NodeReadsTest, ATopChecksItsPeriodBeforeItAsks) {
+  EXPECT_THAT(Run("UV.TOP uv:* today").text, StartsWith("CLUSTERDOWN"));
+  EXPECT_THAT(Run("UV.TOP uv:* nonsense").text,
+              testing::AllOf(StartsWith("ERR"), HasSubstr("nonsense")));
+}
+
+TEST_F(NodeReadsTest, AQuestionThatItsAskerHasGivenUpIsDropped) {
+  const int thread_count = services().statistics.thread_count();
+  std::latch all_held(thread_count);
+  std::latch released(1);
+  sessions::Session holder({}, [&](const sessions::Task&) {
+    all_held.count_down();
+    released.wait();
+  });
+  std::array<std::promise<sessions::Task>, 3> endings;
+  dispatch::BackgroundReads reads(services());
+  const auto start = [&](sessions::Session& asker, std::string_view line) {
+    const Words words = Split(line);
+    const std::vector<std::string_view> args(words.begin(), words.end());
+    asker.user = session().user;
+    reads.Start(asker, dispatch::Request(*services().table.Resolve(args).command, args, asker,
+                                         services().keyspace));
+  };
+  const auto enqueue = [&](std::promise<sessions::Task>& ending, std::string_view line) {
+    sessions::Session asker({}, [&ending](const sessions::Task& task) { ending.set_value(task); });
+    start(asker, line);
+    return ending.get_future();
+  };
+  const auto reply_of = [](std::future<sessions::Task>& ending) {
+    sessions::Session asker({}, [](const sessions::Task&) {});
+    ending.get()(asker);
+    return std::string(asker.reply.buffer().view());
+  };
+  constexpr std::string_view kCount = "UV.COUNT uv:{shop} uv:{news} today";
+  constexpr std::string_view kQuestion = "PEER RUN 'ann ~*' 2 UV.COUNT uv:{shop} today";
+  for (int count = 0; count < thread_count; ++count) start(holder, kCount);
+  all_held.wait();
+
+  auto of_client = enqueue(endings[0], kCount);
+  auto stale = enqueue(endings[1], kQuestion);
+  clock().Advance(2s);
+  auto fresh = enqueue(endings[2], kQuestion);
+  clock().Advance(9s);
+  released.count_down();
+
+  EXPECT_EQ(reply_of(of_client), ":3\r\n");
+  EXPECT_THAT(reply_of(stale), StartsWith("-CLUSTERDOWN the question has waited too long"));
+  EXPECT_THAT(reply_of(fresh), HasSubstr(":2\r\n"));
 }
 
 TEST_F(NodeReadsTest, TransactionsAndScriptsKeepToOneSlot) {
