@@ -1,6 +1,11 @@
 // UV.POLICY on real nodes. The rules of merging are in tests/unit/server/relay.
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
 #include <string>
 
+#include <absl/time/clock.h>
+#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include "cluster/growing.h"
@@ -71,6 +76,117 @@ TEST_F(SharedPoliciesTest, ChangesAtTheSameTimeAllStayInOneOrder) {
   }
   WaitUntil("both have the same order", [&] { return PoliciesOn(a_) == PoliciesOn(b_); });
   EXPECT_EQ(PoliciesOn(a_).size(), 20);
+}
+
+TEST_F(SharedPoliciesTest, ChangesToOneGlobAtTheSameTimeAllStay) {
+  StartBoth("--series 'uv* keep-days 35'");
+  Client first = a_.Connect();
+  Client second = a_.Connect();
+  Client third = b_.Connect();
+  for (int round = 11; round <= 20; ++round) {
+    first.Send(Encode(Split(fmt::format("UV.POLICY SET uv* keep-days {}", round + 30))));
+    second.Send(Encode(Split(fmt::format("UV.POLICY SET uv* keep-weeks {}", round))));
+    third.Send(Encode(Split(fmt::format("UV.POLICY SET uv* keep-months {}", round))));
+    for (Client* client : {&first, &second, &third}) ASSERT_EQ(client->Read(), Ok());
+    for (const FootfallProcess* node : {&a_, &b_}) {
+      const Reply policy = Run(*node, "UV.POLICY LIST").elements.at(0);
+      EXPECT_EQ(policy.elements.at(7), Integer(round + 30));
+      EXPECT_EQ(policy.elements.at(9), Integer(round));
+      EXPECT_EQ(policy.elements.at(11), Integer(round));
+    }
+  }
+}
+
+TEST_F(SharedPoliciesTest, ChangesThatHaveMissedEachOtherAreInDispute) {
+  StartBoth("--series 'uv* keep-days 35'");
+  b_.Stop();
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
+  a_.Stop();
+  Start(b_);
+  ASSERT_EQ(Run(b_, "UV.POLICY SET uv* keep-months 13"), Ok());
+  Start(a_);
+  EXPECT_THAT(AwaitDisagreements(a_, 1)[0], HasSubstr("without knowledge of the other"));
+  EXPECT_THAT(PoliciesOn(a_), ElementsAre("uv* 400"));
+  EXPECT_THAT(Run(b_, "UV.POLICY APPLY uv*").text, HasSubstr("differ on the policy for \"uv*\""));
+
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* keep-months 13"), Ok());
+  EXPECT_THAT(PoliciesOn(b_), ElementsAre("uv* 400"));
+  AwaitDisagreements(a_, 0);
+}
+
+TEST_F(SharedPoliciesTest, AGroupThatWasDownKeepsTheDaysThatALaterPolicyKeeps) {
+  constexpr std::int64_t kDayMs = 86'400'000;
+  const auto key_of = [](absl::Time time) {
+    return "uv:{docs}:" + absl::FormatTime("%Y%m%d", time, absl::UTCTimeZone());
+  };
+  const absl::Time now = absl::Now();
+  const std::string old_key = key_of(now - absl::Hours(5 * 24));
+  StartBoth("--series 'uv* keep-days 2'");
+  for (const std::string& key : {key_of(now), old_key})
+    ASSERT_EQ(b_.Connect().Call({"PFADD", key, "ann"}), Integer(1));
+  const std::int64_t due_ms =
+      b_.Connect().Call({"PEXPIRETIME", key_of(now)}).integer() - 5 * kDayMs;
+  b_.Stop();
+  // As if it had come due while the group was down.
+  int logs = 0;
+  for (const auto& file : std::filesystem::recursive_directory_iterator(b_.directory())) {
+    if (!file.path().string().ends_with(".incr.aof")) continue;
+    std::ofstream(file.path(), std::ios::app)
+        << Encode({"PEXPIREAT", old_key, std::to_string(due_ms)});
+    ++logs;
+  }
+  ASSERT_EQ(logs, 1);
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
+
+  Start(b_);
+  EXPECT_EQ(b_.Connect().Call({"PEXPIRETIME", old_key}), Integer(due_ms + 398 * kDayMs));
+}
+
+TEST_F(SharedPoliciesTest, ANewGlobDoesNotDecideADisputeOverAWiderOne) {
+  Start(a_, "--series 'uv* keep-days 7'");
+  Start(b_, "--series 'uv* keep-days 400'");
+  EXPECT_THAT(Run(a_, "UV.POLICY SET uv:{docs}* count-views yes").text,
+              HasSubstr("differ on the policy for \"uv*\""));
+  EXPECT_THAT(PoliciesOn(b_), ElementsAre("uv* 400"));
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv:{docs}* keep-days 90"), Ok());
+}
+
+TEST_F(SharedPoliciesTest, ApplyWaitsForAChangeThatAGroupHasRefused) {
+  StartBoth("--series 'uv* keep-days 400 identity user'");
+  ASSERT_EQ(Run(b_, "PFADD uv:{docs}:20200101 ann"), Integer(1));
+  a_.Stop();
+  Start(a_, "--series 'uv:{docs}* identity cookie' --series 'uv* keep-days 7 identity user'");
+  EXPECT_THAT(Run(a_, "UV.POLICY APPLY uv*").text, StartsWith("IDENTITY"));
+  EXPECT_EQ(Run(b_, "PFCOUNT uv:{docs}:20200101"), Integer(1));
+}
+
+TEST_F(SharedPoliciesTest, GroupsThatHaveCountedWithDifferentIdentitiesCanBeReconciled) {
+  StartBoth("--series 'uv* keep-days 30 identity user'");
+  ASSERT_EQ(Run(b_, "UV.ADD uv:{docs} * ann"), Ok());
+  a_.Stop();
+  Start(a_, "--series 'uv* keep-days 30 identity cookie'");
+  ASSERT_EQ(Run(a_, "UV.ADD uv:{shop} * ann"), Ok());
+  EXPECT_THAT(AwaitDisagreements(b_, 1)[0], HasSubstr("has been counted with identity user"));
+
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv:{shop}* identity cookie"), Ok());
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* identity user"), Ok());
+  EXPECT_EQ(Run(a_, "UV.POLICY LIST"), Run(b_, "UV.POLICY LIST"));
+  AwaitDisagreements(b_, 0);
+}
+
+TEST_F(SharedPoliciesTest, EditsThatDoNotSpreadAreReported) {
+  StartBoth();
+  a_.Stop();
+  Start(a_, "--series '*x keep-days 1' --series '*y keep-days 2'");
+  EXPECT_THAT(AwaitDisagreements(b_, 2)[0], HasSubstr("group b has none"));
+  b_.Stop();
+  Start(b_, "--series '*x keep-days 1' --series '*y keep-days 2'");
+  AwaitDisagreements(a_, 0);
+  b_.Stop();
+  Start(b_, "--series '*y keep-days 2' --series '*x keep-days 1'");
+  EXPECT_THAT(AwaitDisagreements(a_, 1)[0], HasSubstr("in different orders"));
+  EXPECT_EQ(Run(b_, "UV.POLICY SET *y keep-days 2"), Ok());
+  AwaitPolicies(a_, {"*y 2", "*x 1"});
 }
 
 TEST_F(SharedPoliciesTest, AGroupThatWasDownCatchesUp) {
@@ -220,8 +336,29 @@ TEST_F(SharedPoliciesTest, AChangeInTheMiddleOfAHandoverReachesTheKeysThatMove) 
 TEST_F(SharedPoliciesTest, BadPoliciesFromANodeAreRefused) {
   Start(a_);
   EXPECT_THAT(Run(a_, "PEER TAKEPOLICY uv* nonsense").text, HasSubstr("is not a policy"));
+  EXPECT_THAT(Run(a_, "PEER TAKEPOLICY uv* 'changed uv* 9000000000000000000 x'").text,
+              HasSubstr("over a century ahead"));
+  EXPECT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
   b_.Start();
   EXPECT_THAT(Run(b_, "PEER TAKEPOLICY uv* ''").text, HasSubstr("cluster support disabled"));
+}
+
+TEST_F(SharedPoliciesTest, PeerCommandsAreInTheCategoriesOfWhatTheyDo) {
+  Start(a_);
+  EXPECT_THAT(Run(a_, "ACL CAT write").strings(),
+              testing::IsSupersetOf({"peer|takepolicy", "peer|applypolicy"}));
+  EXPECT_THAT(Run(a_, "ACL CAT pubsub").strings(), testing::Contains("peer|publish"));
+}
+
+TEST_F(SharedPoliciesTest, OutsideAClusterAChangeIsAWriteLikeAnyOther) {
+  a_.Start();
+  b_.Start();
+  ASSERT_EQ(Run(a_, fmt::format("REPLICAOF 127.0.0.1 {}", b_.port())), Ok());
+  EXPECT_THAT(Run(a_, "UV.POLICY DEL uv*").text, StartsWith("READONLY"));
+  EXPECT_THAT(a_.Connect().Pipeline({{"MULTI"}, Split("UV.POLICY DEL uv*")})[1].text,
+              StartsWith("READONLY"));
+  EXPECT_THAT(Run(a_, "COMMAND INFO uv.policy|set").elements.at(0).elements.at(2).strings(),
+              testing::Contains("write"));
 }
 
 }  // namespace

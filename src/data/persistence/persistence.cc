@@ -34,6 +34,8 @@ absl::Status Persistence::Load(const Replay& replay, series::Catalogue& catalogu
     FOOTFALL_RETURN_IF_ERROR(catalogue.Open(loader.is_from_first_release(),
                                             {.now_ms = clock_.NowMillis(), .journal = &journal}));
   }
+  // Another group may have a policy that keeps those days longer, and has yet to be asked.
+  if (catalogue.starts_in_cluster()) return absl::OkStatus();
   // The first client finds the days that came due meanwhile rolled up, as far as memory allows.
   while (keyspace_.ExpireSome(clock_.NowMillis(), journal) && keyspace_.HasRoomFor(0)) {
   }

@@ -35,6 +35,7 @@ class Catalogue {
   const LivePolicies& policies() const { return policies_; }
   // It is the same object until they change.
   std::shared_ptr<const StoredPolicies> CopyOfStored() const;
+  bool starts_in_cluster() const { return starts_in_cluster_; }
   const Keyring& keyring() const { return keyring_; }
   bool ConfiguresKeyFor(std::string_view match) const;
   Lifecycle& lifecycle() { return lifecycle_; }

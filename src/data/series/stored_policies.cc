@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <fmt/ranges.h>
+
 #include "base/glob.h"
 #include "base/numbers.h"
 #include "base/sha1.h"
@@ -53,20 +55,76 @@ void Reorder(PolicyVector& policies, const PolicyVector& model) {
   }
 }
 
+template <typename List>
+void KeepLatest(List& list) {
+  if (list.size() > Revision::kMostRemembered) list.erase(list.begin());
+}
+
+// Whether a group has made that edit since the one that this group made last, if it made any. To
+// go back to an earlier policy is a new edit, but to lag behind the others' files is not.
+bool IsEditTaken(const Revision& revision, const Policy& policy, const Policy* said) {
+  const auto made = std::ranges::find(revision.edits, DigestOfEdit(policy));
+  return made != revision.edits.end() &&
+         (said == nullptr ||
+          std::find(made, revision.edits.end(), DigestOfEdit(*said)) == revision.edits.end());
+}
+
+// Different edits get different stamps, or a change that follows one would replace the other too.
+void StampEdit(Revision& revision, const Policy& policy) {
+  constexpr Stamp kSteps = 400'000;
+  std::string digest = DigestOfEdit(policy);
+  Stamp step = 0;
+  for (const char digit : digest) step = (step * 31 + digit) % kSteps;
+  revision.NoteReplaced(revision.stamp);
+  revision.stamp = std::min(revision.stamp + 1 + step, kHighestStamp);
+  revision.NoteEdit(std::move(digest));
+}
+
 // False if it is not a line of stamps.
 bool DecodeStamps(std::string_view line, StoredPolicies& stored) {
   const bool is_order = line.starts_with(kOrderedLabel);
   if (!is_order && !line.starts_with(kChangedLabel)) return false;
   const auto words = SplitWords(line);
-  if (!words || words->size() != (is_order ? 2 : 4)) return false;
+  if (!words || (is_order ? words->size() != 2 : words->size() < 4)) return false;
   const Stamp stamp = ParseInteger((*words)[is_order ? 1 : 2]).value_or(-1);
   if (stamp < 0 || stamp > kHighestStamp) return false;
-  if (!is_order) return stored.revisions.emplace((*words)[1], Revision{stamp, (*words)[3]}).second;
-  stored.order_stamp = stamp;
-  return true;
+  if (is_order) {
+    stored.order_stamp = stamp;
+    return true;
+  }
+  Revision revision{.stamp = stamp};
+  for (std::string_view edits = (*words)[3]; !edits.empty();) {
+    const std::string_view digest = edits.substr(0, edits.find(','));
+    edits.remove_prefix(std::min(digest.size() + 1, edits.size()));
+    revision.NoteEdit(std::string(digest));
+  }
+  for (const std::string& word : std::span(*words).subspan(4)) {
+    const Stamp earlier = ParseInteger(word).value_or(-1);
+    if (earlier < 0 || earlier > stamp) return false;
+    revision.NoteReplaced(earlier);
+  }
+  return stored.revisions.emplace((*words)[1], std::move(revision)).second;
 }
 
 }  // namespace
+
+void Revision::NoteReplaced(Stamp earlier) {
+  if (earlier == 0 || std::ranges::binary_search(replaced, earlier)) return;
+  replaced.insert(std::ranges::lower_bound(replaced, earlier), earlier);
+  KeepLatest(replaced);
+}
+
+void Revision::NoteEdit(std::string digest) {
+  std::erase(edits, digest);
+  edits.push_back(std::move(digest));
+  KeepLatest(edits);
+}
+
+bool Revision::Replaces(Stamp earlier) const {
+  if (earlier >= stamp) return false;
+  return earlier == 0 || std::ranges::binary_search(replaced, earlier) ||
+         (replaced.size() == kMostRemembered && earlier < replaced.front());
+}
 
 std::string DigestOfEdit(const Policy& policy) { return Sha1Hex(PolicyLine(policy)).substr(0, 16); }
 
@@ -96,8 +154,10 @@ std::string StoredPolicies::Encode() const {
   for (const Policy& policy : configured)
     text += fmt::format("{}{}\n", kConfiguredLabel, PolicyLine(policy));
   for (const auto& [match, revision] : revisions) {
-    text += fmt::format("{}{} {} {}\n", kChangedLabel, QuoteWord(match), revision.stamp,
-                        QuoteWord(revision.edit));
+    text += fmt::format("{}{} {} {}", kChangedLabel, QuoteWord(match), revision.stamp,
+                        QuoteWord(fmt::format("{}", fmt::join(revision.edits, ","))));
+    for (const Stamp earlier : revision.replaced) text += fmt::format(" {}", earlier);
+    text += '\n';
   }
   if (order_stamp != 0) text += fmt::format("{}{}\n", kOrderedLabel, order_stamp);
   return text;
@@ -167,12 +227,11 @@ void StoredPolicies::Configure(const PolicyVector& configuration, bool in_cluste
   for (const Policy& policy : configuration) {
     const auto said = FindByGlob(configured, policy.match);
     if (said != configured.end() && *said == policy) continue;
+    const bool is_taken = stamps && IsEditTaken(revisions[policy.match], policy,
+                                                said != configured.end() ? &*said : nullptr);
     (said != configured.end() ? *said : configured.emplace_back()) = policy;
-    if (stamps) {
-      Revision& revision = revisions[policy.match];
-      if (revision.edit == DigestOfEdit(policy)) continue;
-      revision = {StampAfter(revision.stamp), DigestOfEdit(policy)};
-    }
+    if (is_taken) continue;
+    if (stamps) StampEdit(revisions[policy.match], policy);
     if (const auto place = FindByGlob(in_force, policy.match); place != in_force.end()) {
       // To leave out the key must not mean to count raw ids.
       const calendar::Identity earlier = std::exchange(*place, policy).identity;

@@ -5,7 +5,7 @@
 //
 // In a cluster, these follow once a policy has changed:
 //
-//   changed "uv*" STAMP EDIT
+//   changed "uv*" STAMP EDIT,EDIT... [REPLACED-STAMP ...]
 //   ordered STAMP
 #pragma once
 
@@ -24,18 +24,27 @@ namespace footfall::series {
 
 inline constexpr std::size_t kMaxPolicies = 10'000;
 
-// Of two changes in a cluster, the one with the higher stamp stays. It is 0 for what a group had on
-// its own. See server/relay/policy_merge.h.
+// A change in a cluster has a higher stamp than those that it replaces. It is 0 for what a group
+// had on its own. See server/relay/policy_merge.h.
 using Stamp = std::int64_t;
 inline constexpr Stamp kHighestStamp = 9'000'000'000'000'000'000;
 inline Stamp StampAfter(Stamp stamp) { return stamp < kHighestStamp ? stamp + 1 : stamp; }
 
 // The last change to a glob's policy. If it has a stamp but no policy is in force, it is a removal.
 struct Revision {
-  Stamp stamp = 0;
-  std::string edit;  // The digest of the last configured policy that any group has taken for it.
+  static constexpr std::size_t kMostRemembered = 16;  // In each list.
+
+  void NoteReplaced(Stamp earlier);
+  void NoteEdit(std::string digest);
+  // Whether it was made in the knowledge of that change, which one too old to tell is taken to be.
+  bool Replaces(Stamp earlier) const;
 
   bool operator==(const Revision&) const = default;
+
+  Stamp stamp = 0;
+  std::vector<Stamp> replaced;  // Ascending.
+  // The digests of the configured policies that any group has taken for it, the latest last.
+  std::vector<std::string> edits;
 };
 
 std::string DigestOfEdit(const calendar::Policy& policy);
@@ -61,8 +70,8 @@ struct StoredPolicies {
   // later of an edit and a command wins. One that the configuration no longer has stays, and
   // so does an identity or an id key that it leaves out.
   //
-  // In a cluster, an edit that another group has taken is not taken again. An edit's stamp is just
-  // above the one that it replaces, so it yields to any command that this group has yet to hear of.
+  // In a cluster, an edit that another group has taken is not taken again. An edit's stamp follows
+  // from the one that it replaces, so groups that make the same edit give it the same stamp.
   void Configure(const std::vector<calendar::Policy>& configuration, bool in_cluster = false);
 
   bool operator==(const StoredPolicies&) const = default;

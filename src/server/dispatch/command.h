@@ -58,6 +58,8 @@ inline constexpr Flags kMayReplicate = 1U << 24;
 inline constexpr Flags kWhileLoading = 1U << 25;
 // With one key it is as quick as a command with kFast, and is timed like one.
 inline constexpr Flags kFastWithOneKey = 1U << 26;
+// A write that any node of a cluster takes outside a transaction, and sends on to every primary.
+inline constexpr Flags kSentToEveryGroup = 1U << 27;
 
 // Which arguments are keys, counting the name as 0, and what a user must be allowed to do to them.
 struct KeySpec {

@@ -219,6 +219,9 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   const auto& transaction = request.session.transaction;
   const bool commits = command.Is(kRunsTransaction) && transaction;
 
+  if (command.Is(kSentToEveryGroup) && !transaction && services.cluster.enabled()) [[unlikely]] {
+    return std::nullopt;  // Each primary judges for itself.
+  }
   if (command.Is(kWrite) || (commits && transaction->writes)) {
     if (auto error = WriteRefusal(worker_)) return error;
   } else if (command.name == "ping") {  // So that health checks notice.

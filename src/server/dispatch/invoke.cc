@@ -67,8 +67,10 @@ void RunHandler(Call& call) {
   const Command& command = call.command();
   keyspace::Keyspace& keyspace = call.services().keyspace;
   // The role may have changed between the dispatcher's check and the locks.
-  if (command.Is(kWrite) && call.services().replication.role().is_replica())
+  if (command.Is(kWrite) && call.services().replication.role().is_replica() &&
+      !command.Is(kSentToEveryGroup)) {
     return call.reply().Error(kReadOnlyReplica);
+  }
   if (command.Is(kReadsDirectory) && call.services().replication.role().lacks_copy())
     return call.reply().Error(kNoCopyYet);
   if (call.request().names_reserved_key && command.Is(kWrite)) [[unlikely]] {

@@ -54,7 +54,7 @@ Outcome OwnPolicies::Obey(const PolicyOrder& order) {
   if (worker_.services.cluster.enabled()) {
     if (std::string error = RefusalInCluster(order, changed); !error.empty())
       return {std::move(error)};
-    StampChange(changed, order.match, context_.now_ms);
+    if (!StampChange(changed, order.match, context_.now_ms)) return {std::string(kNoHigherStamp)};
   }
   if (order.kind == PolicyOrder::kApply) return order.Success(Apply(order.match));
   if (std::string error = Store(std::move(changed)); !error.empty()) return {std::move(error)};
@@ -62,20 +62,29 @@ Outcome OwnPolicies::Obey(const PolicyOrder& order) {
 }
 
 Outcome OwnPolicies::Run(Step step, const StoredPolicies& proposed, std::string_view match) {
+  if (step != Step::kCheck) {
+    if (std::string error = RefusalOfWrite(); !error.empty()) return {std::move(error)};
+  }
+  if (std::string error = RefusalOfStamps(proposed); !error.empty()) return {std::move(error)};
+  if (stored().StampOf(match) != proposed.StampOf(match) && !Yields(stored(), proposed, match)) {
+    return {fmt::format("{} The policy for {} has been changed meanwhile; send the command again",
+                        kOvertaken, Quoted(match))};
+  }
   if (step == Step::kCheck) {
     if (proposed.Find(match) == nullptr && catalogue_.ConfiguresKeyFor(match))
       return {std::string(kKeyIsConfigured)};
     if (Check(Merged(stored(), proposed)).empty()) return {};
     return {Check(Merged(stored(), proposed, match))};
   }
-  if (std::string error = RefusalOfWrite(); !error.empty()) return {std::move(error)};
   Outcome outcome = CatchUp(proposed);
-  if (!outcome.error.empty() && stored().StampOf(match) < proposed.StampOf(match)) return outcome;
-  return {.count = step == Step::kApply ? Apply(match) : 0};
+  // A change to another glob may have been meant to keep some series out of this one's reach.
+  if (step == Step::kApply) return outcome.error.empty() ? Outcome{.count = Apply(match)} : outcome;
+  return stored().StampOf(match) < proposed.StampOf(match) ? outcome : Outcome{.count = 0};
 }
 
 Outcome OwnPolicies::CatchUp(const StoredPolicies& other) {
   if (std::string error = RefusalOfWrite(); !error.empty()) return {std::move(error)};
+  if (std::string error = RefusalOfStamps(other); !error.empty()) return {std::move(error)};
   if (Store(Merged(stored(), other)).empty()) return {};
   // One change that is refused must not hold up the others.
   for (const auto& [match, revision] : other.revisions) {
@@ -86,6 +95,7 @@ Outcome OwnPolicies::CatchUp(const StoredPolicies& other) {
 
 Outcome OwnPolicies::Adopt(const StoredPolicies& other) {
   if (std::string error = RefusalOfWrite(); !error.empty()) return {std::move(error)};
+  if (std::string error = RefusalOfStamps(other); !error.empty()) return {std::move(error)};
   const StoredPolicies before = stored();
   // Unlike Store, it lets a policy with a configured id key go: no series has been counted here.
   const absl::Status status =
@@ -113,6 +123,11 @@ std::string OwnPolicies::RefusalInCluster(const PolicyOrder& order,
   if (slots.none() || (!slots.all() && order.ChangesIdentity(stored(), changed)))
     return "ERR The other groups must be asked about that, so send it outside a transaction";
   return "";
+}
+
+std::string OwnPolicies::RefusalOfStamps(const StoredPolicies& changed) const {
+  if (!HasStampFarAhead(changed, context_.now_ms)) return "";
+  return "ERR Those policies have a stamp over a century ahead; check the nodes' clocks";
 }
 
 std::string OwnPolicies::RefusalOfRemoval(const StoredPolicies& changed) const {

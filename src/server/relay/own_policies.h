@@ -13,6 +13,11 @@ namespace footfall::relay {
 // What each group is asked to do for a change to one glob. Each comes with all the policies.
 enum class Step { kCheck, kTake, kApply };
 
+// How a refusal starts if the glob has had a change that the proposed one does not build on.
+inline constexpr std::string_view kOvertaken = "CONFLICT";
+inline constexpr std::string_view kNoHigherStamp =
+    "ERR The policies have the highest stamp that there is, so nothing can change them";
+
 // The subcommand of PEER.
 std::string_view NameOf(Step step);
 
@@ -43,6 +48,7 @@ class OwnPolicies {
   // These give an error reply, or "".
   std::string RefusalOfWrite();
   std::string RefusalInCluster(const PolicyOrder& order, const StoredPolicies& changed) const;
+  std::string RefusalOfStamps(const StoredPolicies& changed) const;
   std::string RefusalOfRemoval(const StoredPolicies& changed) const;
   std::string Check(const StoredPolicies& changed) const;
   std::string Store(StoredPolicies changed);

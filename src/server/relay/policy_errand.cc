@@ -7,6 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/numbers.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "server/dispatch/routing.h"
 #include "server/relay/answers.h"
@@ -21,6 +22,7 @@ constexpr std::chrono::minutes kPatienceForApply{5};
 // For a group that is in the middle of a handover.
 constexpr std::chrono::milliseconds kWaitBetweenTries{50};
 constexpr int kMostTries = 100;
+constexpr int kMostStarts = 30;
 
 class Errand : public std::enable_shared_from_this<Errand> {
  public:
@@ -29,6 +31,7 @@ class Errand : public std::enable_shared_from_this<Errand> {
       : services_(services), courier_(courier), order_(std::move(order)), done_(std::move(done)) {}
 
   void Start() {
+    parties_.clear();
     ListGroups();
     if (parties_.empty()) return done_({"CLUSTERDOWN This node has no slot map yet"});
     Round(
@@ -112,25 +115,69 @@ class Errand : public std::enable_shared_from_this<Errand> {
     for (const Party& party : parties_) {
       const calendar::Policy* theirs = party.policies.Find(order_.match);
       if (party.owns_slots && theirs != nullptr && proposed_.Find(order_.match) == nullptr &&
-          proposed_.StampOf(order_.match) == 0) {
+          !Yields(party.policies, proposed_, order_.match)) {
         proposed_.Put(*theirs);
       }
     }
     return has_any;
   }
 
+  // A dispute that the order would decide without naming it. APPLY needs one policy for its glob,
+  // and a new glob must come out the same from each group's wider one.
+  std::optional<Outcome> RefusalOfDispute() const {
+    const bool is_new = order_.kind == PolicyOrder::kSet && proposed_.Find(order_.match) == nullptr;
+    if (!is_new && order_.kind != PolicyOrder::kApply) return std::nullopt;
+    const auto result_in = [&](StoredPolicies policies) -> std::optional<calendar::Policy> {
+      if (order_.Edit(policies)) return std::nullopt;
+      return *policies.Find(order_.match);
+    };
+    const std::optional<calendar::Policy> wanted = result_in(proposed_);
+    for (const Party& party : parties_) {
+      if (!wanted || !party.is_in() || !party.owns_slots) continue;
+      const StoredPolicies theirs = Merged(party.policies, proposed_);
+      if (result_in(theirs) == wanted) continue;
+      const calendar::Policy* disputed = proposed_.FindNearest(order_.match);
+      const calendar::Policy* same = disputed != nullptr ? theirs.Find(disputed->match) : nullptr;
+      if (disputed == nullptr || (same != nullptr && *same == *disputed))
+        disputed = theirs.FindNearest(order_.match);
+      return Outcome{fmt::format(
+          "ERR Nothing has changed, because the groups differ on the policy for {}; settle that "
+          "first, and see CLUSTER POLICIES",
+          Quoted(disputed != nullptr ? disputed->match : order_.match))};
+    }
+    return std::nullopt;
+  }
+
   void Propose() {
     if (!GatherPolicies()) return done_(NobodyTookIt());
-    if (std::optional<Outcome> outcome = order_.Edit(proposed_)) return done_(*std::move(outcome));
+    if (std::optional<Outcome> refusal = RefusalOfDispute()) return done_(*std::move(refusal));
+    if (std::optional<Outcome> outcome = order_.Edit(proposed_)) {
+      // A DEL that starts again may find its own work.
+      return done_(has_offered_ && outcome->error.empty() ? order_.Success(0) : *outcome);
+    }
     if (order_.kind == PolicyOrder::kApply) return Round(Step::kApply, &Errand::Conclude);
     changes_identity_ = std::ranges::any_of(parties_, [&](const Party& party) {
       return party.is_in() && party.owns_slots && order_.ChangesIdentity(party.policies, proposed_);
     });
-    StampChange(proposed_, order_.match, services_.clock.NowMillis());
+    for (const Party& party : parties_) {
+      if (party.is_in() && party.owns_slots) Overrule(proposed_, party.policies, order_.match);
+    }
+    if (!StampChange(proposed_, order_.match, services_.clock.NowMillis()))
+      return done_({std::string(kNoHigherStamp)});
     Round(Step::kCheck, &Errand::Commit);
   }
 
+  // Another node's change to the glob has come between. The wait is random, so that one gets ahead.
+  void StartAgain(const Party& overtaken) {
+    if (++starts_ == kMostStarts) return done_({overtaken.failure});
+    const auto longest_ms = static_cast<std::uint64_t>(starts_ * kWaitBetweenTries.count());
+    courier_.PostAfter(
+        std::chrono::milliseconds(static_cast<std::int64_t>(RandomNumber() % longest_ms)),
+        [self = shared_from_this()] { self->Start(); });
+  }
+
   void Commit() {
+    if (const Party* overtaken = FindFailure(kOvertaken)) return StartAgain(*overtaken);
     if (const Party* refuser = FindRefuser()) return done_({refuser->failure});
     if (const Party* absent = FindAbsent(); absent != nullptr && changes_identity_) {
       return done_({fmt::format(
@@ -138,13 +185,15 @@ class Errand : public std::enable_shared_from_this<Errand> {
           "may change their identity: {}",
           absent->group, absent->failure)});
     }
+    has_offered_ = true;
     Round(Step::kTake, &Errand::TryAgainIfAsked);
   }
 
   // To take a change twice does no harm.
   void TryAgainIfAsked() {
+    if (const Party* overtaken = FindFailure(kOvertaken)) return StartAgain(*overtaken);
     const auto asks = [](const Party& party) { return party.failure.starts_with("TRYAGAIN"); };
-    if (++tries_ == kMostTries || std::ranges::none_of(parties_, asks)) return Conclude();
+    if (++tries_ >= kMostTries || std::ranges::none_of(parties_, asks)) return Conclude();
     for (Party& party : parties_) {
       if (asks(party)) party.failure.clear();
     }
@@ -163,7 +212,7 @@ class Errand : public std::enable_shared_from_this<Errand> {
           party.primary ? ParseInteger(party.reply.text).value_or(0) : party.changed_keys;
     }
     if (!is_taken) return done_(NobodyTookIt());
-    // A series has had its first visit since the check.
+    // A series has had its first visit since the check, or APPLY has found a change not taken.
     if (const Party* refuser = FindRefuser()) {
       return done_({fmt::format("{}. Only group {} is known to refuse; see CLUSTER POLICIES",
                                 refuser->failure, refuser->group)});
@@ -183,9 +232,11 @@ class Errand : public std::enable_shared_from_this<Errand> {
     done_(order_.Success(changed_keys));
   }
 
-  const Party* FindRefuser() const {
-    const auto found = std::ranges::find_if(parties_, [](const Party& party) {
-      return party.owns_slots && party.failure.starts_with("IDENTITY");
+  const Party* FindRefuser() const { return FindFailure("IDENTITY"); }
+
+  const Party* FindFailure(std::string_view code) const {
+    const auto found = std::ranges::find_if(parties_, [&](const Party& party) {
+      return party.owns_slots && party.failure.starts_with(code);
     });
     return found != parties_.end() ? &*found : nullptr;
   }
@@ -215,6 +266,8 @@ class Errand : public std::enable_shared_from_this<Errand> {
   std::size_t unanswered_ = 0;
   StoredPolicies proposed_;
   int tries_ = 0;
+  int starts_ = 0;
+  bool has_offered_ = false;
   bool changes_identity_ = false;
 };
 

@@ -13,6 +13,7 @@ using Globs = std::vector<std::string_view>;
 using ByGlob = std::map<std::string_view, const Policy*>;
 
 constexpr Stamp kStampsPerMilli = 1'000'000;
+constexpr std::int64_t kCenturyMs = 100LL * 365 * 24 * 3600 * 1000;
 
 ByGlob IndexByGlob(const StoredPolicies& policies) {
   ByGlob index;
@@ -51,6 +52,22 @@ void MergeOrder(StoredPolicies& own, const StoredPolicies& other) {
   own.order_stamp = other.order_stamp;
 }
 
+Stamp HighestStamp(const StoredPolicies& policies) {
+  Stamp highest = policies.order_stamp;
+  for (const auto& [match, revision] : policies.revisions) {
+    highest = std::max(highest, revision.stamp);
+    if (!revision.replaced.empty()) highest = std::max(highest, revision.replaced.back());
+  }
+  return highest;
+}
+
+// What `own` remembers stays, so that a third group that is still there can follow.
+void TakeRevision(series::Revision& own, const series::Revision& later) {
+  own.NoteReplaced(std::exchange(own.stamp, later.stamp));
+  for (const Stamp earlier : later.replaced) own.NoteReplaced(earlier);
+  for (const std::string& digest : later.edits) own.NoteEdit(digest);
+}
+
 // A removal is remembered, or a merge would bring the policy back.
 void ForgetOldestRemovals(StoredPolicies& policies) {
   if (policies.revisions.size() <= series::kMaxPolicies) return;
@@ -68,23 +85,45 @@ void ForgetOldestRemovals(StoredPolicies& policies) {
 
 StoredPolicies ForOthers(StoredPolicies own) {
   for (const Policy& policy : std::exchange(own.configured, {})) {
-    std::string& edit = own.revisions[policy.match].edit;
-    if (edit.empty()) edit = series::DigestOfEdit(policy);
+    series::Revision& revision = own.revisions[policy.match];
+    if (revision.edits.empty()) revision.NoteEdit(series::DigestOfEdit(policy));
   }
   return own;
 }
 
-void StampChange(StoredPolicies& policies, std::string_view match, std::int64_t now_ms,
+bool StampChange(StoredPolicies& policies, std::string_view match, std::int64_t now_ms,
                  std::uint64_t salt) {
-  Stamp highest = policies.order_stamp;
-  for (const auto& [glob, revision] : policies.revisions)
-    highest = std::max(highest, revision.stamp);
-  const std::int64_t time_ms = std::min(std::max(now_ms, highest / kStampsPerMilli + 1),
-                                        series::kHighestStamp / kStampsPerMilli - 1);
+  const std::int64_t time_ms = std::max(now_ms, HighestStamp(policies) / kStampsPerMilli + 1);
+  if (time_ms >= series::kHighestStamp / kStampsPerMilli) return false;
   policies.order_stamp =
       time_ms * kStampsPerMilli + static_cast<Stamp>(salt % (kStampsPerMilli / 2));
-  policies.revisions[std::string(match)].stamp = policies.order_stamp;
+  series::Revision& revision = policies.revisions[std::string(match)];
+  revision.NoteReplaced(std::exchange(revision.stamp, policies.order_stamp));
   ForgetOldestRemovals(policies);
+  return true;
+}
+
+void Overrule(StoredPolicies& policies, const StoredPolicies& rival, std::string_view match) {
+  const auto theirs = rival.revisions.find(match);
+  if (theirs == rival.revisions.end()) return;
+  series::Revision& revision = policies.revisions[std::string(match)];
+  revision.NoteReplaced(theirs->second.stamp);
+  for (const Stamp earlier : theirs->second.replaced) revision.NoteReplaced(earlier);
+}
+
+bool Yields(const StoredPolicies& own, const StoredPolicies& other, std::string_view match) {
+  const Stamp stamp = own.StampOf(match);
+  if (other.StampOf(match) <= stamp) return false;
+  const series::Revision& later = other.revisions.find(match)->second;
+  if (later.Replaces(stamp)) return true;
+  // Nothing is lost if both have come to the same.
+  const Policy* policy = own.Find(match);
+  const Policy* theirs = other.Find(match);
+  return policy != nullptr && theirs != nullptr ? *policy == *theirs : policy == theirs;
+}
+
+bool HasStampFarAhead(const StoredPolicies& policies, std::int64_t now_ms) {
+  return HighestStamp(policies) / kStampsPerMilli > now_ms + kCenturyMs;
 }
 
 StoredPolicies Merged(StoredPolicies own, const StoredPolicies& other,
@@ -92,11 +131,11 @@ StoredPolicies Merged(StoredPolicies own, const StoredPolicies& other,
   std::vector<std::pair<Stamp, std::string_view>> later;
   for (const auto& [match, theirs] : other.revisions) {
     if ((only && match != *only) || (theirs.stamp == 0 && own.StampOf(match) == 0)) continue;
+    const bool yields = Yields(own, other, match);
     series::Revision& revision = own.revisions[match];
-    const bool is_later = theirs.stamp > revision.stamp;
-    if (revision.edit.empty() || (is_later && !theirs.edit.empty())) revision.edit = theirs.edit;
-    if (!is_later) continue;
-    revision.stamp = theirs.stamp;
+    if (revision.edits.empty()) revision.edits = theirs.edits;
+    if (!yields) continue;
+    TakeRevision(revision, theirs);
     later.emplace_back(theirs.stamp, match);
   }
   std::ranges::sort(later);  // New ones find their places as they did when they were made.

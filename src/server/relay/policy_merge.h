@@ -3,7 +3,8 @@
 // Each glob carries the stamp of its last change, and two sets merge by taking the later of each.
 // Changes to different globs therefore both stay. The order of the list has a stamp of its own, and
 // is taken once both have the same globs. Policies that differ under equal stamps, as those from
-// before there were stamps do, are in dispute: each group keeps its own.
+// before there were stamps do, are in dispute: each group keeps its own. So are two changes to one
+// glob of which neither was made in the knowledge of the other.
 #pragma once
 
 #include <cstdint>
@@ -24,9 +25,18 @@ StoredPolicies ForOthers(StoredPolicies own);
 
 // Call it after a command has set or removed that glob. The stamp goes by the time, but is above
 // all that these policies have, whatever the clocks say. Its low part is `salt`, so that two nodes
-// do not make the same one.
-void StampChange(StoredPolicies& policies, std::string_view match, std::int64_t now_ms,
+// do not make the same one. False, with no new stamp, if there is none higher.
+bool StampChange(StoredPolicies& policies, std::string_view match, std::int64_t now_ms,
                  std::uint64_t salt = RandomNumber());
+
+// Call it before StampChange, for a change that is to settle a dispute with `rival`.
+void Overrule(StoredPolicies& policies, const StoredPolicies& rival, std::string_view match);
+
+// Whether `other` has a later change to that glob, and one that is not in dispute with `own`.
+bool Yields(const StoredPolicies& own, const StoredPolicies& other, std::string_view match);
+
+// Whether any stamp is over a century ahead. To take it would leave little room for later ones.
+bool HasStampFarAhead(const StoredPolicies& policies, std::int64_t now_ms);
 
 // With all that is later in `other`, or with only that glob's change.
 StoredPolicies Merged(StoredPolicies own, const StoredPolicies& other,

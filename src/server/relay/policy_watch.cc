@@ -159,7 +159,10 @@ std::vector<std::string> PolicyWatch::Disagreements() const {
       const auto age = own->StampOf(match) <=> other.StampOf(match);
       if (!is_stuck && (std::is_neq(age) || !OwnsSlots(*layout))) continue;
       std::string remedy = "UV.POLICY SET or DEL for that glob settles it";
-      if (std::is_neq(age)) {
+      if (std::is_neq(age) && OwnsSlots(*layout) && !Yields(*own, other, match) &&
+          !Yields(other, *own, match)) {
+        remedy = "Each was changed without knowledge of the other, and " + remedy;
+      } else if (std::is_neq(age)) {
         remedy = fmt::format("Group {} has not taken the later change",
                              std::is_lt(age) ? own_group : group);
         if (std::is_lt(age) && !report.refusal.empty()) remedy += ": " + report.refusal;

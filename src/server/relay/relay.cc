@@ -125,7 +125,19 @@ void Relay::Tick() {
 
 void Relay::Carry(PolicyOrder order, std::function<void(Outcome)> done) {
   loop_->Post([this, order = std::move(order), done = std::move(done)] {
-    StartErrand(services_, *loop_, order, done);
+    errands_.emplace_back(order, done);
+    if (errands_.size() == 1) StartNextErrand();
+  });
+}
+
+void Relay::StartNextErrand() {
+  StartErrand(services_, *loop_, errands_.front().first, [this](Outcome outcome) {
+    errands_.front().second(std::move(outcome));
+    // Posted, or errands that end at once would nest.
+    loop_->Post([this] {
+      errands_.pop_front();
+      if (!errands_.empty()) StartNextErrand();
+    });
   });
 }
 

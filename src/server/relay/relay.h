@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
+#include <utility>
 
 #include "server/dispatch/services.h"
 #include "server/relay/inbox.h"
@@ -33,10 +35,13 @@ class Relay {
   class Loop;
 
   void Tick();
+  void StartNextErrand();
 
   const dispatch::Services& services_;
   const std::unique_ptr<Loop> loop_;
   PolicyWatch watch_;
+  // The first is under way. Two at once would build on the same policy, and one would be lost.
+  std::deque<std::pair<PolicyOrder, std::function<void(Outcome)>>> errands_;
   Inbox inbox_{services_.broker};
   Outbox outbox_{services_};
 };

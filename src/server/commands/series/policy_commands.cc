@@ -49,23 +49,22 @@ void UvPolicyList(Call& call) {
   }
 }
 
-// Not kWrite, since a replica in a cluster passes them on. OwnPolicies checks what that flag would.
-constexpr Flags kChangesPolicies = kMayReplicate | kAllShards | kAdmin | kNoScript;
+constexpr Flags kChangesPolicies = kWrite | kSentToEveryGroup | kAllShards | kAdmin | kNoScript;
 
 // clang-format off
 constexpr Command kSeriesPolicyCommands[] = {
     {.name = "uv.policy|set", .syntax = "match key value [key value ...]", .arity = -5,
-     .flags = kChangesPolicies, .acl = acl::kWrite, .handler = UvPolicy<PolicyOrder::kSet>,
+     .flags = kChangesPolicies, .handler = UvPolicy<PolicyOrder::kSet>,
      .summary = "Creates the policy for a glob, or changes some of its keys. The value none clears "
                 "a key."},
     {.name = "uv.policy|del", .syntax = "match", .arity = 3,
-     .flags = kChangesPolicies, .acl = acl::kWrite, .handler = UvPolicy<PolicyOrder::kDel>,
+     .flags = kChangesPolicies, .handler = UvPolicy<PolicyOrder::kDel>,
      .summary = "Removes a policy. Answers 1 if there was one."},
     {.name = "uv.policy|list", .arity = 2,
      .handler = UvPolicyList,
      .summary = "Gives the policies in the order in which they are tried."},
     {.name = "uv.policy|apply", .syntax = "match", .arity = 3,
-     .flags = kChangesPolicies, .acl = acl::kWrite, .handler = UvPolicy<PolicyOrder::kApply>,
+     .flags = kChangesPolicies, .handler = UvPolicy<PolicyOrder::kApply>,
      .summary = "Gives existing keys their policy's deadlines, and rolls up those that are past "
                 "them. Answers how many keys that changed."},
 };

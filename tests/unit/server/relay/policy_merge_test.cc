@@ -43,6 +43,14 @@ struct PolicyHolder {
   std::uint64_t salt = 0;
 };
 
+void HearEachOther(std::array<PolicyHolder, 3>& groups) {
+  for (int round = 0; round < 3; ++round) {
+    for (PolicyHolder& group : groups) {
+      for (const PolicyHolder& other : groups) group.Hear(other);
+    }
+  }
+}
+
 class PolicyMergeTest : public testing::Test {
  protected:
   void Exchange() {
@@ -111,6 +119,45 @@ TEST_F(PolicyMergeTest, ARollingRestartWithAnEditDoesNotUndoALaterCommand) {
   }
 }
 
+TEST_F(PolicyMergeTest, AnOlderSettingsFileUndoesNothing) {
+  for (const bool has_heard : {true, false}) {
+    a_ = b_ = {};
+    b_.Start({"uv* keep-days 35"});
+    for (const char* line : {"uv* keep-days 35", "uv* keep-days 7", "uv* keep-days 60"})
+      a_.Start({line});
+    a_.Set("uv*", 400, 1000);
+    if (has_heard) Exchange();
+    for (const char* line : {"uv* keep-days 7", "uv* keep-days 60"}) {
+      b_.Start({line});
+      ExpectBothToHave({"uv* 400"});
+    }
+    a_.Start({"uv* keep-days 7"});  // To go back is an edit.
+    ExpectBothToHave({"uv* 7"});
+  }
+}
+
+TEST_F(PolicyMergeTest, AnEditIsNotReplacedByAChangeThatFollowsAnotherEdit) {
+  for (PolicyHolder* group : {&a_, &b_}) group->Start({"uv* keep-days 35"});
+  a_.Start({"uv* keep-days 7"});
+  a_.Set("uv*", 8, 1000);
+  b_.Start({"uv* keep-days 400"});
+  Exchange();
+  EXPECT_THAT(a_.List(), ElementsAre("uv* 8"));
+  EXPECT_THAT(b_.List(), ElementsAre("uv* 400"));
+}
+
+TEST_F(PolicyMergeTest, AGroupThatHasMissedManyChangesCatchesUp) {
+  a_.Set("uv*", 1, 1000);
+  Exchange();
+  for (int days = 2; days <= 50; ++days) a_.Set("uv*", days, 1000);
+  ExpectBothToHave({"uv* 50"});
+}
+
+TEST_F(PolicyMergeTest, NoChangeIsStampedAtTheCeiling) {
+  a_.stored = *StoredPolicies::Decode("changed uv* 9000000000000000000 x");
+  EXPECT_FALSE(relay::StampChange(a_.stored, "uv*", 1000));
+}
+
 TEST_F(PolicyMergeTest, AGroupThatHasLostItsDataImposesNothing) {
   a_.Start({"uv* keep-days 90"});
   b_.Start({"uv* keep-days 30"});
@@ -134,12 +181,13 @@ TEST_F(PolicyMergeTest, AStartOutsideAClusterDropsTheStamps) {
 
 TEST_F(PolicyMergeTest, BadStampsAreRefused) {
   for (const char* text : {"changed uv* -1 x", "changed uv* 1", "changed uv* 1 x\nchanged uv* 2 x",
-                           "ordered x", "ordered 9000000000000000001", "changed \"uv 1 x"}) {
+                           "ordered x", "ordered 9000000000000000001", "changed \"uv 1 x",
+                           "changed uv* 1 x 2", "changed uv* 2 x y"}) {
     EXPECT_FALSE(StoredPolicies::Decode(text).ok()) << text;
   }
 }
 
-TEST_F(PolicyMergeTest, GroupsEndTheSameInWhateverOrderTheyHear) {
+TEST_F(PolicyMergeTest, GroupsEndTheSameOnceTheirDisputesAreSettled) {
   const Words globs = {"*", "uv*", "uv:a*", "uv:a:b*", "*:b", "ads*", "*x*"};
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random(seed);
@@ -155,11 +203,15 @@ TEST_F(PolicyMergeTest, GroupsEndTheSameInWhateverOrderTheyHear) {
       if (action == 2) group.Remove(match, now_ms);
       if (action > 2) group.Hear(groups[random() % groups.size()]);
     }
-    for (int round = 0; round < 3; ++round) {
-      for (PolicyHolder& group : groups) {
-        for (const PolicyHolder& other : groups) group.Hear(other);
+    HearEachOther(groups);
+    for (const PolicyHolder& other : groups) {
+      for (const std::string& match : relay::DifferingGlobs(groups[0].stored, other.stored)) {
+        for (const PolicyHolder& rival : groups)
+          relay::Overrule(groups[0].stored, rival.Told(), match);
+        groups[0].Set(match, 99, 0);
       }
     }
+    HearEachOther(groups);
     for (const PolicyHolder& group : groups) ASSERT_EQ(group.List(), groups[0].List()) << seed;
   }
 }
