@@ -52,7 +52,11 @@ bool ChildProcess::Running() {
 }
 
 void ChildProcess::Signal(int signal) {
-  if (Running()) Checked(kill(id_, signal), "kill");
+  if (!Running()) return;
+  Checked(kill(id_, signal), "kill");
+  // On a busy machine its threads may go on for a while, and answer what they should not.
+  siginfo_t info{};
+  if (signal == SIGSTOP) Checked(waitid(P_PID, id_, &info, WSTOPPED | WEXITED | WNOWAIT), "waitid");
 }
 
 int ChildProcess::Wait() {
