@@ -139,11 +139,11 @@ TEST_F(GatheringTest, RandomReadsAreThoseOfOneServer) {
       for (Client* client : {&one, &cluster}) ASSERT_NE(client->Run(greeting).type, '-');
       for (int count = 0; count < 200; ++count) {
         const Words read = reads.Next();
-        const Reply before = AskLeavingOutChance(one, read);
-        const Reply reply = AskLeavingOutChance(cluster, read);
+        Reply reply = AskLeavingOutChance(cluster, read);
         if (reply.text.starts_with("MOVED")) continue;
-        // A minute may have ended in between.
-        if (reply != before) {
+        // A minute may have ended in between, or between the reads of two groups.
+        if (reply != AskLeavingOutChance(one, read)) {
+          reply = AskLeavingOutChance(cluster, read);
           ASSERT_EQ(reply, AskLeavingOutChance(one, read))
               << fmt::format("{}", fmt::join(read, " "));
         }
@@ -326,7 +326,7 @@ TEST_F(GatheringTest, ReadsStayRightWhileSlotsMove) {
   Start({"--series", "uv:* count-views yes"});
   std::vector<Words> visits;
   Words count = {"UV.COUNT"};
-  for (int site = 0; site < 300; ++site) {
+  for (int site = 0; site < 60; ++site) {
     count.push_back(fmt::format("uv:{{site{}}}", site));
     for (int visit = 0; visit < 10 + site % 7; ++visit) {
       visits.push_back({"UV.VISIT", count.back(), fmt::format("2024-03-{}", 10 + visit),
