@@ -172,11 +172,12 @@ class Server {
     if (!primary.ok()) return primary.status();
     if (*primary != settings_.replicaof) replication_->SetPrimary(*primary);
     topology.NoteOwnRole(*primary);
+    const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
     return LoadMembership();  // So that the keys are loaded as a cluster's.
   }
 
+  // Needs every shard lock.
   absl::Status LoadMembership() {
-    const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
     return cluster::Membership(keyspace_, services_->cluster).Load();
   }
 
@@ -208,8 +209,8 @@ class Server {
     const absl::Cleanup wake_main_thread = [this] { control_.stop(); };
     dispatch::Replayer replayer(*services_);
     FOOTFALL_RETURN_IF_ERROR(
-        persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_));
-    FOOTFALL_RETURN_IF_ERROR(LoadMembership());
+        persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_,
+                           [this] { return LoadMembership(); }));
     dispatch::WarnOfForeignKeys(*services_);
     AskSentinels();
     failover_->Start();
@@ -254,8 +255,7 @@ class Server {
             .persistence = *persistence_,
             .replication = *replication_,
             .new_replayer = [this] { return std::make_unique<dispatch::Replayer>(*services_); },
-            .on_data_replaced =
-                [this] { return cluster::Membership(keyspace_, services_->cluster).Load(); },
+            .on_data_replaced = [this] { return LoadMembership(); },
             .after_full_sync = [this] { dispatch::WarnOfForeignKeys(*services_); }};
   }
 

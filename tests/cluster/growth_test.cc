@@ -243,6 +243,25 @@ TEST_F(GrowthTest, TheSourceKeepsItsKeysIfTheTargetOnlyClaimsTheSlots) {
   EXPECT_EQ(StatusField(first_, "foreign-keys"), "1");
 }
 
+TEST_F(GrowthTest, AnEditedPolicyReachesTheKeysOfANodeThatHasJoined) {
+  StartAlone(first_, {"--series", "uv:* keep-days 2"});
+  Client client = first_.Connect();
+  client.Run("UV.ADD uv:{shop} * ann");
+  const std::string key = client.Run("RANDOMKEY").text;
+  const std::int64_t deadline = client.Call({"EXPIRETIME", key}).integer();
+  Tool("create a " + AddressOf(first_));
+  // The map is then among the keys of the AOF's base, and no command of it.
+  const std::string rewrites = client.Info("aof_rewrites");
+  client.Run("BGREWRITEAOF");
+  WaitUntil("the AOF is rewritten", [&] {
+    return client.Info("aof_rewrites") != rewrites && client.Info("aof_rewrite_in_progress") == "0";
+  });
+  first_.Stop();
+
+  StartAlone(first_, {"--series", "uv:* keep-days 3"});
+  EXPECT_EQ(first_.Connect().Call({"EXPIRETIME", key}), Integer(deadline + 86'400));
+}
+
 TEST_F(GrowthTest, ANodeThatWasDownCatchesUpBeforeItServes) {
   StartPair();
   StartAlone(third_);

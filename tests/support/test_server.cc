@@ -92,9 +92,9 @@ TestServer::TestServer(config::Settings settings, io::FileSystem& files, const C
 
 absl::Status TestServer::Load() {
   dispatch::Replayer replayer(services_);
-  FOOTFALL_RETURN_IF_ERROR(
-      persistence_.Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_));
-  return cluster::Membership(keyspace_, services_.cluster).Load();
+  return persistence_.Load(
+      std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_,
+      [this] { return cluster::Membership(keyspace_, services_.cluster).Load(); });
 }
 
 TestClient& TestServer::Connect(bool is_local) {

@@ -23,7 +23,8 @@ Persistence::~Persistence() {
   writer_.Join();
 }
 
-absl::Status Persistence::Load(const Replay& replay, series::Catalogue& catalogue) {
+absl::Status Persistence::Load(const Replay& replay, series::Catalogue& catalogue,
+                               absl::FunctionRef<absl::Status()> on_keys_loaded) {
   Loader loader = NewLoader();
   FOOTFALL_RETURN_IF_ERROR(LoadFiles(loader, replay));
   FOOTFALL_RETURN_IF_ERROR(Annotate(StartAof(), "cannot start the log"));
@@ -31,6 +32,7 @@ absl::Status Persistence::Load(const Replay& replay, series::Catalogue& catalogu
   changes::Journal journal(stream_);
   {
     const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
+    FOOTFALL_RETURN_IF_ERROR(on_keys_loaded());
     FOOTFALL_RETURN_IF_ERROR(catalogue.Open(loader.is_from_first_release(),
                                             {.now_ms = clock_.NowMillis(), .journal = &journal}));
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <absl/functional/function_ref.h>
+
 #include "base/clock.h"
 #include "base/io/file_system.h"
 #include "base/status.h"
@@ -24,8 +26,10 @@ class Persistence {
   ~Persistence();
 
   // Loads the AOF or the snapshot, as Recovery decides. With appendonly on, it returns once the AOF
-  // holds the data. Call it once, before any command runs.
-  absl::Status Load(const Replay& replay, series::Catalogue& catalogue);
+  // holds the data. Call it once, before any command runs. `on_keys_loaded` is called with every
+  // shard lock held, before series see the keys.
+  absl::Status Load(const Replay& replay, series::Catalogue& catalogue,
+                    absl::FunctionRef<absl::Status()> on_keys_loaded);
 
   // Saves a snapshot instead of any save or rewrite in progress, and waits for it. No shard lock
   // may be held.

@@ -116,6 +116,8 @@ std::size_t Series::AllocatedBytes() const {
   return bytes;
 }
 
+// Those of foreign slots are left as they are, unless they still have to be converted from release
+// 0.1.
 void ForEachSeries(keyspace::Keyspace& keyspace, const keyspace::Context& context,
                    const PolicyList& policies,
                    absl::FunctionRef<bool(std::string_view name)> wanted,
@@ -124,7 +126,9 @@ void ForEachSeries(keyspace::Keyspace& keyspace, const keyspace::Context& contex
     std::vector<std::string> names;  // Gathered first, since a change may rearrange the directory.
     for (keyspace::Table::Position at = 0; at < keyspace::Table::kEnd;) {
       at = partition.directory().table().VisitBucket(at, [&](const keyspace::Prefix& prefix) {
-        if (prefix.has_sketch() && !partition.IsForeign(prefix.name()) && wanted(prefix.name()))
+        if (prefix.has_sketch() &&
+            (keyspace.lacks_ledgers() || !partition.IsForeign(prefix.name())) &&
+            wanted(prefix.name()))
           names.emplace_back(prefix.name());
       });
     }

@@ -161,7 +161,7 @@ std::vector<std::string> PolicyWatch::Disagreements() const {
       std::string remedy = "UV.POLICY SET or DEL for that glob settles it";
       if (std::is_neq(age) && OwnsSlots(*layout) && !Yields(*own, other, match) &&
           !Yields(other, *own, match)) {
-        remedy = "Each was changed without knowledge of the other, and " + remedy;
+        remedy.insert(0, "Each was changed without knowledge of the other, and ");
       } else if (std::is_neq(age)) {
         remedy = fmt::format("Group {} has not taken the later change",
                              std::is_lt(age) ? own_group : group);
