@@ -74,6 +74,21 @@ BENCHMARK(CountUnionOfDays)
     ->ArgNames({"days", "visitors"})
     ->ArgsProduct({{7, 30}, {20, 500, 1000, 3000, 50'000}});
 
+void MergeWeek(benchmark::State& state) {
+  std::vector<Sketch> days(7);
+  std::vector<const Sketch*> pointers;
+  for (Sketch& day : days) {
+    day = SketchOf(state.range(0), pointers.size());
+    pointers.push_back(&day);
+  }
+  Measure(state, [&] {
+    Sketch week;
+    week.Merge(pointers, kSparseMaxBytes);
+    return week.dense();
+  });
+}
+BENCHMARK(MergeWeek)->ArgName("visitors")->ArgsProduct({{4, 200, 1000, 3000, 50'000}});
+
 void SurveyAllRanks(benchmark::State& state) {
   const Sketch sketch = SketchOf(100'000);
   Union all(sketch.registers());

@@ -42,7 +42,7 @@ class Hints {
     if (hint.hash != key.hash) return false;
     PrefetchEntry(hint.entry, key);
     hint.sketch.PrefetchHeader();
-    for (const hll::Register each : registers) hint.sketch.PrefetchRegister(each.index);
+    hint.sketch.PrefetchRegisters(registers);
     return true;
   }
 

@@ -2,8 +2,8 @@ find_package(hwy REQUIRED)
 
 footfall_library(hll
   SOURCES bitmap_form.cc bounds.cc bucket_form.cc estimator.cc item_kernels.cc joint_likelihood.cc
-          kernels.cc large_form.cc overlap.cc redis_bytes.cc registers.cc self_test.cc simd.cc
-          sketch.cc small_form.cc sparse_code.cc sparse_kernels.cc union_tally.cc
+          kernels.cc large_form.cc overlap.cc redis_bytes.cc registers.cc self_test.cc
+          short_union.cc simd.cc sketch.cc small_form.cc sparse_code.cc sparse_kernels.cc
   PUBLIC footfall::base
   PRIVATE hwy::hwy)
 

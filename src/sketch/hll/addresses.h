@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "base/prefetch.h"
 #include "sketch/hll/register.h"
@@ -28,9 +29,15 @@ struct Addresses {
     for (std::size_t at = 0; at < bytes; at += kCacheLineBytes) Prefetch(body + at);
   }
 
-  void PrefetchRegister(std::uint16_t index) const {
-    if (body_bytes == 0) return;
-    if (!is_sorted) return Prefetch(body + index % (kRegisterCount / 2));
+  void PrefetchRegisters(std::span<const Register> registers) const {
+    if (is_sorted) {
+      for (const Register each : registers) PrefetchItemOf(each.index);
+    } else if (body_bytes > 0) {
+      for (const Register each : registers) Prefetch(body + each.index % (kRegisterCount / 2));
+    }
+  }
+
+  void PrefetchItemOf(std::uint16_t index) const {
     // Indexes are spread evenly, so the register is near its share of the way.
     const auto prefetch_share = [index](std::uintptr_t start, std::size_t bytes) {
       const std::uintptr_t guess = start + index * bytes / kRegisterCount;

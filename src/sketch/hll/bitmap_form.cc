@@ -74,7 +74,7 @@ void BitmapForm::Set(Slot slot, Register r) {
 }
 
 Tally BitmapForm::ComputeTally() const {
-  Tally tally = TallyNibbles({pairs(), pair_count()}, 0);
+  Tally tally = SurveyNibbles({pairs(), pair_count()}, 0).tally;
   tally.zeros = static_cast<std::uint32_t>(kRegisterCount - size_);
   for (std::size_t position = 0; position < exceptions_.size(); ++position) {
     tally.Remove(kMaxWeighedNibble);

@@ -16,10 +16,19 @@
 
 namespace footfall::hll {
 
-// Four steps to each power of two, like the size classes of modern allocators.
-constexpr std::size_t SizeClassOf(std::size_t bytes) {
-  const std::size_t step = std::max<std::size_t>(16, std::bit_floor(bytes) / 4);
-  return (bytes + step - 1) & ~(step - 1);
+// Four steps to each power of two, like the size classes of modern allocators. It is a table
+// because each change of a form asks three times. No form passes 8 KiB.
+inline std::size_t SizeClassOf(std::size_t bytes) {
+  static constexpr std::size_t kLeastStep = 16;
+  static constexpr auto kClasses = [] {
+    std::array<std::uint16_t, 8192 / kLeastStep + 1> classes{};
+    for (std::size_t i = 0; i < classes.size(); ++i) {
+      const std::size_t step = std::max(kLeastStep, std::bit_floor(i * kLeastStep) / 4);
+      classes[i] = static_cast<std::uint16_t>((i * kLeastStep + step - 1) / step * step);
+    }
+    return classes;
+  }();
+  return kClasses[(bytes + kLeastStep - 1) / kLeastStep];
 }
 
 // A form's items are cut into blocks by index. This has where each starts, and where the last ends.

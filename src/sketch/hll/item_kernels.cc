@@ -45,17 +45,6 @@ HWY_INLINE std::size_t ForEachByteOf(std::span<const std::uint8_t> bits, Use use
   return count;
 }
 
-// Stores eight bytes, each picked from the eight at `from`. The two may overlap.
-HWY_INLINE void PickBytes(const std::uint8_t* from, const std::uint8_t* picks, std::uint8_t* to) {
-#if HWY_TARGET == HWY_SCALAR
-  const std::uint64_t eight = WordAt(from, 0);
-  for (std::size_t i = 0; i < 8; ++i) to[i] = static_cast<std::uint8_t>(eight >> 8 * picks[i]);
-#else
-  const hn::Full64<std::uint8_t> eight;
-  hn::StoreU(hn::TableLookupBytes(hn::LoadU(eight, from), hn::LoadU(eight, picks)), eight, to);
-#endif
-}
-
 std::size_t PackPairs(const Ranks& ranks, PairBitmap& bitmap, PairBuffer& pairs) {
   for (std::size_t word = 0; word < kPairCount / 64; ++word) {
     std::uint64_t bits = 0;
@@ -71,7 +60,7 @@ std::size_t PackPairs(const Ranks& ranks, PairBitmap& bitmap, PairBuffer& pairs)
   }
   std::uint8_t* all = pairs.data();
   const auto close_up = [all](std::size_t from, const std::uint8_t* ones, std::size_t to)
-                            HWY_ATTR { PickBytes(all + from, ones, all + to); };
+                            HWY_ATTR { PickBytes<8>(all + from, ones, all + to); };
   return ForEachByteOf(bitmap, close_up);
 }
 
@@ -133,40 +122,6 @@ void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ra
 }
 #endif
 
-// Calls `use(tag, first)` for each vector of 16-bit lanes in `size`. The last overlaps the one
-// before, and fewer than a vector go one by one.
-template <typename Use>
-HWY_INLINE void ForEachVector(std::size_t size, Use use) {
-  static_assert(sizeof(Register) == 2 * sizeof(std::uint16_t));
-  const auto use_all = [&](auto tag) HWY_ATTR {
-    for (std::size_t next = 0; next < size; next += hn::Lanes(tag)) {
-      use(tag, std::min(next, size - hn::Lanes(tag)));
-    }
-  };
-  const hn::CappedTag<std::uint16_t, 16> many;
-  size >= hn::Lanes(many) ? use_all(many) : use_all(hn::CappedTag<std::uint16_t, 1>());
-}
-
-// `make(tag, first, indexes, ranks)` gives a vector of them.
-template <typename Make>
-HWY_INLINE void WriteRegisters(std::size_t size, Register* registers, Make make) {
-  ForEachVector(size, [&](auto tag, std::size_t first) HWY_ATTR {
-    hn::Vec<decltype(tag)> indexes, ranks;
-    make(tag, first, indexes, ranks);
-    hn::StoreInterleaved2(indexes, ranks, tag, &registers[first].index);
-  });
-}
-
-// Calls `use(tag, first, indexes, ranks)`.
-template <typename Use>
-HWY_INLINE void ReadRegisters(std::span<const Register> registers, Use use) {
-  ForEachVector(registers.size(), [&](auto tag, std::size_t first) HWY_ATTR {
-    hn::Vec<decltype(tag)> indexes, ranks;
-    hn::LoadInterleaved2(tag, &registers[first].index, indexes, ranks);
-    use(tag, first, indexes, hn::And(ranks, hn::Set(tag, 0xff)));
-  });
-}
-
 std::uint8_t HighestRank(std::span<const Register> registers) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(registers.data());
   const std::size_t lanes = hn::Lanes(kBytes);
@@ -203,24 +158,50 @@ void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items) {
   });
 }
 
+// `blocks_at(tag, first)` gives the blocks of a vector of items.
+template <typename BlocksAt>
+HWY_INLINE void ListWideItemsIn(BlocksAt blocks_at, std::span<const std::uint16_t> items,
+                                Register* sorted) {
+  WriteRegisters(items.size(), sorted,
+                 [&](auto tag, std::size_t first, auto& indexes, auto& ranks) HWY_ATTR {
+                   const auto some = hn::LoadU(tag, &items[first]);
+                   indexes = hn::Or(hn::ShiftLeft<16 - kWideItemRankBits>(blocks_at(tag, first)),
+                                    hn::ShiftRight<kWideItemRankBits>(some));
+                   ranks = hn::And(some, hn::Set(tag, (1 << kWideItemRankBits) - 1));
+                 });
+}
+
+// A few items are compared with each block's start. For more, a table of their blocks pays.
 void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
                    Register* sorted) {
-  const std::array<std::uint16_t, 9> own = starts;  // Which the stores cannot alias.
-  WriteRegisters(
-      own.back(), sorted, [&](auto tag, std::size_t first, auto& indexes, auto& ranks) HWY_ATTR {
-        const hn::RebindToSigned<decltype(tag)> signed_tag;
-        const auto positions = PositionsFrom(signed_tag, first);
-        auto blocks = hn::Set(signed_tag, 7);
+  constexpr std::size_t kFew = 96;
+  const auto compare = [&starts](auto tag, std::size_t first) HWY_ATTR {
+    const hn::RebindToSigned<decltype(tag)> signed_tag;
+    const auto positions = PositionsFrom(signed_tag, first);
+    auto blocks = hn::Set(signed_tag, 7);
 #pragma GCC unroll 8
-        for (std::size_t block = 1; block < 8; ++block) {  // True is -1.
-          const auto start = hn::Set(signed_tag, static_cast<std::int16_t>(own[block]));
-          blocks = hn::Add(blocks, hn::VecFromMask(signed_tag, hn::Lt(positions, start)));
-        }
-        const auto some = hn::LoadU(tag, items + first);
-        indexes = hn::Or(hn::ShiftLeft<16 - kWideItemRankBits>(hn::BitCast(tag, blocks)),
-                         hn::ShiftRight<kWideItemRankBits>(some));
-        ranks = hn::And(some, hn::Set(tag, (1 << kWideItemRankBits) - 1));
-      });
+    for (std::size_t block = 1; block < 8; ++block) {  // True is -1.
+      const auto start = hn::Set(signed_tag, static_cast<std::int16_t>(starts[block]));
+      blocks = hn::Add(blocks, hn::VecFromMask(signed_tag, hn::Lt(positions, start)));
+    }
+    return hn::BitCast(tag, blocks);
+  };
+  if (starts.back() <= kFew) return ListWideItemsIn(compare, {items, starts.back()}, sorted);
+
+  // Each block is written past its end, which takes no branch, and the next overwrites that.
+  const hn::CappedTag<std::uint8_t, 32> narrow;
+  std::array<std::uint8_t, kMostWideItems + kFew> table;
+  for (std::uint8_t block = 0; block < 8; ++block) {
+    for (std::size_t at = starts[block]; at < starts[block + 1]; at += kFew) {
+#pragma GCC unroll 6
+      for (std::size_t i = 0; i < kFew; i += hn::Lanes(narrow))
+        hn::StoreU(hn::Set(narrow, block), narrow, &table[at + i]);
+    }
+  }
+  const auto look_up = [&table](auto tag, std::size_t first) HWY_ATTR {
+    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::uint8_t, decltype(tag)>(), &table[first]));
+  };
+  ListWideItemsIn(look_up, {items, starts.back()}, sorted);
 }
 
 // The bits are bytes at first, so that setting one need not wait for the last.

@@ -32,6 +32,7 @@ std::size_t ListOnes(std::span<const std::uint8_t> bits, std::uint16_t* places);
 
 // To and from the items that small_form.h describes.
 inline constexpr int kWideItemRankBits = 5;
+inline constexpr std::size_t kMostWideItems = 503;
 void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items);
 void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
                    Register* sorted);

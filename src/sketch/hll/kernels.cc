@@ -19,6 +19,12 @@ namespace {
 
 constexpr std::size_t kHalf = kRegisterCount / 2;
 
+std::uint8_t LowestLane(Bytes bytes) {
+  std::array<std::uint8_t, kMaxLanes> each{};
+  Write(bytes, each.data());
+  return *std::min_element(each.begin(), each.begin() + hn::Lanes(kBytes));
+}
+
 std::uint8_t LowestRank(const Ranks& ranks) {
   const std::size_t lanes = hn::Lanes(kBytes);
   if (!hn::AllFalse(kBytes, hn::Eq(Read(ranks.data()), Splat(0)))) return 0;
@@ -26,9 +32,7 @@ std::uint8_t LowestRank(const Ranks& ranks) {
   for (std::size_t i = 0; i < kHalf; i += lanes) {
     lowest = hn::Min(lowest, hn::Min(Read(&ranks[i]), Read(&ranks[i + kHalf])));
   }
-  std::array<std::uint8_t, kMaxLanes> each{};
-  Write(lowest, each.data());
-  return *std::min_element(each.begin(), each.begin() + lanes);
+  return LowestLane(lowest);
 }
 
 #if HWY_TARGET != HWY_SCALAR  // Its one lane cannot hold a table.
@@ -107,25 +111,26 @@ Survey SurveyRanks(const Ranks& ranks) {
   return survey;
 }
 
-Tally TallyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
-  Tally tally;
+Survey SurveyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
+  Survey survey{.lowest = base};
 #if HWY_TARGET != HWY_SCALAR
   if (CanWeighFrom(base)) {
     const std::size_t lanes = hn::Lanes(kBytes);
     const std::size_t whole = bytes.size() / lanes * lanes;
-    tally = SurveyOffsets(base, whole, lanes, [&](std::size_t i, Bytes& a, Bytes& b) HWY_ATTR {
-              a = hn::And(Read(&bytes[i]), Splat(kMaxNibble));
-              b = hn::ShiftRight<4>(Read(&bytes[i]));
-            }).tally;
+    survey = SurveyOffsets(base, whole, lanes, [&](std::size_t i, Bytes& a, Bytes& b) HWY_ATTR {
+      a = hn::And(Read(&bytes[i]), Splat(kMaxNibble));
+      b = hn::ShiftRight<4>(Read(&bytes[i]));
+    });
     bytes = bytes.subspan(whole);
   }
 #endif
   for (const std::uint8_t byte : bytes) {
     for (const int nibble : {byte & kMaxNibble, byte >> 4}) {
-      tally.Add(static_cast<std::uint8_t>(base + std::min<int>(nibble, kMaxWeighedNibble)));
+      survey.tally.Add(static_cast<std::uint8_t>(base + std::min<int>(nibble, kMaxWeighedNibble)));
+      survey.at_lowest += nibble == 0 ? 1 : 0;
     }
   }
-  return tally;
+  return survey;
 }
 
 // Marks the matches in a bitmap first. A few are then found a word at a time, and many with no
@@ -184,32 +189,60 @@ void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks) {
 }
 
 // The higher of two bytes has the higher high half, so only the low halves are taken apart.
-HWY_INLINE void KeepHigher(Bytes nibbles, Bytes lag, Bytes high_lag, Bytes& low, Bytes& high) {
-  low = hn::Max(low, hn::SaturatedSub(hn::And(nibbles, Splat(kMaxNibble)), lag));
-  high = hn::Max(high, hn::SaturatedSub(nibbles, high_lag));
+HWY_INLINE void KeepHigher(Bytes nibbles, Bytes& low, Bytes& high) {
+  low = hn::Max(low, hn::And(nibbles, Splat(kMaxNibble)));
+  high = hn::Max(high, nibbles);
 }
 
-void KeepHighestNibbles(std::span<const NibbleSource> sources, std::uint8_t base,
-                        Nibbles& highest) {
+HWY_INLINE void KeepHigher(Bytes nibbles, Bytes lag, Bytes& low, Bytes& high) {
+  low = hn::Max(low, hn::SaturatedSub(hn::And(nibbles, Splat(kMaxNibble)), lag));
+  high = hn::Max(high, hn::SaturatedSub(nibbles, hn::ShiftLeft<4>(lag)));
+}
+
+// A tile of four vectors stays in registers while every source passes over it.
+void KeepHighestNibbles(std::span<const NibbleSource> sources, Nibbles& highest) {
   const std::size_t lanes = hn::Lanes(kBytes);
+  const std::uint8_t base = sources.back().base;
+  const auto level = std::ranges::find(sources, base, &NibbleSource::base);
   for (std::size_t i = 0; i < kHalf; i += 4 * lanes) {
     Bytes low0 = Splat(0), low1 = low0, low2 = low0, low3 = low0;
     Bytes high0 = low0, high1 = low0, high2 = low0, high3 = low0;
-    for (const NibbleSource& source : sources) {
+    for (const NibbleSource& source : std::span(sources.begin(), level)) {
       const std::uint8_t* nibbles = source.nibbles->data() + i;
       const Bytes lag =
           Splat(static_cast<std::uint8_t>(std::min<int>(base - source.base, kMaxNibble)));
-      const Bytes high_lag = hn::ShiftLeft<4>(lag);
-      KeepHigher(Read(nibbles), lag, high_lag, low0, high0);
-      KeepHigher(Read(nibbles + lanes), lag, high_lag, low1, high1);
-      KeepHigher(Read(nibbles + 2 * lanes), lag, high_lag, low2, high2);
-      KeepHigher(Read(nibbles + 3 * lanes), lag, high_lag, low3, high3);
+      KeepHigher(Read(nibbles), lag, low0, high0);
+      KeepHigher(Read(nibbles + lanes), lag, low1, high1);
+      KeepHigher(Read(nibbles + 2 * lanes), lag, low2, high2);
+      KeepHigher(Read(nibbles + 3 * lanes), lag, low3, high3);
+    }
+    for (const NibbleSource& source : std::span(level, sources.end())) {
+      const std::uint8_t* nibbles = source.nibbles->data() + i;
+      KeepHigher(Read(nibbles), low0, high0);
+      KeepHigher(Read(nibbles + lanes), low1, high1);
+      KeepHigher(Read(nibbles + 2 * lanes), low2, high2);
+      KeepHigher(Read(nibbles + 3 * lanes), low3, high3);
     }
     Write(hn::Or(low0, hn::AndNot(Splat(kMaxNibble), high0)), &highest[i]);
     Write(hn::Or(low1, hn::AndNot(Splat(kMaxNibble), high1)), &highest[i + lanes]);
     Write(hn::Or(low2, hn::AndNot(Splat(kMaxNibble), high2)), &highest[i + 2 * lanes]);
     Write(hn::Or(low3, hn::AndNot(Splat(kMaxNibble), high3)), &highest[i + 3 * lanes]);
   }
+}
+
+std::uint8_t LowerNibblesToZero(Nibbles& nibbles) {
+  const std::size_t lanes = hn::Lanes(kBytes);
+  Bytes low = Splat(kMaxNibble);
+  Bytes high = Splat(0xff);
+  for (std::size_t i = 0; i < kHalf; i += lanes) {
+    low = hn::Min(low, hn::And(Read(&nibbles[i]), Splat(kMaxNibble)));
+    high = hn::Min(high, Read(&nibbles[i]));
+  }
+  const std::uint8_t lowest = LowestLane(hn::Min(low, hn::ShiftRight<4>(high)));
+  const Bytes both = Splat(static_cast<std::uint8_t>(lowest << 4 | lowest));
+  for (std::size_t i = 0; lowest > 0 && i < kHalf; i += lanes)
+    Write(hn::Sub(Read(&nibbles[i]), both), &nibbles[i]);
+  return lowest;
 }
 
 // The two halves of the ranks become the two halves of each byte.
@@ -224,7 +257,23 @@ void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles) {
 // Four registers a, b, c and d make three bytes: bbaaaaaa ccccbbbb ddddddcc. Interleaved loads and
 // stores give each of the seven a vector of its own.
 void PackSixBits(const Ranks& ranks, std::uint8_t* bytes) {
-  for (std::size_t group = 0; group < kRegisterCount / 4; group += hn::Lanes(kBytes)) {
+  std::size_t group = 0;
+#if HWY_TARGET == HWY_AVX2
+  // Two multiplications join the four in a third of the time. Each store goes 8 bytes too far, so
+  // the end is left to the loop below.
+  const __m256i close_up = _mm256_broadcastsi128_si256(
+      _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0));
+#pragma GCC unroll 4
+  for (; group < kRegisterCount / 4 - hn::Lanes(kBytes); group += 8) {
+    const __m256i twos =
+        _mm256_maddubs_epi16(Read(&ranks[4 * group]).raw, _mm256_set1_epi16(1 | 64 << 8));
+    const __m256i fours = _mm256_madd_epi16(twos, _mm256_set1_epi32(1 | 4096 << 16));
+    Write(Bytes{_mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(fours, close_up),
+                                            _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0))},
+          bytes + 3 * group);
+  }
+#endif
+  for (; group < kRegisterCount / 4; group += hn::Lanes(kBytes)) {
     Bytes a, b, c, d;
     hn::LoadInterleaved4(kBytes, &ranks[4 * group], a, b, c, d);
     hn::StoreInterleaved3(
@@ -257,7 +306,8 @@ HWY_EXPORT(SurveyRanks);
 HWY_EXPORT(ListAtLeast);
 HWY_EXPORT(RaiseToNibbles);
 HWY_EXPORT(KeepHighestNibbles);
-HWY_EXPORT(TallyNibbles);
+HWY_EXPORT(LowerNibblesToZero);
+HWY_EXPORT(SurveyNibbles);
 HWY_EXPORT(PackNibbles);
 HWY_EXPORT(PackSixBits);
 HWY_EXPORT(UnpackSixBits);
@@ -278,13 +328,16 @@ void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks) {
   HWY_DYNAMIC_DISPATCH(RaiseToNibbles)(sources, ranks);
 }
 
-void KeepHighestNibbles(std::span<const NibbleSource> sources, std::uint8_t base,
-                        Nibbles& highest) {
-  HWY_DYNAMIC_DISPATCH(KeepHighestNibbles)(sources, base, highest);
+void KeepHighestNibbles(std::span<const NibbleSource> sources, Nibbles& highest) {
+  HWY_DYNAMIC_DISPATCH(KeepHighestNibbles)(sources, highest);
 }
 
-Tally TallyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
-  return HWY_DYNAMIC_DISPATCH(TallyNibbles)(bytes, base);
+std::uint8_t LowerNibblesToZero(Nibbles& nibbles) {
+  return HWY_DYNAMIC_DISPATCH(LowerNibblesToZero)(nibbles);
+}
+
+Survey SurveyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
+  return HWY_DYNAMIC_DISPATCH(SurveyNibbles)(bytes, base);
 }
 
 void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles) {

@@ -24,6 +24,11 @@ inline std::uint8_t NibbleAt(const Nibbles& nibbles, std::uint16_t index) {
   return nibbles[index % sizeof(Nibbles)] >> ShiftOfNibble(index) & kMaxNibble;
 }
 
+inline void SetNibbleAt(Nibbles& nibbles, std::uint16_t index, unsigned nibble) {
+  nibbles[index % sizeof(Nibbles)] ^=
+      static_cast<std::uint8_t>((NibbleAt(nibbles, index) ^ nibble) << ShiftOfNibble(index));
+}
+
 struct NibbleSource {
   const Nibbles* nibbles;
   std::uint8_t base;
@@ -52,15 +57,18 @@ std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuff
 // Raises each rank to the highest base + nibble that any source has for it.
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks);
 
-// The same without leaving the nibbles: stores the highest rank's offset from `base`. No source's
-// base may be above it. A source may be `highest` itself.
-void KeepHighestNibbles(std::span<const NibbleSource> sources, std::uint8_t base, Nibbles& highest);
+// The same without leaving the nibbles, for sources in ascending order of base. It stores the
+// highest rank's offset from the last base. A source may be `highest` itself.
+void KeepHighestNibbles(std::span<const NibbleSource> sources, Nibbles& highest);
+
+// Takes the lowest nibble from all of them, and returns it.
+std::uint8_t LowerNibblesToZero(Nibbles& nibbles);
 
 // The highest nibble only says that a rank is an exception, so it is weighed as the one below.
 inline constexpr std::uint8_t kMaxWeighedNibble = kMaxNibble - 1;
 
-// The tally of base + nibble over both halves of the bytes.
-Tally TallyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base);
+// Surveys base + nibble over both halves of the bytes. It gives `base` as the lowest.
+Survey SurveyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base);
 
 // Stores each rank's offset from `base`, capped at kMaxNibble. No rank may be below `base`.
 void PackNibbles(const Ranks& ranks, std::uint8_t base, Nibbles& nibbles);

@@ -9,6 +9,12 @@ LargeForm::LargeForm(const Ranks& ranks, const Survey& survey)
   Assign(ranks, survey);
 }
 
+LargeForm::LargeForm(std::unique_ptr<Nibbles> nibbles, std::uint8_t base)
+    : nibbles_(std::move(nibbles)) {
+  const auto lowest = static_cast<std::uint8_t>(base + LowerNibblesToZero(*nibbles_));
+  survey_ = SurveyNibbles(*nibbles_, lowest);
+}
+
 LargeForm::LargeForm(const LargeForm& other)
     : nibbles_(std::make_unique<Nibbles>(*other.nibbles_)),
       survey_(other.survey_),
@@ -28,8 +34,7 @@ void LargeForm::Set(std::uint8_t old_rank, Register r) {
       exceptions_.insert(place, r);
     }
   }
-  (*nibbles_)[r.index % sizeof(Nibbles)] ^=
-      static_cast<std::uint8_t>((old_nibble ^ nibble) << ShiftOfNibble(r.index));
+  SetNibbleAt(*nibbles_, r.index, nibble);
   survey_.at_lowest = at_base;
   survey_.tally.Remove(old_rank);
   survey_.tally.Add(r.rank);
@@ -40,7 +45,9 @@ std::uint8_t LargeForm::ExceptionAt(std::uint16_t index) const {
 }
 
 void LargeForm::Assign(const Ranks& ranks, const Survey& survey) {
-  exceptions_ = ListAtLeast(ranks, static_cast<std::uint8_t>(survey.lowest + kMaxNibble));
+  const auto listed = ListAtLeast(ranks, static_cast<std::uint8_t>(survey.lowest + kMaxNibble));
+  exceptions_.assign(listed.begin(), listed.end());
+  exceptions_.shrink_to_fit();
   PackNibbles(ranks, survey.lowest, *nibbles_);
   survey_ = survey;
 }

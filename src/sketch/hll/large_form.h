@@ -7,7 +7,8 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <vector>
+
+#include <absl/container/inlined_vector.h>
 
 #include "sketch/hll/addresses.h"
 #include "sketch/hll/estimator.h"
@@ -20,6 +21,8 @@ namespace footfall::hll {
 class LargeForm {
  public:
   LargeForm(const Ranks& ranks, const Survey& survey);
+  // From offsets above `base`, none of which is the highest nibble.
+  LargeForm(std::unique_ptr<Nibbles> nibbles, std::uint8_t base);
   LargeForm(const LargeForm& other);
   LargeForm& operator=(const LargeForm&) = delete;
   std::unique_ptr<LargeForm> Clone() const { return std::make_unique<LargeForm>(*this); }
@@ -49,10 +52,14 @@ class LargeForm {
   }
 
   std::size_t allocated_bytes() const {
-    return sizeof(LargeForm) + sizeof(Nibbles) + exceptions_.capacity() * sizeof(Register);
+    const std::size_t outside =
+        exceptions_.capacity() > kUsualExceptions ? exceptions_.capacity() : 0;
+    return sizeof(LargeForm) + sizeof(Nibbles) + outside * sizeof(Register);
   }
 
  private:
+  static constexpr std::size_t kUsualExceptions = 6;  // They fill the form's cache line.
+
   std::uint8_t ExceptionAt(std::uint16_t index) const;
   void Assign(const Ranks& ranks, const Survey& survey);
   void SetAndRebase(Register r);
@@ -60,7 +67,7 @@ class LargeForm {
   // On its own, because allocators round anything over 8 KiB up to 10 KiB.
   std::unique_ptr<Nibbles> nibbles_;
   Survey survey_;
-  std::vector<Register> exceptions_;
+  absl::InlinedVector<Register, kUsualExceptions> exceptions_;
 };
 
 }  // namespace footfall::hll

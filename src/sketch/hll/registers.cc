@@ -6,7 +6,7 @@
 
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/scatter.h"
-#include "sketch/hll/union_tally.h"
+#include "sketch/hll/short_union.h"
 
 namespace footfall::hll {
 namespace {
@@ -184,23 +184,40 @@ bool Registers::AreHighRanksGenuine() const {
          std::ranges::max(Union(*this).ranks()) <= kMaxHashedRank;
 }
 
-std::uint64_t Registers::EstimateUnion(std::span<const Registers* const> all) {
+bool Registers::AddAllTo(ShortUnion& short_way, std::span<const Registers* const> all) {
   std::size_t to_list = 0;
   for (const Registers* each : all) {
-    to_list += each->Visit([](const auto& form) { return UnionTally::ToList(form); });
+    to_list += each->Visit([](const auto& form) { return ShortUnion::ToList(form); });
   }
-  if (to_list <= UnionTally::kMostListed) {
-    UnionTally short_way;
-    for (const Registers* each : all) each->Visit([&](const auto& form) { short_way.Add(form); });
-    const std::optional<Tally> tally = short_way.Finish();
+  if (to_list > ShortUnion::kMostListed) return false;
+  for (const Registers* each : all) each->Visit([&](const auto& form) { short_way.Add(form); });
+  return true;
+}
+
+std::uint64_t Registers::EstimateUnion(std::span<const Registers* const> all) {
+  if (ShortUnion short_way; AddAllTo(short_way, all)) {
+    const std::optional<Tally> tally = short_way.ToTally();
     if (const auto count = tally ? EstimateFromTally(*tally) : std::nullopt) return *count;
   }
-  Union long_way;
+  return Union(all).Estimate();
+}
+
+Registers Registers::OfUnion(std::span<const Registers* const> all) {
+  if (ShortUnion short_way; AddAllTo(short_way, all)) {
+    if (std::unique_ptr<LargeForm> large = short_way.ToLargeForm()) {
+      Registers result;
+      result.Adopt(std::move(large));
+      return result;
+    }
+  }
+  return Registers(Union(all).ranks());
+}
+
+Union::Union(std::span<const Registers* const> all) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i + 1 < all.size()) all[i + 1]->addresses().PrefetchItems();
-    long_way.Add(*all[i]);
+    Add(*all[i]);
   }
-  return long_way.Estimate();
 }
 
 void Union::Add(const Registers& registers) {

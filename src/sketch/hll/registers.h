@@ -23,6 +23,8 @@
 
 namespace footfall::hll {
 
+class ShortUnion;
+
 class Registers {
   // Calls `use` with the form. It comes first so that its result's type is known below.
   template <typename Use>
@@ -95,7 +97,8 @@ class Registers {
   bool IsSameAs(const Registers& other) const;
 
   std::uint64_t Estimate() const;
-  // That of their union. Unlike Union, it has short ways that never write every register.
+  // Their union, and its estimate. Unlike Union, these have a short way for most sources.
+  static Registers OfUnion(std::span<const Registers* const> all);
   static std::uint64_t EstimateUnion(std::span<const Registers* const> all);
 
   // False if no visitors can have given these registers, so that their count means nothing: a rank
@@ -139,6 +142,8 @@ class Registers {
   void Adopt(std::unique_ptr<BucketForm> form) { Adopt(Form::kBucket, {.bucket = form.release()}); }
   void Adopt(std::unique_ptr<BitmapForm> form) { Adopt(Form::kBitmap, {.bitmap = form.release()}); }
   void Adopt(std::unique_ptr<LargeForm> form) { Adopt(Form::kLarge, {.large = form.release()}); }
+  // False, with nothing added, if they have too many registers to list.
+  static bool AddAllTo(ShortUnion& short_way, std::span<const Registers* const> all);
   bool TryListedForms(std::span<const Register> sorted);
   void AdoptUnlistedForm(const Ranks& ranks, const Survey& survey);
 
@@ -158,6 +163,7 @@ class Union {
  public:
   Union() = default;
   explicit Union(const Registers& first) { Add(first); }
+  explicit Union(std::span<const Registers* const> all);
 
   // `registers` must stay as it is until the result has been read.
   void Add(const Registers& registers);

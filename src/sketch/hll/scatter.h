@@ -5,29 +5,34 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "sketch/hll/register.h"
 
 namespace footfall::hll {
 
 // Calls `use(index, rank)` for each register, and for some twice. It is for a `use` that stores at
-// the index: several indexes are read before the first store, which lets the loads run ahead.
+// the index: indexes are read several turns before their stores, which lets the loads run ahead.
 [[gnu::always_inline]] inline void Scatter(std::span<const Register> registers, auto use) {
-  constexpr std::size_t kAtOnce = 6;
+  constexpr std::size_t kAtOnce = 8;
   if (registers.size() < kAtOnce) {
     for (const Register r : registers) use(r.index, r.rank);
     return;
   }
-  const auto use_from = [&](const Register* first) __attribute__((always_inline)) {
-    std::array<std::size_t, kAtOnce> indexes;
+  const Register* group = registers.data();
+  const Register* const last = &registers[registers.size() - kAtOnce];
+  std::array<std::size_t, kAtOnce> indexes;
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < kAtOnce; ++i) indexes[i] = first[i].index;
+  for (std::size_t i = 0; i < kAtOnce; ++i) indexes[i] = group[i].index;
+  while (group < last) {
+    const Register* const next = std::min(group + kAtOnce, last);
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < kAtOnce; ++i) use(indexes[i], first[i].rank);
-  };
-  const Register* last = &registers[registers.size() - kAtOnce];
-  for (const Register* first = registers.data(); first < last; first += kAtOnce) use_from(first);
-  use_from(last);
+    for (std::size_t i = 0; i < kAtOnce; ++i)
+      use(std::exchange(indexes[i], next[i].index), group[i].rank);
+    group = next;
+  }
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < kAtOnce; ++i) use(indexes[i], last[i].rank);
 }
 
 inline void RaiseRanksTo(Ranks& ranks, std::span<const Register> registers) {

@@ -10,6 +10,18 @@
 #include "sketch/hll/kernels.h"
 
 namespace footfall::hll {
+namespace {
+
+using RegistersList = absl::InlinedVector<const Registers*, 32>;
+
+RegistersList RegistersOf(std::span<const Sketch* const> sketches) {
+  RegistersList all(sketches.size());
+  std::ranges::transform(sketches, all.begin(),
+                         [](const Sketch* each) { return &each->registers(); });
+  return all;
+}
+
+}  // namespace
 
 Sketch::Sketch(const Header& header, Registers registers, std::size_t sparse_size)
     : registers_(std::move(registers)), unused_(header.unused), cached_count_(header.cached_count) {
@@ -56,7 +68,8 @@ std::uint16_t Sketch::SparseSizeAfter(Slot slot, Register r, std::size_t sparse_
   return static_cast<std::uint16_t>(sparse_size_bytes() + growth.joined);
 }
 
-std::size_t Sketch::RaiseAll(std::span<Register> registers, std::size_t sparse_max_bytes) {
+[[gnu::flatten]] std::size_t Sketch::RaiseAll(std::span<Register> registers,
+                                              std::size_t sparse_max_bytes) {
   std::size_t risen = 0;
   for (const Register r : registers) {
     if (Raise(r, sparse_max_bytes)) registers[risen++] = r;
@@ -65,13 +78,12 @@ std::size_t Sketch::RaiseAll(std::span<Register> registers, std::size_t sparse_m
 }
 
 void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_max_bytes) {
-  Union all(registers_);
-  for (const Sketch* source : sources) all.Add(source->registers_);
-
+  RegistersList all = RegistersOf(sources);
+  all.push_back(&registers_);
   if (dense() || std::ranges::any_of(sources, &Sketch::dense)) {
-    *this = Dense(header(), all.ranks());
+    *this = Sketch(header(), Registers::OfUnion(all), kDense);
   } else {
-    MergeSparse(all.ranks(), sparse_max_bytes);
+    MergeSparse(Union(all).ranks(), sparse_max_bytes);
   }
   cached_count_ |= kStaleBit;
 }
@@ -80,7 +92,8 @@ void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_ma
 // limit, though later steps might have shortened the string again. The steps are replayed only when
 // the sizes before and after do not settle it.
 void Sketch::MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes) {
-  const std::vector<Register> merged = ListAtLeast(ranks, 1);
+  RegisterBuffer room;
+  const std::span<const Register> merged(room.data(), ListAtLeast(ranks, 1, room));
   const std::size_t merged_size = SparseSize(merged);
 
   // At each step the code is a start of the merged code and an end of the present one.
@@ -97,10 +110,7 @@ void Sketch::MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes) {
 
 std::uint64_t CountUnion(std::span<const Sketch* const> sketches) {
   if (sketches.size() == 1) return sketches[0]->registers().Estimate();
-  absl::InlinedVector<const Registers*, 32> all(sketches.size());
-  std::ranges::transform(sketches, all.begin(),
-                         [](const Sketch* each) { return &each->registers(); });
-  return Registers::EstimateUnion(all);
+  return Registers::EstimateUnion(RegistersOf(sketches));
 }
 
 bool Covers(std::span<const Sketch* const> sketches, const Sketch& other) {

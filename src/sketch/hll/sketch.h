@@ -10,6 +10,7 @@
 #include "sketch/hll/register.h"
 #include "sketch/hll/registers.h"
 #include "sketch/hll/sparse_code.h"
+#include "sketch/hll/sparse_kernels.h"
 
 namespace footfall::hll {
 

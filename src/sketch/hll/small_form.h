@@ -22,7 +22,7 @@ namespace footfall::hll {
 class SmallForm : public GrowingForm<SmallForm> {
  public:
   // Fills 1 KiB. Below that the bucket form would save few bytes, and it is slower to read.
-  static constexpr std::size_t kMaxSize = 503;
+  static constexpr std::size_t kMaxSize = kMostWideItems;
   static constexpr std::uint8_t kRankLimit = 31;
 
   // `sorted` must be within both limits, and neither be empty nor have a rank 0.

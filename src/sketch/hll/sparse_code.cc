@@ -60,21 +60,6 @@ inline Run TakeRun(std::string_view& code) {
 
 }  // namespace
 
-std::size_t SparseSize(std::span<const Register> sorted) {
-  std::size_t size = 0;
-  std::size_t covered = 0;
-  std::size_t run = 0;  // How many of its run come before the register.
-  std::uint8_t last_rank = 0;
-  for (const Register r : sorted) {
-    const std::size_t zeros = r.index - covered;
-    run = (run + 1) * ((zeros | (r.rank ^ last_rank)) == 0 ? 1 : 0);
-    size += BytesForZeros(zeros) + (run % kMaxRankRun == 0 ? 1 : 0);
-    covered = r.index + 1;
-    last_rank = r.rank;
-  }
-  return size + BytesForZeros(kRegisterCount - covered);
-}
-
 std::optional<SparseContent> ReadSparse(std::string_view code, RegisterBuffer& room) {
   if (const std::optional<std::size_t> size = ReadUsualSparse(code, room))
     return SparseContent{std::span(room).first(*size), true};

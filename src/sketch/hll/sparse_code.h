@@ -24,9 +24,6 @@ namespace footfall::hll {
 inline constexpr std::uint8_t kMaxSparseRank = 32;
 inline constexpr std::size_t kEmptySparseSizeBytes = 2;
 
-// `sorted` lists the registers that are set, none above kMaxSparseRank.
-std::size_t SparseSize(std::span<const Register> sorted);
-
 struct SparseContent {
   std::span<const Register> sorted;
   bool is_as_written;  // Whether WriteSparse would spell them as the code did.

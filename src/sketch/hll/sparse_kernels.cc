@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <numeric>
 
 #include "base/check.h"
 #include "sketch/hll/bits.h"
@@ -15,13 +16,166 @@
 
 #include "sketch/hll/vectors.h"
 
-// Both ways go through *pieces*. A piece is a word with a rank's opcode in its last byte, and the
-// opcode of the zeros before it, if there are any, in the one or two bytes before that. The zeros
-// at the end of a code are given a made-up rank to go with.
+// Both ways go through *pieces*. A piece is a word with the opcode of a rank, and that of the zeros
+// before it, if there are any. The zeros at the end of a code are given a made-up rank to go with.
 
 HWY_BEFORE_NAMESPACE();
 namespace footfall::hll::HWY_NAMESPACE {
 namespace {
+
+constexpr std::size_t kMaxHalfLanes = 16;
+using HalfTag = hn::CappedTag<std::int16_t, kMaxHalfLanes>;
+using Halves = hn::Vec<HalfTag>;
+constexpr HalfTag kHalves;
+
+HWY_INLINE Halves EachHalf(std::size_t value) {
+  return hn::Set(kHalves, static_cast<std::int16_t>(value));
+}
+HWY_INLINE Halves HalvesAt(const std::int16_t* from) { return hn::LoadU(kHalves, from); }
+HWY_INLINE Halves MinusOneIf(hn::Mask<HalfTag> mask) { return hn::VecFromMask(kHalves, mask); }
+
+// A list of registers, with what a writer has to know of each. Made-up ones follow, which have a
+// byte each, so that there are whole groups.
+struct Columns {
+  static constexpr std::size_t kGroup = 32;
+  static constexpr std::size_t kMargin = 2 * kGroup;
+  using Column = std::array<std::int16_t, kRegisterCount + 2 * kMargin>;
+
+  explicit Columns(std::span<const Register> sorted);
+  const std::int16_t* ranks() const { return &ranks_with_margin[kMargin]; }
+
+  std::size_t size;
+  std::size_t made_up;
+  alignas(64) Column ranks_with_margin;
+  Column zeros;   // Before the register.
+  Column in_run;  // -1 if the opcode of an earlier register has it too.
+};
+
+Columns::Columns(std::span<const Register> sorted)
+    : size((sorted.size() / kGroup + 1) * kGroup), made_up(size - sorted.size()) {
+  alignas(64) Column indexes_with_margin;
+  std::int16_t* const index = &indexes_with_margin[kMargin];
+  std::int16_t* const rank = &ranks_with_margin[kMargin];
+  std::fill_n(index - kMaxRankRun, kMaxRankRun, -1);
+  std::fill_n(rank - kMaxRankRun, kMaxRankRun, 0);
+  ReadRegisters(sorted, [&](auto tag, std::size_t first, auto indexes, auto some) HWY_ATTR {
+    const hn::RebindToSigned<decltype(tag)> signed_tag;
+    hn::StoreU(hn::BitCast(signed_tag, indexes), signed_tag, index + first);
+    hn::StoreU(hn::BitCast(signed_tag, some), signed_tag, rank + first);
+  });
+  for (std::size_t i = 0; i < kMargin; i += hn::Lanes(kHalves)) {
+    hn::StoreU(PositionsFrom(kHalves, kRegisterCount + i), kHalves, index + sorted.size() + i);
+    hn::StoreU(PositionsFrom(kHalves, kMaxRank + i), kHalves, rank + sorted.size() + i);
+  }
+
+  // Zero for a register that is just `back` places after that one, and has its rank.
+  const auto difference = [&](std::size_t at, std::size_t back) HWY_ATTR {
+    return hn::Or(
+        hn::Sub(hn::Sub(HalvesAt(index + at), EachHalf(back)), HalvesAt(index + at - back)),
+        hn::Xor(HalvesAt(rank + at), HalvesAt(rank + at - back)));
+  };
+  Halves too_long = EachHalf(0);
+  for (std::size_t at = 0, end = size + kMaxRankRun; at < end; at += hn::Lanes(kHalves)) {
+    const Halves gap =
+        hn::Sub(hn::Sub(HalvesAt(index + at), EachHalf(1)), HalvesAt(index + at - 1));
+    const Halves joins = MinusOneIf(hn::Eq(difference(at, 1), EachHalf(0)));
+    too_long = hn::Or(too_long,
+                      hn::And(joins, MinusOneIf(hn::Eq(difference(at, kMaxRankRun), EachHalf(0)))));
+    hn::StoreU(gap, kHalves, &zeros[at]);
+    hn::StoreU(joins, kHalves, &in_run[at]);
+  }
+  if (hn::AllTrue(kHalves, hn::Eq(too_long, EachHalf(0)))) return;
+  for (std::size_t at = 0, first = 0; at < size; ++at) {
+    if (at - first == kMaxRankRun) in_run[at] = 0;
+    if (in_run[at] == 0) first = at;
+  }
+}
+
+std::size_t SparseSize(std::span<const Register> sorted) {
+  const Columns columns(sorted);
+  Halves more = EachHalf(0);  // Than a byte for each.
+  for (std::size_t at = 0; at < columns.size; at += hn::Lanes(kHalves)) {
+    const Halves zeros = HalvesAt(&columns.zeros[at]);
+    more = hn::Sub(hn::Add(more, HalvesAt(&columns.in_run[at])),
+                   hn::Add(MinusOneIf(hn::Gt(zeros, EachHalf(0))),
+                           MinusOneIf(hn::Gt(zeros, EachHalf(kMaxShortZeros)))));
+  }
+  std::array<std::int16_t, kMaxHalfLanes> each{};
+  hn::StoreU(more, kHalves, each.data());
+  return std::accumulate(each.begin(), each.end(), sorted.size());
+}
+
+// A writer's piece has the two bytes of long zeros, low byte first, and then the rank. Its *shape*
+// is two bits: whether it has zeros, and below that whether they are long, or else it is in a run.
+// For the shapes of four pieces, this says which of their bytes are written.
+struct Picks {
+  alignas(16) std::array<std::array<std::uint8_t, 16>, 256> bytes;
+  std::array<std::uint8_t, 256> counts;
+};
+constexpr Picks kPicks = [] {
+  constexpr std::array<std::string_view, 4> kBytesOfShape = {"2", "", "02", "102"};
+  Picks picks{};
+  for (unsigned shapes = 0; shapes < 256; ++shapes) {
+    for (unsigned piece = 0; piece < 4; ++piece) {
+      for (const char byte : kBytesOfShape[shapes >> 2 * piece & 3])
+        picks.bytes[shapes][picks.counts[shapes]++] =
+            static_cast<std::uint8_t>(4 * piece + byte - '0');
+    }
+  }
+  return picks;
+}();
+
+// Each bit of a shape is a byte here.
+HWY_INLINE void MakePieces(const Columns& columns, std::size_t at, std::int16_t* pieces,
+                           std::int16_t* shapes) {
+  Halves opcode =
+      hn::Add(hn::ShiftLeft<2>(HalvesAt(columns.ranks() + at)), EachHalf(kRankFlag - kMaxRankRun));
+  Halves goes_on = EachHalf(UINT16_MAX);
+#pragma GCC unroll 4
+  for (std::size_t ahead = 1; ahead < kMaxRankRun; ++ahead) {
+    goes_on = hn::And(goes_on, HalvesAt(&columns.in_run[at + ahead]));
+    opcode = hn::Sub(opcode, goes_on);
+  }
+  const Halves zeros = HalvesAt(&columns.zeros[at]);
+  const Halves is_odd =
+      hn::Or(MinusOneIf(hn::Gt(zeros, EachHalf(kMaxShortZeros))), HalvesAt(&columns.in_run[at]));
+  hn::StoreU(hn::Or(hn::IfThenElseZero(hn::Gt(zeros, EachHalf(0)), EachHalf(0xff00)),
+                    hn::And(is_odd, EachHalf(0xff))),
+             kHalves, shapes);
+  const hn::RebindToUnsigned<HalfTag> bits;
+  hn::StoreInterleaved2(hn::BitCast(bits, hn::Add(zeros, EachHalf((kLongZerosFlag << 8) - 1))),
+                        hn::BitCast(bits, opcode), bits, reinterpret_cast<std::uint16_t*>(pieces));
+}
+
+// Returns how many of the bytes count. It may write 16 more.
+HWY_INLINE std::size_t WriteGroup(const Columns& columns, std::size_t first, std::uint8_t* out) {
+  alignas(64) std::array<std::int16_t, 2 * Columns::kGroup> pieces;
+  alignas(64) std::array<std::int16_t, Columns::kGroup> shapes;
+#pragma GCC unroll 2
+  for (std::size_t i = 0; i < Columns::kGroup; i += hn::Lanes(kHalves))
+    MakePieces(columns, first + i, &pieces[2 * i], &shapes[i]);
+  const std::uint64_t all = BitsWhere(reinterpret_cast<const std::uint8_t*>(shapes.data()),
+                                      [](Bytes some) HWY_ATTR { return hn::MaskFromVec(some); });
+  std::size_t size = 0;
+#pragma GCC unroll 8
+  for (std::size_t i = 0; i < 8; ++i) {
+    const std::size_t four = all >> 8 * i & 0xff;
+    PickBytes<16>(reinterpret_cast<const std::uint8_t*>(&pieces[8 * i]), kPicks.bytes[four].data(),
+                  out + size);
+    size += kPicks.counts[four];
+  }
+  return size;
+}
+
+void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
+  const Columns columns(sorted);
+  std::array<std::uint8_t, kRegisterCount + Columns::kMargin> bytes;
+  std::size_t size = 0;
+  for (std::size_t first = 0; first < columns.size; first += Columns::kGroup)
+    size += WriteGroup(columns, first, &bytes[size]);
+  FOOTFALL_CHECK(size == code.size() + columns.made_up);
+  std::memcpy(code.data(), bytes.data(), code.size());
+}
 
 constexpr std::size_t kMaxWordLanes = 16;
 using WordTag = hn::CappedTag<std::int32_t, kMaxWordLanes>;
@@ -37,85 +191,6 @@ HWY_INLINE Words MinusOneIf(hn::Mask<WordTag> mask) { return hn::VecFromMask(kWo
 // A register as a word has its index in the low half, and its rank in the next byte.
 static_assert(sizeof(Register) == 4 && offsetof(Register, rank) == 2);
 constexpr int kRankShift = 16;
-
-// A register's *key* is its word less its position in the list. So the registers of a run have one
-// key, and the low halves of two neighbours' keys differ by the zeros between them. It also writes
-// a key before the first, that of the made-up rank, and a vector and a run of others.
-void MakeKeys(std::span<const Register> sorted, std::int32_t* keys) {
-  const auto make = [&](auto tag, std::size_t at) HWY_ATTR {
-    const auto words = hn::LoadU(tag, reinterpret_cast<const std::int32_t*>(&sorted[at]));
-    hn::StoreU(hn::Sub(hn::And(words, hn::Set(tag, 0xffffff)), PositionsFrom(tag, at)), tag,
-               keys + at);
-  };
-  std::size_t at = 0;
-  for (; at + hn::Lanes(kWords) <= sorted.size(); at += hn::Lanes(kWords)) make(kWords, at);
-  for (; at < sorted.size(); ++at) make(hn::CappedTag<std::int32_t, 1>(), at);
-  keys[-1] = 0;
-  for (std::size_t more = 0; more < hn::Lanes(kWords) + kMaxRankRun; ++more) {
-    keys[at + more] = static_cast<std::int32_t>(kRegisterCount - at + ((64 + more) << kRankShift));
-  }
-}
-
-// Makes each four of a run differ from the four before, in a bit that no piece uses.
-void CutLongRuns(std::span<std::int32_t> keys) {
-  constexpr std::int32_t kUnusedBit = 1 << 30;
-  for (std::size_t first = 0, at = 0; at < keys.size(); ++at) {
-    if (keys[at] != keys[first]) first = at;
-    if ((at - first) / kMaxRankRun % 2 == 1) keys[at] |= kUnusedBit;
-  }
-}
-
-// A piece's first byte says how many of the others count. That is none if the register is in an
-// earlier one's run. False if a run is too long for an opcode.
-bool MakePieces(std::span<const std::int32_t> keys, std::int32_t* pieces) {
-  Words too_long = Each(0);
-  for (std::size_t at = 0; at < keys.size(); at += hn::Lanes(kWords)) {
-    const Words key = WordsAt(&keys[at]);
-    const Words previous = WordsAt(&keys[at] - 1);
-    const Words in_run = MinusOneIf(hn::Eq(key, previous));
-    Words rank_opcode = hn::Add(hn::ShiftRight<kRankShift - 2>(hn::AndNot(Each(0xffff), key)),
-                                Each(kRankFlag - kMaxRankRun));
-    Words goes_on = Each(-1);
-#pragma GCC unroll 4
-    for (std::size_t ahead = 1; ahead < kMaxRankRun; ++ahead) {
-      goes_on = hn::And(goes_on, MinusOneIf(hn::Eq(key, WordsAt(&keys[at] + ahead))));
-      rank_opcode = hn::Sub(rank_opcode, goes_on);
-    }
-    too_long = hn::Or(too_long, hn::And(in_run, goes_on));
-
-    const Words zeros = hn::And(hn::Sub(key, previous), Each(0xffff));
-    const Words field = hn::Sub(zeros, Each(1));
-    const Words size = hn::Sub(hn::Add(Each(1 | kLongZerosFlag << 8), in_run),
-                               hn::Add(MinusOneIf(hn::Gt(zeros, Each(0))),
-                                       MinusOneIf(hn::Gt(zeros, Each(kMaxShortZeros)))));
-    const Words last_two = hn::Or(hn::And(field, Each(0xff)), hn::ShiftLeft<8>(rank_opcode));
-    hn::StoreU(hn::Or(hn::Or(size, hn::And(field, Each(0x3f00))), hn::ShiftLeft<16>(last_two)),
-               kWords, pieces + at);
-  }
-  return hn::AllTrue(kWords, hn::Eq(too_long, Each(0)));
-}
-
-void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
-  std::array<std::int32_t, kRegisterCount + 3 * kMaxWordLanes> room, pieces;
-  const std::span<std::int32_t> keys(&room[kMaxWordLanes], sorted.size() + 1);
-  MakeKeys(sorted, keys.data());
-  if (!MakePieces(keys, pieces.data())) {
-    CutLongRuns(keys);
-    MakePieces(keys, pieces.data());
-  }
-
-  // From the back, so that each piece overwrites the bytes of the next that do not count.
-  std::array<char, sizeof(std::int32_t) + kRegisterCount + 1> bytes;
-  char* next = bytes.data() + bytes.size();
-#pragma GCC unroll 8
-  for (std::size_t at = keys.size(); at-- > 0;) {
-    const std::int32_t piece = pieces[at];
-    std::memcpy(next - sizeof piece, &piece, sizeof piece);
-    next -= piece & 0xff;
-  }
-  FOOTFALL_CHECK(next + code.size() == &bytes.back());
-  std::copy_n(next, code.size(), code.data());
-}
 
 constexpr std::size_t kMostUsualBytes = 4096;
 constexpr std::size_t kMostPieces = kMostUsualBytes + 64;
@@ -142,7 +217,7 @@ std::size_t FindRankOpcodes(const std::uint8_t* code, std::size_t blocks, std::u
   return hll::ListOnes(std::span(ranks).first(8 * blocks), places);
 }
 
-// What each piece says.
+// What each piece says. A reader's piece is the four bytes of the code that end with the rank.
 struct Runs {
   std::array<std::int32_t, kMostPieces> firsts;  // A register's word, from the end of the last run.
   std::array<std::int32_t, kMostPieces> lengths;
@@ -229,8 +304,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace footfall::hll {
 
+HWY_EXPORT(SparseSize);
 HWY_EXPORT(WriteSparse);
 HWY_EXPORT(ReadUsualSparse);
+
+std::size_t SparseSize(std::span<const Register> sorted) {
+  return HWY_DYNAMIC_DISPATCH(SparseSize)(sorted);
+}
 
 void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
   HWY_DYNAMIC_DISPATCH(WriteSparse)(sorted, code);

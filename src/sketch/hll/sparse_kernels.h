@@ -17,8 +17,8 @@ inline constexpr unsigned kLongZerosFlag = 0x40;
 inline constexpr std::size_t kMaxShortZeros = 64;
 inline constexpr std::size_t kMaxRankRun = 4;
 
-// `sorted` lists the registers that are set, none above kMaxSparseRank. `code` must have their
-// SparseSize.
+// `sorted` lists the registers that are set, none above kMaxSparseRank. `code` must have that size.
+std::size_t SparseSize(std::span<const Register> sorted);
 void WriteSparse(std::span<const Register> sorted, std::span<char> code);
 
 // Accepts untrusted bytes. Gives the number of registers, which are then at the front of `sorted`,

@@ -1,4 +1,4 @@
-// The forms in memory and the short ways to a union's count, against the model.
+// The forms in memory and the short ways to a union, against the model.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -7,8 +7,8 @@
 #include <gtest/gtest.h>
 
 #include "sketch/hll/redis_bytes.h"
+#include "sketch/hll/short_union.h"
 #include "sketch/hll/sketch.h"
-#include "sketch/hll/union_tally.h"
 #include "unit/sketch/hll/every_target.h"
 #include "unit/sketch/hll/model.h"
 
@@ -41,7 +41,7 @@ class FormsTest : public EveryTarget {
     }
   }
 
-  static void ExpectCountOfUnion(const std::vector<Model>& models) {
+  static void ExpectUnion(const std::vector<Model>& models) {
     Model all;
     std::vector<Sketch> sketches(models.size());
     std::vector<const Sketch*> pointers(models.size());
@@ -52,6 +52,11 @@ class FormsTest : public EveryTarget {
       pointers[i] = &sketches[i];
     }
     EXPECT_EQ(CountUnion(pointers), all.Estimate());
+
+    Sketch merged;
+    merged.Merge(pointers, kNoLimit);
+    all.dense = std::ranges::any_of(models, &Model::dense);
+    ExpectSettled(merged, all);
   }
 
   Random random_{1};
@@ -137,19 +142,19 @@ TEST_P(FormsTest, AFewHighRanksDoNotMakeAMediumSketchLarge) {
   }
 }
 
-TEST_P(FormsTest, CountsUnionsOfListedRegistersOnBothSidesOfTheShortWaysLimit) {
+TEST_P(FormsTest, CountsAndMergesListedRegistersOnBothSidesOfTheShortWaysLimit) {
   for (const std::size_t size : {0, 1, 4, 5, 15, 16, 17, 33, 130, 700, 2000}) {
     const Model twice = WithSize(size);
     Model higher = twice;
     for (std::uint8_t& rank : higher.ranks) rank = rank % 2 == 1 ? rank + 1 : rank / 2;
-    ExpectCountOfUnion({twice, higher, twice});
+    ExpectUnion({twice, higher, twice});
   }
   for (const std::size_t more : {0, 1}) {
-    ExpectCountOfUnion({WithSize(UnionTally::kMostListed - 3), WithSize(3 + more)});
+    ExpectUnion({WithSize(ShortUnion::kMostListed - 3), WithSize(3 + more)});
   }
 }
 
-TEST_P(FormsTest, CountsUnionsOfLargeFormsWithAnyBasesAndExceptions) {
+TEST_P(FormsTest, CountsAndMergesLargeFormsWithAnyBasesAndExceptions) {
   for (const int most_doublings : {0, 7, 22, 27}) {
     for (const std::size_t count : {2, 8, 9, 16}) {
       std::vector<Model> models = {Visited(random_, 40), Crowded(random_, most_doublings)};
@@ -157,7 +162,32 @@ TEST_P(FormsTest, CountsUnionsOfLargeFormsWithAnyBasesAndExceptions) {
         models.push_back(Crowded(random_, static_cast<int>(Between(random_, 0, most_doublings))));
         models.back().ranks[77] = static_cast<std::uint8_t>(Between(random_, 14, 39));
       }
-      ExpectCountOfUnion(models);
+      ExpectUnion(models);
+    }
+  }
+}
+
+// The base of the result is then reached by the corrections, and not by the nibbles.
+TEST_P(FormsTest, MergesExceptionsAndListedRegistersThatFillTheLastLowRegisters) {
+  Model high = Foreign(random_, 20, 30);
+  high.ranks[5] = high.ranks[9000] = 17;
+  high.ranks[6] = 32;
+  Model low = Foreign(random_, 0, 10);
+  low.ranks[5] = 33;
+  low.ranks[6] = 31;
+  Model few;
+  few.ranks[9000] = 25;
+  ExpectUnion({high, low, few});
+  ExpectUnion({few, low, high, high});
+}
+
+TEST_P(FormsTest, ListsASmallFormWhoseRegistersCrowdIntoFewBlocks) {
+  for (const std::size_t size : {95, 96, 97, 193, 503}) {
+    for (const std::size_t first : {0, 2000, 6144, 15'378}) {
+      Model model;
+      for (std::size_t i = 0; i < size; ++i)
+        model.ranks[first + 2 * i] = static_cast<std::uint8_t>(1 + i % 31);
+      ExpectSettled(model.ToSketch(), model);
     }
   }
 }

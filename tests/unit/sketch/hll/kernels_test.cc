@@ -89,33 +89,49 @@ TEST_P(KernelTest, KeepsTheHighestNibbles) {
   std::vector<Nibbles> blocks(4);
   std::vector<NibbleSource> sources;
   std::array<int, kRegisterCount> expected{};
-  for (const std::uint8_t base : std::array<std::uint8_t, 4>{2, 19, 14, 20}) {
+  for (const std::uint8_t base : std::array<std::uint8_t, 4>{2, 18, 18, 20}) {
     Nibbles& block = blocks[sources.size()];
     for (std::uint8_t& byte : block) byte = static_cast<std::uint8_t>(random());
     sources.push_back({&block, base});
 
     Nibbles highest{};
-    KeepHighestNibbles(sources, 20, highest);
+    KeepHighestNibbles(sources, highest);
     for (std::uint16_t i = 0; i < 16384; ++i) {
-      expected[i] = std::max(expected[i], base + NibbleAt(block, i) - 20);
-      ASSERT_EQ(NibbleAt(highest, i), expected[i]) << i;
+      expected[i] = std::max(expected[i], base + NibbleAt(block, i));
+      ASSERT_EQ(base + NibbleAt(highest, i), expected[i]) << i;
     }
   }
 }
 
-TEST_P(KernelTest, TalliesAnyNumberOfNibbles) {
+TEST_P(KernelTest, LowersNibblesUntilOneIsZero) {
+  for (const Model& sample : Samples()) {
+    const std::uint8_t lowest = std::ranges::min(sample.ranks);
+    const auto base = static_cast<std::uint8_t>(std::max(lowest - 5, 0));
+    Nibbles before;
+    PackNibbles(RanksOf(sample), base, before);
+    Nibbles after = before;
+    ASSERT_EQ(LowerNibblesToZero(after), lowest - base);
+    for (std::uint16_t i = 0; i < 16384; ++i)
+      ASSERT_EQ(NibbleAt(after, i), NibbleAt(before, i) - (lowest - base)) << i;
+  }
+}
+
+TEST_P(KernelTest, SurveysAnyNumberOfNibbles) {
   Random random(4);
   for (const std::size_t size : {0, 15, 64, 1001}) {
     for (const int base : {0, 1, 25, 26, 48}) {
       std::vector<std::uint8_t> bytes(size);
       Tally expected;
+      std::uint32_t at_base = 0;
       for (std::uint8_t& byte : bytes) {
         byte = static_cast<std::uint8_t>(random());
         expected.Add(static_cast<std::uint8_t>(base + std::min(byte % 16, 14)));
         expected.Add(static_cast<std::uint8_t>(base + std::min(byte / 16, 14)));
+        at_base += (byte % 16 == 0 ? 1 : 0) + (byte / 16 == 0 ? 1 : 0);
       }
-      EXPECT_EQ(TallyNibbles(bytes, static_cast<std::uint8_t>(base)), expected)
-          << size << " " << base;
+      const Survey survey = SurveyNibbles(bytes, static_cast<std::uint8_t>(base));
+      EXPECT_EQ(survey.tally, expected) << size << " " << base;
+      EXPECT_EQ(survey.at_lowest, at_base) << size << " " << base;
     }
   }
 }

@@ -43,7 +43,7 @@ INSTANTIATE_TEST_SUITE_P(Targets, SparseKernelTest, SparseKernelTest::Targets(),
 TEST_P(SparseKernelTest, WritesAndReadsRunsAndGapsOfEveryLength) {
   std::vector<Model> models = {Model{}, Foreign(random_, 1, 32), Foreign(random_, 32, 32),
                                Foreign(random_, 0, 1)};
-  for (const std::size_t runs : {1, 2, 7, 8, 9, 16, 40, 1000}) {
+  for (const std::size_t runs : {1, 2, 7, 8, 9, 16, 31, 32, 33, 40, 1000}) {
     for (const std::size_t longest_run : {1, 4, 13}) {
       models.push_back(WithRuns(runs, longest_run, 2));
       models.push_back(WithRuns(runs, longest_run, 32));

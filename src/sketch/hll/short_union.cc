@@ -1,4 +1,4 @@
-#include "sketch/hll/union_tally.h"
+#include "sketch/hll/short_union.h"
 
 #include <algorithm>
 #include <span>
@@ -10,24 +10,25 @@ namespace {
 
 // Returns the base of the result.
 std::uint8_t CombineNibbles(std::span<NibbleSource> sources, Nibbles& highest) {
-  const std::uint8_t base = std::ranges::max(sources, {}, &NibbleSource::base).base;
+  if (!std::ranges::is_sorted(sources, {}, &NibbleSource::base))
+    std::ranges::sort(sources, {}, &NibbleSource::base);
   while (sources.size() > kSourcesAtOnce) {
-    KeepHighestNibbles(sources.first(kSourcesAtOnce), base, highest);
+    KeepHighestNibbles(sources.first(kSourcesAtOnce), highest);
     sources = sources.subspan(kSourcesAtOnce - 1);
-    sources.front() = {&highest, base};
+    sources.front().nibbles = &highest;
   }
-  KeepHighestNibbles(sources, base, highest);
-  return base;
+  KeepHighestNibbles(sources, highest);
+  return sources.back().base;
 }
 
 }  // namespace
 
-void UnionTally::Add(const LargeForm& large) {
+void ShortUnion::Add(const LargeForm& large) {
   for (const Register exception : large.exceptions()) list_[listed_++] = exception;
   sources_.push_back(large.nibbles());
 }
 
-std::optional<Tally> UnionTally::Finish() {
+std::optional<Tally> ShortUnion::ToTally() {
   const std::span<const Register> list(list_.data(), listed_);
   Tally tally{.zeros = kRegisterCount};
   Ranks tallied;  // Only for the registers in the list.
@@ -36,7 +37,7 @@ std::optional<Tally> UnionTally::Finish() {
   } else {
     alignas(64) Nibbles highest;
     const std::uint8_t base = CombineNibbles(sources_, highest);
-    tally = TallyNibbles(highest, base);
+    tally = SurveyNibbles(highest, base).tally;
     for (const Register r : list) {
       tallied[r.index] =
           static_cast<std::uint8_t>(base + std::min(NibbleAt(highest, r.index), kMaxWeighedNibble));
@@ -57,6 +58,24 @@ std::optional<Tally> UnionTally::Finish() {
   });
   if (highest_rank > Tally::kMaxExactRank) return std::nullopt;
   return Tally{weight, tally.zeros - filled, tally.inexact};
+}
+
+std::unique_ptr<LargeForm> ShortUnion::ToLargeForm() {
+  if (sources_.empty()) return nullptr;
+  const std::span<const Register> list(list_.data(), listed_);
+  auto nibbles = std::make_unique_for_overwrite<Nibbles>();
+  const std::uint8_t base = CombineNibbles(sources_, *nibbles);
+
+  // Only an exception can have left the highest nibble. It gets its rank back below.
+  for (const Register r : list) {
+    if (NibbleAt(*nibbles, r.index) == kMaxNibble)
+      SetNibbleAt(*nibbles, r.index, kMaxWeighedNibble);
+  }
+  auto large = std::make_unique<LargeForm>(std::move(nibbles), base);
+  for (const Register r : list) {
+    if (const std::uint8_t rank = large->RankAt(r.index); rank < r.rank) large->Set(rank, r);
+  }
+  return large;
 }
 
 }  // namespace footfall::hll

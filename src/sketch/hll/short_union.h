@@ -1,10 +1,11 @@
-// The tally of a union that is never written out, for sources that are large forms or have few
-// registers. The large forms are combined as nibbles and weighed. Their exceptions, and the others'
-// registers, then correct the tally one at a time.
+// A union that never has a byte for each register, of sources that are large forms or have few
+// registers. The large forms are combined as nibbles. Their exceptions, and the others' registers,
+// then correct the result one at a time.
 #pragma once
 
 #include <array>
 #include <cstddef>
+#include <memory>
 #include <optional>
 
 #include <absl/container/inlined_vector.h>
@@ -18,7 +19,7 @@
 
 namespace footfall::hll {
 
-class UnionTally {
+class ShortUnion {
  public:
   // So many corrections take about as long as clearing and surveying every register.
   static constexpr std::size_t kMostListed = 400;
@@ -28,7 +29,7 @@ class UnionTally {
   static std::size_t ToList(const BitmapForm& /*bitmap*/) { return kRegisterCount; }
   static std::size_t ToList(const auto& form) { return form.size(); }
 
-  void Add(const LargeForm& large);  // It must outlive Finish.
+  void Add(const LargeForm& large);  // It must stay as it is until the end.
   static void Add(const BitmapForm& /*bitmap*/) { FOOTFALL_CHECK(false); }
   void Add(const auto& form) {
     form.ListTo(list_.data() + listed_);
@@ -36,7 +37,10 @@ class UnionTally {
   }
 
   // Empty if a correction is too high to weigh.
-  std::optional<Tally> Finish();
+  std::optional<Tally> ToTally();
+
+  // Null unless a source is a large form.
+  std::unique_ptr<LargeForm> ToLargeForm();
 
  private:
   absl::InlinedVector<NibbleSource, 32> sources_;
