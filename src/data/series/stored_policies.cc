@@ -131,8 +131,7 @@ std::string DigestOfEdit(const Policy& policy) { return Sha1Hex(PolicyLine(polic
 absl::StatusOr<StoredPolicies> StoredPolicies::Decode(std::string_view text) {
   StoredPolicies stored;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = TakeLine(text);
     if (DecodeStamps(line, stored)) continue;
     const bool is_in_force = line.starts_with(kInForceLabel);
     if (!is_in_force && !line.starts_with(kConfiguredLabel))

@@ -22,9 +22,8 @@ constexpr std::string_view kChecksumPrefix =
     "# Delete this line if you edit the lines below. Their CRC-32C is ";
 
 // Consumes a line, and returns it without the blanks around it.
-std::string_view TakeLine(std::string_view& text) {
-  std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
+std::string_view TakeTrimmedLine(std::string_view& text) {
+  std::string_view line = TakeLine(text);
   line.remove_prefix(std::min(line.find_first_not_of(kBlanks), line.size()));
   return line.substr(0, line.find_last_not_of(kBlanks) + 1);
 }
@@ -33,7 +32,8 @@ std::string_view TakeLine(std::string_view& text) {
 std::string ChecksumLine(std::string_view lines) {
   std::string plain;
   while (!lines.empty()) {
-    if (const std::string_view line = TakeLine(lines); !line.empty()) (plain += line) += '\n';
+    if (const std::string_view line = TakeTrimmedLine(lines); !line.empty())
+      (plain += line) += '\n';
   }
   return fmt::format("{}{:08x}", kChecksumPrefix, Crc32c(plain));
 }
@@ -138,7 +138,7 @@ absl::StatusOr<Manifest> ParseManifest(std::string_view text) {
   ManifestParser parser;
   for (int number = 1; !text.empty(); ++number) {
     const bool may_be_cut = text.find('\n') == std::string_view::npos && !parser.verified();
-    const std::string_view line = TakeLine(text);
+    const std::string_view line = TakeTrimmedLine(text);
     const absl::Status status =
         may_be_cut ? Error("no LF ends it, so the file may be cut short; if it is whole, add one")
                    : parser.AddLine(line, text);

@@ -37,8 +37,7 @@ absl::StatusOr<GroupRecord> GroupRecord::Decode(std::string_view text) {
   GroupRecord record;
   std::string map_text;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = TakeLine(text);
     const absl::StatusOr<bool> is_own = ReadOwnLine(line, record);
     if (!is_own.ok()) return is_own.status();
     if (!*is_own) map_text.append(line).push_back('\n');

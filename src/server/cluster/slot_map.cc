@@ -160,8 +160,7 @@ absl::StatusOr<SlotMap> SlotMap::Found(std::string_view group, std::span<const s
 absl::StatusOr<SlotMap> SlotMap::Decode(std::string_view text) {
   Draft draft;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = TakeLine(text);
     FOOTFALL_RETURN_IF_ERROR(draft.ReadLine(line));
   }
   if (draft.id.empty()) return Error("the slot map does not name its cluster");

@@ -95,8 +95,7 @@ absl::Status Nodes::LearnPorts(const config::Address& node) {
   const absl::StatusOr<Reply> reply = Call(node, {"CLUSTER", "NODES"});
   if (!reply.ok()) return reply.status();
   for (std::string_view rest = reply->text; rest.size() > kSha1HexSize;) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = TakeLine(rest);
     const std::string_view start = line.substr(0, line.find('@'));
     if (const auto address = config::Address::Parse(start.substr(start.find(' ') + 1)))
       ports_[std::string(start.substr(0, kSha1HexSize))] = address->port;
