@@ -42,6 +42,40 @@ TEST_F(ProtocolTest, InlineCommandsMixWithOthers) {
   EXPECT_EQ(client.Read(), Bulk({"a\0\n", 3}));
 }
 
+// Requests that arrive together share a verdict, until one of them may have changed it.
+TEST_F(ProtocolTest, APipelineMeetsEachRefusalRightAfterItsCause) {
+  const std::vector<std::pair<Words, std::string>> causes = {
+      {{"CONFIG", "SET", "min-replicas-to-write", "1"}, "NOREPLICAS"},
+      {{"CONFIG", "SET", "maxmemory", "1"}, "OOM"},
+      {{"ACL", "SETUSER", "default", "-incr"}, "NOPERM"},
+      {{"SUBSCRIBE", "news"}, "ERR Can't execute"}};
+  for (const auto& [cause, error] : causes) {
+    FootfallProcess server;
+    server.Start({});
+    const std::vector<Reply> replies = server.Connect().Pipeline(
+        {{"INCR", "n"}, {"INCR", "n"}, cause, {"GET", "n"}, {"INCR", "n"}, {"INCR", "n"}});
+    EXPECT_EQ(replies[1], Integer(2));
+    EXPECT_THAT(replies[4].text, testing::StartsWith(error));
+    EXPECT_THAT(replies[5].text, testing::StartsWith(error));
+  }
+}
+
+TEST_F(ProtocolTest, EachWriteOfAPipelineHasItsOwnKeysAndMemoryChecked) {
+  Client client = Start({"--check-slots", "yes", "--maxmemory", "20kb"});
+  ASSERT_EQ(client.Run("ACL SETUSER default resetkeys ~mine*"), Ok());
+  const std::vector<Reply> replies = client.Pipeline({{"INCR", "mine"},
+                                                      {"INCR", "theirs"},
+                                                      {"INCR", "mine"},
+                                                      {"MSET", "mine:a", "1", "mine:b", "2"},
+                                                      {"SETRANGE", "mine:large", "100000", "x"},
+                                                      {"INCR", "mine"}});
+  EXPECT_THAT(replies[1].text, testing::StartsWith("NOPERM"));
+  EXPECT_EQ(replies[2], Integer(2));
+  EXPECT_THAT(replies[3].text, testing::StartsWith("CROSSSLOT"));
+  EXPECT_EQ(replies[4], Integer(100'001));
+  EXPECT_THAT(replies[5].text, testing::StartsWith("OOM"));
+}
+
 TEST_F(ProtocolTest, NeighboursInAPipelineFindTheirOwnKeys) {
   Client client = Start();
   client.Run("SET uv 1");

@@ -19,15 +19,18 @@ std::uint8_t ShardOfUntagged(std::string_view prefix) {
   return static_cast<std::uint8_t>((hash * kGoldenRatio >> 16) * kShardCount >> 16);
 }
 
+[[gnu::noinline]] Place PlaceOfUntaggedKey(std::string_view name) {
+  Place place = PlaceInSlot(SlotOfBytes(name));
+  if (const auto split = calendar::SplitKeyName(name)) place.shard = ShardOfUntagged(split->prefix);
+  return place;
+}
+
 }  // namespace
 
 // Every key of every request comes here, so the calls are worth saving.
 [[gnu::flatten]] Place PlaceOfKey(std::string_view name) {
   const std::string_view tag = HashTagOf(name);
-  Place place = PlaceInSlot(SlotOfBytes(tag.empty() ? name : tag));
-  if (!tag.empty()) return place;
-  if (const auto split = calendar::SplitKeyName(name)) place.shard = ShardOfUntagged(split->prefix);
-  return place;
+  return tag.empty() ? PlaceOfUntaggedKey(name) : PlaceInSlot(SlotOfBytes(tag));
 }
 
 [[gnu::flatten]] Place PlaceOfSeries(std::string_view name) {

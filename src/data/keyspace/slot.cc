@@ -1,5 +1,10 @@
 #include "data/keyspace/slot.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -51,29 +56,34 @@ inline std::uint64_t LoadAtEnd(const char* bytes, std::size_t size) {
   return (byte(0) | byte(size / 2) | byte(size - 1)) << gap_bits;
 }
 
-// string_view::find, a word at a time: a call to memchr costs more than searching a short name.
-inline std::size_t FindByte(std::string_view bytes, char wanted, std::size_t from) {
-  constexpr std::uint64_t kEach = 0x0101010101010101;
-  for (; from + kWordBytes <= bytes.size(); from += kWordBytes) {
-    const std::uint64_t differences = Load<std::uint64_t>(&bytes[from]) ^ (wanted * kEach);
-    // The lowest bit that this sets is in the first byte that is zero.
-    const std::uint64_t zeros = (differences - kEach) & ~differences & 0x80 * kEach;
-    if (zeros != 0) return from + std::countr_zero(zeros) / 8;
-  }
-  for (; from < bytes.size(); ++from) {
-    if (bytes[from] == wanted) return from;
-  }
-  return std::string_view::npos;
+[[gnu::noinline]] std::string_view SearchForTag(std::string_view key) {
+  const std::size_t open = key.find('{');
+  if (open == std::string_view::npos) return {};
+  const std::size_t close = key.find('}', open + 1);
+  if (close == std::string_view::npos) return {};
+  return key.substr(open + 1, close - open - 1);
 }
 
 }  // namespace
 
 std::string_view HashTagOf(std::string_view key) {
-  const std::size_t open = FindByte(key, '{', 0);
-  if (open == std::string_view::npos) return {};
-  const std::size_t close = FindByte(key, '}', open + 1);
-  if (close == std::string_view::npos) return {};
-  return key.substr(open + 1, close - open - 1);
+#ifdef __SSE2__
+  // Most tags end in the first 16 bytes, where two calls to memchr cost far more than the search.
+  if (key.size() >= kWordBytes) {
+    const std::size_t second = std::min(key.size() - kWordBytes, kWordBytes);
+    const __m128i words =
+        _mm_set_epi64x(Load<std::int64_t>(&key[second]), Load<std::int64_t>(key.data()));
+    const auto places_of = [&](char wanted) {
+      const unsigned bits = _mm_movemask_epi8(_mm_cmpeq_epi8(words, _mm_set1_epi8(wanted)));
+      return (bits & 0xff) | bits >> kWordBytes << second;
+    };
+    const unsigned opens = places_of('{');
+    if (const unsigned closes = places_of('}') & -(opens & -opens); closes != 0)
+      return {&key[std::countr_zero(opens) + 1], &key[std::countr_zero(closes)]};
+    if (key.size() <= 2 * kWordBytes) return {};
+  }
+#endif
+  return SearchForTag(key);
 }
 
 std::uint16_t SlotOfBytes(std::string_view bytes) {

@@ -92,7 +92,24 @@ void HashTable<Node>::ResizeALittle() {
       next_ = BucketArray(std::max(bits - 2, kMinIndexBits));
     }
   }
+  if (next_.count() > 0) PrefetchPastBoundary();
   for (int step = 0; step < kBoundaryStepsPerChange && next_.count() > 0; ++step) AdvanceBoundary();
+}
+
+// The first entry of each bucket that is about to move, and then the second, so that their cache
+// misses overlap.
+template <typename Node>
+void HashTable<Node>::PrefetchPastBoundary() const {
+  const Position stride = buckets_.hashes_per_bucket();
+  const Position end = std::min(boundary_ + kBoundaryStepsPerChange * stride, kEnd);
+  const auto prefetch = [](const Node* entry) {
+    Prefetch(AddressOf(entry));
+    Prefetch(AddressOf(entry) + sizeof(Node) - 1);
+  };
+  for (Position at = boundary_; at < end; at += stride) prefetch(buckets_.HeadFor(at));
+  for (Position at = boundary_; at < end; at += stride) {
+    if (const Node* first = buckets_.HeadFor(at)) prefetch(first->next_in_bucket_);
+  }
 }
 
 // Moves by one bucket of the smaller array, so the boundary never cuts a bucket of either.

@@ -105,6 +105,7 @@ class HashTable {
   const BucketArray& ArrayFor(Position hash) const { return hash < boundary_ ? next_ : buckets_; }
   void Link(Node& entry);
   void ResizeALittle();
+  void PrefetchPastBoundary() const;
   void AdvanceBoundary();
 
   BucketArray buckets_;

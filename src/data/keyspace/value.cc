@@ -88,13 +88,6 @@ void Value::Write(std::size_t offset, std::string_view bytes) {
   std::ranges::copy(bytes, content.begin() + offset);
 }
 
-std::optional<std::int64_t> Value::ToInteger() const {
-  if (const auto* integer = std::get_if<std::int64_t>(&form_)) return *integer;
-  // APPEND and SETRANGE can leave digits held as bytes.
-  const auto* bytes = std::get_if<Bytes>(&form_);
-  return bytes == nullptr ? std::nullopt : ParseInteger({bytes->data(), bytes->size()});
-}
-
 absl::StatusOr<hll::Sketch> Value::DecodeSketch() const {
   std::string scratch;
   return hll::Decode(View(scratch));

@@ -13,6 +13,7 @@
 
 #include <absl/container/inlined_vector.h>
 
+#include "base/numbers.h"
 #include "base/status.h"
 #include "sketch/hll/redis_bytes.h"
 #include "sketch/hll/sketch.h"
@@ -50,7 +51,12 @@ class Value {
   const std::int64_t* integer() const { return std::get_if<std::int64_t>(&form_); }
   std::int64_t* integer() { return std::get_if<std::int64_t>(&form_); }
   // Empty unless the string spells an integer.
-  std::optional<std::int64_t> ToInteger() const;
+  std::optional<std::int64_t> ToInteger() const {
+    if (integer() != nullptr) return *integer();
+    // APPEND and SETRANGE can leave digits held as bytes.
+    const auto* bytes = std::get_if<Bytes>(&form_);
+    return bytes == nullptr ? std::nullopt : ParseInteger({bytes->data(), bytes->size()});
+  }
 
   // Null unless the value is held as a sketch. Other bytes may still be one: see DecodeSketch.
   const hll::Sketch* sketch() const { return std::get_if<hll::Sketch>(&form_); }

@@ -10,7 +10,8 @@
 namespace footfall::commands {
 namespace {
 
-void AddToCounter(Call& call, std::int64_t amount) {
+// Most visits count a view, so the calls are worth saving.
+[[gnu::flatten]] void AddToCounter(Call& call, std::int64_t amount) {
   keyspace::KeyHandle key = call.OpenFirstKey();
   const std::optional<std::int64_t> before = key.exists() ? key.value().ToInteger() : 0;
   if (!before) return call.reply().Error(kNotAnInteger);
@@ -18,7 +19,11 @@ void AddToCounter(Call& call, std::int64_t amount) {
   if (__builtin_add_overflow(*before, amount, &after)) {
     return call.reply().Error("ERR increment or decrement would overflow");
   }
-  key.SetKeepingDeadline(keyspace::Value(after));
+  if (key.exists() && key.value().integer() != nullptr) {
+    key.Increment(amount);
+  } else {
+    key.SetKeepingDeadline(keyspace::Value(after));
+  }
   call.LogAsSent();
   call.reply().Integer(after);
 }

@@ -50,8 +50,9 @@ std::optional<ExpireCondition> ReadCondition(Call& call) {
   return condition;
 }
 
+// Many clients send it with each visit, so the calls are worth saving.
 template <const TimeFormat& Format>
-void Expire(Call& call) {
+[[gnu::flatten]] void Expire(Call& call) {
   const std::optional<ExpireCondition> condition = ReadCondition(call);
   if (!condition) return;
   const std::optional<std::int64_t> deadline_ms = ReadDeadline(call, call.arg(2), Format);

@@ -20,7 +20,7 @@ namespace {
 using keyspace::KeyHandle;
 using keyspace::Value;
 
-void RefuseSketch(Call& call, const absl::Status& why) {
+[[gnu::noinline]] void RefuseSketch(Call& call, const absl::Status& why) {
   call.reply().Error(absl::IsDataLoss(why)
                          ? "INVALIDOBJ Corrupted HLL object detected"
                          : "WRONGTYPE Key is not a valid HyperLogLog string value.");
@@ -48,7 +48,8 @@ void HoldAsSketch(KeyHandle& key, hll::Sketch sketch) {
 }
 
 // False if it has replied with an error.
-bool ReadSketches(Call& call, std::span<const keyspace::Key> keys, keyspace::SketchList& list) {
+[[gnu::flatten]] bool ReadSketches(Call& call, std::span<const keyspace::Key> keys,
+                                   keyspace::SketchList& list) {
   for (const keyspace::Key& name : keys) {
     const KeyHandle key = call.Open(name);
     if (!key.exists()) continue;

@@ -31,7 +31,8 @@ class Call {
         session_(session),
         reply_(session.reply),
         worker_(worker),
-        now_us_(worker.now_ns / 1000),
+        now_ns_(worker.now_ns),
+        now_ms_(worker.now_ms),
         held_shards_(request.shards) {}
 
   // A step of a LongRead, at the time when that began.
@@ -41,7 +42,8 @@ class Call {
         session_(session),
         reply_(reply),
         worker_(worker),
-        now_us_(now_ns / 1000),
+        now_ns_(now_ns),
+        now_ms_(now_ns / 1'000'000),
         held_shards_(request.shards),
         gathering_(gathering) {}
 
@@ -51,7 +53,8 @@ class Call {
         session_(outer.session_),
         reply_(reply),
         worker_(outer.worker_),
-        now_us_(outer.now_us_),
+        now_ns_(outer.now_ns_),
+        now_ms_(outer.now_ms_),
         held_shards_(outer.held_shards_),
         origin_(origin) {}
 
@@ -75,8 +78,8 @@ class Call {
   const series::PolicyList& policies() const { return worker_.policies.Current(); }
   const cluster::Layout& layout() const { return worker_.layout.Current(); }
 
-  std::int64_t now_us() const { return now_us_; }
-  std::int64_t now_ms() const { return now_us_ / 1000; }
+  std::int64_t now_us() const { return now_ns_ / 1000; }
+  std::int64_t now_ms() const { return now_ms_; }
   keyspace::ShardSet held_shards() const { return held_shards_; }
   // Null unless this is a read that may ask other nodes of a cluster.
   gathering::Gathering* gathering() const { return gathering_; }
@@ -138,7 +141,8 @@ class Call {
   Session& session_;
   resp::Writer& reply_;
   Worker& worker_;
-  std::int64_t now_us_;
+  std::int64_t now_ns_;
+  std::int64_t now_ms_;
   keyspace::ShardSet held_shards_;
   gathering::Gathering* gathering_ = nullptr;
   Origin origin_ = Origin::kClient;

@@ -17,14 +17,8 @@ constexpr acl::Categories kCategoriesOfHelp = acl::kConnection | acl::kKeyspace 
 constexpr std::size_t kShortestNameBytes = 2;
 constexpr std::size_t kLongestNameBytes = 16;
 
-// ToLower on eight bytes at once. Each sum carries into a byte's top bit if it is past that letter.
-constexpr std::uint64_t LowerEachByte(std::uint64_t bytes) {
-  constexpr std::uint64_t kEach = 0x0101010101010101;
-  const std::uint64_t low_bits = bytes & 0x7f * kEach;
-  const std::uint64_t from_a = low_bits + (0x80 - 'A') * kEach;
-  const std::uint64_t past_z = low_bits + (0x7f - 'Z') * kEach;
-  return bytes | (from_a & ~past_z & ~bytes & 0x80 * kEach) >> 2;
-}
+// Setting it makes a letter lower case. Names are hashed with it set in every byte.
+constexpr std::uint64_t kCaseBits = 0x2020202020202020;
 
 acl::Categories ImpliedCategories(const Command& command) {
   acl::Categories categories = command.Is(kFast) ? acl::kFast : acl::kSlow;
@@ -78,7 +72,7 @@ CommandTable::CommandTable(std::vector<Family> families) : families_(std::move(f
                    command.name.size() <= kLongestNameBytes);
     Place& place = places_[PlaceOf(KeyOf(command.name))];
     FOOTFALL_CHECK(place.command == nullptr);
-    place = {KeyOf(command.name), &command};
+    place = {KeyOf(command.name), KeyOf(ToUpper(command.name)), &command};
   }
 }
 
@@ -149,7 +143,7 @@ CommandTable::NameKey CommandTable::KeyOf(std::string_view name) {
     std::memcpy(&word, name.data(), sizeof word);
     const std::uint64_t head = word;
     std::memcpy(&word, name.data() + name.size() - sizeof word, sizeof word);
-    return NameKey{LowerEachByte(head), LowerEachByte(word), name.size()};
+    return NameKey{head, word, name.size()};
   };
   if (name.size() >= 8) return ends(std::uint64_t{});
   return name.size() >= 4 ? ends(std::uint32_t{}) : ends(std::uint16_t{});
@@ -157,10 +151,10 @@ CommandTable::NameKey CommandTable::KeyOf(std::string_view name) {
 
 std::size_t CommandTable::PlaceOf(const NameKey& key) const {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  std::size_t place = ((key.head + 3 * key.tail) * kGoldenRatio >> 48) % kPlaces;
-  while (places_[place].command != nullptr && places_[place].key != key) {
+  const std::uint64_t folded = (key.head | kCaseBits) + 3 * (key.tail | kCaseBits);
+  std::size_t place = (folded * kGoldenRatio >> 48) % kPlaces;
+  while (!places_[place].Has(key) && places_[place].command != nullptr)
     place = (place + 1) % kPlaces;
-  }
   return place;
 }
 

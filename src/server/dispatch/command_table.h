@@ -49,13 +49,11 @@ class CommandTable {
  private:
   static constexpr std::size_t kPlaces = 512;
 
-  // A name of up to 16 bytes, in lower case: its two ends, which may overlap, and its size.
+  // A name of up to 16 bytes: its two ends, which may overlap, and its size.
   struct NameKey {
-    std::uint64_t head;
-    std::uint64_t tail;
-    std::size_t size;
-
-    bool operator==(const NameKey&) const = default;
+    std::uint64_t head = 0;
+    std::uint64_t tail = 0;
+    std::size_t size = 0;
   };
   static NameKey KeyOf(std::string_view name);
 
@@ -69,8 +67,15 @@ class CommandTable {
   std::size_t top_level_count_ = 0;
   std::deque<std::string> help_names_;
   // With the name in place, a look-up reads no other memory.
-  struct Place {
-    NameKey key{};
+  struct alignas(64) Place {
+    // Each byte must be that of one spelling or the other.
+    bool Has(const NameKey& key) const {
+      return (((key.head ^ lower.head) & (key.head ^ upper.head)) |
+              ((key.tail ^ lower.tail) & (key.tail ^ upper.tail)) | (key.size ^ lower.size)) == 0;
+    }
+
+    NameKey lower;
+    NameKey upper;
     const Command* command = nullptr;
   };
   std::array<Place, kPlaces> places_{};

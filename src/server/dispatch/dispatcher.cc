@@ -56,6 +56,13 @@ std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
                      quoted.empty() ? "" : ", with args beginning with: ", quoted);
 }
 
+// kWrite or kReadOnly, for a command that does nothing but use its keys. Otherwise 0.
+Flags KindOfDataCommand(const Request& request) {
+  constexpr Flags kSpecial = kRunsScript | kSentToEveryGroup | kAllowBusy | kWhileLoading;
+  const Flags flags = request.command.flags;
+  return request.keys.empty() || (flags & kSpecial) != 0 ? 0 : flags & (kWrite | kReadOnly);
+}
+
 // A web page can make a browser post to this port, with commands in the body.
 bool LooksLikeHttp(std::string_view name) {
   return EqualsIgnoringCase(name, "post") || EqualsIgnoringCase(name, "host:");
@@ -109,12 +116,14 @@ void Dispatcher::BeginBatch() {
 }
 
 bool Dispatcher::Execute(Session& session, resp::Arguments args) {
+  cleared_ = 0;
   Resolved next;
   next.Assign(args, session, worker_.services);
   return Execute(session, next);
 }
 
 std::span<Resolved> Dispatcher::ReadAhead(const Session& session, std::string_view input) {
+  cleared_ = 0;
   // A busy script may be one of the requests that were read last, further up the stack.
   if (worker_.services.busy_scripts.any()) return {};
   return lookahead_.Read(input, session, worker_);
@@ -164,7 +173,9 @@ Dispatcher::Outcome Dispatcher::Dispatch(Session& session, Resolved& next) {
   const Command& command = request.command;
   session.last_command = command.name;
 
-  if (const auto error = Refusal(request)) {
+  const Flags kind = KindOfDataCommand(request);
+  const Flags cleared = std::exchange(cleared_, 0);
+  if (const auto error = (cleared & kind) != 0 ? RefusalOfData(request) : Refusal(request)) {
     if (IsPaused() && is_event_loop_ && HoldIfSentOnTooSoon(*error, session, services))
       return Outcome::kPaused;
     Refuse(session, &command, *error);
@@ -174,6 +185,7 @@ Dispatcher::Outcome Dispatcher::Dispatch(Session& session, Resolved& next) {
     Enqueue(session, request);
     return Outcome::kAnswered;
   }
+  if (kind != 0) cleared_ = cleared | kind;
   return Run(session, request);
 }
 
@@ -191,11 +203,7 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
     // PING fails, so that health checks notice.
     if (!command.Is(kWhileLoading) || command.name == "ping") return std::string(kLoading);
   }
-  if (settings().checks_slots() && !request.keys.empty() && !FindsItsSeries(request)) {
-    if (request.SpansSlots()) return std::string(kCrossSlot);
-    const int slot = request.keys.front().slot();
-    if (auto moved = Redirection(worker_, session, slot, command.Is(kWrite))) return moved;
-  }
+  if (auto error = RefusalForSlots(request)) return error;
   if (auto error = RefusalForResources(request)) return error;
   // A script's flags have a say, so it is judged later.
   if (!settings().replica_serve_stale_data && !command.Is(kRunsScript)) [[unlikely]] {
@@ -213,6 +221,23 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
   return std::nullopt;
 }
 
+// Those of Refusal's checks that may go differently for the next command of the same kind.
+std::optional<std::string> Dispatcher::RefusalOfData(const Request& request) {
+  if (const auto denial = CheckPermissions(request, worker_, Origin::kClient)) {
+    return "NOPERM " + *denial;
+  }
+  if (auto error = RefusalForSlots(request)) return error;
+  if (worker_.services.busy_scripts.any()) return std::string(kBusy);
+  return RefusalForMemory(request.command, request.command.Is(kDenyOom));
+}
+
+std::optional<std::string> Dispatcher::RefusalForSlots(const Request& request) {
+  if (!settings().checks_slots() || request.keys.empty() || FindsItsSeries(request)) return {};
+  if (request.SpansSlots()) return std::string(kCrossSlot);
+  return Redirection(worker_, request.session, request.keys.front().slot(),
+                     request.command.Is(kWrite));
+}
+
 std::optional<std::string> Dispatcher::RefusalForResources(const Request& request) {
   const Services& services = worker_.services;
   const Command& command = request.command;
@@ -227,14 +252,16 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   } else if (command.name == "ping") {  // So that health checks notice.
     if (auto error = DiskRefusal(worker_)) return error;
   }
-  // While a script is busy, the verdict stays the one that it began with. A read leaves
-  // eviction to writes and to the housekeeper, since that takes every lock.
-  if (!services.busy_scripts.any() && (!command.Is(kReadOnly) || command.Is(kRunsScript))) {
-    worker_.out_of_memory = IsOutOfMemory();
-    if (worker_.out_of_memory && (command.Is(kDenyOom) || (commits && transaction->adds_data))) {
-      return std::string(kOutOfMemory);
-    }
-  }
+  return RefusalForMemory(command, command.Is(kDenyOom) || (commits && transaction->adds_data));
+}
+
+// While a script is busy, the verdict stays the one that it began with. A read leaves eviction to
+// writes and to the housekeeper, since that takes every lock.
+std::optional<std::string> Dispatcher::RefusalForMemory(const Command& command, bool adds_data) {
+  if (worker_.services.busy_scripts.any() || (command.Is(kReadOnly) && !command.Is(kRunsScript)))
+    return std::nullopt;
+  worker_.out_of_memory = IsOutOfMemory();
+  if (worker_.out_of_memory && adds_data) return std::string(kOutOfMemory);
   return std::nullopt;
 }
 

@@ -1,7 +1,5 @@
 #include "server/dispatch/lookahead.h"
 
-#include <absl/container/inlined_vector.h>
-
 #include "formats/resp/plain_request.h"
 
 namespace footfall::dispatch {
@@ -57,18 +55,19 @@ void Resolved::Assign(resp::Arguments words, const sessions::Session& session,
 
 void Lookahead::PrefetchKeys(std::span<const Resolved> requests, int database,
                              const Worker& worker) {
-  absl::InlinedVector<const keyspace::Key*, kEnoughWords> unknown;
+  std::array<const keyspace::Key*, kEnoughWords> unknown;
+  std::size_t count = 0;
   for (const Resolved& each : requests) {
     if (!each.request) continue;
     for (const keyspace::Key& key : each.request->KeysToPrefetch()) {
-      if (!worker.hints.PrefetchKey(key, each.request->elements) && !key.place.is_reserved)
-        unknown.push_back(&key);
+      const bool is_known = worker.hints.PrefetchKey(key, each.request->elements);
+      if (!is_known && !key.place.is_reserved && count < unknown.size()) unknown[count++] = &key;
     }
   }
+  if (count < 2) return;  // It has no other miss to overlap with.
 
-  if (unknown.size() < 2) return;  // It has no other miss to overlap with.
   const auto for_each_unknown = [&](auto step) {
-    for (const keyspace::Key* key : unknown) {
+    for (const keyspace::Key* key : std::span(unknown).first(count)) {
       worker.services.keyspace.Peek(key->shard(), database,
                                     [&](const keyspace::Table& table) { step(table, *key); });
     }

@@ -18,7 +18,7 @@ bool IsOpenToAll(const acl::User& user) { return user.enabled() && !user.has_pas
 void LogDenial(const Worker& worker, const Session& session, Origin origin, Forbidden forbidden,
                std::string_view user_name) {
   const bool in_transaction = origin == Origin::kTransaction || session.transaction;
-  const std::int64_t now_ms = worker.now_ns / 1'000'000;
+  const std::int64_t now_ms = worker.now_ms;
   worker.services.users.log().Add(
       {.reason = forbidden.reason,
        .context = origin == Origin::kScript ? "lua" : (in_transaction ? "multi" : "toplevel"),

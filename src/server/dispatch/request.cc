@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/numbers.h"
+#include "base/short_text.h"
 #include "base/text.h"
 
 namespace footfall::dispatch {
@@ -17,35 +18,46 @@ std::size_t EndOfKeys(const KeySpec& spec, resp::Arguments args) {
                                                                             : 0;
 }
 
+resp::Arguments ElementsIn(const Command& command, resp::Arguments args) {
+  if (!command.Is(kHashesElements)) return {};
+  return args.subspan(command.Is(kNamesSeries) ? 3 : 2);
+}
+
 }  // namespace
+
+Request::KeyArguments Request::FindKeys(const Command& command, resp::Arguments args) {
+  if (command.keys.last == 1 && command.find_keys == nullptr) return {1, 1, 1};  // Most commands.
+  const KeySpec spec = command.KeysIn(args);
+  const std::size_t first = spec.first;
+  const std::size_t end = first > 0 ? EndOfKeys(spec, args) : 0;
+  if (end <= first) return {};
+  const std::size_t step = spec.step;
+  return {first, step, step == 1 ? end - first : (end - first + step - 1) / step};
+}
 
 Request::Request(const Command& command_in, resp::Arguments args_in,
                  const sessions::Session& session_in, const keyspace::Keyspace& keyspace,
-                 const keyspace::Key* known)
-    : command(command_in), args(args_in), session(session_in) {
-  if (const KeySpec spec = command.KeysIn(args); spec.first > 0) {
-    const std::size_t end = EndOfKeys(spec, args);
-    // Each is made in place: a copy would have to wait for the stores of its hashes.
-    for (std::size_t i = spec.first; i < end; i += spec.step) {
-      keyspace::Key& key = keys.emplace_back();
-      if (command.Is(kNamesSeries)) {
-        key = {.name = args[i],
-               .place = keyspace::PlaceOfSeries(args[i])};  // It is never looked up.
-      } else if (known != nullptr && known->name == args[i]) {
-        key = *known;
-      } else {
-        key = keyspace.MakeKey(args[i]);
-      }
-      shards |= keyspace::OnlyShard(key.shard());
-      names_reserved_key |= key.place.is_reserved;
+                 const keyspace::Key* known, KeyArguments where)
+    : command(command_in),
+      args(args_in),
+      session(session_in),
+      keys(where.count),
+      elements(ElementsIn(command_in, args_in).size()) {
+  for (std::size_t index = where.first; keyspace::Key & key : keys) {
+    const std::string_view name = args_in[std::exchange(index, index + where.step)];
+    if (command_in.Is(kNamesSeries)) {
+      key = {.name = name, .place = keyspace::PlaceOfSeries(name)};  // It is never looked up.
+    } else if (known != nullptr && AreSameShort(known->name, name)) {
+      key = *known;
+    } else {
+      key = keyspace.MakeKey(name);
     }
+    shards |= keyspace::OnlyShard(key.shard());
+    names_reserved_key |= key.place.is_reserved;
   }
-  if (command.Is(kHashesElements)) {
-    const resp::Arguments given = args.subspan(command.Is(kNamesSeries) ? 3 : 2);
-    elements.resize(given.size());
-    std::ranges::transform(given, elements.begin(), [](auto each) { return hll::Hash(each); });
-  }
-  if (command.Is(kAllShards)) shards = keyspace::kAllShards;
+  std::ranges::transform(args_in.last(elements.size()), elements.begin(),
+                         [](std::string_view each) { return hll::Hash(each); });
+  if (command_in.Is(kAllShards)) shards = keyspace::kAllShards;
 }
 
 acl::Access Request::AccessTo(std::size_t index) const {

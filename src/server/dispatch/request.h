@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include <absl/container/inlined_vector.h>
+#include <absl/container/fixed_array.h>
 
 #include "base/status.h"
 #include "data/keyspace/keyspace.h"
@@ -21,7 +21,8 @@ namespace footfall::dispatch {
 struct Request {
   // The arguments must fit the command's arity. A key that is `known` is not hashed again.
   Request(const Command& command_in, resp::Arguments args_in, const sessions::Session& session_in,
-          const keyspace::Keyspace& keyspace, const keyspace::Key* known = nullptr);
+          const keyspace::Keyspace& keyspace, const keyspace::Key* known = nullptr)
+      : Request(command_in, args_in, session_in, keyspace, known, FindKeys(command_in, args_in)) {}
 
   // What a user must be allowed to do to `keys[index]`.
   acl::Access AccessTo(std::size_t index) const;
@@ -36,16 +37,27 @@ struct Request {
   const Command& command;
   const resp::Arguments args;
   const sessions::Session& session;
-  absl::InlinedVector<keyspace::Key, 4> keys;  // In the order of their arguments.
-  keyspace::ShardSet shards = 0;               // To lock.
+  absl::FixedArray<keyspace::Key, 4> keys;  // In the order of their arguments.
+  keyspace::ShardSet shards = 0;            // To lock.
   bool names_reserved_key = false;
   // Hashed before the lock is taken, since all visits to a popular page need the same one.
-  absl::InlinedVector<hll::Register, 128> elements;
+  absl::FixedArray<hll::Register, 128> elements;
 
   // For Command::prepare to fill in.
   const scripting::Script* script = nullptr;
   absl::Status script_error;
   std::optional<series::DayKeys> day_keys;
+
+ private:
+  struct KeyArguments {
+    std::size_t first = 0;
+    std::size_t step = 0;
+    std::size_t count = 0;
+  };
+  static KeyArguments FindKeys(const Command& command, resp::Arguments args);
+
+  Request(const Command& command_in, resp::Arguments args_in, const sessions::Session& session_in,
+          const keyspace::Keyspace& keyspace, const keyspace::Key* known, KeyArguments where);
 };
 
 }  // namespace footfall::dispatch

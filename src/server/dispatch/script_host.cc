@@ -22,7 +22,8 @@ ScriptHost::~ScriptHost() {
   if (busy_) eval_.services().busy_scripts.Remove(state_);
 }
 
-void ScriptHost::Call(resp::Arguments args, resp::Writer& reply) {
+// Every command of a script comes here, so the calls are worth saving.
+[[gnu::flatten]] void ScriptHost::Call(resp::Arguments args, resp::Writer& reply) {
   const std::size_t start = reply.buffer().size();
   Dispatch(args, reply);
   last_call_failed_ = reply.buffer().view()[start] == '-';
@@ -52,7 +53,7 @@ std::optional<std::string> ScriptHost::Refusal(const Request& request) {
   if (command.Is(kWrite | kPublishes) && (script_.no_writes || eval_.command().Is(kReadOnly))) {
     return "ERR Write commands are not allowed from read-only scripts.";
   }
-  if (!request.keys.empty() && !request.SpansSlots() &&
+  if (eval_.services().cluster.enabled() && !request.keys.empty() && !request.SpansSlots() &&
       Redirection(eval_.worker(), eval_.session(), request.keys[0].slot(), /*writes=*/false)) {
     return "ERR Script attempted to access a non local key in a cluster node";
   }

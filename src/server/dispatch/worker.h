@@ -21,7 +21,11 @@ struct Worker {
 
   // Whether it repeats an AOF or a primary, and serves no client.
   bool replaying() const { return author != keyspace::Author::kClient; }
-  std::int64_t ReadClock() { return now_ns = services.clock.NowNanos(); }
+  std::int64_t ReadClock() {
+    now_ns = services.clock.NowNanos();
+    now_ms = now_ns / 1'000'000;
+    return now_ns;
+  }
 
   const Services& services;
   config::SettingsView settings;                         // Renewed before each command.
@@ -34,6 +38,7 @@ struct Worker {
   // Gives the thread's other clients a turn, from inside a script that is over its time limit.
   std::function<void()> serve_others;
   std::int64_t now_ns = 0;  // As last read.
+  std::int64_t now_ms = 0;
   keyspace::Author author = keyspace::Author::kClient;
 
   // About the client's command that holds the locks, with all that it runs.

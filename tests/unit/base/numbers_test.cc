@@ -13,7 +13,8 @@ TEST(NumbersTest, IntegersCoverTheWholeRange) {
 
 TEST(NumbersTest, IntegersHaveOneSpelling) {
   for (const char* text : {"", "-", "+1", " 1", "1 ", "01", "-0", "-01", "1.0", "0x1",
-                           "9223372036854775808", "-9223372036854775809"}) {
+                           "9223372036854775808", "-9223372036854775809", "9999999999999999999",
+                           "18446744073709551617", "1/", "1:", "--1", "1\xb1"}) {
     EXPECT_EQ(ParseInteger(text), std::nullopt) << text;
   }
 }

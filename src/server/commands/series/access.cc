@@ -12,8 +12,6 @@ namespace {
 using series::Day;
 using series::Measure;
 
-std::int64_t NowMs(const Worker& worker) { return worker.now_ns / 1'000'000; }
-
 std::optional<std::string> FindForbiddenKeyOfDays(const acl::User& user, acl::Access access,
                                                   std::string_view name,
                                                   const series::Policy& policy, series::Days days) {
@@ -32,17 +30,17 @@ std::optional<std::string> FindForbiddenTarget(const acl::User& user, const Requ
   const std::string_view name = request.args[1];
   if (user.unrestricted() || !series::CheckName(name).ok()) return std::nullopt;
   const series::Policy& policy = worker.policies.Current().For(name);
-  const auto time = calendar::ParseEventTime(request.args[2], policy.zone, NowMs(worker));
+  const auto time = calendar::ParseEventTime(request.args[2], policy.zone, worker.now_ms);
   if (!time.ok()) return std::nullopt;
   return FindForbiddenAmong(user, name, policy,
-                            series::TargetsOf(policy, time->day, policy.zone.DayAt(NowMs(worker))),
+                            series::TargetsOf(policy, time->day, policy.zone.DayAt(worker.now_ms)),
                             CountsViews(request.command));
 }
 
 std::optional<std::string> FindForbiddenDay(const acl::User& user, const Request& request,
                                             const Worker& worker) {
   for (std::size_t index = 0; !user.unrestricted() && index < CountQueries(request); ++index) {
-    const auto query = ParseQuery(request, index, worker.policies, NowMs(worker));
+    const auto query = ParseQuery(request, index, worker.policies, worker.now_ms);
     if (!query.ok()) continue;
     series::Days days = query->period.days;
     if (query->period.is_from_start) days.first = days.last = std::min(days.last, query->today);
@@ -60,7 +58,7 @@ std::optional<std::string> FindForbiddenToday(const acl::User& user, const Reque
     const std::string_view name = request.keys[index].name;
     if (!series::CheckName(name).ok()) continue;
     const series::Policy& policy = worker.policies.Current().For(name);
-    const Day today = policy.zone.DayAt(NowMs(worker));
+    const Day today = policy.zone.DayAt(worker.now_ms);
     if (auto key =
             FindForbiddenKeyOfDays(user, request.AccessTo(index), name, policy, {today, today}))
       return key;

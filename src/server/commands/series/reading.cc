@@ -52,7 +52,7 @@ std::string DescribeLack(const series::Period& period, const series::Reading& re
 }  // namespace
 
 void ReleaseShardsIfOver(std::int64_t most_days, Request& request, const Worker& worker) {
-  const auto query = ParseQuery(request, 0, worker.policies, worker.now_ns / 1'000'000);
+  const auto query = ParseQuery(request, 0, worker.policies, worker.now_ms);
   constexpr std::int64_t kMostFineDays = 8;
   if (query.ok() && query->wants_fine()) most_days = kMostFineDays;
   if (query.ok() && query->period.days.size() * std::ssize(query->series) > most_days)

@@ -20,7 +20,7 @@ using series::Event;
 void FindDayKeys(Request& request, Worker& worker) {
   if (request.day_keys) return;
   request.day_keys.emplace(request.keys.front(), request.args[2], worker.policies,
-                           worker.services.keyspace, worker.now_ns / 1'000'000);
+                           worker.services.keyspace, worker.now_ms);
 }
 
 [[gnu::noinline]] void AddToIntervalsOfDay(Call& call, const series::DayKeys& keys,
