@@ -25,12 +25,6 @@ namespace {
 
 constexpr auto kAcceptRetryDelay = std::chrono::milliseconds(250);
 
-// A TLS client is not told, as that would take a handshake.
-void SayFull(int socket, const Listener& listener) {
-  constexpr std::string_view kFull = "-ERR max number of clients reached\r\n";
-  if (!listener.is_tls()) send(socket, kFull.data(), kFull.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-}
-
 // These only tune the connection, so it is served even if they fail.
 void TuneTcp(Socket& socket, int keepalive_seconds) {
   const auto set = [&](int level, int option, int value) {
@@ -92,12 +86,31 @@ void Network::PauseFor(absl::FunctionRef<bool()> action) {
 }
 
 void Network::Accept(Listener& listener) {
-  listener.acceptor().async_accept([this, &listener](std::error_code error, auto socket) {
-    if (error) return AcceptLater(listener, error);
-    accept_failure_logged_ = false;
-    Admit(std::move(socket), listener);
-    Accept(listener);
+  listener.acceptor().async_wait(Socket::wait_read, [this, &listener](std::error_code error) {
+    if (!error) error = AdmitWaitingClients(listener);
+    error ? AcceptLater(listener, error) : Accept(listener);
   });
+}
+
+// Asio's accept would register each socket with this thread first, only for it to move to a loop.
+std::error_code Network::AdmitWaitingClients(Listener& listener) {
+  constexpr int kMostAtOnce = 64;
+  for (int tries = 0; tries < kMostAtOnce; ++tries) {
+    Protocol::endpoint remote;
+    auto size = static_cast<socklen_t>(remote.capacity());
+    const int socket = accept4(listener.acceptor().native_handle(), remote.data(), &size,
+                               SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (socket >= 0) {
+      accept_failure_logged_ = false;
+      remote.resize(size);
+      Admit(socket, remote, listener);
+    } else if (errno == EAGAIN) {
+      break;
+    } else if (errno != ECONNABORTED && errno != EPROTO && errno != EINTR) {
+      return {errno, std::system_category()};
+    }
+  }
+  return {};
 }
 
 // Out of file descriptors, accepting again at once would spin.
@@ -117,38 +130,41 @@ void Network::RefuseWaitingClients(Listener& listener) {
   for (int left = services_.settings.Get()->tcp_backlog; left >= 0; --left) {
     const int socket = accept4(listener.acceptor().native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
     if (socket < 0) break;
-    ++services_.statistics.rejected_connections;
-    SayFull(socket, listener);
-    close(socket);
+    Refuse(socket, listener);
   }
   HoldSpareDescriptor();
 }
 
+// A TLS client is not told, as that would take a handshake.
+void Network::Refuse(int descriptor, const Listener& listener) {
+  constexpr std::string_view kFull = "-ERR max number of clients reached\r\n";
+  ++services_.statistics.rejected_connections;
+  if (!listener.is_tls()) send(descriptor, kFull.data(), kFull.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  close(descriptor);
+}
+
 void Network::HoldSpareDescriptor() { spare_descriptor_.reset(std::fopen("/dev/null", "re")); }
 
-void Network::Admit(Socket socket, const Listener& listener) {
+void Network::Admit(int descriptor, const Protocol::endpoint& remote, const Listener& listener) {
   const auto settings = services_.settings.Get();
   dispatch::Statistics& statistics = services_.statistics;
-  std::error_code error;
-  if (std::cmp_greater_equal(statistics.connected_clients.load(), settings->maxclients)) {
-    ++statistics.rejected_connections;
-    return SayFull(socket.native_handle(), listener);
-  }
-  if (listener.is_tcp()) TuneTcp(socket, settings->tcp_keepalive);
+  if (std::cmp_greater_equal(statistics.connected_clients.load(), settings->maxclients))
+    return Refuse(descriptor, listener);
 
   EventLoop& loop = **std::ranges::min_element(loops_, {}, &EventLoop::client_count);
-  const Protocol::endpoint remote = socket.remote_endpoint(error);
-  if (error) return;  // It has already gone.
-  const Protocol::endpoint local = socket.local_endpoint(error);
-  Socket moved(loop.io());
-  if (!error) moved.assign(local.protocol(), socket.native_handle(), error);
-  if (!error) socket.release(error);
-  if (!error) moved.non_blocking(true, error);
+  Socket socket(loop.io());
+  Protocol::endpoint local;
+  std::error_code error;
+  socket.assign(remote.protocol(), descriptor, error);
+  if (error) close(descriptor);
+  if (!error) socket.non_blocking(true, error);
+  if (!error) local = socket.local_endpoint(error);
   if (error) return spdlog::warn("Cannot serve a client: {}", error.message());
+  if (listener.is_tcp()) TuneTcp(socket, settings->tcp_keepalive);
   ++statistics.accepted_connections;
 
   sessions::Peer peer{.id = ++last_client_id_,
-                      .descriptor = moved.native_handle(),
+                      .descriptor = descriptor,
                       .is_tls = listener.is_tls(),
                       .connected_ms = services_.clock.SteadyMillis()};
   if (listener.is_tcp()) {
@@ -159,7 +175,7 @@ void Network::Admit(Socket socket, const Listener& listener) {
     peer.address = peer.local_address = listener.name() + ":0";
     peer.is_unix = true;
   }
-  loop.Adopt(std::move(moved), std::move(peer), listener.is_tls() ? tls_.Get() : nullptr);
+  loop.Adopt(std::move(socket), std::move(peer), listener.is_tls() ? tls_.Get() : nullptr);
 }
 
 }  // namespace footfall::net

@@ -9,8 +9,11 @@
 namespace footfall::net {
 
 void Outbox::Add(std::shared_ptr<Connection> connection) {
-  if (waiting_.empty()) asio::post(io_, [this] { Empty(); });
+  const bool is_first = waiting_.empty();
+  const bool is_alone = std::exchange(latest_, connection.get()) == connection.get();
   waiting_.push_back(std::move(connection));
+  if (!is_first) return;
+  is_alone ? Empty() : asio::post(io_, [this] { Empty(); });
 }
 
 // Asio tries a read as soon as it is asked for one. After all the writes, more of them find bytes.

@@ -17,7 +17,8 @@ class Outbox {
  public:
   explicit Outbox(asio::io_context& io) : io_(io) {}
 
-  // Calls the connection's SendReplies soon, and then its CarryOn if that says so.
+  // Calls the connection's SendReplies, and then its CarryOn if that says so. That is at once if no
+  // other client has been served since its last batch, because waiting takes a system call.
   void Add(std::shared_ptr<Connection> connection);
   // Does that now.
   void Empty();
@@ -25,6 +26,7 @@ class Outbox {
  private:
   asio::io_context& io_;
   std::vector<std::shared_ptr<Connection>> waiting_;
+  const Connection* latest_ = nullptr;  // Only compared, since it may have gone.
 };
 
 }  // namespace footfall::net
