@@ -1,6 +1,8 @@
 #include "server/allocator.h"
 
 #ifdef FOOTFALL_MIMALLOC
+#include <sys/mman.h>
+
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -9,10 +11,13 @@
 #include <cstdlib>
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include <mimalloc.h>
 
+#include "base/prefetch.h"
 #include "server/logging.h"
+#include "sketch/hll/kernels.h"
 #endif
 
 namespace footfall::server {
@@ -34,6 +39,17 @@ namespace {
 
 void* OrExit(void* block, std::size_t bytes) {
   if (block == nullptr) ExitForLackOf(bytes);
+  return block;
+}
+
+// Half the cost of a new dense sketch is its page faults. mimalloc cuts such blocks from runs of
+// 64 KiB, and one call maps a run more cheaply. It changes no byte, so a failure does no harm.
+[[gnu::noinline]] void* AllocateNibbles() {
+  constexpr std::size_t kRunBytes = std::size_t{64} << 10;
+  thread_local const void* latest_run = nullptr;
+  void* block = OrExit(mi_malloc(sizeof(hll::Nibbles)), sizeof(hll::Nibbles));
+  if (AddressOf(block) % kRunBytes == 0 && std::exchange(latest_run, block) != block)
+    madvise(block, kRunBytes, MADV_POPULATE_WRITE);
   return block;
 }
 
@@ -79,7 +95,10 @@ void ReturnFreeMemory() {}
 
 // mimalloc's own `new` aborts without a word, and never calls a std::new_handler. Its `delete`
 // stays.
-void* operator new(std::size_t bytes) { return footfall::server::OrExit(mi_malloc(bytes), bytes); }
+void* operator new(std::size_t bytes) {
+  if (bytes == sizeof(footfall::hll::Nibbles)) return footfall::server::AllocateNibbles();
+  return footfall::server::OrExit(mi_malloc(bytes), bytes);
+}
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   return footfall::server::OrExit(mi_malloc_aligned(bytes, static_cast<std::size_t>(alignment)),
                                   bytes);
