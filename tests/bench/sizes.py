@@ -1,4 +1,4 @@
-"""The sketch commands from one visitor to a million, on both sides of each change of form."""
+"""Commands on sketches from one visitor to a million, on both sides of each change of form."""
 
 import random
 
@@ -42,7 +42,7 @@ def nanoseconds_each(server, commands):
     return (server.cpu_seconds() - before) / len(encoded) * 1e9
 
 
-def workloads(rng, sketches):
+def workloads(rng, sketches, dumps):
     """Each key takes one visitor between two SETs, so that it stays at its size."""
     names = [key(number) for number in range(KEYS)]
     sets = [["SET", name, rng.choice(sketches)] for name in names]
@@ -55,8 +55,15 @@ def workloads(rng, sketches):
     hot = names[:600]
     for days in (2, 7, 30):
         yield f"PFCOUNT of {days}", [["PFCOUNT", *rng.sample(hot, days)] for _ in range(300)]
-    yield "PFMERGE of 7", [["PFMERGE", f"week:{n}", *rng.sample(hot, 7)] for n in range(50)]
-    yield None, [["DEL", f"week:{n}"] for n in range(50)]
+    weeks = [f"week:{number}" for number in range(200)]
+    yield "PFMERGE of 7", [["PFMERGE", week, *rng.sample(hot, 7)] for week in weeks]
+    yield None, [["DEL", week] for week in weeks]
+    yield "EXPIRE", [["EXPIRE", name, 3600] for name in names]
+    yield "DUMP", [["DUMP", name] for name in hot]
+    yield "RESTORE", [["RESTORE", name, 0, rng.choice(dumps), "REPLACE"] for name in hot]
+    yield "COPY", [["COPY", name, f"copy:{name}"] for name in names]
+    yield "RENAME", [["RENAME", f"copy:{name}", f"moved:{name}"] for name in names]
+    yield "DEL", [["DEL", f"moved:{name}"] for name in names]
 
 
 def sizes(program):
@@ -65,7 +72,10 @@ def sizes(program):
         for size in SIZES:
             if size not in SKETCHES:
                 SKETCHES[size] = list(make_sketches(server.client, random.Random(size), size))
-            for name, commands in workloads(random.Random(1), SKETCHES[size]):
+            dumps = server.client.pipeline(
+                words for sketch in SKETCHES[size]
+                for words in (["SET", "made", sketch], ["DUMP", "made"]))[1::2]
+            for name, commands in workloads(random.Random(1), SKETCHES[size], dumps):
                 nanoseconds = nanoseconds_each(server, commands)
                 if name:
                     yield f"{size:,}: {name}", nanoseconds
