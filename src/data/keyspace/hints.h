@@ -24,7 +24,9 @@ class Hints {
  public:
   // Needs the key's shard.
   void Note(const Key& key, const KeyHandle& handle) {
-    tables_[TableOf(key)] = handle.partition_.table().addresses();
+    // Buckets move only as keys come and go.
+    if (!handle.exists() || hints_[key.hash % kCount].hash != key.hash)
+      tables_[TableOf(key)] = handle.partition_.table().addresses();
     if (handle.exists()) NoteEntry(key, *handle.entry_);
   }
 

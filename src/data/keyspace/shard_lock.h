@@ -15,14 +15,16 @@ class ShardLock {
 
   // Asks `give_up` about every millisecond for as long as it has to wait.
   template <typename GiveUp>
-  ShardLock(Keyspace& keyspace, ShardSet shards, GiveUp give_up) : keyspace_(keyspace) {
+  ShardLock(Keyspace& keyspace, ShardSet shards, GiveUp give_up)
+      : keyspace_(keyspace), held_(shards) {
     for (ShardSet rest = shards; rest != 0; rest &= rest - 1) {
-      if (!LowestMutex(rest).TryLock()) [[unlikely]] {
-        waited_ = true;
-        gave_up_ = !LowestMutex(rest).Lock(give_up);
-        if (gave_up_) return;
-      }
-      held_ |= rest & -rest;
+      if (LowestMutex(rest).TryLock()) [[likely]]
+        continue;
+      waited_ = true;
+      if (LowestMutex(rest).Lock(give_up)) continue;
+      gave_up_ = true;
+      held_ &= ~rest;
+      return;
     }
   }
 
@@ -40,7 +42,7 @@ class ShardLock {
   ShardMutex& LowestMutex(ShardSet set) { return keyspace_.shards_[std::countr_zero(set)].mutex; }
 
   Keyspace& keyspace_;
-  ShardSet held_ = 0;
+  ShardSet held_;
   bool waited_ = false;
   bool gave_up_ = false;
 };

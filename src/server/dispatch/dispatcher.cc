@@ -134,8 +134,8 @@ std::span<Resolved> Dispatcher::ReadAhead(const Session& session, std::string_vi
 [[gnu::flatten]] bool Dispatcher::Execute(Session& session, Resolved& next) {
   using Replies = Session::Replies;
   const Replies earlier_replies = session.replies;
-  if (session.replies == Replies::kSkipThis) session.replies = Replies::kOn;
-  if (session.replies == Replies::kSkipNext) session.replies = Replies::kSkipThis;
+  if (earlier_replies == Replies::kSkipThis) session.replies = Replies::kOn;
+  if (earlier_replies == Replies::kSkipNext) session.replies = Replies::kSkipThis;
 
   const std::size_t earlier_bytes = session.reply.buffer().size();
   const Outcome outcome = Dispatch(session, next);
@@ -157,6 +157,13 @@ bool Dispatcher::ConfirmWrites(Session& session, std::function<void()> done) {
 }
 
 Dispatcher::Outcome Dispatcher::Dispatch(Session& session, Resolved& next) {
+  const Flags kind = next.request ? KindOfDataCommand(*next.request) : 0;
+  if (next.request && (cleared_ & kind) != 0) [[likely]] {
+    session.last_command = next.request->command.name;
+    return Run(session, *next.request);
+  }
+
+  const Flags cleared = std::exchange(cleared_, 0);
   const Services& services = worker_.services;
   worker_.settings.Refresh();
   const Lookup& lookup = next.lookup;
@@ -173,9 +180,7 @@ Dispatcher::Outcome Dispatcher::Dispatch(Session& session, Resolved& next) {
   const Command& command = request.command;
   session.last_command = command.name;
 
-  const Flags kind = KindOfDataCommand(request);
-  const Flags cleared = std::exchange(cleared_, 0);
-  if (const auto error = (cleared & kind) != 0 ? RefusalOfData(request) : Refusal(request)) {
+  if (const auto error = Refusal(request)) {
     if (IsPaused() && is_event_loop_ && HoldIfSentOnTooSoon(*error, session, services))
       return Outcome::kPaused;
     Refuse(session, &command, *error);
@@ -185,8 +190,13 @@ Dispatcher::Outcome Dispatcher::Dispatch(Session& session, Resolved& next) {
     Enqueue(session, request);
     return Outcome::kAnswered;
   }
-  if (kind != 0) cleared_ = cleared | kind;
+  if (kind != 0 && JudgesDataCommandsAlike(session)) cleared_ = cleared | kind;
   return Run(session, request);
+}
+
+// Whether Refusal looks at nothing of such a command but its kind.
+bool Dispatcher::JudgesDataCommandsAlike(const Session& session) const {
+  return session.user->unrestricted() && !settings().checks_slots() && settings().maxmemory == 0;
 }
 
 std::optional<std::string> Dispatcher::Refusal(const Request& request) {
@@ -203,7 +213,11 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
     // PING fails, so that health checks notice.
     if (!command.Is(kWhileLoading) || command.name == "ping") return std::string(kLoading);
   }
-  if (auto error = RefusalForSlots(request)) return error;
+  if (settings().checks_slots() && !request.keys.empty() && !FindsItsSeries(request)) {
+    if (request.SpansSlots()) return std::string(kCrossSlot);
+    const int slot = request.keys.front().slot();
+    if (auto moved = Redirection(worker_, session, slot, command.Is(kWrite))) return moved;
+  }
   if (auto error = RefusalForResources(request)) return error;
   // A script's flags have a say, so it is judged later.
   if (!settings().replica_serve_stale_data && !command.Is(kRunsScript)) [[unlikely]] {
@@ -221,23 +235,6 @@ std::optional<std::string> Dispatcher::Refusal(const Request& request) {
   return std::nullopt;
 }
 
-// Those of Refusal's checks that may go differently for the next command of the same kind.
-std::optional<std::string> Dispatcher::RefusalOfData(const Request& request) {
-  if (const auto denial = CheckPermissions(request, worker_, Origin::kClient)) {
-    return "NOPERM " + *denial;
-  }
-  if (auto error = RefusalForSlots(request)) return error;
-  if (worker_.services.busy_scripts.any()) return std::string(kBusy);
-  return RefusalForMemory(request.command, request.command.Is(kDenyOom));
-}
-
-std::optional<std::string> Dispatcher::RefusalForSlots(const Request& request) {
-  if (!settings().checks_slots() || request.keys.empty() || FindsItsSeries(request)) return {};
-  if (request.SpansSlots()) return std::string(kCrossSlot);
-  return Redirection(worker_, request.session, request.keys.front().slot(),
-                     request.command.Is(kWrite));
-}
-
 std::optional<std::string> Dispatcher::RefusalForResources(const Request& request) {
   const Services& services = worker_.services;
   const Command& command = request.command;
@@ -252,16 +249,14 @@ std::optional<std::string> Dispatcher::RefusalForResources(const Request& reques
   } else if (command.name == "ping") {  // So that health checks notice.
     if (auto error = DiskRefusal(worker_)) return error;
   }
-  return RefusalForMemory(command, command.Is(kDenyOom) || (commits && transaction->adds_data));
-}
-
-// While a script is busy, the verdict stays the one that it began with. A read leaves eviction to
-// writes and to the housekeeper, since that takes every lock.
-std::optional<std::string> Dispatcher::RefusalForMemory(const Command& command, bool adds_data) {
-  if (worker_.services.busy_scripts.any() || (command.Is(kReadOnly) && !command.Is(kRunsScript)))
-    return std::nullopt;
-  worker_.out_of_memory = IsOutOfMemory();
-  if (worker_.out_of_memory && adds_data) return std::string(kOutOfMemory);
+  // While a script is busy, the verdict stays the one that it began with. A read leaves
+  // eviction to writes and to the housekeeper, since that takes every lock.
+  if (!services.busy_scripts.any() && (!command.Is(kReadOnly) || command.Is(kRunsScript))) {
+    worker_.out_of_memory = IsOutOfMemory();
+    if (worker_.out_of_memory && (command.Is(kDenyOom) || (commits && transaction->adds_data))) {
+      return std::string(kOutOfMemory);
+    }
+  }
   return std::nullopt;
 }
 

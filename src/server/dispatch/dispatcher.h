@@ -68,11 +68,9 @@ class Dispatcher {
   enum class Outcome { kAnswered, kAwaitsLog, kPaused };
 
   Outcome Dispatch(sessions::Session& session, Resolved& next);
+  bool JudgesDataCommandsAlike(const sessions::Session& session) const;
   std::optional<std::string> Refusal(const Request& request);
-  std::optional<std::string> RefusalOfData(const Request& request);
-  std::optional<std::string> RefusalForSlots(const Request& request);
   std::optional<std::string> RefusalForResources(const Request& request);
-  std::optional<std::string> RefusalForMemory(const Command& command, bool adds_data);
   void Refuse(sessions::Session& session, const Command* command, std::string_view error);
   Outcome Run(sessions::Session& session, Request& request);
   // Whether it is a read that gets its series from wherever in the cluster they are.
@@ -85,9 +83,9 @@ class Dispatcher {
   const bool is_event_loop_ = false;
   bool forwards_reads_ = false;
   Lookahead lookahead_;
-  // kReadOnly and kWrite, if the state of the session and of the server has let such a command
-  // through since the last ReadAhead, and no other kind has run. The requests that were read with
-  // it had all arrived by then, so the same verdict serves them.
+  // kReadOnly and kWrite, if such a data command has passed Refusal since the last ReadAhead, and
+  // no other command has run since. The requests that were read with it had all arrived by then, so
+  // the same verdict serves them.
   Flags cleared_ = 0;
 };
 

@@ -28,7 +28,7 @@ struct Worker {
   }
 
   const Services& services;
-  config::SettingsView settings;                         // Renewed before each command.
+  config::SettingsView settings;                         // Renewed as commands are checked.
   mutable series::PolicyView policies;                   // Renews itself.
   mutable cluster::LayoutView layout{services.cluster};  // So does this.
   ThreadCounters& counters;
