@@ -42,9 +42,10 @@ void* OrExit(void* block, std::size_t bytes) {
   return block;
 }
 
-// Half the cost of a new dense sketch is its page faults. mimalloc cuts such blocks from runs of
-// 64 KiB, and one call maps a run more cheaply. It changes no byte, so a failure does no harm.
-[[gnu::noinline]] void* AllocateNibbles() {
+// Half the cost of a new dense sketch is its page faults. mimalloc cuts blocks of that size from
+// runs of 64 KiB, and one call maps a run more cheaply. The call changes no byte, so it does no
+// harm if it fails, or if the run was mapped already.
+[[gnu::noinline]] void* AllocateSizeOfNibbles() {
   constexpr std::size_t kRunBytes = std::size_t{64} << 10;
   thread_local const void* latest_run = nullptr;
   void* block = OrExit(mi_malloc(sizeof(hll::Nibbles)), sizeof(hll::Nibbles));
@@ -96,7 +97,7 @@ void ReturnFreeMemory() {}
 // mimalloc's own `new` aborts without a word, and never calls a std::new_handler. Its `delete`
 // stays.
 void* operator new(std::size_t bytes) {
-  if (bytes == sizeof(footfall::hll::Nibbles)) return footfall::server::AllocateNibbles();
+  if (bytes == sizeof(footfall::hll::Nibbles)) return footfall::server::AllocateSizeOfNibbles();
   return footfall::server::OrExit(mi_malloc(bytes), bytes);
 }
 void* operator new(std::size_t bytes, std::align_val_t alignment) {

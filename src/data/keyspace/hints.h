@@ -24,7 +24,7 @@ class Hints {
  public:
   // Needs the key's shard.
   void Note(const Key& key, const KeyHandle& handle) {
-    // Buckets move only as keys come and go.
+    // Buckets move only as keys come and go, so a thread soon meets a key that it does not know.
     if (!handle.exists() || hints_[key.hash % kCount].hash != key.hash)
       tables_[TableOf(key)] = handle.partition_.table().addresses();
     if (handle.exists()) NoteEntry(key, *handle.entry_);

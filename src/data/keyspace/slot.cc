@@ -72,13 +72,14 @@ std::string_view HashTagOf(std::string_view key) {
   if (key.size() >= kWordBytes) {
     const std::size_t second = std::min(key.size() - kWordBytes, kWordBytes);
     const __m128i words =
-        _mm_set_epi64x(Load<std::int64_t>(&key[second]), Load<std::int64_t>(key.data()));
+        _mm_unpacklo_epi64(_mm_loadu_si64(key.data()), _mm_loadu_si64(&key[second]));
     const auto places_of = [&](char wanted) {
       const unsigned bits = _mm_movemask_epi8(_mm_cmpeq_epi8(words, _mm_set1_epi8(wanted)));
       return (bits & 0xff) | bits >> kWordBytes << second;
     };
     const unsigned opens = places_of('{');
-    if (const unsigned closes = places_of('}') & -(opens & -opens); closes != 0)
+    const unsigned from_first_open = -(opens & -opens);
+    if (const unsigned closes = places_of('}') & from_first_open; closes != 0)
       return {&key[std::countr_zero(opens) + 1], &key[std::countr_zero(closes)]};
     if (key.size() <= 2 * kWordBytes) return {};
   }

@@ -56,9 +56,11 @@ std::string_view Excerpt(std::string_view text, std::size_t max_bytes) {
                      quoted.empty() ? "" : ", with args beginning with: ", quoted);
 }
 
-// kWrite or kReadOnly, for a command that does nothing but use its keys. Otherwise 0.
+// kWrite or kReadOnly, for a command that does nothing but use its keys, and has no exemption from
+// any check. Otherwise 0.
 Flags KindOfDataCommand(const Request& request) {
-  constexpr Flags kSpecial = kRunsScript | kSentToEveryGroup | kAllowBusy | kWhileLoading;
+  constexpr Flags kSpecial = kRunsScript | kSentToEveryGroup | kAllowBusy | kWhileLoading |
+                             kNotQueued | kWhileSubscribed | kNoAuth;
   const Flags flags = request.command.flags;
   return request.keys.empty() || (flags & kSpecial) != 0 ? 0 : flags & (kWrite | kReadOnly);
 }

@@ -1,6 +1,6 @@
 // Sends the replies of an event loop's clients together, once all that were ready have been served.
 // One write to the log then covers them all, and a client process with many connections is woken
-// once rather than for each.
+// once rather than for each. A client that seems to be alone does not wait.
 #pragma once
 
 #include <memory>

@@ -190,11 +190,12 @@ void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16
 
   // Each block is written past its end, which takes no branch, and the next overwrites that.
   const hn::CappedTag<std::uint8_t, 32> narrow;
-  std::array<std::uint8_t, kMostWideItems + kFew> table;
+  constexpr std::size_t kAtOnce = 96;  // A multiple of every vector's size.
+  std::array<std::uint8_t, kMostWideItems + kAtOnce> table;
   for (std::uint8_t block = 0; block < 8; ++block) {
-    for (std::size_t at = starts[block]; at < starts[block + 1]; at += kFew) {
+    for (std::size_t at = starts[block]; at < starts[block + 1]; at += kAtOnce) {
 #pragma GCC unroll 6
-      for (std::size_t i = 0; i < kFew; i += hn::Lanes(narrow))
+      for (std::size_t i = 0; i < kAtOnce; i += hn::Lanes(narrow))
         hn::StoreU(hn::Set(narrow, block), narrow, &table[at + i]);
     }
   }

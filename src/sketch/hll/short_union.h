@@ -1,6 +1,6 @@
-// A union that never has a byte for each register, of sources that are large forms or have few
-// registers. The large forms are combined as nibbles. Their exceptions, and the others' registers,
-// then correct the result one at a time.
+// The short way to a union, for sources that are large forms or have few registers. The large forms
+// are combined as nibbles, and not spread out to bytes. Their exceptions, and the others'
+// registers, then correct the result one at a time.
 #pragma once
 
 #include <array>
