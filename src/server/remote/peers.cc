@@ -192,7 +192,8 @@ std::future<Peers::Answer> Peers::Ask(const config::Address& node,
   const auto promise = std::make_shared<std::promise<Answer>>();
   std::future<Answer> future = promise->get_future();
   Ask(node, command, patience, [promise](const Answer& answer) {
-    promise->set_value(answer.ok() ? answer : Answer(Unshared(answer.status())));
+    if (answer.ok()) return promise->set_value(answer);
+    promise->set_value(Answer(Unshared(answer.status())));  // Moved, so no reference stays here.
   });
   return future;
 }
