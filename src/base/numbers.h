@@ -1,7 +1,7 @@
 // Numbers as Redis spells them on the wire.
 #pragma once
 
-#include <cstddef>
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -14,16 +14,11 @@ namespace footfall {
 inline std::optional<std::int64_t> ParseInteger(std::string_view text) {
   const std::size_t first_digit = text.starts_with('-') ? 1 : 0;
   if (text.size() <= first_digit || (text[first_digit] == '0' && text.size() > 1)) return {};
-  // Any 19 digits fit. Checking each step for overflow, as the library does, takes twice as long.
-  if (text.size() - first_digit > 19) return {};
-  std::uint64_t magnitude = 0;
-  for (const char c : text.substr(first_digit)) {
-    const unsigned digit = c - '0';
-    if (digit > 9) return {};
-    magnitude = 10 * magnitude + digit;
-  }
-  if (magnitude > std::uint64_t{INT64_MAX} + first_digit) return {};
-  return static_cast<std::int64_t>(first_digit == 0 ? magnitude : -magnitude);
+  std::int64_t value = 0;
+  const char* end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc() || result.ptr != end) return {};
+  return value;
 }
 
 // Accepts what strtold does, but no leading space, NaN, overflow or underflow to zero.

@@ -80,16 +80,15 @@ inline std::optional<Element> ParseHeader(std::string_view line) {
 }
 
 // Consumes the first element of `bytes`, which a Writer wrote. Scripts need this to be quick, so a
-// header is not checked.
+// header is read in one pass, and is not checked.
 inline Element TakeElement(std::string_view& bytes) {
   Element element{static_cast<Type>(bytes.front())};
   const char* start = bytes.data() + 1;
   const char* limit = bytes.data() + bytes.size();
-  const char* end = start;
-  while (*end != '\r') ++end;
+  const char* end = element.type == Type::kInteger || HasSize(element.type)
+                        ? std::from_chars(start, limit, element.number).ptr
+                        : std::find(start, limit, '\r');
   element.text = {start, end};
-  if (element.type == Type::kInteger || HasSize(element.type))
-    element.number = ParseInteger(element.text).value_or(0);
   bytes = {end + kLineEnd.size(), limit};
   FOOTFALL_CHECK(!element.has_content() || TakeContent(bytes, element));
   return element;

@@ -32,7 +32,7 @@ Request::KeyArguments Request::FindKeys(const Command& command, resp::Arguments 
   const std::size_t end = first > 0 ? EndOfKeys(spec, args) : 0;
   if (end <= first) return {};
   const std::size_t step = spec.step;
-  return {first, step, step == 1 ? end - first : (end - first + step - 1) / step};
+  return {first, step, (end - first + step - 1) / step};
 }
 
 Request::Request(const Command& command_in, resp::Arguments args_in,

@@ -53,7 +53,7 @@ std::optional<std::string> ScriptHost::Refusal(const Request& request) {
   if (command.Is(kWrite | kPublishes) && (script_.no_writes || eval_.command().Is(kReadOnly))) {
     return "ERR Write commands are not allowed from read-only scripts.";
   }
-  if (eval_.services().cluster.enabled() && !request.keys.empty() && !request.SpansSlots() &&
+  if (!request.keys.empty() && !request.SpansSlots() &&
       Redirection(eval_.worker(), eval_.session(), request.keys[0].slot(), /*writes=*/false)) {
     return "ERR Script attempted to access a non local key in a cluster node";
   }
