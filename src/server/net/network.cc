@@ -25,6 +25,27 @@ namespace {
 
 constexpr auto kAcceptRetryDelay = std::chrono::milliseconds(250);
 
+// Hands up to `most` new sockets to `take`. Asio's accept would register each with this thread
+// first, only for it to move to a loop.
+std::error_code AcceptWaiting(Listener& listener, std::int64_t most,
+                              absl::FunctionRef<void(int, const Protocol::endpoint&)> take) {
+  for (; most > 0; --most) {
+    Protocol::endpoint remote;
+    auto size = static_cast<socklen_t>(remote.capacity());
+    const int descriptor = accept4(listener.acceptor().native_handle(), remote.data(), &size,
+                                   SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (descriptor >= 0) {
+      remote.resize(size);
+      take(descriptor, remote);
+    } else if (errno == EAGAIN) {
+      break;
+    } else if (errno != ECONNABORTED && errno != EPROTO && errno != EINTR) {
+      return {errno, std::system_category()};
+    }
+  }
+  return {};
+}
+
 // These only tune the connection, so it is served even if they fail.
 void TuneTcp(Socket& socket, int keepalive_seconds) {
   const auto set = [&](int level, int option, int value) {
@@ -87,30 +108,14 @@ void Network::PauseFor(absl::FunctionRef<bool()> action) {
 
 void Network::Accept(Listener& listener) {
   listener.acceptor().async_wait(Socket::wait_read, [this, &listener](std::error_code error) {
-    if (!error) error = AdmitWaitingClients(listener);
+    constexpr int kMostAtOnce = 64;
+    const auto admit = [&](int descriptor, const Protocol::endpoint& remote) {
+      accept_failure_logged_ = false;
+      Admit(descriptor, remote, listener);
+    };
+    if (!error) error = AcceptWaiting(listener, kMostAtOnce, admit);
     error ? AcceptLater(listener, error) : Accept(listener);
   });
-}
-
-// Asio's accept would register each socket with this thread first, only for it to move to a loop.
-std::error_code Network::AdmitWaitingClients(Listener& listener) {
-  constexpr int kMostAtOnce = 64;
-  for (int tries = 0; tries < kMostAtOnce; ++tries) {
-    Protocol::endpoint remote;
-    auto size = static_cast<socklen_t>(remote.capacity());
-    const int socket = accept4(listener.acceptor().native_handle(), remote.data(), &size,
-                               SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (socket >= 0) {
-      accept_failure_logged_ = false;
-      remote.resize(size);
-      Admit(socket, remote, listener);
-    } else if (errno == EAGAIN) {
-      break;
-    } else if (errno != ECONNABORTED && errno != EPROTO && errno != EINTR) {
-      return {errno, std::system_category()};
-    }
-  }
-  return {};
 }
 
 // Out of file descriptors, accepting again at once would spin.
@@ -127,11 +132,8 @@ void Network::AcceptLater(Listener& listener, std::error_code cause) {
 // They would otherwise wait without a word for as long as the shortage lasts.
 void Network::RefuseWaitingClients(Listener& listener) {
   spare_descriptor_.reset();
-  for (int left = services_.settings.Get()->tcp_backlog; left >= 0; --left) {
-    const int socket = accept4(listener.acceptor().native_handle(), nullptr, nullptr, SOCK_CLOEXEC);
-    if (socket < 0) break;
-    Refuse(socket, listener);
-  }
+  AcceptWaiting(listener, services_.settings.Get()->tcp_backlog + std::int64_t{1},
+                [&](int descriptor, const auto& /*remote*/) { Refuse(descriptor, listener); });
   HoldSpareDescriptor();
 }
 

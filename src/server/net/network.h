@@ -41,7 +41,6 @@ class Network {
   void AcceptLater(Listener& listener, std::error_code cause);
   void RefuseWaitingClients(Listener& listener);
   void HoldSpareDescriptor();
-  std::error_code AdmitWaitingClients(Listener& listener);
   // Both take over the descriptor.
   void Admit(int descriptor, const Protocol::endpoint& remote, const Listener& listener);
   void Refuse(int descriptor, const Listener& listener);
