@@ -70,11 +70,7 @@ hll::Ranks Visitors::Ranks() const {
 hll::Sketch Visitors::Union() const {
   const bool is_dense =
       detached_is_dense_ || std::ranges::any_of(list_.sketches(), &hll::Sketch::dense);
-  if (is_dense && detached_ == nullptr) {
-    hll::Sketch all;
-    all.Merge(list_.sketches(), /*sparse_max_bytes=*/0);
-    return all;
-  }
+  if (is_dense && detached_ == nullptr) return hll::Sketch::DenseUnion(list_.sketches());
   return WithUnion([&](hll::Union& all) {
     return is_dense ? hll::Sketch::Dense({}, all.ranks())
                     : hll::Sketch::Sparse({}, hll::ListAtLeast(all.ranks(), 1));

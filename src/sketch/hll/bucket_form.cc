@@ -16,7 +16,7 @@ std::unique_ptr<BucketForm> BucketForm::WithRoomFor(std::size_t size) {
   return form;
 }
 
-std::unique_ptr<BucketForm> BucketForm::Create(std::span<const Register> sorted) {
+std::unique_ptr<BucketForm> BucketForm::Create(const RegisterList& sorted) {
   std::unique_ptr<BucketForm> form = WithRoomFor(sorted.size());
   MakeNarrowItems(sorted, {form->bits(), form->bit_bytes()}, form->items());
   form->starts_.Assign(sorted);
@@ -60,8 +60,8 @@ Tally BucketForm::ComputeTally() const {
   return tally;
 }
 
-void BucketForm::ListTo(Register* sorted) const {
-  ListNarrowItems({bits(), bit_bytes()}, {items(), size()}, sorted);
+void BucketForm::AppendTo(RegisterList& list) const {
+  AppendNarrowItems({bits(), bit_bytes()}, {items(), size()}, list);
 }
 
 }  // namespace footfall::hll

@@ -16,6 +16,7 @@
 #include "sketch/hll/growing_form.h"
 #include "sketch/hll/item_kernels.h"
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/slot.h"
 
 namespace footfall::hll {
@@ -27,7 +28,7 @@ class BucketForm : public GrowingForm<BucketForm> {
   static constexpr std::uint8_t kRankLimit = 15;
 
   // `sorted` must be within both limits, and neither be empty nor have a rank 0.
-  static std::unique_ptr<BucketForm> Create(std::span<const Register> sorted);
+  static std::unique_ptr<BucketForm> Create(const RegisterList& sorted);
   std::unique_ptr<BucketForm> Grown() const;
 
   std::size_t size() const { return starts_.back(); }
@@ -44,7 +45,7 @@ class BucketForm : public GrowingForm<BucketForm> {
   void Set(Slot slot, Register r);
 
   Tally ComputeTally() const;
-  void ListTo(Register* sorted) const;
+  void AppendTo(RegisterList& list) const;
 
  private:
   friend GrowingForm;

@@ -9,9 +9,9 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <span>
 
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/slot.h"
 
 namespace footfall::hll {
@@ -36,7 +36,7 @@ template <std::size_t kBlockCount>
 struct BlockStarts : std::array<std::uint16_t, kBlockCount + 1> {
   // For a form with an item for each of these, of which there must be some. The binary searches
   // take their steps together, and with no branch on an index.
-  void Assign(std::span<const Register> sorted) {
+  void Assign(const RegisterList& sorted) {
     std::array<std::size_t, kBlockCount> starts{};
     const auto step = [&](std::size_t probe, std::size_t stride) {
 #pragma GCC unroll 16

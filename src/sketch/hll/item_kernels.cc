@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "base/check.h"
 #include "sketch/hll/bits.h"
@@ -122,19 +123,18 @@ void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ra
 }
 #endif
 
-std::uint8_t HighestRank(std::span<const Register> registers) {
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(registers.data());
-  const std::size_t lanes = hn::Lanes(kBytes);
-  const std::size_t whole = lanes < sizeof(Register) ? 0 : registers.size_bytes() / lanes * lanes;
+std::uint8_t HighestRank(const RegisterList& registers) {
+  const std::size_t whole = registers.size() / hn::Lanes(kBytes) * hn::Lanes(kBytes);
   Bytes highest = Splat(0);
-  for (std::size_t at = 0; at < whole; at += lanes) highest = hn::Max(highest, Read(bytes + at));
-  std::array<Register, kMaxLanes / sizeof(Register)> each{};
-  Write(highest, reinterpret_cast<std::uint8_t*>(each.data()));
+  for (std::size_t at = 0; at < whole; at += hn::Lanes(kBytes))
+    highest = hn::Max(highest, Read(registers.ranks() + at));
+  const auto in_list = hn::FirstN(kBytes, registers.size() - whole);
+  highest = hn::Max(highest, hn::IfThenElseZero(in_list, Read(registers.ranks() + whole)));
 
+  std::array<std::uint8_t, kMaxLanes> each{};
+  Write(highest, each.data());
   std::uint8_t rank = 0;
-  for (const Register r : each) rank = std::max(rank, r.rank);
-  for (const Register r : registers.subspan(whole / sizeof(Register)))
-    rank = std::max(rank, r.rank);
+  for (const std::uint8_t lane : each) rank = std::max(rank, lane);
   return rank;
 }
 
@@ -152,28 +152,31 @@ std::size_t ListOnes(std::span<const std::uint8_t> bits, std::uint16_t* places) 
       });
 }
 
-void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items) {
-  ReadRegisters(sorted, [&](auto tag, std::size_t first, auto indexes, auto ranks) HWY_ATTR {
-    hn::StoreU(hn::Or(hn::ShiftLeft<kWideItemRankBits>(indexes), ranks), tag, items + first);
+void MakeWideItems(const RegisterList& sorted, std::uint16_t* items) {
+  ForEachVector(sorted.size(), [&](auto tag, std::size_t first) HWY_ATTR {
+    const auto indexes = hn::ShiftLeft<kWideItemRankBits>(hn::LoadU(tag, sorted.indexes() + first));
+    hn::StoreU(hn::Or(indexes, ReadWidened(tag, sorted.ranks() + first)), tag, items + first);
   });
 }
 
 // `blocks_at(tag, first)` gives the blocks of a vector of items.
 template <typename BlocksAt>
-HWY_INLINE void ListWideItemsIn(BlocksAt blocks_at, std::span<const std::uint16_t> items,
-                                Register* sorted) {
-  WriteRegisters(items.size(), sorted,
-                 [&](auto tag, std::size_t first, auto& indexes, auto& ranks) HWY_ATTR {
-                   const auto some = hn::LoadU(tag, &items[first]);
-                   indexes = hn::Or(hn::ShiftLeft<16 - kWideItemRankBits>(blocks_at(tag, first)),
-                                    hn::ShiftRight<kWideItemRankBits>(some));
-                   ranks = hn::And(some, hn::Set(tag, (1 << kWideItemRankBits) - 1));
-                 });
+HWY_INLINE void AppendWideItemsIn(BlocksAt blocks_at, std::span<const std::uint16_t> items,
+                                  RegisterList& list) {
+  std::uint16_t* const indexes = list.indexes() + list.size();
+  std::uint8_t* const ranks = list.ranks() + list.size();
+  list.resize(list.size() + items.size());
+  ForEachVector(items.size(), [&](auto tag, std::size_t first) HWY_ATTR {
+    const auto some = hn::LoadU(tag, &items[first]);
+    const auto blocks = hn::ShiftLeft<16 - kWideItemRankBits>(blocks_at(tag, first));
+    hn::StoreU(hn::Or(blocks, hn::ShiftRight<kWideItemRankBits>(some)), tag, indexes + first);
+    WriteLowBytes(tag, hn::And(some, hn::Set(tag, (1 << kWideItemRankBits) - 1)), ranks + first);
+  });
 }
 
 // A few items are compared with each block's start. For more, a table of their blocks pays.
-void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
-                   Register* sorted) {
+void AppendWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
+                     RegisterList& list) {
   constexpr std::size_t kFew = 96;
   const auto compare = [&starts](auto tag, std::size_t first) HWY_ATTR {
     const hn::RebindToSigned<decltype(tag)> signed_tag;
@@ -186,7 +189,7 @@ void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16
     }
     return hn::BitCast(tag, blocks);
   };
-  if (starts.back() <= kFew) return ListWideItemsIn(compare, {items, starts.back()}, sorted);
+  if (starts.back() <= kFew) return AppendWideItemsIn(compare, {items, starts.back()}, list);
 
   // Each block is written past its end, which takes no branch, and the next overwrites that.
   const hn::CappedTag<std::uint8_t, 32> narrow;
@@ -199,29 +202,41 @@ void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16
         hn::StoreU(hn::Set(narrow, block), narrow, &table[at + i]);
     }
   }
-  const auto look_up = [&table](auto tag, std::size_t first) HWY_ATTR {
-    return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::uint8_t, decltype(tag)>(), &table[first]));
-  };
-  ListWideItemsIn(look_up, {items, starts.back()}, sorted);
+  const auto look_up = [&table](auto tag, std::size_t first)
+                           HWY_ATTR { return ReadWidened(tag, &table[first]); };
+  AppendWideItemsIn(look_up, {items, starts.back()}, list);
 }
 
+constexpr auto kPositions = [] {
+  std::array<std::uint16_t, kMostNarrowItems> positions{};
+  std::iota(positions.begin(), positions.end(), 0);
+  return positions;
+}();
+
 // The bits are bytes at first, so that setting one need not wait for the last.
-void MakeNarrowItems(std::span<const Register> sorted, std::span<std::uint8_t> bits,
+void MakeNarrowItems(const RegisterList& sorted, std::span<std::uint8_t> bits,
                      std::uint8_t* items) {
-  std::array<std::uint16_t, kMostNarrowItems> places;
-  ReadRegisters(sorted, [&](auto tag, std::size_t first, auto indexes, auto ranks) HWY_ATTR {
-    const hn::RebindToSigned<decltype(tag)> signed_tag;
-    const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
-    const auto some = hn::And(hn::Or(hn::ShiftLeft<4>(indexes), ranks), hn::Set(tag, 0xff));
-    hn::StoreU(hn::DemoteTo(narrow, hn::BitCast(signed_tag, some)), narrow, items + first);
-    hn::StoreU(hn::Add(hn::ShiftRight<4>(indexes), PositionsFrom(tag, first)), tag, &places[first]);
+  std::array<std::uint16_t, kMostNarrowItems + 16> places;
+  ForEachVector(sorted.size(), [&](auto tag, std::size_t first) HWY_ATTR {
+    const auto indexes = hn::LoadU(tag, sorted.indexes() + first);
+    const auto low_bits = hn::And(hn::ShiftLeft<4>(indexes), hn::Set(tag, 0xff));
+    WriteLowBytes(tag, hn::Or(low_bits, ReadWidened(tag, sorted.ranks() + first)), items + first);
+    hn::StoreU(hn::Add(hn::ShiftRight<4>(indexes), hn::LoadU(tag, &kPositions[first])), tag,
+               &places[first]);
   });
 
   std::array<std::uint8_t, 2 * kMostNarrowItems> marks;
   FOOTFALL_CHECK(8 * bits.size() <= marks.size());
   std::fill_n(marks.data(), 8 * bits.size(), 0);
-#pragma GCC unroll 8
-  for (const std::uint16_t place : std::span(places).first(sorted.size())) marks[place] = 0xff;
+  constexpr std::size_t kAtOnce = 16;  // Read before any of their stores, which is quicker.
+  std::fill_n(&places[sorted.size()], kAtOnce, places[0]);
+  for (std::size_t first = 0, size = sorted.size(); first < size; first += kAtOnce) {
+    std::array<std::uint64_t, kAtOnce / 4> fours;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kAtOnce / 4; ++i) std::memcpy(&fours[i], &places[first + 4 * i], 8);
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < kAtOnce; ++i) marks[fours[i / 4] >> i % 4 * 16 & 0xffff] = 0xff;
+  }
   for (std::size_t word = 0; word < bits.size() / 8; ++word) {
     SetWordAt(bits.data(), word, BitsWhere(&marks[64 * word], [](Bytes some) HWY_ATTR {
                 return hn::MaskFromVec(some);
@@ -229,18 +244,22 @@ void MakeNarrowItems(std::span<const Register> sorted, std::span<std::uint8_t> b
   }
 }
 
-void ListNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
-                     Register* sorted) {
+void AppendNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
+                       RegisterList& list) {
   std::array<std::uint16_t, kMostNarrowItems + 8> places;
   ListOnes(bits, places.data());
-  WriteRegisters(
-      items.size(), sorted, [&](auto tag, std::size_t first, auto& indexes, auto& ranks) HWY_ATTR {
-        const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
-        const auto some = hn::PromoteTo(tag, hn::LoadU(narrow, &items[first]));
-        const auto buckets = hn::Sub(hn::LoadU(tag, &places[first]), PositionsFrom(tag, first));
-        indexes = hn::Or(hn::ShiftLeft<4>(buckets), hn::ShiftRight<4>(some));
-        ranks = hn::And(some, hn::Set(tag, kMaxNibble));
-      });
+  std::uint16_t* const indexes = list.indexes() + list.size();
+  std::uint8_t* const ranks = list.ranks() + list.size();
+  list.resize(list.size() + items.size());
+  ForEachVector(items.size(), [&](auto tag, std::size_t first) HWY_ATTR {
+    const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
+    const auto some = hn::LoadU(narrow, &items[first]);
+    const auto buckets =
+        hn::Sub(hn::LoadU(tag, &places[first]), hn::LoadU(tag, &kPositions[first]));
+    hn::StoreU(hn::Or(hn::ShiftLeft<4>(buckets), hn::ShiftRight<4>(hn::PromoteTo(tag, some))), tag,
+               indexes + first);
+    hn::StoreU(hn::And(some, hn::Set(narrow, kMaxNibble)), narrow, ranks + first);
+  });
 }
 
 // Passes over every word, since a loop that ended at the bit's would be mispredicted.
@@ -346,8 +365,8 @@ HWY_EXPORT(HighestRank);
 HWY_EXPORT(ListOnes);
 HWY_EXPORT(MakeWideItems);
 HWY_EXPORT(MakeNarrowItems);
-HWY_EXPORT(ListWideItems);
-HWY_EXPORT(ListNarrowItems);
+HWY_EXPORT(AppendWideItems);
+HWY_EXPORT(AppendNarrowItems);
 
 std::size_t PackPairs(const Ranks& ranks, PairBitmap& bitmap, PairBuffer& pairs) {
   return HWY_DYNAMIC_DISPATCH(PackPairs)(ranks, bitmap, pairs);
@@ -357,7 +376,7 @@ void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ra
   HWY_DYNAMIC_DISPATCH(RaiseToPairs)(bitmap, pairs, ranks);
 }
 
-std::uint8_t HighestRank(std::span<const Register> registers) {
+std::uint8_t HighestRank(const RegisterList& registers) {
   return HWY_DYNAMIC_DISPATCH(HighestRank)(registers);
 }
 
@@ -365,23 +384,23 @@ std::size_t ListOnes(std::span<const std::uint8_t> bits, std::uint16_t* places) 
   return HWY_DYNAMIC_DISPATCH(ListOnes)(bits, places);
 }
 
-void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items) {
+void MakeWideItems(const RegisterList& sorted, std::uint16_t* items) {
   HWY_DYNAMIC_DISPATCH(MakeWideItems)(sorted, items);
 }
 
-void MakeNarrowItems(std::span<const Register> sorted, std::span<std::uint8_t> bits,
+void MakeNarrowItems(const RegisterList& sorted, std::span<std::uint8_t> bits,
                      std::uint8_t* items) {
   HWY_DYNAMIC_DISPATCH(MakeNarrowItems)(sorted, bits, items);
 }
 
-void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
-                   Register* sorted) {
-  HWY_DYNAMIC_DISPATCH(ListWideItems)(starts, items, sorted);
+void AppendWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
+                     RegisterList& list) {
+  HWY_DYNAMIC_DISPATCH(AppendWideItems)(starts, items, list);
 }
 
-void ListNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
-                     Register* sorted) {
-  HWY_DYNAMIC_DISPATCH(ListNarrowItems)(bits, items, sorted);
+void AppendNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
+                       RegisterList& list) {
+  HWY_DYNAMIC_DISPATCH(AppendNarrowItems)(bits, items, list);
 }
 
 OnesAround CountOnes(const std::uint8_t* bits, std::size_t bit) {

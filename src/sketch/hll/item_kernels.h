@@ -8,6 +8,7 @@
 
 #include "sketch/hll/kernels.h"
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/slot.h"
 
 namespace footfall::hll {
@@ -24,7 +25,7 @@ std::size_t PackPairs(const Ranks& ranks, PairBitmap& bitmap, PairBuffer& pairs)
 void RaiseToPairs(const PairBitmap& bitmap, const std::uint8_t* pairs, Ranks& ranks);
 
 // 0 if there are none.
-std::uint8_t HighestRank(std::span<const Register> registers);
+std::uint8_t HighestRank(const RegisterList& registers);
 
 // Writes where the ones are, in whole words of bits, and returns their number. It needs room for
 // eight more.
@@ -33,16 +34,15 @@ std::size_t ListOnes(std::span<const std::uint8_t> bits, std::uint16_t* places);
 // To and from the items that small_form.h describes.
 inline constexpr int kWideItemRankBits = 5;
 inline constexpr std::size_t kMostWideItems = 503;
-void MakeWideItems(std::span<const Register> sorted, std::uint16_t* items);
-void ListWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
-                   Register* sorted);
+void MakeWideItems(const RegisterList& sorted, std::uint16_t* items);
+void AppendWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint16_t* items,
+                     RegisterList& list);
 
 // The items and bits that bucket_form.h describes.
 inline constexpr std::size_t kMostNarrowItems = 1580;
-void MakeNarrowItems(std::span<const Register> sorted, std::span<std::uint8_t> bits,
-                     std::uint8_t* items);
-void ListNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
-                     Register* sorted);
+void MakeNarrowItems(const RegisterList& sorted, std::span<std::uint8_t> bits, std::uint8_t* items);
+void AppendNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::uint8_t> items,
+                       RegisterList& list);
 
 // Walks from `bit`, where `from_bucket` starts, to the bucket of `index`, and searches that.
 Slot FindNarrowItem(const std::uint8_t* bits, const std::uint8_t* items, std::size_t bit,

@@ -135,7 +135,7 @@ Survey SurveyNibbles(std::span<const std::uint8_t> bytes, std::uint8_t base) {
 
 // Marks the matches in a bitmap first. A few are then found a word at a time, and many with no
 // branch on a bit.
-std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuffer& room) {
+void ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterList& list) {
   constexpr std::size_t kFew = 64;
   std::array<std::uint8_t, kRegisterCount / 8> bitmap;
   std::size_t matches = 0;
@@ -147,17 +147,18 @@ std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuff
     matches += hwy::PopCount(bits);
   }
 
-  std::array<std::uint16_t, kRegisterCount + 8> indexes;
+  std::uint16_t* const indexes = list.indexes();
   if (matches > kFew) {
-    hll::ListOnes(bitmap, indexes.data());
+    hll::ListOnes(bitmap, indexes);
   } else {
     for (std::size_t i = 0, bit = 0; i < matches; ++i, ++bit) {
       bit = OneFrom(bitmap.data(), bit);
       indexes[i] = static_cast<std::uint16_t>(bit);
     }
   }
-  for (std::size_t i = 0; i < matches; ++i) room[i] = {indexes[i], ranks[indexes[i]]};
-  return matches;
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < matches; ++i) list.ranks()[i] = ranks[indexes[i]];
+  list.resize(matches);
 }
 
 HWY_INLINE void RaiseHalves(Bytes nibbles, Bytes base, Bytes& low, Bytes& high) {
@@ -315,13 +316,13 @@ HWY_EXPORT(UnpackSixBits);
 Survey SurveyRanks(const Ranks& ranks) { return HWY_DYNAMIC_DISPATCH(SurveyRanks)(ranks); }
 
 std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold) {
-  RegisterBuffer room;
-  const std::size_t size = ListAtLeast(ranks, threshold, room);
-  return {room.data(), room.data() + size};
+  RegisterList list;
+  ListAtLeast(ranks, threshold, list);
+  return list.ToVector();
 }
 
-std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuffer& room) {
-  return HWY_DYNAMIC_DISPATCH(ListAtLeast)(ranks, threshold, room);
+void ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterList& list) {
+  HWY_DYNAMIC_DISPATCH(ListAtLeast)(ranks, threshold, list);
 }
 
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks) {

@@ -9,6 +9,7 @@
 
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 
 namespace footfall::hll {
 
@@ -51,8 +52,7 @@ Survey SurveyRanks(const Ranks& ranks);
 
 // The registers whose rank is `threshold` or more, by index.
 std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold);
-// The same at the front of `room`. Returns their number.
-std::size_t ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterBuffer& room);
+void ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterList& list);
 
 // Raises each rank to the highest base + nibble that any source has for it.
 void RaiseToNibbles(std::span<const NibbleSource> sources, Ranks& ranks);

@@ -45,9 +45,7 @@ std::uint8_t LargeForm::ExceptionAt(std::uint16_t index) const {
 }
 
 void LargeForm::Assign(const Ranks& ranks, const Survey& survey) {
-  const auto listed = ListAtLeast(ranks, static_cast<std::uint8_t>(survey.lowest + kMaxNibble));
-  exceptions_.assign(listed.begin(), listed.end());
-  exceptions_.shrink_to_fit();
+  exceptions_ = ListAtLeast(ranks, static_cast<std::uint8_t>(survey.lowest + kMaxNibble));
   PackNibbles(ranks, survey.lowest, *nibbles_);
   survey_ = survey;
 }

@@ -7,8 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-
-#include <absl/container/inlined_vector.h>
+#include <vector>
 
 #include "sketch/hll/addresses.h"
 #include "sketch/hll/estimator.h"
@@ -52,14 +51,10 @@ class LargeForm {
   }
 
   std::size_t allocated_bytes() const {
-    const std::size_t outside =
-        exceptions_.capacity() > kUsualExceptions ? exceptions_.capacity() : 0;
-    return sizeof(LargeForm) + sizeof(Nibbles) + outside * sizeof(Register);
+    return sizeof(LargeForm) + sizeof(Nibbles) + exceptions_.capacity() * sizeof(Register);
   }
 
  private:
-  static constexpr std::size_t kUsualExceptions = 6;  // They fill the form's cache line.
-
   std::uint8_t ExceptionAt(std::uint16_t index) const;
   void Assign(const Ranks& ranks, const Survey& survey);
   void SetAndRebase(Register r);
@@ -67,7 +62,7 @@ class LargeForm {
   // On its own, because allocators round anything over 8 KiB up to 10 KiB.
   std::unique_ptr<Nibbles> nibbles_;
   Survey survey_;
-  absl::InlinedVector<Register, kUsualExceptions> exceptions_;
+  std::vector<Register> exceptions_;
 };
 
 }  // namespace footfall::hll

@@ -46,13 +46,12 @@ std::optional<Sketch> ReadSketch(std::string_view bytes, Spelling spelling) {
     UnpackSixBits(std::span(body).first<kSixBitSizeBytes>(), ranks);
     return Sketch::Dense(ReadHeader(bytes), ranks);
   }
-  RegisterBuffer room;
-  const std::optional<SparseContent> content = ReadSparse(body, room);
-  if (!content) return std::nullopt;
-  if (content->is_as_written)
-    return Sketch::Sparse(ReadHeader(bytes), content->sorted, body.size());
-  if (spelling == Spelling::kAsWritten) return std::nullopt;
-  return Sketch::Sparse(ReadHeader(bytes), content->sorted);
+  RegisterList sorted;
+  const SparseSpelling found = ReadSparse(body, sorted);
+  if (found == SparseSpelling::kAsWritten)
+    return Sketch::Sparse(ReadHeader(bytes), sorted, body.size());
+  if (found == SparseSpelling::kInvalid || spelling == Spelling::kAsWritten) return std::nullopt;
+  return Sketch::Sparse(ReadHeader(bytes), sorted, SparseSize(sorted));
 }
 
 }  // namespace
@@ -78,8 +77,9 @@ void EncodeTo(const Sketch& sketch, std::span<char> out) {
   if (sketch.dense()) {
     PackSixBits(Union(sketch.registers()).ranks(), body.first<kSixBitSizeBytes>());
   } else {
-    RegisterBuffer room;
-    WriteSparse(sketch.registers().ListIn(room), body);
+    RegisterList sorted;
+    sketch.registers().ListIn(sorted);
+    WriteSparse(sorted, body);
   }
 }
 

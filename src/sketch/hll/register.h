@@ -26,9 +26,6 @@ struct Register {
 // Every register, a byte each: the form through which all others are converted and combined.
 struct alignas(64) Ranks : std::array<std::uint8_t, kRegisterCount> {};
 
-// Room for any list of registers. Meant for the stack, where only what is used costs anything.
-struct alignas(64) RegisterBuffer : std::array<Register, kRegisterCount> {};
-
 static_assert(std::endian::native == std::endian::little, "Words are copied to and from bytes.");
 
 inline std::uint64_t LoadWord(const char* bytes) {

@@ -19,7 +19,7 @@ template <typename... Cases>
 Overloaded(Cases...) -> Overloaded<Cases...>;
 
 template <typename Form>
-concept Listed = requires(const Form& form, Register* sorted) { form.ListTo(sorted); };
+concept Listed = requires(const Form& form, RegisterList& list) { form.AppendTo(list); };
 
 // In a sorted form, the zeros reach to the items on either side.
 template <typename Form>
@@ -34,24 +34,28 @@ Neighbours ZerosBetweenItems(const Form& form, std::uint16_t index, Slot slot) {
 
 Registers::Registers(const Ranks& ranks) {
   const Survey survey = SurveyRanks(ranks);
-  const bool few = kRegisterCount - survey.tally.zeros <= BucketForm::kMaxSize;
-  if (!few || !TryListedForms(ListAtLeast(ranks, 1))) AdoptUnlistedForm(ranks, survey);
+  if (kRegisterCount - survey.tally.zeros <= BucketForm::kMaxSize) {
+    RegisterList sorted;
+    ListAtLeast(ranks, 1, sorted);
+    if (TryListedForms(sorted)) return;
+  }
+  AdoptUnlistedForm(ranks, survey);
 }
 
-Registers::Registers(std::span<const Register> sorted) {
+Registers::Registers(const RegisterList& sorted) {
   if (TryListedForms(sorted)) return;
   Ranks ranks{};
-  for (const Register r : sorted) ranks[r.index] = r.rank;
+  RaiseRanksTo(ranks, sorted);
   AdoptUnlistedForm(ranks, SurveyRanks(ranks));
 }
 
-bool Registers::TryListedForms(std::span<const Register> sorted) {
+bool Registers::TryListedForms(const RegisterList& sorted) {
   const std::uint8_t highest = HighestRank(sorted);
   const auto fit = [&](std::size_t max_size, std::uint8_t rank_limit) {
     return sorted.size() <= max_size && highest <= rank_limit;
   };
   if (fit(TinyForm::kMaxSize, TinyForm::kRankLimit)) {
-    for (const Register r : sorted) storage_.tiny.Set({0, storage_.tiny.size()}, r);
+    for (std::size_t i = 0; i < sorted.size(); ++i) storage_.tiny.Set({0, i}, sorted[i]);
   } else if (fit(SmallForm::kMaxSize, SmallForm::kRankLimit)) {
     Adopt(SmallForm::Create(sorted));
   } else if (fit(BucketForm::kMaxSize, BucketForm::kRankLimit)) {
@@ -122,7 +126,7 @@ void Registers::Set(Slot slot, Register r) {
   } else {
     sorted.insert(place, r);
   }
-  *this = Registers(sorted);
+  *this = Registers(RegisterList(sorted));
 }
 
 Neighbours Registers::ZerosAround(std::uint16_t index, Slot slot, std::size_t enough) const {
@@ -144,20 +148,14 @@ Neighbours Registers::ZerosAround(std::uint16_t index, Slot slot, std::size_t en
 }
 
 std::vector<Register> Registers::List() const {
-  RegisterBuffer room;
-  const std::span<const Register> sorted = ListIn(room);
-  return {sorted.begin(), sorted.end()};
+  RegisterList list;
+  ListIn(list);
+  return list.ToVector();
 }
 
-std::span<Register> Registers::ListIn(RegisterBuffer& room) const {
-  const auto listed = [&](const Listed auto& form) {
-    form.ListTo(room.data());
-    return form.size();
-  };
-  const auto other = [&](const auto& /*form*/) {
-    return ListAtLeast(Union(*this).ranks(), 1, room);
-  };
-  return std::span(room).first(Visit(Overloaded{listed, other}));
+void Registers::ListIn(RegisterList& list) const {
+  Visit(Overloaded{[&](const Listed auto& form) { form.AppendTo(list); },
+                   [&](const auto& /*form*/) { ListAtLeast(Union(*this).ranks(), 1, list); }});
 }
 
 Tally Registers::CurrentTally() const {
@@ -221,14 +219,14 @@ Union::Union(std::span<const Registers* const> all) {
 }
 
 void Union::Add(const Registers& registers) {
-  const auto listed = [this]<Listed Form>(const Form& form) {
-    std::array<Register, Form::kMaxSize> list;
-    form.ListTo(list.data());
-    RaiseRanksTo(ranks_, std::span(list).first(form.size()));
+  const auto listed = [this](const Listed auto& form) {
+    RegisterList list;
+    form.AppendTo(list);
+    RaiseRanksTo(ranks_, list);
   };
   const auto bitmap = [this](const BitmapForm& form) { form.RaiseRanks(ranks_); };
   const auto large = [this](const LargeForm& form) {
-    RaiseRanksTo(ranks_, form.exceptions());
+    for (const Register r : form.exceptions()) ranks_[r.index] = std::max(ranks_[r.index], r.rank);
     batch_[batched_++] = form.nibbles();
     if (batched_ == batch_.size()) Flush();
   };

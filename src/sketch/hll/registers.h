@@ -17,6 +17,7 @@
 #include "sketch/hll/kernels.h"
 #include "sketch/hll/large_form.h"
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/slot.h"
 #include "sketch/hll/small_form.h"
 #include "sketch/hll/tiny_form.h"
@@ -39,7 +40,7 @@ class Registers {
  public:
   Registers() = default;
   explicit Registers(const Ranks& ranks);
-  explicit Registers(std::span<const Register> sorted);  // No rank may be 0.
+  explicit Registers(const RegisterList& sorted);  // No rank may be 0.
 
   Registers(const Registers& other);
   Registers(Registers&& other) noexcept { Swap(other); }
@@ -79,7 +80,7 @@ class Registers {
 
   // The registers that are set, by index.
   std::vector<Register> List() const;
-  std::span<Register> ListIn(RegisterBuffer& room) const;
+  void ListIn(RegisterList& list) const;  // It must be empty.
 
   // No more than that many are set. It reads no register, and changes only when the allocation
   // passes a power of two.
@@ -144,7 +145,7 @@ class Registers {
   void Adopt(std::unique_ptr<LargeForm> form) { Adopt(Form::kLarge, {.large = form.release()}); }
   // False, with nothing added, if they have too many registers to list.
   static bool AddAllTo(ShortUnion& short_way, std::span<const Registers* const> all);
-  bool TryListedForms(std::span<const Register> sorted);
+  bool TryListedForms(const RegisterList& sorted);
   void AdoptUnlistedForm(const Ranks& ranks, const Survey& survey);
 
   template <typename Growing>

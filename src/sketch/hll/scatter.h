@@ -4,39 +4,39 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <utility>
 
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 
 namespace footfall::hll {
 
 // Calls `use(index, rank)` for each register, and for some twice. It is for a `use` that stores at
 // the index: indexes are read several turns before their stores, which lets the loads run ahead.
-[[gnu::always_inline]] inline void Scatter(std::span<const Register> registers, auto use) {
+[[gnu::always_inline]] inline void Scatter(const RegisterList& list, auto use) {
   constexpr std::size_t kAtOnce = 8;
-  if (registers.size() < kAtOnce) {
-    for (const Register r : registers) use(r.index, r.rank);
+  const std::size_t size = list.size();
+  if (size < kAtOnce) {
+    for (std::size_t i = 0; i < size; ++i) use(list[i].index, list[i].rank);
     return;
   }
-  const Register* group = registers.data();
-  const Register* const last = &registers[registers.size() - kAtOnce];
+  const std::size_t last = size - kAtOnce;
   std::array<std::size_t, kAtOnce> indexes;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < kAtOnce; ++i) indexes[i] = group[i].index;
-  while (group < last) {
-    const Register* const next = std::min(group + kAtOnce, last);
+  for (std::size_t i = 0; i < kAtOnce; ++i) indexes[i] = list[i].index;
+  for (std::size_t group = 0; group < last;) {
+    const std::size_t next = std::min(group + kAtOnce, last);
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kAtOnce; ++i)
-      use(std::exchange(indexes[i], next[i].index), group[i].rank);
+      use(std::exchange(indexes[i], list[next + i].index), list[group + i].rank);
     group = next;
   }
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < kAtOnce; ++i) use(indexes[i], last[i].rank);
+  for (std::size_t i = 0; i < kAtOnce; ++i) use(indexes[i], list[last + i].rank);
 }
 
-inline void RaiseRanksTo(Ranks& ranks, std::span<const Register> registers) {
-  Scatter(registers, [&ranks](std::size_t index, unsigned rank) {
+inline void RaiseRanksTo(Ranks& ranks, const RegisterList& list) {
+  Scatter(list, [&ranks](std::size_t index, unsigned rank) {
     ranks[index] = static_cast<std::uint8_t>(std::max<unsigned>(ranks[index], rank));
   });
 }

@@ -24,21 +24,21 @@ std::uint8_t CombineNibbles(std::span<NibbleSource> sources, Nibbles& highest) {
 }  // namespace
 
 void ShortUnion::Add(const LargeForm& large) {
-  for (const Register exception : large.exceptions()) list_[listed_++] = exception;
+  for (const Register exception : large.exceptions()) list_.push_back(exception);
   sources_.push_back(large.nibbles());
 }
 
 std::optional<Tally> ShortUnion::ToTally() {
-  const std::span<const Register> list(list_.data(), listed_);
   Tally tally{.zeros = kRegisterCount};
   Ranks tallied;  // Only for the registers in the list.
   if (sources_.empty()) {
-    Scatter(list, [&](std::size_t index, unsigned /*rank*/) { tallied[index] = 0; });
+    Scatter(list_, [&](std::size_t index, unsigned /*rank*/) { tallied[index] = 0; });
   } else {
     alignas(64) Nibbles highest;
     const std::uint8_t base = CombineNibbles(sources_, highest);
     tally = SurveyNibbles(highest, base).tally;
-    for (const Register r : list) {
+    for (std::size_t i = 0; i < list_.size(); ++i) {
+      const Register r = list_[i];
       tallied[r.index] =
           static_cast<std::uint8_t>(base + std::min(NibbleAt(highest, r.index), kMaxWeighedNibble));
     }
@@ -48,7 +48,7 @@ std::optional<Tally> ShortUnion::ToTally() {
   std::uint64_t weight = tally.weight;
   std::uint32_t filled = 0;
   unsigned highest_rank = 0;
-  Scatter(list, [&](std::size_t index, unsigned offered) {
+  Scatter(list_, [&](std::size_t index, unsigned offered) {
     const unsigned old_rank = tallied[index];
     const unsigned rank = std::max(old_rank, offered);
     tallied[index] = static_cast<std::uint8_t>(rank);
@@ -62,17 +62,18 @@ std::optional<Tally> ShortUnion::ToTally() {
 
 std::unique_ptr<LargeForm> ShortUnion::ToLargeForm() {
   if (sources_.empty()) return nullptr;
-  const std::span<const Register> list(list_.data(), listed_);
   auto nibbles = std::make_unique_for_overwrite<Nibbles>();
   const std::uint8_t base = CombineNibbles(sources_, *nibbles);
 
   // Only an exception can have left the highest nibble. It gets its rank back below.
-  for (const Register r : list) {
+  for (std::size_t i = 0; i < list_.size(); ++i) {
+    const Register r = list_[i];
     if (NibbleAt(*nibbles, r.index) == kMaxNibble)
       SetNibbleAt(*nibbles, r.index, kMaxWeighedNibble);
   }
   auto large = std::make_unique<LargeForm>(std::move(nibbles), base);
-  for (const Register r : list) {
+  for (std::size_t i = 0; i < list_.size(); ++i) {
+    const Register r = list_[i];
     if (const std::uint8_t rank = large->RankAt(r.index); rank < r.rank) large->Set(rank, r);
   }
   return large;

@@ -3,7 +3,6 @@
 // registers, then correct the result one at a time.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -15,7 +14,7 @@
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/kernels.h"
 #include "sketch/hll/large_form.h"
-#include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 
 namespace footfall::hll {
 
@@ -31,10 +30,7 @@ class ShortUnion {
 
   void Add(const LargeForm& large);  // It must stay as it is until the end.
   static void Add(const BitmapForm& /*bitmap*/) { FOOTFALL_CHECK(false); }
-  void Add(const auto& form) {
-    form.ListTo(list_.data() + listed_);
-    listed_ += form.size();
-  }
+  void Add(const auto& form) { form.AppendTo(list_); }
 
   // Empty if a correction is too high to weigh.
   std::optional<Tally> ToTally();
@@ -44,8 +40,7 @@ class ShortUnion {
 
  private:
   absl::InlinedVector<NibbleSource, 32> sources_;
-  std::array<Register, kMostListed> list_;
-  std::size_t listed_ = 0;
+  RegisterList list_;
 };
 
 }  // namespace footfall::hll

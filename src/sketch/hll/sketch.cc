@@ -8,6 +8,7 @@
 
 #include "base/check.h"
 #include "sketch/hll/kernels.h"
+#include "sketch/hll/sparse_kernels.h"
 
 namespace footfall::hll {
 namespace {
@@ -32,8 +33,16 @@ Sketch Sketch::Dense(const Header& header, const Ranks& ranks) {
   return {header, Registers(ranks), kDense};
 }
 
-Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted,
-                      std::size_t sparse_size) {
+Sketch Sketch::DenseUnion(std::span<const Sketch* const> sketches) {
+  return {Header(), Registers::OfUnion(RegistersOf(sketches)), kDense};
+}
+
+Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted) {
+  RegisterList list(sorted);
+  return Sparse(header, list, SparseSize(list));
+}
+
+Sketch Sketch::Sparse(const Header& header, const RegisterList& sorted, std::size_t sparse_size) {
   return {header, Registers(sorted), sparse_size};
 }
 
@@ -92,8 +101,8 @@ void Sketch::Merge(std::span<const Sketch* const> sources, std::size_t sparse_ma
 // limit, though later steps might have shortened the string again. The steps are replayed only when
 // the sizes before and after do not settle it.
 void Sketch::MergeSparse(const Ranks& ranks, std::size_t sparse_max_bytes) {
-  RegisterBuffer room;
-  const std::span<const Register> merged(room.data(), ListAtLeast(ranks, 1, room));
+  RegisterList merged;
+  ListAtLeast(ranks, 1, merged);
   const std::size_t merged_size = SparseSize(merged);
 
   // At each step the code is a start of the merged code and an end of the present one.

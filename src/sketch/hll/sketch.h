@@ -8,9 +8,9 @@
 #include <span>
 
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/registers.h"
 #include "sketch/hll/sparse_code.h"
-#include "sketch/hll/sparse_kernels.h"
 
 namespace footfall::hll {
 
@@ -30,12 +30,10 @@ class Sketch {
   Sketch() = default;
 
   static Sketch Dense(const Header& header, const Ranks& ranks);
+  static Sketch DenseUnion(std::span<const Sketch* const> sketches);
   // `sorted` lists the registers that are set, none above kMaxSparseRank.
-  static Sketch Sparse(const Header& header, std::span<const Register> sorted) {
-    return Sparse(header, sorted, SparseSize(sorted));
-  }
-  static Sketch Sparse(const Header& header, std::span<const Register> sorted,
-                       std::size_t sparse_size);
+  static Sketch Sparse(const Header& header, std::span<const Register> sorted);
+  static Sketch Sparse(const Header& header, const RegisterList& sorted, std::size_t sparse_size);
 
   Sketch(const Sketch&) = default;
   Sketch(Sketch&& other) noexcept { Swap(other); }

@@ -4,7 +4,7 @@
 
 namespace footfall::hll {
 
-std::unique_ptr<SmallForm> SmallForm::Create(std::span<const Register> sorted) {
+std::unique_ptr<SmallForm> SmallForm::Create(const RegisterList& sorted) {
   auto form = Allocate(BytesFor(sorted.size()));
   MakeWideItems(sorted, form->items());
   form->starts_.Assign(sorted);
@@ -34,6 +34,6 @@ Tally SmallForm::ComputeTally() const {
   return tally;
 }
 
-void SmallForm::ListTo(Register* sorted) const { ListWideItems(starts_, items(), sorted); }
+void SmallForm::AppendTo(RegisterList& list) const { AppendWideItems(starts_, items(), list); }
 
 }  // namespace footfall::hll

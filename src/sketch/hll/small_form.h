@@ -15,6 +15,7 @@
 #include "sketch/hll/growing_form.h"
 #include "sketch/hll/item_kernels.h"
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/slot.h"
 
 namespace footfall::hll {
@@ -26,7 +27,7 @@ class SmallForm : public GrowingForm<SmallForm> {
   static constexpr std::uint8_t kRankLimit = 31;
 
   // `sorted` must be within both limits, and neither be empty nor have a rank 0.
-  static std::unique_ptr<SmallForm> Create(std::span<const Register> sorted);
+  static std::unique_ptr<SmallForm> Create(const RegisterList& sorted);
 
   std::size_t size() const { return starts_.back(); }
   std::size_t used_bytes() const { return BytesFor(size()); }
@@ -68,7 +69,7 @@ class SmallForm : public GrowingForm<SmallForm> {
   void Set(Slot slot, Register r);
 
   Tally ComputeTally() const;
-  void ListTo(Register* sorted) const;
+  void AppendTo(RegisterList& list) const;
 
  private:
   friend GrowingForm;

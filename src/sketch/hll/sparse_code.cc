@@ -60,27 +60,25 @@ inline Run TakeRun(std::string_view& code) {
 
 }  // namespace
 
-std::optional<SparseContent> ReadSparse(std::string_view code, RegisterBuffer& room) {
-  if (const std::optional<std::size_t> size = ReadUsualSparse(code, room))
-    return SparseContent{std::span(room).first(*size), true};
+SparseSpelling ReadSparse(std::string_view code, RegisterList& sorted) {
+  if (ReadUsualSparse(code, sorted)) return SparseSpelling::kAsWritten;
 
-  std::size_t size = 0;
   std::size_t covered = 0;
   bool is_as_written = true;
   int open_rank = -1;  // That of the last run, if its opcode could have said more.
   while (!code.empty()) {
     const Run run = TakeRun(code);
-    if (run.length == 0 || covered + run.length > kRegisterCount) return std::nullopt;
+    if (run.length == 0 || covered + run.length > kRegisterCount) return SparseSpelling::kInvalid;
     if (run.rank == open_rank || (run.is_long && run.length <= kMaxShortZeros))
       is_as_written = false;
     open_rank = run.rank > 0 && run.length == kMaxRankRun ? -1 : run.rank;
     for (std::size_t i = 0; run.rank > 0 && i < run.length; ++i) {
-      room[size++] = {static_cast<std::uint16_t>(covered + i), run.rank};
+      sorted.push_back({static_cast<std::uint16_t>(covered + i), run.rank});
     }
     covered += run.length;
   }
-  if (covered != kRegisterCount) return std::nullopt;
-  return SparseContent{std::span(room).first(size), is_as_written};
+  if (covered != kRegisterCount) return SparseSpelling::kInvalid;
+  return is_as_written ? SparseSpelling::kAsWritten : SparseSpelling::kOther;
 }
 
 std::string DescribeSparse(std::string_view code) {

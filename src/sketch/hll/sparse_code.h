@@ -10,12 +10,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/registers.h"
 #include "sketch/hll/slot.h"
 
@@ -24,14 +23,14 @@ namespace footfall::hll {
 inline constexpr std::uint8_t kMaxSparseRank = 32;
 inline constexpr std::size_t kEmptySparseSizeBytes = 2;
 
-struct SparseContent {
-  std::span<const Register> sorted;
-  bool is_as_written;  // Whether WriteSparse would spell them as the code did.
+enum class SparseSpelling {
+  kInvalid,    // It does not describe exactly 16,384 registers.
+  kAsWritten,  // WriteSparse would spell its registers so.
+  kOther,
 };
 
-// Accepts untrusted bytes. Empty unless they describe exactly 16,384 registers, which it
-// lists in `room`.
-std::optional<SparseContent> ReadSparse(std::string_view code, RegisterBuffer& room);
+// Accepts untrusted bytes, and lists the registers that are set in `sorted`, which must be empty.
+SparseSpelling ReadSparse(std::string_view code, RegisterList& sorted);
 
 // The runs of a valid code as PFDEBUG DECODE shows them, such as "Z:8436 v:1,2 z:7".
 std::string DescribeSparse(std::string_view code);

@@ -3,12 +3,10 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 
-#include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 
 namespace footfall::hll {
 
@@ -17,13 +15,14 @@ inline constexpr unsigned kLongZerosFlag = 0x40;
 inline constexpr std::size_t kMaxShortZeros = 64;
 inline constexpr std::size_t kMaxRankRun = 4;
 
-// `sorted` lists the registers that are set, none above kMaxSparseRank. `code` must have that size.
-std::size_t SparseSize(std::span<const Register> sorted);
-void WriteSparse(std::span<const Register> sorted, std::span<char> code);
+// `sorted` lists the registers that are set, none above kMaxSparseRank. These write in its margins.
+// `code` must have that size.
+std::size_t SparseSize(RegisterList& sorted);
+void WriteSparse(RegisterList& sorted, std::span<char> code);
 
-// Accepts untrusted bytes. Gives the number of registers, which are then at the front of `sorted`,
-// only for a code that WriteSparse would write. It turns some of those down too, such as any of
-// over 4 KiB.
-std::optional<std::size_t> ReadUsualSparse(std::string_view code, RegisterBuffer& sorted);
+// Accepts untrusted bytes. It lists the registers in `sorted`, which must be empty, only for a code
+// that WriteSparse would write. It turns some of those down too, such as one with over 1,792 zeros
+// or 4 equal ranks in a row, or of 4 KiB.
+bool ReadUsualSparse(std::string_view code, RegisterList& sorted);
 
 }  // namespace footfall::hll

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "sketch/hll/bits.h"
-#include "sketch/hll/item_kernels.h"
 #include "sketch/hll/sparse_kernels.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -13,132 +13,166 @@
 
 #include "sketch/hll/vectors.h"
 
-// A code is read as *pieces*. A piece is the four bytes that end with a rank's opcode, and so has
-// that of the zeros before it too. The zeros at the end are given a made-up rank to go with.
+// Every byte of a code is turned into a *step* from one register to the next, and shuffles drop
+// the steps that do not count. A running sum of those that are left gives the indexes.
+//
+// The last byte of an opcode for zeros steps over them, to the first register of the run that
+// follows. That run's own opcode takes a step for each of its other registers, so usually none.
 
 HWY_BEFORE_NAMESPACE();
 namespace footfall::hll::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kMaxWordLanes = 16;
-using WordTag = hn::CappedTag<std::int32_t, kMaxWordLanes>;
-using Words = hn::Vec<WordTag>;
-constexpr WordTag kWords;
+#if HWY_TARGET == HWY_SCALAR  // Its one lane cannot be shuffled.
+bool ReadUsualSparse(std::string_view /*code*/, RegisterList& /*sorted*/) { return false; }
+#else
+// Like the opcodes, it has a rank less one, above a number of zeros less one. No zeros wrap round.
+using Step = std::uint16_t;
+constexpr int kZerosBits = 11;
+constexpr std::uint8_t kHighZerosBits = (1 << (kZerosBits - 8)) - 1;
 
-HWY_INLINE Words Each(std::size_t value) {
-  return hn::Set(kWords, static_cast<std::int32_t>(value));
-}
-HWY_INLINE Words WordsAt(const std::int32_t* from) { return hn::LoadU(kWords, from); }
-HWY_INLINE Words MinusOneIf(hn::Mask<WordTag> mask) { return hn::VecFromMask(kWords, mask); }
+constexpr std::size_t kBlockBytes = 64;
+constexpr std::size_t kMostBytes = kRegisterCount / kMaxRankRun - 2 * kBlockBytes;
 
-// A register as a word has its index in the low half, and its rank in the next byte.
-static_assert(sizeof(Register) == 4 && offsetof(Register, rank) == 2);
-constexpr int kRankShift = 16;
-
-constexpr std::size_t kMostUsualBytes = 4096;
-constexpr std::size_t kMostPieces = kMostUsualBytes + 64;
-
-// Lists where the opcodes of ranks are, in that many blocks of 64 bytes, and returns their number.
-// In a row of bytes that look like the start of long zeros, every other one is. Adding one to a
-// row's first bit clears the row, which tells the rows that start at even places from the rest.
-std::size_t FindRankOpcodes(const std::uint8_t* code, std::size_t blocks, std::uint16_t* places) {
-  constexpr std::uint64_t kEven = 0x5555555555555555;
-  std::array<std::uint8_t, kMostPieces / 8> ranks;
-  std::uint64_t carry = 0;  // 1 if the block starts with a second byte.
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const auto flagged = [&](std::uint8_t flag) HWY_ATTR {
-      return BitsWhere(code + 64 * block,
-                       [flag](Bytes some) HWY_ATTR { return hn::TestBit(some, Splat(flag)); });
-    };
-    const std::uint64_t rank_like = flagged(kRankFlag);
-    const std::uint64_t rows = flagged(kLongZerosFlag) & ~rank_like & ~carry;
-    const std::uint64_t odd_rows = rows & (rows + (rows & ~(rows << 1) & kEven));
-    const std::uint64_t firsts = (rows & kEven) ^ odd_rows;
-    SetWordAt(ranks.data(), block, rank_like & ~(firsts << 1 | carry));
-    carry = firsts >> 63;
-  }
-  return hll::ListOnes(std::span(ranks).first(8 * blocks), places);
-}
-
-// What each piece says.
-struct Runs {
-  std::array<std::int32_t, kMostPieces> firsts;  // A register's word, from the end of the last run.
-  std::array<std::int32_t, kMostPieces> lengths;
+struct Block {
+  alignas(64) std::array<Step, kBlockBytes> steps;
+  std::array<std::uint8_t, kBlockBytes> times;  // How often each is taken.
 };
 
-// False unless WriteSparse would spell them so. It reads whole vectors, and the place before the
-// first.
-bool ReadPieces(std::span<const std::int32_t> pieces, const std::uint16_t* places, Runs& runs) {
-  const hn::Rebind<std::uint16_t, WordTag> halves;
-  Words faults = Each(0);
-  for (std::size_t at = 0; at < pieces.size(); at += hn::Lanes(kWords)) {
-    const Words piece = WordsAt(&pieces[at]);
-    const Words size = hn::PromoteTo(
-        kWords, hn::Sub(hn::LoadU(halves, places + at), hn::LoadU(halves, places + at - 1)));
-    const Words opcode = hn::And(hn::ShiftRight<24>(piece), Each(0xff));
-    const Words before = hn::And(hn::ShiftRight<16>(piece), Each(0xff));
-    const auto has_zeros = hn::Gt(size, Each(1));
-    const auto is_long = hn::Gt(size, Each(2));
-    const Words high = hn::IfThenElseZero(
-        is_long, hn::Xor(hn::And(piece, Each(0xff00)), Each(kLongZerosFlag << 8)));
-    const Words zeros = hn::IfThenElseZero(has_zeros, hn::Add(hn::Or(high, before), Each(1)));
-    const Words rank = hn::Sub(hn::ShiftRight<2>(opcode), Each(kRankFlag / kMaxRankRun - 1));
-    hn::StoreU(hn::Or(zeros, hn::ShiftLeft<kRankShift>(rank)), kWords, &runs.firsts[at]);
-    hn::StoreU(hn::Add(hn::And(opcode, Each(kMaxRankRun - 1)), Each(1)), kWords, &runs.lengths[at]);
+// A byte is told by the three before it. That is enough only because the code is turned down unless
+// a rank follows all zeros: so of two bytes in a row that look like the start of long zeros, the
+// first is. Returns the bytes that are unusual.
+HWY_INLINE ByteMask ReadSteps(const std::uint8_t* code, Step* steps, std::uint8_t* times) {
+  const auto looks_long = [code](int at)
+                              HWY_ATTR { return IsOver(Read(code + at), kLongZerosFlag - 1); };
+  const auto starts_long = [&](int at)
+                               HWY_ATTR { return hn::AndNot(looks_long(at - 1), looks_long(at)); };
+  const auto is_rank = [&](int at) HWY_ATTR {
+    return hn::AndNot(starts_long(at - 1), IsUnder(Read(code + at), 0));
+  };
+  const Bytes before = Read(code - 1), byte = Read(code), after = Read(code + 1);
+  const Bytes of_rank = AllOnesIf(is_rank(0));
+  const Bytes of_long = AllOnesIf(starts_long(-1));
+  const Bytes no_zeros = hn::Or(of_rank, AllOnesIf(starts_long(0)));
 
-    const auto two_runs = hn::Or(hn::Gt(size, Each(3)), hn::Gt(zeros, Each(kRegisterCount)));
-    const auto could_be_short = hn::And(is_long, hn::Lt(zeros, Each(kMaxShortZeros + 1)));
-    const auto same_rank =
-        hn::AndNot(has_zeros, hn::Lt(hn::Xor(opcode, before), Each(kMaxRankRun)));
-    faults = hn::Or(faults, MinusOneIf(hn::Or(hn::Or(two_runs, could_be_short), same_rank)));
-  }
-  return hn::AllTrue(kWords, hn::Eq(faults, Each(0)));
+  const Bytes opcode = hn::IfThenElse(is_rank(0), byte, after);
+  const Bytes high_zeros = hn::Or(of_rank, hn::And(of_long, before));
+  hn::StoreInterleaved2(hn::Or(of_rank, byte),
+                        hn::Or(hn::AndNot(Splat(kHighZerosBits), hn::Add(opcode, opcode)),
+                               hn::And(Splat(kHighZerosBits), high_zeros)),
+                        kBytes, reinterpret_cast<std::uint8_t*>(steps));
+  const Bytes rest_of_run = hn::Sub(hn::And(byte, Splat(kMaxRankRun - 1)), AllOnesIf(is_rank(-1)));
+  Write(hn::Or(hn::And(of_rank, rest_of_run), hn::AndNot(no_zeros, Splat(1))), times);
+
+  const auto lacks_rank = hn::AndNot(hn::MaskFromVec(no_zeros), IsOver(after, -1));
+  const auto same_rank =
+      hn::And(hn::And(is_rank(-1), is_rank(0)), IsUnder(hn::Xor(before, byte), kMaxRankRun));
+  const auto could_be_short =
+      hn::Eq(hn::Or(before, hn::ShiftRight<6>(byte)), Splat(kLongZerosFlag));
+  const auto too_long = IsOver(before, kLongZerosFlag + kHighZerosBits - 1);
+  return hn::Or(hn::Or(lacks_rank, same_rank),
+                hn::And(starts_long(-1), hn::Or(could_be_short, too_long)));
 }
 
-std::optional<std::size_t> ReadUsualSparse(std::string_view code, RegisterBuffer& sorted) {
-  static_assert(kMostUsualBytes * kMaxRankRun <= kRegisterCount);
-  if (code.size() >= kMostUsualBytes) return std::nullopt;
-  // With room for the first piece before it, and the made-up rank and a block of zeros after it.
-  std::array<std::uint8_t, 64 + kMostPieces> padded;
-  std::uint8_t* bytes = &padded[64];
-  std::fill_n(bytes - sizeof(std::int32_t), sizeof(std::int32_t), 0);
-  std::memcpy(bytes, code.data(), code.size());
-  std::fill_n(bytes + code.size(), 64, 0);
-  bytes[code.size()] = 0xfc;
-
-  std::array<std::uint16_t, 1 + kMostPieces> room;
-  room[0] = UINT16_MAX;
-  std::uint16_t* places = &room[1];
-  const std::size_t count = FindRankOpcodes(bytes, code.size() / 64 + 1, places);
-  if (count == 0 || places[count - 1] != code.size()) return std::nullopt;
-
-  std::array<std::int32_t, kMostPieces> pieces;
-#pragma GCC unroll 8
-  for (std::size_t at = 0; at < count; ++at) std::memcpy(&pieces[at], bytes + places[at] - 3, 4);
-  for (std::size_t at = count; at < count + hn::Lanes(kWords); ++at) {  // Sound ones.
-    pieces[at] = INT32_MIN;
-    places[at] = static_cast<std::uint16_t>(places[at - 1] + 1);
-  }
-  Runs runs;
-  if (!ReadPieces({pieces.data(), count}, places, runs)) return std::nullopt;
-
-  // Every run is written as the longest, and the next overwrites what was too much.
-  const hn::CappedTag<std::int32_t, kMaxRankRun> run;
-  auto* next = reinterpret_cast<std::int32_t*>(sorted.data());
-  std::int32_t covered = 0;
-#pragma GCC unroll 4
-  for (std::size_t at = 0; at < count; ++at) {
-    const std::int32_t first = runs.firsts[at];
-    const std::int32_t length = runs.lengths[at];
-    for (std::size_t i = 0; i < kMaxRankRun; i += hn::Lanes(run)) {
-      hn::StoreU(hn::Add(hn::Set(run, covered + first), PositionsFrom(run, i)), run, next + i);
+// For each byte, the shuffle that keeps those of eight steps whose bits are set.
+alignas(16) constexpr auto kKeepSteps = [] {
+  std::array<std::array<std::uint8_t, 16>, 256> picks{};
+  for (unsigned bits = 0; bits < picks.size(); ++bits) {
+    for (std::uint8_t byte = 0, kept = 0; byte < 16; ++byte) {
+      if ((bits >> byte / sizeof(Step) & 1) != 0) picks[bits][kept++] = byte;
     }
-    covered += (first & 0xffff) + length;
-    next += length;
   }
-  if (covered != kRegisterCount + 1) return std::nullopt;
-  return next - 1 - reinterpret_cast<std::int32_t*>(sorted.data());
+  return picks;
+}();
+
+// Returns the end of the steps that it has written. It may write eight more.
+HWY_INLINE Step* TakeSteps(const Block& block, Step* out) {
+  const auto taken_over = [&](std::int8_t times) HWY_ATTR {
+    return BitsWhere(block.times.data(), [=](Bytes some) HWY_ATTR { return IsOver(some, times); });
+  };
+  const std::uint64_t taken = taken_over(0);
+  Step* end = out;
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < kBlockBytes; at += 8) {
+    PickBytes<16>(reinterpret_cast<const std::uint8_t*>(&block.steps[at]),
+                  kKeepSteps[taken >> at & 0xff].data(), reinterpret_cast<std::uint8_t*>(end));
+    end += hwy::PopCount(taken >> at & 0xff);
+  }
+  // About one step in 300 is taken again.
+  for (std::uint64_t again = taken_over(1); again != 0;) {
+    const std::size_t at = std::bit_width(again) - 1;
+    Step* const first = out + hwy::PopCount(taken & MaskBelow(at));
+    for (int i = 1; i < block.times[at]; ++i, ++end) std::copy_backward(first, end, end + 1);
+    again &= MaskBelow(at);
+  }
+  return end;
 }
+
+// It reads and writes whole vectors. The indexes stop rising before they would wrap round.
+void AddUpSteps(std::span<const Step> steps, RegisterList& sorted) {
+  const hn::CappedTag<std::uint16_t, HWY_ARCH_X86 ? 16 : 8> tag;
+  const auto last_of_eight = hn::Set(tag, 0x0f0e);
+  auto covered = hn::Zero(tag);
+  for (std::size_t at = 0; at < steps.size(); at += hn::Lanes(tag)) {
+    const auto some = hn::LoadU(tag, &steps[at]);
+    auto sums = hn::And(hn::Add(some, hn::Set(tag, 2)), hn::Set(tag, (1 << kZerosBits) - 1));
+    sums = hn::Add(sums, hn::ShiftLeftLanes<1>(tag, sums));
+    sums = hn::Add(sums, hn::ShiftLeftLanes<2>(tag, sums));
+    sums = hn::Add(sums, hn::ShiftLeftLanes<4>(tag, sums));
+    auto total = hn::TableLookupBytes(sums, last_of_eight);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2  // Those shifts keep to each half of a vector.
+    sums = hn::Add(sums, hn::ConcatLowerLower(tag, total, hn::Zero(tag)));
+    total = hn::Add(total, hn::SwapAdjacentBlocks(total));
+#endif
+    hn::Store(hn::Sub(hn::SaturatedAdd(covered, sums), hn::Set(tag, 1)), tag,
+              sorted.indexes() + at);
+    WriteLowBytes(tag, hn::Add(hn::ShiftRight<kZerosBits>(some), hn::Set(tag, 1)),
+                  sorted.ranks() + at);
+    covered = hn::SaturatedAdd(covered, total);
+  }
+}
+
+// Made-up registers of two ranks in turn follow the code. They fill the last block, and show where
+// the code has ended.
+constexpr auto kMadeUp = [] {
+  std::array<std::uint8_t, 2 * kBlockBytes> opcodes{};
+  for (std::size_t i = 0; i < opcodes.size(); ++i) opcodes[i] = i % 2 == 0 ? 0xfc : 0xf8;
+  return opcodes;
+}();
+
+bool ReadUsualSparse(std::string_view code, RegisterList& sorted) {
+  if (code.size() > kMostBytes) return false;
+  alignas(64) std::array<std::uint8_t, kBlockBytes + kMostBytes + kMadeUp.size()> padded;
+  std::uint8_t* const bytes = &padded[kBlockBytes];
+  std::copy_n(kMadeUp.data(), 4, bytes - 4);
+  std::memcpy(bytes, code.data(), code.size());
+  std::ranges::copy(kMadeUp, bytes + code.size());
+
+  std::array<Step, kRegisterCount> steps;
+  Step* end = steps.data();
+  ByteMask unusual = hn::FirstN(kBytes, 0);
+  std::size_t read = 0;
+  for (; read < code.size() + 2; read += kBlockBytes) {
+    Block block;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kBlockBytes; i += hn::Lanes(kBytes))
+      unusual = hn::Or(unusual, ReadSteps(bytes + read + i, &block.steps[i], &block.times[i]));
+    end = TakeSteps(block, end);
+  }
+  const std::size_t taken = end - steps.data();
+  const std::size_t made_up = read - code.size();
+  if (!hn::AllFalse(kBytes, unusual) || taken < made_up) return false;
+
+  std::fill_n(end, 16, 0);
+  AddUpSteps({steps.data(), taken}, sorted);
+  // Long zeros that are cut short take the first made-up opcode for their second byte.
+  const std::size_t size = taken - made_up;
+  if (sorted[size].index != kRegisterCount || sorted[size + 1].index != kRegisterCount + 1)
+    return false;
+  sorted.resize(size);
+  return true;
+}
+#endif
 
 }  // namespace
 }  // namespace footfall::hll::HWY_NAMESPACE
@@ -149,7 +183,7 @@ namespace footfall::hll {
 
 HWY_EXPORT(ReadUsualSparse);
 
-std::optional<std::size_t> ReadUsualSparse(std::string_view code, RegisterBuffer& sorted) {
+bool ReadUsualSparse(std::string_view code, RegisterList& sorted) {
   return HWY_DYNAMIC_DISPATCH(ReadUsualSparse)(code, sorted);
 }
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <numeric>
 
 #include "base/check.h"
 #include "sketch/hll/sparse_kernels.h"
@@ -13,173 +12,173 @@
 
 #include "sketch/hll/vectors.h"
 
-// Each register is given all the bytes that it could need, and shuffles then drop those that it
-// does not. The zeros at the end of a code are given a made-up register to go with.
+// Each register is given all three bytes that it could need: a long opcode for its zeros, and the
+// opcode of its rank. Shuffles then drop those that it does not, four registers at a time.
 
 HWY_BEFORE_NAMESPACE();
 namespace footfall::hll::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t kMaxHalfLanes = 16;
-using HalfTag = hn::CappedTag<std::int16_t, kMaxHalfLanes>;
-using Halves = hn::Vec<HalfTag>;
-constexpr HalfTag kHalves;
+// How many of its bytes a register needs. A short opcode is the same as a long one's second byte.
+enum Length : std::uint8_t { kInEarlierRun, kNoZeros, kShortZeros, kLongZeros };
 
-HWY_INLINE Halves EachHalf(std::size_t value) {
-  return hn::Set(kHalves, static_cast<std::int16_t>(value));
-}
-HWY_INLINE Halves HalvesAt(const std::int16_t* from) { return hn::LoadU(kHalves, from); }
-HWY_INLINE Halves MinusOneIf(hn::Mask<HalfTag> mask) { return hn::VecFromMask(kHalves, mask); }
-
-// A list of registers, with what a writer has to know of each. Made-up ones follow, which have a
-// byte each, so that there are whole groups. It takes 100 KB, and is meant for the stack, where
-// only what is used costs anything.
-struct Columns {
-  static constexpr std::size_t kGroup = 32;
-  static constexpr std::size_t kMargin = 2 * kGroup;
-  using Column = std::array<std::int16_t, kRegisterCount + 2 * kMargin>;
-
-  explicit Columns(std::span<const Register> sorted);
-  const std::int16_t* ranks() const { return &ranks_with_margin[kMargin]; }
-
-  std::size_t size;
-  std::size_t made_up;
-  alignas(64) Column ranks_with_margin;
-  Column zeros;   // Before the register.
-  Column in_run;  // -1 if the opcode of an earlier register has it too.
-};
-
-Columns::Columns(std::span<const Register> sorted)
-    : size((sorted.size() / kGroup + 1) * kGroup), made_up(size - sorted.size()) {
-  alignas(64) Column indexes_with_margin;
-  std::int16_t* const index = &indexes_with_margin[kMargin];
-  std::int16_t* const rank = &ranks_with_margin[kMargin];
-  std::fill_n(index - kMaxRankRun, kMaxRankRun, -1);
-  std::fill_n(rank - kMaxRankRun, kMaxRankRun, 0);
-  ReadRegisters(sorted, [&](auto tag, std::size_t first, auto indexes, auto some) HWY_ATTR {
-    const hn::RebindToSigned<decltype(tag)> signed_tag;
-    hn::StoreU(hn::BitCast(signed_tag, indexes), signed_tag, index + first);
-    hn::StoreU(hn::BitCast(signed_tag, some), signed_tag, rank + first);
-  });
-  for (std::size_t i = 0; i < kMargin; i += hn::Lanes(kHalves)) {
-    hn::StoreU(PositionsFrom(kHalves, kRegisterCount + i), kHalves, index + sorted.size() + i);
-    hn::StoreU(PositionsFrom(kHalves, kMaxRank + i), kHalves, rank + sorted.size() + i);
-  }
-
-  // Zero for a register that is just `back` places after that one, and has its rank.
-  const auto difference = [&](std::size_t at, std::size_t back) HWY_ATTR {
-    return hn::Or(
-        hn::Sub(hn::Sub(HalvesAt(index + at), EachHalf(back)), HalvesAt(index + at - back)),
-        hn::Xor(HalvesAt(rank + at), HalvesAt(rank + at - back)));
-  };
-  Halves too_long = EachHalf(0);
-  for (std::size_t at = 0, end = size + kMaxRankRun; at < end; at += hn::Lanes(kHalves)) {
-    const Halves gap =
-        hn::Sub(hn::Sub(HalvesAt(index + at), EachHalf(1)), HalvesAt(index + at - 1));
-    const Halves joins = MinusOneIf(hn::Eq(difference(at, 1), EachHalf(0)));
-    too_long = hn::Or(too_long,
-                      hn::And(joins, MinusOneIf(hn::Eq(difference(at, kMaxRankRun), EachHalf(0)))));
-    hn::StoreU(gap, kHalves, &zeros[at]);
-    hn::StoreU(joins, kHalves, &in_run[at]);
-  }
-  if (hn::AllTrue(kHalves, hn::Eq(too_long, EachHalf(0)))) return;
-  for (std::size_t at = 0, first = 0; at < size; ++at) {
-    if (at - first == kMaxRankRun) in_run[at] = 0;
-    if (in_run[at] == 0) first = at;
-  }
-}
-
-std::size_t SparseSize(std::span<const Register> sorted) {
-  const Columns columns(sorted);
-  Halves more = EachHalf(0);  // Than a byte for each.
-  for (std::size_t at = 0; at < columns.size; at += hn::Lanes(kHalves)) {
-    const Halves zeros = HalvesAt(&columns.zeros[at]);
-    more = hn::Sub(hn::Add(more, HalvesAt(&columns.in_run[at])),
-                   hn::Add(MinusOneIf(hn::Gt(zeros, EachHalf(0))),
-                           MinusOneIf(hn::Gt(zeros, EachHalf(kMaxShortZeros)))));
-  }
-  std::array<std::int16_t, kMaxHalfLanes> each{};
-  hn::StoreU(more, kHalves, each.data());
-  return std::accumulate(each.begin(), each.end(), sorted.size());
-}
-
-// A register's *piece* is a word: the second and first bytes of a long opcode for its zeros, and
-// the opcode of its rank. Its *shape* says which of those three are written:
-//
-//   0   2       no zeros
-//   1           in an earlier register's run
-//   2   0 2     short zeros, whose opcode is the same as the long one's second byte
-//   3   1 0 2   long zeros
-//
-// This is the shuffle for the shapes of four pieces.
-struct Picks {
-  alignas(16) std::array<std::array<std::uint8_t, 16>, 256> bytes;
-  std::array<std::uint8_t, 256> counts;
-};
-constexpr Picks kPicks = [] {
-  constexpr std::array<std::string_view, 4> kBytesOfShape = {"2", "", "02", "102"};
-  Picks picks{};
-  for (unsigned shapes = 0; shapes < 256; ++shapes) {
-    for (unsigned piece = 0; piece < 4; ++piece) {
-      for (const char byte : kBytesOfShape[shapes >> 2 * piece & 3])
-        picks.bytes[shapes][picks.counts[shapes]++] =
-            static_cast<std::uint8_t>(4 * piece + byte - '0');
+// For the lengths of four registers, two bits each: the shuffle that picks their bytes, from the 8
+// of their zeros and then those of their ranks.
+alignas(16) constexpr auto kPicks = [] {
+  std::array<std::array<std::uint8_t, 16>, 256> picks{};
+  for (unsigned lengths = 0; lengths < picks.size(); ++lengths) {
+    std::uint8_t* next = picks[lengths].data();
+    const auto pick = [&](unsigned byte) { *next++ = static_cast<std::uint8_t>(byte); };
+    for (unsigned i = 0; i < 4; ++i) {
+      const unsigned length = lengths >> 2 * i & 3;
+      if (length >= kLongZeros) pick(2 * i + 1);
+      if (length >= kShortZeros) pick(2 * i);
+      if (length >= kNoZeros) pick(8 + i);
     }
   }
   return picks;
 }();
 
-// Each bit of a shape is a byte here.
-HWY_INLINE void MakePieces(const Columns& columns, std::size_t at, std::int16_t* pieces,
-                           std::int16_t* shapes) {
-  Halves opcode =
-      hn::Add(hn::ShiftLeft<2>(HalvesAt(columns.ranks() + at)), EachHalf(kRankFlag - kMaxRankRun));
-  Halves goes_on = EachHalf(UINT16_MAX);
-#pragma GCC unroll 4
-  for (std::size_t ahead = 1; ahead < kMaxRankRun; ++ahead) {
-    goes_on = hn::And(goes_on, HalvesAt(&columns.in_run[at + ahead]));
-    opcode = hn::Sub(opcode, goes_on);
-  }
-  const Halves zeros = HalvesAt(&columns.zeros[at]);
-  const Halves low_bit =
-      hn::Or(MinusOneIf(hn::Gt(zeros, EachHalf(kMaxShortZeros))), HalvesAt(&columns.in_run[at]));
-  hn::StoreU(hn::Or(hn::IfThenElseZero(hn::Gt(zeros, EachHalf(0)), EachHalf(0xff00)),
-                    hn::And(low_bit, EachHalf(0xff))),
-             kHalves, shapes);
-  const hn::RebindToUnsigned<HalfTag> bits;
-  hn::StoreInterleaved2(hn::BitCast(bits, hn::Add(zeros, EachHalf((kLongZerosFlag << 8) - 1))),
-                        hn::BitCast(bits, opcode), bits, reinterpret_cast<std::uint16_t*>(pieces));
+constexpr std::size_t kGroup = 32;  // Registers whose lengths fill a word.
+
+// From the lengths of a group, a byte for each four registers: where their bytes end.
+constexpr std::uint64_t EndsOf(std::uint64_t lengths) {
+  const std::uint64_t twos = (lengths & 0x3333333333333333) + (lengths >> 2 & 0x3333333333333333);
+  return ((twos + (twos >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101;
 }
 
-// Returns how many of the bytes count. It may write 16 more.
-HWY_INLINE std::size_t WriteGroup(const Columns& columns, std::size_t first, std::uint8_t* out) {
-  alignas(64) std::array<std::int16_t, 2 * Columns::kGroup> pieces;
-  alignas(64) std::array<std::int16_t, Columns::kGroup> shapes;
+// The opcodes of a list of registers. Made-up ones follow, with a byte each, so that there are
+// whole vectors, and the zeros at the end have a register to go with. Meant for the stack.
+class Opcodes {
+ public:
+  explicit Opcodes(RegisterList& sorted)
+      : size_((sorted.size() / kPadTo + 1) * kPadTo), made_up_(size_ - sorted.size()) {
+    MakeUpRegisters(sorted);
+    SpellZeros(sorted.indexes());
+    FindRuns(sorted.ranks());
+    while (!SpellRanks(sorted.ranks())) CutLongRuns();
+  }
+
+  std::size_t CountBytes() const;
+  void WriteTo(std::span<char> code) const;
+
+ private:
+  static constexpr std::size_t kPadTo = std::max(kGroup, hn::MaxLanes(kBytes));
+  template <typename Cell>
+  struct alignas(64) Column : std::array<Cell, kRegisterCount + 2 * kMaxLanes> {};
+
+  static void MakeUpRegisters(RegisterList& sorted);
+  void SpellZeros(const std::uint16_t* indexes);
+  void FindRuns(const std::uint8_t* ranks);
+  bool SpellRanks(const std::uint8_t* ranks);
+  void CutLongRuns();
+
+  const std::size_t size_;
+  const std::size_t made_up_;
+  Column<std::int16_t> of_zeros_;
+  Column<std::uint8_t> of_rank_;
+  Column<std::uint8_t> distances_;  // From the register before, but at most 127.
+  Column<std::uint8_t> in_run_;     // All ones if an earlier register's opcode has it too.
+  std::array<std::uint64_t, (kRegisterCount + kPadTo) / kGroup> lengths_;
+};
+
+HWY_INLINE void Opcodes::MakeUpRegisters(RegisterList& sorted) {
+  const hn::CappedTag<std::uint16_t, kPadTo> wide;
+  sorted.indexes()[-1] = UINT16_MAX;
+  sorted.ranks()[-1] = 0;
+  for (std::size_t i = 0; i < kPadTo; i += hn::Lanes(wide))
+    hn::StoreU(PositionsFrom(wide, kRegisterCount + i), wide, sorted.indexes() + sorted.size() + i);
+  for (std::size_t i = 0; i < kPadTo; i += hn::Lanes(kBytes))
+    Write(PositionsFrom(kBytes, kMaxRank + i), sorted.ranks() + sorted.size() + i);
+}
+
+HWY_INLINE void Opcodes::SpellZeros(const std::uint16_t* indexes) {
+  const hn::CappedTag<std::int16_t, kPadTo> wide;
+  const hn::Rebind<std::int8_t, decltype(wide)> narrow;
+  const auto* const index = reinterpret_cast<const std::int16_t*>(indexes);
 #pragma GCC unroll 2
-  for (std::size_t i = 0; i < Columns::kGroup; i += hn::Lanes(kHalves))
-    MakePieces(columns, first + i, &pieces[2 * i], &shapes[i]);
-  const std::uint64_t all = BitsWhere(reinterpret_cast<const std::uint8_t*>(shapes.data()),
-                                      [](Bytes some) HWY_ATTR { return hn::MaskFromVec(some); });
-  std::size_t size = 0;
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < 8; ++i) {
-    const std::size_t four = all >> 8 * i & 0xff;
-    PickBytes<16>(reinterpret_cast<const std::uint8_t*>(&pieces[8 * i]), kPicks.bytes[four].data(),
-                  out + size);
-    size += kPicks.counts[four];
+  for (std::size_t at = 0, end = size_; at < end; at += hn::Lanes(wide)) {
+    const auto distance = hn::Sub(hn::Load(wide, index + at), hn::LoadU(wide, index + at - 1));
+    hn::Store(hn::Add(distance, hn::Set(wide, (kLongZerosFlag << 8) - 2)), wide, &of_zeros_[at]);
+    hn::Store(hn::DemoteTo(narrow, distance), narrow,
+              reinterpret_cast<std::int8_t*>(&distances_[at]));
   }
-  return size;
 }
 
-void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
-  const Columns columns(sorted);
-  std::array<std::uint8_t, kRegisterCount + Columns::kMargin> bytes;
+HWY_INLINE void Opcodes::FindRuns(const std::uint8_t* ranks) {
+  for (std::size_t at = 0, end = size_; at < end; at += hn::Lanes(kBytes)) {
+    const ByteMask same_rank = hn::Eq(Read(ranks + at), Read(ranks + at - 1));
+    Write(AllOnesIf(hn::And(same_rank, hn::Eq(Read(&distances_[at]), Splat(1)))), &in_run_[at]);
+  }
+  std::fill_n(&in_run_[size_], kMaxRankRun, 0);
+}
+
+// False if a run is too long for one opcode.
+HWY_INLINE bool Opcodes::SpellRanks(const std::uint8_t* ranks) {
+  Bytes too_long = Splat(0);
+  for (std::size_t first = 0, end = size_; first < end; first += kPadTo) {
+    alignas(64) std::array<std::uint8_t, 2 * kPadTo> bits;  // Of the lengths, as a byte each.
+    for (std::size_t i = 0; i < kPadTo; i += hn::Lanes(kBytes)) {
+      const std::size_t at = first + i;
+      Bytes opcode = hn::Add(hn::ShiftLeft<2>(Read(ranks + at)), Splat(kRankFlag - kMaxRankRun));
+      Bytes goes_on = Splat(0xff);
+#pragma GCC unroll 4
+      for (std::size_t ahead = 1; ahead < kMaxRankRun; ++ahead) {
+        goes_on = hn::And(goes_on, Read(&in_run_[at + ahead]));
+        opcode = hn::Sub(opcode, goes_on);
+      }
+      const Bytes in_run = Read(&in_run_[at]);
+      const Bytes has_zeros = AllOnesIf(IsOver(Read(&distances_[at]), 1));
+      const Bytes is_long = AllOnesIf(IsOver(Read(&distances_[at]), kMaxShortZeros + 1));
+      const Bytes is_even = hn::Or(in_run, hn::Xor(has_zeros, is_long));
+      too_long = hn::Or(too_long, hn::And(goes_on, in_run));
+      Write(opcode, &of_rank_[at]);
+      hn::StoreInterleaved2(hn::Not(is_even), has_zeros, kBytes, &bits[2 * i]);
+    }
+    for (std::size_t i = 0; i < kPadTo; i += kGroup) {
+      lengths_[(first + i) / kGroup] =
+          BitsWhere(&bits[2 * i], [](Bytes some) HWY_ATTR { return hn::MaskFromVec(some); });
+    }
+  }
+  return hn::AllTrue(kBytes, hn::Eq(too_long, Splat(0)));
+}
+
+void Opcodes::CutLongRuns() {
+  for (std::size_t at = 0, first = 0; at < size_; ++at) {
+    if (at - first == kMaxRankRun) in_run_[at] = 0;
+    if (in_run_[at] == 0) first = at;
+  }
+}
+
+HWY_INLINE std::size_t Opcodes::CountBytes() const {
   std::size_t size = 0;
-  for (std::size_t first = 0; first < columns.size; first += Columns::kGroup)
-    size += WriteGroup(columns, first, &bytes[size]);
-  FOOTFALL_CHECK(size == code.size() + columns.made_up);
+  for (std::size_t first = 0; first < size_; first += kGroup)
+    size += EndsOf(lengths_[first / kGroup]) >> 56;
+  return size - made_up_;
+}
+
+// The stores' addresses come from no load of their own group, or each would wait for the last.
+HWY_INLINE void Opcodes::WriteTo(std::span<char> code) const {
+  Column<std::uint8_t> bytes;
+  std::uint8_t* end = bytes.data();
+  for (std::size_t first = 0, size = size_; first < size; first += kGroup) {
+    const std::uint64_t lengths = lengths_[first / kGroup];
+    const std::uint64_t ends = EndsOf(lengths);
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kGroup / 4; ++i) {
+      PickFromHalves(reinterpret_cast<const std::uint8_t*>(&of_zeros_[first + 4 * i]),
+                     &of_rank_[first + 4 * i], kPicks[lengths >> 8 * i & 0xff].data(),
+                     end + (ends << 8 >> 8 * i & 0xff));
+    }
+    end += ends >> 56;
+  }
+  FOOTFALL_CHECK(end == bytes.data() + code.size() + made_up_);
   std::memcpy(code.data(), bytes.data(), code.size());
 }
+
+std::size_t SparseSize(RegisterList& sorted) { return Opcodes(sorted).CountBytes(); }
+
+void WriteSparse(RegisterList& sorted, std::span<char> code) { Opcodes(sorted).WriteTo(code); }
 
 }  // namespace
 }  // namespace footfall::hll::HWY_NAMESPACE
@@ -191,11 +190,9 @@ namespace footfall::hll {
 HWY_EXPORT(SparseSize);
 HWY_EXPORT(WriteSparse);
 
-std::size_t SparseSize(std::span<const Register> sorted) {
-  return HWY_DYNAMIC_DISPATCH(SparseSize)(sorted);
-}
+std::size_t SparseSize(RegisterList& sorted) { return HWY_DYNAMIC_DISPATCH(SparseSize)(sorted); }
 
-void WriteSparse(std::span<const Register> sorted, std::span<char> code) {
+void WriteSparse(RegisterList& sorted, std::span<char> code) {
   HWY_DYNAMIC_DISPATCH(WriteSparse)(sorted, code);
 }
 

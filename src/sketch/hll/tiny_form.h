@@ -9,6 +9,7 @@
 #include "sketch/hll/addresses.h"
 #include "sketch/hll/estimator.h"
 #include "sketch/hll/register.h"
+#include "sketch/hll/register_list.h"
 #include "sketch/hll/slot.h"
 
 namespace footfall::hll {
@@ -58,10 +59,8 @@ class [[gnu::packed]] TinyForm {
     return tally;
   }
 
-  void ListTo(Register* sorted) const {
-    for (std::size_t position = 0; position < size(); ++position) {
-      sorted[position] = (*this)[position];
-    }
+  void AppendTo(RegisterList& list) const {
+    for (std::size_t position = 0; position < size(); ++position) list.push_back((*this)[position]);
   }
 
  private:

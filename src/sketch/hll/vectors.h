@@ -11,11 +11,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include <hwy/highway.h>
-
-#include "sketch/hll/register.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace footfall::hll::HWY_NAMESPACE {
@@ -25,11 +22,23 @@ namespace hn = hwy::HWY_NAMESPACE;
 inline constexpr std::size_t kMaxLanes = 64;  // So that a mask fits in a word.
 using ByteTag = hn::CappedTag<std::uint8_t, kMaxLanes>;
 using Bytes = hn::Vec<ByteTag>;
+using ByteMask = hn::Mask<ByteTag>;
 inline constexpr ByteTag kBytes;
 
 HWY_INLINE Bytes Splat(std::uint8_t value) { return hn::Set(kBytes, value); }
 HWY_INLINE Bytes Read(const std::uint8_t* from) { return hn::LoadU(kBytes, from); }
 HWY_INLINE void Write(Bytes bytes, std::uint8_t* to) { hn::StoreU(bytes, kBytes, to); }
+HWY_INLINE Bytes AllOnesIf(ByteMask mask) { return hn::VecFromMask(kBytes, mask); }
+
+// These take the bytes as signed, which every CPU compares in one instruction.
+HWY_INLINE ByteMask IsOver(Bytes bytes, std::int8_t limit) {
+  const hn::RebindToSigned<ByteTag> tag;
+  return hn::RebindMask(kBytes, hn::Gt(hn::BitCast(tag, bytes), hn::Set(tag, limit)));
+}
+HWY_INLINE ByteMask IsUnder(Bytes bytes, std::int8_t limit) {
+  const hn::RebindToSigned<ByteTag> tag;
+  return hn::RebindMask(kBytes, hn::Lt(hn::BitCast(tag, bytes), hn::Set(tag, limit)));
+}
 
 template <typename Tag>
 HWY_INLINE std::uint64_t BitsOf(Tag tag, hn::Mask<Tag> mask) {
@@ -62,6 +71,31 @@ HWY_INLINE void PickBytes(const std::uint8_t* from, const std::uint8_t* picks, s
 #endif
 }
 
+// Stores 16 bytes, each picked from the 8 at `low` and then the 8 at `high`. It reads 16 of each.
+HWY_INLINE void PickFromHalves(const std::uint8_t* low, const std::uint8_t* high,
+                               const std::uint8_t* picks, std::uint8_t* to) {
+#if HWY_TARGET == HWY_SCALAR
+  for (std::size_t i = 0; i < 16; ++i) to[i] = picks[i] < 8 ? low[picks[i]] : high[picks[i] - 8];
+#else
+  const hn::Full128<std::uint8_t> tag;
+  const auto both = hn::ConcatLowerLower(tag, hn::LoadU(tag, high), hn::LoadU(tag, low));
+  hn::StoreU(hn::TableLookupBytes(both, hn::LoadU(tag, picks)), tag, to);
+#endif
+}
+
+// Loads bytes into 16-bit lanes.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> ReadWidened(Tag tag, const std::uint8_t* from) {
+  return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<std::uint8_t, Tag>(), from));
+}
+
+// Stores 16-bit lanes that are below 256 as bytes.
+template <typename Tag>
+HWY_INLINE void WriteLowBytes(Tag /*tag*/, hn::Vec<Tag> lanes, std::uint8_t* to) {
+  const hn::Rebind<std::uint8_t, Tag> narrow;
+  hn::StoreU(hn::DemoteTo(narrow, hn::BitCast(hn::RebindToSigned<Tag>(), lanes)), narrow, to);
+}
+
 // Unlike Iota, it takes no step for each lane.
 template <typename Tag>
 HWY_INLINE hn::Vec<Tag> PositionsFrom(Tag tag, std::size_t first) {
@@ -77,34 +111,15 @@ HWY_INLINE hn::Vec<Tag> PositionsFrom(Tag tag, std::size_t first) {
 // before, and fewer than a vector go one by one.
 template <typename Use>
 HWY_INLINE void ForEachVector(std::size_t size, Use use) {
-  static_assert(sizeof(Register) == 2 * sizeof(std::uint16_t));
-  const auto use_all = [&](auto tag) HWY_ATTR {
-    for (std::size_t next = 0; next < size; next += hn::Lanes(tag)) {
-      use(tag, std::min(next, size - hn::Lanes(tag)));
-    }
-  };
   const hn::CappedTag<std::uint16_t, 16> many;
-  size >= hn::Lanes(many) ? use_all(many) : use_all(hn::CappedTag<std::uint16_t, 1>());
-}
-
-// `make(tag, first, indexes, ranks)` gives a vector of them.
-template <typename Make>
-HWY_INLINE void WriteRegisters(std::size_t size, Register* registers, Make make) {
-  ForEachVector(size, [&](auto tag, std::size_t first) HWY_ATTR {
-    hn::Vec<decltype(tag)> indexes, ranks;
-    make(tag, first, indexes, ranks);
-    hn::StoreInterleaved2(indexes, ranks, tag, &registers[first].index);
-  });
-}
-
-// Calls `use(tag, first, indexes, ranks)`.
-template <typename Use>
-HWY_INLINE void ReadRegisters(std::span<const Register> registers, Use use) {
-  ForEachVector(registers.size(), [&](auto tag, std::size_t first) HWY_ATTR {
-    hn::Vec<decltype(tag)> indexes, ranks;
-    hn::LoadInterleaved2(tag, &registers[first].index, indexes, ranks);
-    use(tag, first, indexes, hn::And(ranks, hn::Set(tag, 0xff)));
-  });
+  if (size < hn::Lanes(many)) {
+    for (std::size_t first = 0; first < size; ++first)
+      use(hn::CappedTag<std::uint16_t, 1>(), first);
+    return;
+  }
+  const std::size_t last = size - hn::Lanes(many);
+  for (std::size_t first = 0; first < last; first += hn::Lanes(many)) use(many, first);
+  use(many, last);
 }
 
 }  // namespace footfall::hll::HWY_NAMESPACE

@@ -9,6 +9,7 @@
 #include "sketch/hll/redis_bytes.h"
 #include "sketch/hll/short_union.h"
 #include "sketch/hll/sketch.h"
+#include "sketch/hll/sparse_kernels.h"
 #include "unit/sketch/hll/every_target.h"
 #include "unit/sketch/hll/model.h"
 
@@ -117,7 +118,8 @@ TEST_P(FormsTest, TracksTheSparseSizeInEveryForm) {
                                         std::min<std::size_t>(middle + reach, 16383));
       const Register r = At(index, Between(random_, 1, 3));
       sketch.Raise(r, kNoLimit);
-      ASSERT_EQ(sketch.sparse_size_bytes(), SparseSize(sketch.registers().List())) << size;
+      RegisterList sorted(sketch.registers().List());
+      ASSERT_EQ(sketch.sparse_size_bytes(), SparseSize(sorted)) << size;
       model.ranks[index] = std::max(model.ranks[index], r.rank);
     }
     ExpectSettled(sketch, model);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include "sketch/hll/redis_bytes.h"
 #include "unit/sketch/hll/every_target.h"
@@ -33,8 +34,29 @@ class SparseKernelTest : public EveryTarget {
     return model;
   }
 
+  // Whether it is usual. If so, its registers must be written just so.
+  static bool ExpectNoOtherSpellingIsUsual(const std::string& code) {
+    RegisterList sorted;
+    if (!ReadUsualSparse(code, sorted)) return false;
+    Model model;
+    for (const Register r : sorted.ToVector()) model.ranks.at(r.index) = r.rank;
+    EXPECT_EQ(CodeOf(model), code);
+    return true;
+  }
+
+  // Usual opcodes for that many registers, which begin and end with a rank 9 or 10.
+  static std::string Filler(std::size_t registers) {
+    std::string code;
+    for (; registers > 1000; registers -= 513) code += "\xa0\x41\xff";
+    const std::size_t zeros_less_one = registers - 3;
+    return code + '\xa0' + static_cast<char>(kLongZerosFlag | zeros_less_one >> 8) +
+           static_cast<char>(zeros_less_one) + '\xa4';
+  }
+
+  // With one lane, no code is usual.
+  static bool CanShuffle() { return GetParam() != HWY_SCALAR; }
+
   Random random_{1};
-  RegisterBuffer room_;
 };
 
 INSTANTIATE_TEST_SUITE_P(Targets, SparseKernelTest, SparseKernelTest::Targets(),
@@ -52,29 +74,31 @@ TEST_P(SparseKernelTest, WritesAndReadsRunsAndGapsOfEveryLength) {
   for (Model& model : models) {
     model.dense = false;
     const std::vector<Register> sorted = ListOf(model);
-    std::string code(SparseSize(sorted), '\0');
-    WriteSparse(sorted, code);
+    RegisterList written(sorted);
+    std::string code(SparseSize(written), '\0');
+    WriteSparse(written, code);
     ASSERT_EQ(code, CodeOf(model));
-    const SparseContent content = ReadSparse(code, room_).value();
-    EXPECT_TRUE(content.is_as_written);
-    EXPECT_TRUE(std::ranges::equal(content.sorted, sorted));
+    RegisterList read;
+    EXPECT_EQ(ReadSparse(code, read), SparseSpelling::kAsWritten);
+    EXPECT_TRUE(read.ToVector() == sorted);
   }
 }
 
 TEST_P(SparseKernelTest, TheCodesOfRealVisitorsAreUsual) {
-  for (const std::size_t visitors : {0, 1, 30, 100, 200, 500, 1600}) {
+  for (const std::size_t visitors : {100, 200, 500, 1000, 1600}) {
     const Model model = Visited(random_, visitors);
-    const std::optional<std::size_t> size = ReadUsualSparse(CodeOf(model), room_);
-    ASSERT_TRUE(size) << visitors;
-    EXPECT_TRUE(std::ranges::equal(std::span(room_).first(*size), ListOf(model)));
+    RegisterList sorted;
+    ASSERT_EQ(ReadUsualSparse(CodeOf(model), sorted), CanShuffle()) << visitors;
+    EXPECT_TRUE(sorted.ToVector() == (CanShuffle() ? ListOf(model) : std::vector<Register>()));
   }
 }
 
 TEST_P(SparseKernelTest, ACodeOfTheLongestRunsStaysWithinTheBuffer) {
-  for (const std::size_t size : {4094, 4095, 4096, 4097}) {
+  for (const std::size_t size : {3967, 3968, 3969, 4095, 4096, 4097}) {
     std::string code;
     for (std::size_t i = 0; i < size; ++i) code += i % 2 == 0 ? '\x83' : '\x87';
-    EXPECT_EQ(ReadSparse(code, room_).has_value(), size == 4096);
+    RegisterList sorted;
+    EXPECT_EQ(ReadSparse(code, sorted) != SparseSpelling::kInvalid, size == 4096);
   }
 }
 
@@ -86,7 +110,7 @@ TEST_P(SparseKernelTest, AChangedCodeIsUsualOnlyIfItWouldBeWrittenSo) {
       {"\x01", "\x40\x01"}, {"\x40\x80", "\x3f\x40\x40"}};
   int usual = 0;
   for (int round = 0; round < 400; ++round) {
-    std::string code = CodeOf(WithRuns(60, 4, 5));
+    std::string code = CodeOf(WithRuns(1000, 2, 30));
     const auto place = [&] { return Between(random_, 0, code.size() - 1); };
     const auto& [from, to] = respellings[round / 4 % respellings.size()];
     if (round % 4 == 0) code[place()] = static_cast<char>(random_());
@@ -95,14 +119,47 @@ TEST_P(SparseKernelTest, AChangedCodeIsUsualOnlyIfItWouldBeWrittenSo) {
     if (round % 4 == 3 && code.find(from) != std::string::npos)
       code.replace(code.find(from), from.size(), to);
 
-    const std::optional<std::size_t> size = ReadUsualSparse(code, room_);
-    if (!size) continue;
-    ++usual;
-    Model model;
-    for (const Register r : std::span(room_).first(*size)) model.ranks.at(r.index) = r.rank;
-    ASSERT_EQ(CodeOf(model), code);
+    usual += ExpectNoOtherSpellingIsUsual(code) ? 1 : 0;
   }
-  EXPECT_GT(usual, 0);
+  EXPECT_EQ(usual > 0, CanShuffle());
+}
+
+// They stand at the start, across the end of a vector, and at the very end.
+TEST_P(SparseKernelTest, AnyThreeBytesAreUsualOnlyIfTheyWouldBeWrittenSo) {
+  const std::string bytes = {0, 0x3f, 0x40, 0x46, 0x47, '\x80', '\x83', '\x86', '\xfc'};
+  const auto registers_in = [](std::string_view code) {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      const auto byte = static_cast<std::uint8_t>(code[i]);
+      if (byte >= kRankFlag) {
+        count += byte % kMaxRankRun + 1;
+      } else if (byte < kLongZerosFlag) {
+        count += byte + 1;
+      } else if (++i < code.size()) {
+        count += (byte - kLongZerosFlag) * 256 + static_cast<std::uint8_t>(code[i]) + 1;
+      }
+    }
+    return count;
+  };
+  std::string start;
+  while (start.size() < 62) start += "\xa0\xa4";
+
+  int usual = 0;
+  for (std::size_t i = 0; i < bytes.size() * bytes.size() * bytes.size(); ++i) {
+    const std::size_t base = bytes.size();
+    const std::string three = {bytes[i % base], bytes[i / base % base], bytes[i / base / base]};
+    const std::size_t rest = kRegisterCount - registers_in(three);
+    for (const std::string& code : {three + Filler(rest), start + three + Filler(rest - 62),
+                                    Filler(rest) + three, Filler(rest + 1) + three}) {
+      usual += ExpectNoOtherSpellingIsUsual(code) ? 1 : 0;
+    }
+  }
+  EXPECT_EQ(usual > 100, CanShuffle());
+}
+
+TEST_P(SparseKernelTest, ACodeWhoseRegistersWrapRoundIsInvalid) {
+  RegisterList sorted;
+  EXPECT_EQ(ReadSparse(Filler(5 * kRegisterCount), sorted), SparseSpelling::kInvalid);
 }
 
 }  // namespace
