@@ -231,6 +231,25 @@ TEST_F(GrowthTest, SlotsAreNotGivenWhileAReplicaOfTheTargetIsAway) {
   WaitUntil("the replica serves the slots", [&] { return StatusField(third_, "keys") == "1"; });
 }
 
+// Once promoted, it would take writes for slots that the target serves.
+TEST_F(GrowthTest, SlotsAreTakenBackUntilTheSourcesReplicaConfirmsTheGift) {
+  for (FootfallProcess* server : {&first_, &second_, &third_}) StartAlone(*server);
+  Tool("create a " + AddressOf(first_) + ' ' + AddressOf(third_));
+  Tool("nodes b " + AddressOf(second_));
+  ASSERT_EQ(first_.Connect().Run("SET shop 1"), Ok());
+  MoveUntil("given");
+  third_.Kill();
+  ASSERT_EQ(first_.Connect().Run("DEBUG HOLD-MOVE ended"), Ok());
+  first_.AwaitOutput("The handover will be tried again");
+  EXPECT_EQ(RunFollowing(first_, Split("INCR shop")), Integer(2));
+  EXPECT_THAT(second_.Connect().Run("GET shop").text, StartsWith("MOVED"));
+
+  StartAlone(third_);
+  tool_->Wait();
+  Tool("move b --slots 0-16383");
+  EXPECT_EQ(second_.Connect().Run("GET shop"), Bulk("2"));
+}
+
 TEST_F(GrowthTest, TheSourceKeepsItsKeysIfTheTargetOnlyClaimsTheSlots) {
   StartPair();
   first_.Connect().Run("SET shop 1");

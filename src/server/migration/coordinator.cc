@@ -57,6 +57,7 @@ bool Coordinator::is_moving() const {
 }
 
 // In this order. A move changes the map before it ends, and withholds it before it changes it.
+// It may also have taken a gift back since the map was read.
 cluster::Hello Coordinator::OwnHello() const {
   const auto settings = parts_.settings.Get();
   cluster::Hello hello{.leads = has_data_ && parts_.CheckLeads().ok(),
@@ -68,7 +69,9 @@ cluster::Hello Coordinator::OwnHello() const {
   if (move_ && move_->progress().step != Step::kEnded) hello.move_id = move_->progress().id;
   const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
   hello.has_map = !layout->map().empty();
-  if (!move_ || !move_->withholds_map()) hello.map = layout->map().Encode();
+  const bool is_withheld = move_ && move_->withholds_map();
+  if (!is_withheld && parts_.topology.layout()->record == layout->record)
+    hello.map = layout->map().Encode();
   return hello;
 }
 

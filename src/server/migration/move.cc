@@ -134,7 +134,8 @@ absl::Status Move::HandOver(SlotCopy& copy, Batcher& changes) {
     FOOTFALL_RETURN_IF_ERROR(CatchUp(copy, changes, 0));
     FOOTFALL_RETURN_IF_ERROR(Seal());
     FOOTFALL_RETURN_IF_ERROR(Reach(Step::kSealed));
-    return Give(copy, changes);
+    FOOTFALL_RETURN_IF_ERROR(Give(copy, changes));
+    return SecureGift();
   };
   for (int attempts = 1;; ++attempts) {
     absl::Status status = attempt();
@@ -176,8 +177,9 @@ absl::Status Move::Give(SlotCopy& copy, Batcher& changes) {
   return absl::OkStatus();
 }
 
-// A replica that misses the new map learns of it from the other nodes, so none is waited for long.
-void Move::Tell() {
+// A replica that missed the gift, and was then promoted, would take writes for slots that the
+// target serves. Nobody else has heard of it yet, so it can still be taken back.
+absl::Status Move::SecureGift() {
   Reach(Step::kGiven).IgnoreError();
   for (absl::Status synced = SyncAof(parts_); !synced.ok(); synced = SyncAof(parts_)) {
     // Without an AOF there is nothing to wait for, and a stop or a new primary decides for itself.
@@ -185,8 +187,27 @@ void Move::Tell() {
       break;
     Sleep(10ms).IgnoreError();
   }
-  AwaitReplicas(parts_, kPatienceWithReplicas).IgnoreError();
+  // In this order, since only the replicas that are connected are waited for.
+  absl::Status status = AwaitReplicas(parts_, kPatienceWithReplicas);
+  if (status.ok()) status = CheckGroupIsWhole(parts_);
+  if (!status.ok()) TakeGiftBack();
   withholds_map_ = false;
+  return status;
+}
+
+void Move::TakeGiftBack() {
+  const ShardLock lock(parts_.keyspace, kAllShards);
+  is_given_ = false;
+  const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
+  if (parts_.replication.role().term() != term_ || !layout->self) return;
+  GroupRecord record = *layout->record;
+  if (!record.transfer || record.transfer->stage != Transfer::Stage::kGiven) return;
+  record.map.Assign(record.transfer->slots, layout->self->group);
+  record.transfer.reset();
+  parts_.Store(std::move(record));
+}
+
+void Move::Tell() {
   if (parts_.replication.role().term() != term_ || !parts_.CheckLeads().ok()) return;
   pause_ends_ = Clock::now() + kLongestPauseToTell;
   const absl::Status told = Ask({"PEER", "MAP", parts_.topology.layout()->map().Encode()}).status();

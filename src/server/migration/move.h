@@ -5,7 +5,8 @@
 //   catching-up  and then the changes since.
 //   paused       The source pauses its writes, and sends the last changes.
 //   sealed       The target has noted that its copy is whole, in its AOF and on its replicas.
-//   given        The source's record gives the slots to the target. This is the point of no return.
+//   given        The source's record gives the slots to the target. The source takes them back if
+//                one of its replicas does not confirm that.
 //   told         That record is as safe, and the target has been told. Writes go on.
 //
 // Neither side needs the other to be alive to finish. After a failure before `given`, the target
@@ -54,7 +55,7 @@ class Move {
   ~Move() { Cancel(); }
 
   Progress progress() const;
-  // The map that gives the slots away must not spread while a crash could still take it back.
+  // The map that gives the slots away must not spread while it could still be taken back.
   bool withholds_map() const { return withholds_map_; }
   // It does nothing once the slots have been given.
   void Cancel() { thread_.request_stop(); }
@@ -69,6 +70,8 @@ class Move {
   absl::Status HandOver(SlotCopy& copy, Batcher& changes);
   absl::Status Seal();
   absl::Status Give(SlotCopy& copy, Batcher& changes);
+  absl::Status SecureGift();
+  void TakeGiftBack();
   void Tell();
 
   absl::Status BeginPause();
