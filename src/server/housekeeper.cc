@@ -8,6 +8,7 @@
 #include "server/dispatch/memory_limit.h"
 #include "server/dispatch/statistics.h"
 #include "server/net/network.h"
+#include "server/relay/relay.h"
 #include "server/replication/replication.h"
 
 namespace footfall::server {
@@ -41,6 +42,7 @@ void Housekeeper::Run(const std::stop_token& stop) {
     services_.replication.Tick();
     FreeMemory();
     clock_guard_.Check();
+    services_.keyspace.SetPolicyLease(services_.relay->watch().lease_end_ms());
     for (bool is_first = true; RemoveSomeKeys(is_first); is_first = false) {
       FreeMemory();  // In small amounts, since an event loop pauses to collect what was freed.
       if (std::chrono::steady_clock::now() >= next_round) break;

@@ -85,8 +85,8 @@ class Server {
     migration_.reset();
     sentinels_.clear();
     follower_.reset();
-    relay_.reset();
     housekeeper_.reset();
+    relay_.reset();
     failover_.reset();
     replication_.reset();
     persistence_.reset();
@@ -216,6 +216,7 @@ class Server {
     failover_->Start();
     migration_->Start();
     relay_->Start();
+    keyspace_.SetPolicyLease(relay_->watch().lease_end_ms());
     return absl::OkStatus();
   }
 

@@ -114,32 +114,89 @@ TEST_F(SharedPoliciesTest, ChangesThatHaveMissedEachOtherAreInDispute) {
   AwaitDisagreements(a_, 0);
 }
 
-TEST_F(SharedPoliciesTest, AGroupThatWasDownKeepsTheDaysThatALaterPolicyKeeps) {
-  constexpr std::int64_t kDayMs = 86'400'000;
-  const auto key_of = [](absl::Time time) {
-    return "uv:{docs}:" + absl::FormatTime("%Y%m%d", time, absl::UTCTimeZone());
-  };
-  const absl::Time now = absl::Now();
-  const std::string old_key = key_of(now - absl::Hours(5 * 24));
-  StartBoth("--series 'uv* keep-days 2'");
-  for (const std::string& key : {key_of(now), old_key})
-    ASSERT_EQ(b_.Connect().Call({"PFADD", key, "ann"}), Integer(1));
-  const std::int64_t due_ms =
-      b_.Connect().Call({"PEXPIRETIME", key_of(now)}).integer() - 5 * kDayMs;
-  b_.Stop();
-  // As if it had come due while the group was down.
-  int logs = 0;
-  for (const auto& file : std::filesystem::recursive_directory_iterator(b_.directory())) {
-    if (!file.path().string().ends_with(".incr.aof")) continue;
-    std::ofstream(file.path(), std::ios::app)
-        << Encode({"PEXPIREAT", old_key, std::to_string(due_ms)});
-    ++logs;
-  }
-  ASSERT_EQ(logs, 1);
-  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
+// Group b is down. One of its days has come due meanwhile, as has a key with an application's own
+// expiry time.
+class OverdueDayTest : public TwoGroupsTest {
+ protected:
+  static constexpr std::int64_t kDayMs = 86'400'000;
 
+  void SetUp() override {
+    const absl::Time now = absl::Now();
+    const auto suffix = [&](int days_ago) {
+      return absl::FormatTime("%Y%m%d", now - absl::Hours(24) * days_ago, absl::UTCTimeZone());
+    };
+    day_ = "uv:{docs}:" + suffix(5);
+    views_ = "pv:{docs}:" + suffix(5);
+    own_ = "uv:{docs}:" + suffix(6);
+    const std::string today = "uv:{docs}:" + suffix(0);
+    StartBoth("--series 'uv* keep-days 2'");
+    for (const std::string& key : {today, day_, own_})
+      ASSERT_EQ(b_.Connect().Call({"PFADD", key, "ann"}), Integer(1));
+    ASSERT_EQ(b_.Connect().Call({"INCR", views_}), Integer(1));
+    due_ms_ = b_.Connect().Call({"PEXPIRETIME", today}).integer() - 5 * kDayMs;
+    b_.Stop();
+    int logs = 0;
+    for (const auto& file : std::filesystem::recursive_directory_iterator(b_.directory())) {
+      if (!file.path().string().ends_with(".incr.aof")) continue;
+      for (const std::string& key : {day_, views_, own_}) {
+        std::ofstream(file.path(), std::ios::app)
+            << Encode({"PEXPIREAT", key, std::to_string(due_ms_)});
+      }
+      ++logs;
+    }
+    ASSERT_EQ(logs, 1);
+  }
+
+  Reply DeadlineOf(const std::string& key) const { return b_.Connect().Call({"PEXPIRETIME", key}); }
+
+  // It looks up no key, so that it is the housekeeper that removes them.
+  void AwaitKeyCount(std::int64_t count) const {
+    WaitUntil("keys have expired", [&] { return Run(b_, "DBSIZE") == Integer(count); });
+  }
+
+  std::string day_, views_, own_;
+  std::int64_t due_ms_ = 0;
+};
+
+TEST_F(OverdueDayTest, ALaterPolicyKeepsIt) {
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
   Start(b_);
-  EXPECT_EQ(b_.Connect().Call({"PEXPIRETIME", old_key}), Integer(due_ms + 398 * kDayMs));
+  AwaitPolicies(b_, {"uv* 400"});
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
+}
+
+TEST_F(OverdueDayTest, ItWaitsForALaterPolicyOnAGroupThatIsDown) {
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
+  a_.Stop();
+  Start(b_);
+  AwaitKeyCount(3);
+  EXPECT_EQ(DeadlineOf(own_), Integer(-2));
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_));
+  EXPECT_EQ(b_.Connect().Call({"PFCOUNT", day_}), Integer(1));
+
+  Start(a_);
+  AwaitPolicies(b_, {"uv* 400"});
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
+  EXPECT_EQ(DeadlineOf(views_), Integer(due_ms_ + 398 * kDayMs));
+}
+
+TEST_F(OverdueDayTest, ItWaitsWhileItsGroupCannotTakeALaterPolicy) {
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
+  Start(b_, "--min-replicas-to-write 1");
+  AwaitDisagreements(b_, 1);
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_));
+
+  ASSERT_EQ(Run(b_, "CONFIG SET min-replicas-to-write 0"), Ok());
+  AwaitPolicies(b_, {"uv* 400"});
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
+}
+
+TEST_F(OverdueDayTest, ItExpiresOnceTheOtherGroupHasNoLaterPolicy) {
+  a_.Stop();
+  Start(b_);
+  AwaitKeyCount(3);
+  Start(a_);
+  AwaitKeyCount(1);
 }
 
 TEST_F(SharedPoliciesTest, ANewGlobDoesNotDecideADisputeOverAWiderOne) {

@@ -28,6 +28,17 @@ void Keyspace::SetForeignSlots(const SlotSet& slots) {
   }
 }
 
+void Keyspace::SetPolicyLease(std::int64_t end_ms) {
+  if (std::exchange(policy_lease_end_ms_, end_ms) == end_ms) return;
+  for (int shard = 0; shard < kShardCount; ++shard) {
+    const ShardLock lock(*this, OnlyShard(shard));
+    shards_[shard].limits.policy_lease_end_ms = end_ms;
+    for (const Partitions& partitions : databases_) {
+      if (partitions[shard] != nullptr) partitions[shard]->NoteNewLease();
+    }
+  }
+}
+
 void Keyspace::set_memory_limit(std::size_t max_bytes, EvictionPolicy policy) {
   rules_.tracking = TrackingFor(policy);
   rules_.max_bytes = max_bytes;
@@ -37,8 +48,8 @@ void Keyspace::set_memory_limit(std::size_t max_bytes, EvictionPolicy policy) {
 Partition& Keyspace::CreatePartition(int shard, int database) {
   auto& partition = databases_[database][shard];
   Shard& home = shards_[shard];
-  partition = std::make_shared<Partition>(home.counters, home.watches, home.trusted_time_ms,
-                                          memory_, rules_, database);
+  partition = std::make_shared<Partition>(home.counters, home.watches, home.limits, memory_, rules_,
+                                          database);
   if (is_clustered()) partition->CountSomeSlots();
   return *partition;
 }

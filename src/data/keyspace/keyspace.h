@@ -82,8 +82,13 @@ class Keyspace {
   void set_lacks_ledgers(bool lacks) { lacks_ledgers_ = lacks; }
 
   // See ClockGuard. These need that shard's lock. Until it is set, any time is trusted.
-  std::int64_t trusted_time_ms(int shard) const { return shards_[shard].trusted_time_ms; }
-  void set_trusted_time_ms(int shard, std::int64_t ms) { shards_[shard].trusted_time_ms = ms; }
+  std::int64_t trusted_time_ms(int shard) const { return shards_[shard].limits.trusted_time_ms; }
+  void set_trusted_time_ms(int shard, std::int64_t ms) {
+    shards_[shard].limits.trusted_time_ms = ms;
+  }
+
+  // See ExpiryLimits. It takes each shard in turn, and is for one thread at a time.
+  void SetPolicyLease(std::int64_t end_ms);
 
   // Needs no lock. While it is off, only look-ups remove expired keys.
   void set_active_expiry(bool on) { active_expiry_ = on; }
@@ -160,7 +165,7 @@ class Keyspace {
     ShardMutex mutex;
     Counters counters;
     WatchList watches;
-    std::int64_t trusted_time_ms = INT64_MAX;
+    ExpiryLimits limits;
   };
   // Each is under its shard's lock, and null until used. A snapshot shares them, and so outlasts a
   // flush or a swap.
@@ -171,6 +176,7 @@ class Keyspace {
 
   const int database_count_;
   Rules rules_;
+  std::int64_t policy_lease_end_ms_ = INT64_MAX;  // As the shards have it.
   MemoryAccount memory_;
   std::array<Shard, kShardCount> shards_;
   // By database, then shard, so that one database's pointers take few cache lines.

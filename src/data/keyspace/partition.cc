@@ -51,8 +51,8 @@ void Partition::LeaveMemoryAccount() {
 
 Partition& Partition::reserved() {
   if (reserved_ == nullptr) {
-    reserved_ = std::make_unique<Partition>(counters_, watches_, trusted_time_ms_, total_memory_,
-                                            rules_, database_);
+    reserved_ =
+        std::make_unique<Partition>(counters_, watches_, limits_, total_memory_, rules_, database_);
   }
   return *reserved_;
 }
@@ -72,6 +72,15 @@ std::size_t Partition::allocated_bytes() const {
 
 std::int64_t Partition::ExpiryTimeOf(std::string_view name, std::int64_t now_ms) const {
   return SpanIfDated(name) ? RetentionTime(now_ms) : now_ms;
+}
+
+bool Partition::HasDatedKeyExpired(const Entry& entry, std::int64_t now_ms) const {
+  return entry.IsExpired(RetentionTime(now_ms)) && !AwaitsLease(entry);
+}
+
+bool Partition::AwaitsLease(const Entry& entry) const {
+  return entry.deadline_ms() > limits_.policy_lease_end_ms && entry.is_dated() &&
+         rules_.hooks != nullptr && rules_.hooks->HasDeadlineOfPolicy(entry);
 }
 
 Entry& Partition::Insert(const Key& key, Value value, std::int64_t deadline_ms) {
@@ -160,7 +169,9 @@ void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& j
   const Context context{.now_ms = now_ms, .journal = &journal};
   // The wheel has one time. While series hold back, other keys go only as they are looked up.
   while (Entry* entry = wheel_.NextExpired(RetentionTime(now_ms), budget)) {
-    if (IsForeign(entry->name())) {
+    const bool awaits_lease = AwaitsLease(*entry);
+    if (awaits_lease || IsForeign(entry->name())) {
+      awaits_lease_ |= awaits_lease;
       wheel_.SetAside(*entry);
       continue;
     }

@@ -36,6 +36,14 @@ namespace footfall::keyspace {
 // Series follow a wall clock that is no further ahead of the trusted time. See ClockGuard.
 inline constexpr std::int64_t kLargestTrustedJumpMs = 86'400'000;
 
+// How far series may expire. Each shard has a copy, so that a verdict cannot change under its lock.
+struct ExpiryLimits {
+  std::int64_t trusted_time_ms = INT64_MAX;  // See ClockGuard.
+  // A later deadline that a policy has set is not enforced, since another group of the cluster may
+  // have a longer policy.
+  std::int64_t policy_lease_end_ms = INT64_MAX;
+};
+
 // Totals since the start.
 struct Counters {
   std::uint64_t changes = 0;
@@ -89,11 +97,11 @@ struct Rules {
 
 class Partition {
  public:
-  Partition(Counters& counters, WatchList& watches, const std::int64_t& trusted_time_ms,
+  Partition(Counters& counters, WatchList& watches, const ExpiryLimits& limits,
             MemoryAccount& memory, const Rules& rules, int database)
       : counters_(counters),
         watches_(watches),
-        trusted_time_ms_(trusted_time_ms),
+        limits_(limits),
         total_memory_(memory),
         memory_(memory),
         rules_(rules),
@@ -151,12 +159,17 @@ class Partition {
 
   // The time by which series keep their keys: `now_ms`, unless the clock has just jumped ahead.
   std::int64_t RetentionTime(std::int64_t now_ms) const {
-    return now_ms - kLargestTrustedJumpMs > trusted_time_ms_ ? trusted_time_ms_ : now_ms;
+    const std::int64_t trusted_ms = limits_.trusted_time_ms;
+    return now_ms - kLargestTrustedJumpMs > trusted_ms ? trusted_ms : now_ms;
   }
   // The time by which a key of that name expires.
   std::int64_t ExpiryTimeOf(std::string_view name, std::int64_t now_ms) const;
   bool HasExpired(const Entry& entry, std::int64_t now_ms) const {
-    return entry.IsExpired(now_ms) && (!entry.is_dated() || entry.IsExpired(RetentionTime(now_ms)));
+    return entry.IsExpired(now_ms) && (!entry.is_dated() || HasDatedKeyExpired(entry, now_ms));
+  }
+  // Call it after a change of ExpiryLimits::policy_lease_end_ms.
+  void NoteNewLease() {
+    if (std::exchange(awaits_lease_, false)) wheel_.TakeBackAll();
   }
 
   // Null if the key is missing or has expired, in which case it is removed. That may change others
@@ -254,6 +267,8 @@ class Partition {
   bool SnapshotNeeds(const Entry& entry) const {
     return snapshot_position_ < Table::kEnd && entry.snapshot_epoch_ != snapshot_epoch_;
   }
+  bool HasDatedKeyExpired(const Entry& entry, std::int64_t now_ms) const;
+  bool AwaitsLease(const Entry& entry) const;
   bool IsInForeignSlot(std::string_view name) const;
   void ForgetFindings(Entry& entry);
   void CountReserved(std::string_view name, int step);
@@ -272,7 +287,7 @@ class Partition {
 
   Counters& counters_;
   WatchList& watches_;
-  const std::int64_t& trusted_time_ms_;
+  const ExpiryLimits& limits_;
   MemoryAccount& total_memory_;
   MemoryAccount::Share memory_;
   const Rules& rules_;
@@ -281,6 +296,7 @@ class Partition {
   Table::Position counted_up_to_ = 0;  // It has the keys whose hashes are below this.
   Table table_;
   TimingWheel wheel_;
+  bool awaits_lease_ = false;  // Whether the wheel has set keys aside for that.
   Directory directory_;
   Table::Position listed_up_to_ = 0;  // The directory has the dated keys whose hashes are below it.
   std::unique_ptr<Partition> reserved_;

@@ -22,6 +22,9 @@ class SeriesHooks {
 
   virtual ~SeriesHooks() = default;
 
+  // Whether a longer policy would put its deadline off. It reads no other key.
+  virtual bool HasDeadlineOfPolicy(const Entry& entry) const = 0;
+
   // These two leave the entry to the caller, and may change or remove other keys of its series.
   virtual Verdict OnExpiry(const Entry& entry, int database, const Context& context) = 0;
   virtual void OnEviction(const Entry& entry, int database, const Context& context) = 0;

@@ -1,5 +1,6 @@
 #include "data/series/lifecycle.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <memory>
@@ -109,6 +110,17 @@ void NoteDeletion(const Series& series, Measure measure, Span span) {
 }
 
 }  // namespace
+
+bool Lifecycle::HasDeadlineOfPolicy(const Entry& entry) const {
+  const calendar::SplitName name = SplitDated(entry.name());
+  const std::shared_ptr<const PolicyList> policies = policies_.Get();
+  const auto gives_it = [&](std::string_view series) {
+    return DeadlineOf(policies->For(series), name.span) == entry.deadline_ms();
+  };
+  return MeasureOf(entry) == Measure::kVisitors
+             ? gives_it(name.prefix)
+             : std::ranges::any_of(SeriesWithViewsAt(name.prefix), gives_it);
+}
 
 Verdict Lifecycle::OnExpiry(const Entry& entry, int database, const Context& context) {
   return Depart(Departure::Cause::kExpiry, entry, {keyspace_, database, context});

@@ -16,6 +16,7 @@ class Lifecycle final : public keyspace::SeriesHooks {
   Lifecycle(keyspace::Keyspace& keyspace, const LivePolicies& policies)
       : keyspace_(keyspace), policies_(policies) {}
 
+  bool HasDeadlineOfPolicy(const keyspace::Entry& entry) const override;
   Verdict OnExpiry(const keyspace::Entry& entry, int database,
                    const keyspace::Context& context) override;
   void OnEviction(const keyspace::Entry& entry, int database,

@@ -77,8 +77,8 @@ void Ttl(Call& call) {
   const keyspace::KeyHandle key = call.OpenFirstKey();
   if (!key.exists()) return call.reply().Integer(-2);
   if (key.deadline_ms() == kNoDeadline) return call.reply().Integer(-1);
-  // Unsigned, since rounding the largest deadline would overflow. After a jump of the clock a key
-  // may be kept past its deadline.
+  // Unsigned, since rounding the largest deadline would overflow. A key of a series may be kept
+  // past its deadline: see ExpiryLimits.
   const std::uint64_t time_ms =
       std::max<std::int64_t>(key.deadline_ms() - (Format.from_now ? call.now_ms() : 0), 0);
   call.reply().Integer(static_cast<std::int64_t>((time_ms + Format.unit_ms / 2) / Format.unit_ms));

@@ -17,6 +17,9 @@ namespace {
 
 constexpr std::int64_t kPollPeriodMs = 400;
 constexpr std::chrono::seconds kPatienceForPoll{5};
+// UV.POLICY waits that long for a silent group, so no change that has been confirmed is older.
+constexpr std::int64_t kLeaseMs = 5'000;
+constexpr std::int64_t kLapseWorthAWarningMs = 15'000;
 // A change is on its way for a moment. After this many answers it is taken to be stuck.
 constexpr int kRepeatsUntilStuck = 4;
 // To find that a change is still refused takes a look at every series.
@@ -37,6 +40,7 @@ void PolicyWatch::Tick() {
     const cluster::Group& group = layout->map().groups()[index];
     if (layout->IsOwnGroup(index) || group.slots.none()) continue;
     watched.insert(group.name);
+    leases_.insert({group.name, {.renewed_steady_ms = services_.clock.SteadyMillis()}});
     const Poll& poll = polls_[group.name];
     if (!poll.is_open && services_.clock.SteadyMillis() >= poll.next_ms)
       Ask(group.name, layout->PrimaryOf(index).address);
@@ -44,6 +48,8 @@ void PolicyWatch::Tick() {
   for (const auto& [group, report] : reports()) {
     if (!watched.contains(group)) Forget(group);
   }
+  std::erase_if(leases_, [&](const auto& each) { return !watched.contains(each.first); });
+  PublishLease();
   if (std::exchange(has_news_, false)) LogDisagreements();
 }
 
@@ -54,7 +60,7 @@ bool PolicyWatch::awaits_answers() const {
 void PolicyWatch::Ask(const std::string& group, const config::Address& primary) {
   polls_[group].is_open = true;
   courier_.Ask(primary, {"PEER", "POLICIES", reports()[group].digest}, kPatienceForPoll,
-               [this, group, primary,
+               [this, group, primary, asked_ms = services_.clock.NowMillis(),
                 own = services_.catalogue.CopyOfStored()](const remote::Peers::Answer& answer) {
                  Poll& poll = polls_[group];
                  const bool is_left_alone = TakesNoPart(answer);
@@ -64,7 +70,42 @@ void PolicyWatch::Ask(const std::string& group, const config::Address& primary) 
                          .next_ms = services_.clock.SteadyMillis() +
                                     (is_left_alone ? kLeaveAloneMs : kPollPeriodMs)};
                  FailureOf(answer).empty() ? OnAnswer(group, own.get(), *answer) : Forget(group);
+                 if (is_left_alone) {
+                   RenewLease(group, asked_ms + kLeaveAloneMs + kLeaseMs);
+                 } else if (HasAllChangesOf(group)) {
+                   RenewLease(group, asked_ms + kLeaseMs);
+                 }
                });
+}
+
+bool PolicyWatch::HasAllChangesOf(const std::string& group) const {
+  const Report report = reports()[group];
+  return report.policies != nullptr && Merged(*report.own, *report.policies) == *report.own;
+}
+
+void PolicyWatch::RenewLease(const std::string& group, std::int64_t end_ms) {
+  const auto lease = leases_.find(group);
+  if (lease == leases_.end()) return;
+  if (lease->second.has_warned) spdlog::info("The policies agree with group {} again", group);
+  lease->second = {end_ms, services_.clock.SteadyMillis()};
+  PublishLease();
+}
+
+void PolicyWatch::PublishLease() {
+  std::int64_t end_ms = INT64_MAX;
+  for (auto& [group, lease] : leases_) {
+    end_ms = std::min(end_ms, lease.end_ms);
+    if (lease.has_warned ||
+        services_.clock.SteadyMillis() - lease.renewed_steady_ms < kLapseWorthAWarningMs ||
+        services_.catalogue.CopyOfStored()->in_force.empty())
+      continue;
+    lease.has_warned = true;
+    spdlog::warn(
+        "Group {} does not answer, or has a change of policy that this node has not taken. Until "
+        "that is settled, days and roll-ups stay past their policy's expiry time",
+        group);
+  }
+  lease_end_ms_ = end_ms;
 }
 
 void PolicyWatch::OnAnswer(const std::string& group, const StoredPolicies* own_when_asked,

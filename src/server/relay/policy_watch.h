@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -16,6 +17,10 @@ namespace footfall::relay {
 // Asks the primary of each other group for its policies, twice a second. A primary takes what is
 // later there, and every node notes what still differs. Nobody asks a group that has no slots, and
 // that takes another's policies whole.
+//
+// An answer with nothing later in it gives this node a *lease*, and days expire by their policies
+// only until the first of the groups' leases ends. So a node that is down, cut off or unable to
+// write cannot lose days that a later policy keeps.
 class PolicyWatch {
  public:
   // This node's policies as PEER POLICIES gives them.
@@ -34,6 +39,7 @@ class PolicyWatch {
 
   // Any thread may call these.
   std::shared_ptr<const Offer> CurrentOffer() const;
+  std::int64_t lease_end_ms() const { return lease_end_ms_; }
   // A sentence for each.
   std::vector<std::string> Disagreements() const;
 
@@ -52,11 +58,20 @@ class PolicyWatch {
     std::int64_t next_ms = 0;
   };
 
+  struct Lease {
+    std::int64_t end_ms = 0;
+    std::int64_t renewed_steady_ms;
+    bool has_warned = false;
+  };
+
   void Ask(const std::string& group, const config::Address& primary);
   void OnAnswer(const std::string& group, const StoredPolicies* own_when_asked,
                 const remote::Reply& reply);
   std::string Take(const std::string& group, const StoredPolicies& other,
                    const StoredPolicies* own_when_asked);
+  bool HasAllChangesOf(const std::string& group) const;
+  void RenewLease(const std::string& group, std::int64_t end_ms);
+  void PublishLease();
   bool IsModel(const std::string& group, const cluster::Layout& layout) const;
   std::map<std::string, Report> reports() const;
   void Forget(const std::string& group);
@@ -64,7 +79,9 @@ class PolicyWatch {
 
   const dispatch::Services& services_;
   Courier& courier_;
-  std::map<std::string, Poll> polls_;  // By group.
+  std::map<std::string, Poll> polls_;    // By group.
+  std::map<std::string, Lease> leases_;  // Of the groups that are asked.
+  std::atomic<std::int64_t> lease_end_ms_ = INT64_MAX;
   bool has_news_ = false;
   std::set<std::string> logged_;
 
