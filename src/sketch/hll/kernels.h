@@ -52,6 +52,7 @@ Survey SurveyRanks(const Ranks& ranks);
 
 // The registers whose rank is `threshold` or more, by index.
 std::vector<Register> ListAtLeast(const Ranks& ranks, std::uint8_t threshold);
+// The same in `list`, whose content it replaces.
 void ListAtLeast(const Ranks& ranks, std::uint8_t threshold, RegisterList& list);
 
 // Raises each rank to the highest base + nibble that any source has for it.

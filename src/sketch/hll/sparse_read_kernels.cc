@@ -26,12 +26,14 @@ namespace {
 #if HWY_TARGET == HWY_SCALAR  // Its one lane cannot be shuffled.
 bool ReadUsualSparse(std::string_view /*code*/, RegisterList& /*sorted*/) { return false; }
 #else
-// Like the opcodes, it has a rank less one, above a number of zeros less one. No zeros wrap round.
+// Its top 5 bits are a rank less one, and the low 11 a number of zeros less one. So all ones there
+// mean no zeros.
 using Step = std::uint16_t;
 constexpr int kZerosBits = 11;
 constexpr std::uint8_t kHighZerosBits = (1 << (kZerosBits - 8)) - 1;
 
 constexpr std::size_t kBlockBytes = 64;
+// Each byte takes up to four steps, and those of a code and its padding must fit a list.
 constexpr std::size_t kMostBytes = kRegisterCount / kMaxRankRun - 2 * kBlockBytes;
 
 struct Block {
@@ -39,9 +41,9 @@ struct Block {
   std::array<std::uint8_t, kBlockBytes> times;  // How often each is taken.
 };
 
-// A byte is told by the three before it. That is enough only because the code is turned down unless
-// a rank follows all zeros: so of two bytes in a row that look like the start of long zeros, the
-// first is. Returns the bytes that are unusual.
+// What a byte is follows from the three before it. That holds only because a code is turned down
+// unless a rank follows all zeros: of two bytes in a row that look like the start of long zeros,
+// the first then is. Returns the bytes that are unusual.
 HWY_INLINE ByteMask ReadSteps(const std::uint8_t* code, Step* steps, std::uint8_t* times) {
   const auto looks_long = [code](int at)
                               HWY_ATTR { return IsOver(Read(code + at), kLongZerosFlag - 1); };
@@ -70,8 +72,9 @@ HWY_INLINE ByteMask ReadSteps(const std::uint8_t* code, Step* steps, std::uint8_
   const auto could_be_short =
       hn::Eq(hn::Or(before, hn::ShiftRight<6>(byte)), Splat(kLongZerosFlag));
   const auto too_long = IsOver(before, kLongZerosFlag + kHighZerosBits - 1);
-  return hn::Or(hn::Or(lacks_rank, same_rank),
-                hn::And(starts_long(-1), hn::Or(could_be_short, too_long)));
+  // As vectors, because GCC 12 loses half the lanes of these two masks on 256-bit SVE.
+  const Bytes odd_length = hn::Or(AllOnesIf(could_be_short), AllOnesIf(too_long));
+  return hn::Or(hn::Or(lacks_rank, same_rank), hn::MaskFromVec(hn::And(of_long, odd_length)));
 }
 
 // For each byte, the shuffle that keeps those of eight steps whose bits are set.
@@ -111,10 +114,11 @@ HWY_INLINE Step* TakeSteps(const Block& block, Step* out) {
 // It reads and writes whole vectors. The indexes stop rising before they would wrap round.
 void AddUpSteps(std::span<const Step> steps, RegisterList& sorted) {
   const hn::CappedTag<std::uint16_t, HWY_ARCH_X86 ? 16 : 8> tag;
-  const auto last_of_eight = hn::Set(tag, 0x0f0e);
+  const auto last_of_eight = hn::Set(tag, 0x0f0e);  // Picks the bytes of the eighth lane.
   auto covered = hn::Zero(tag);
   for (std::size_t at = 0; at < steps.size(); at += hn::Lanes(tag)) {
     const auto some = hn::LoadU(tag, &steps[at]);
+    // A step covers its zeros and one register.
     auto sums = hn::And(hn::Add(some, hn::Set(tag, 2)), hn::Set(tag, (1 << kZerosBits) - 1));
     sums = hn::Add(sums, hn::ShiftLeftLanes<1>(tag, sums));
     sums = hn::Add(sums, hn::ShiftLeftLanes<2>(tag, sums));

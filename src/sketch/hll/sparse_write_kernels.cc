@@ -130,10 +130,11 @@ HWY_INLINE bool Opcodes::SpellRanks(const std::uint8_t* ranks) {
       const Bytes in_run = Read(&in_run_[at]);
       const Bytes has_zeros = AllOnesIf(IsOver(Read(&distances_[at]), 1));
       const Bytes is_long = AllOnesIf(IsOver(Read(&distances_[at]), kMaxShortZeros + 1));
-      const Bytes is_even = hn::Or(in_run, hn::Xor(has_zeros, is_long));
+      // The low bit of a Length. With hn::Not, GCC 12 makes invalid SVE2 code of it.
+      const Bytes is_odd = AllOnesIf(hn::Eq(hn::Or(in_run, hn::Xor(has_zeros, is_long)), Splat(0)));
       too_long = hn::Or(too_long, hn::And(goes_on, in_run));
       Write(opcode, &of_rank_[at]);
-      hn::StoreInterleaved2(hn::Not(is_even), has_zeros, kBytes, &bits[2 * i]);
+      hn::StoreInterleaved2(is_odd, has_zeros, kBytes, &bits[2 * i]);
     }
     for (std::size_t i = 0; i < kPadTo; i += kGroup) {
       lengths_[(first + i) / kGroup] =
@@ -157,7 +158,7 @@ HWY_INLINE std::size_t Opcodes::CountBytes() const {
   return size - made_up_;
 }
 
-// The stores' addresses come from no load of their own group, or each would wait for the last.
+// The stores' places are worked out, not looked up, or each would wait for a load.
 HWY_INLINE void Opcodes::WriteTo(std::span<char> code) const {
   Column<std::uint8_t> bytes;
   std::uint8_t* end = bytes.data();
