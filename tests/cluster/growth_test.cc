@@ -237,10 +237,12 @@ TEST_F(GrowthTest, SlotsAreTakenBackUntilTheSourcesReplicaConfirmsTheGift) {
   Tool("create a " + AddressOf(first_) + ' ' + AddressOf(third_));
   Tool("nodes b " + AddressOf(second_));
   ASSERT_EQ(first_.Connect().Run("SET shop 1"), Ok());
+  const std::string map = StatusField(first_, "map");
   MoveUntil("given");
   third_.Kill();
   ASSERT_EQ(first_.Connect().Run("DEBUG HOLD-MOVE ended"), Ok());
   first_.AwaitOutput("The handover will be tried again");
+  EXPECT_EQ(StatusField(first_, "map"), map);
   EXPECT_EQ(RunFollowing(first_, Split("INCR shop")), Integer(2));
   EXPECT_THAT(second_.Connect().Run("GET shop").text, StartsWith("MOVED"));
 
@@ -248,6 +250,26 @@ TEST_F(GrowthTest, SlotsAreTakenBackUntilTheSourcesReplicaConfirmsTheGift) {
   tool_->Wait();
   Tool("move b --slots 0-16383");
   EXPECT_EQ(second_.Connect().Run("GET shop"), Bulk("2"));
+}
+
+TEST_F(GrowthTest, AReplacedSourceCannotTakeBackAGiftThatHasSpread) {
+  for (FootfallProcess* server : {&first_, &second_, &third_}) StartAlone(*server);
+  Tool("create a " + AddressOf(first_) + ' ' + AddressOf(third_));
+  Tool("nodes b " + AddressOf(second_));
+  ASSERT_EQ(first_.Connect().Run("SET shop 1"), Ok());
+  MoveUntil("given");
+  WaitUntil("the replica has the gift",
+            [&] { return StatusField(third_, "transfer", "stage") == "given"; });
+  ASSERT_EQ(third_.Connect().Run("REPLICAOF NO ONE"), Ok());
+  WaitUntil("the target serves", [&] { return second_.Connect().Run("GET shop") == Bulk("1"); });
+  ASSERT_EQ(second_.Connect().Run("INCR shop"), Integer(2));
+
+  ASSERT_EQ(first_.Connect().Run("DEBUG HOLD-MOVE ended"), Ok());
+  WaitUntil("the move has ended", [&] { return StatusField(first_, "move", "step") == "ended"; });
+  WaitUntil("the maps agree",
+            [&] { return StatusField(first_, "map") == StatusField(second_, "map"); });
+  EXPECT_EQ(second_.Connect().Run("GET shop"), Bulk("2"));
+  EXPECT_THAT(first_.Connect().Run("GET shop").text, StartsWith("MOVED"));
 }
 
 TEST_F(GrowthTest, TheSourceKeepsItsKeysIfTheTargetOnlyClaimsTheSlots) {

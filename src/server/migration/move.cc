@@ -167,7 +167,8 @@ absl::Status Move::Give(SlotCopy& copy, Batcher& changes) {
   if (!group || (slots_ & ~layout->served).any() || layout->record->transfer)
     return Error("the slot map has changed meanwhile");
 
-  GroupRecord record = *layout->record;
+  before_gift_ = layout->record;
+  GroupRecord record = *before_gift_;
   record.map.Assign(slots_, *group);
   record.transfer = {Transfer::Stage::kGiven, slots_, group_, id_};
   withholds_map_ = true;
@@ -178,7 +179,8 @@ absl::Status Move::Give(SlotCopy& copy, Batcher& changes) {
 }
 
 // A replica that missed the gift, and was then promoted, would take writes for slots that the
-// target serves. Nobody else has heard of it yet, so it can still be taken back.
+// target serves. So the map is withheld until every replica has it, or the gift has been taken
+// back.
 absl::Status Move::SecureGift() {
   Reach(Step::kGiven).IgnoreError();
   for (absl::Status synced = SyncAof(parts_); !synced.ok(); synced = SyncAof(parts_)) {
@@ -190,21 +192,22 @@ absl::Status Move::SecureGift() {
   // In this order, since only the replicas that are connected are waited for.
   absl::Status status = AwaitReplicas(parts_, kPatienceWithReplicas);
   if (status.ok()) status = CheckGroupIsWhole(parts_);
-  if (!status.ok()) TakeGiftBack();
+  const bool is_taken_back = !status.ok() && TakeGiftBack();
   withholds_map_ = false;
-  return status;
+  return is_taken_back ? status : absl::OkStatus();
 }
 
-void Move::TakeGiftBack() {
+// The slots get their old epochs again. A replica that has the gift may have been promoted and have
+// spread it, and then the gift must win.
+bool Move::TakeGiftBack() {
   const ShardLock lock(parts_.keyspace, kAllShards);
+  const std::optional<Transfer> transfer = parts_.transfer();
+  if (parts_.replication.role().term() != term_ || !transfer ||
+      transfer->stage != Transfer::Stage::kGiven)
+    return false;
+  parts_.Store(*before_gift_);
   is_given_ = false;
-  const std::shared_ptr<const cluster::Layout> layout = parts_.topology.layout();
-  if (parts_.replication.role().term() != term_ || !layout->self) return;
-  GroupRecord record = *layout->record;
-  if (!record.transfer || record.transfer->stage != Transfer::Stage::kGiven) return;
-  record.map.Assign(record.transfer->slots, layout->self->group);
-  record.transfer.reset();
-  parts_.Store(std::move(record));
+  return true;
 }
 
 void Move::Tell() {

@@ -9,15 +9,17 @@
 //                one of its replicas does not confirm that.
 //   told         That record is as safe, and the target has been told. Writes go on.
 //
-// Neither side needs the other to be alive to finish. After a failure before `given`, the target
-// finds the source without the move, and drops its copy (greeter.h). After it, the target hears of
-// the new map, and the source drops its keys once the target says that it holds them (sweeper.h).
+// Neither side needs the other to be alive to finish. If the source's primary does not have the
+// gift after a failure, the target finds it without the move, and drops its copy (greeter.h). If it
+// has, the target hears of the new map, and the source drops its keys once the target says that it
+// holds them (sweeper.h).
 #pragma once
 
 #include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -71,7 +73,7 @@ class Move {
   absl::Status Seal();
   absl::Status Give(SlotCopy& copy, Batcher& changes);
   absl::Status SecureGift();
-  void TakeGiftBack();
+  bool TakeGiftBack();
   void Tell();
 
   absl::Status BeginPause();
@@ -100,6 +102,7 @@ class Move {
   std::optional<Clock::time_point> paused_since_;
   Clock::time_point pause_ends_;
   bool is_given_ = false;
+  std::shared_ptr<const GroupRecord> before_gift_;
 
   mutable std::mutex mutex_;
   Progress progress_;
