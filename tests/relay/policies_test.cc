@@ -191,6 +191,44 @@ TEST_F(OverdueDayTest, ItWaitsWhileItsGroupCannotTakeALaterPolicy) {
   EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
 }
 
+TEST_F(OverdueDayTest, ItOutlastsItsGroupsOwnChangeAndTheDisputeThatFollows) {
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
+  a_.Stop();
+  Start(b_);
+  ASSERT_EQ(Run(b_, "UV.POLICY SET uv* keep-days 3"), Ok());
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + kDayMs));
+
+  Start(a_);
+  AwaitDisagreements(b_, 1);
+  b_.AwaitOutput("The policy for \"uv*\" differs");
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + kDayMs));
+  ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
+}
+
+TEST_F(OverdueDayTest, ARollUpHasADayThatHasStoppedWaiting) {
+  a_.Stop();
+  Start(b_);
+  AwaitKeyCount(3);
+  ASSERT_EQ(Run(b_, "UV.POLICY SET uv* keep-days 1 all-time yes"), Ok());
+  EXPECT_EQ(b_.Connect().Call({"PFCOUNT", "uv:{docs}:all", day_}), Integer(1));
+}
+
+TEST_F(OverdueDayTest, CommandsThatKeepItsExpiryTimeKeepTheKey) {
+  a_.Stop();
+  Start(b_);
+  Client client = b_.Connect();
+  EXPECT_EQ(client.Call({"SET", views_, "11", "KEEPTTL"}), Ok());
+  EXPECT_EQ(client.Call({"INCRBYFLOAT", views_, "1"}), Bulk("12"));
+  EXPECT_EQ(DeadlineOf(views_), Integer(due_ms_));
+
+  const std::string copy = "uv:copy" + day_.substr(2), renamed = "uv:renamed" + day_.substr(2);
+  EXPECT_EQ(client.Call({"COPY", day_, copy}), Integer(1));
+  EXPECT_EQ(client.Call({"RENAME", day_, renamed}), Ok());
+  EXPECT_EQ(DeadlineOf(copy), Integer(due_ms_));
+  EXPECT_EQ(DeadlineOf(renamed), Integer(due_ms_));
+}
+
 TEST_F(OverdueDayTest, ItExpiresOnceTheOtherGroupHasNoLaterPolicy) {
   a_.Stop();
   Start(b_);

@@ -34,11 +34,18 @@ class KeyHandle {
 
   // Creates the key, or replaces its value and its deadline. A deadline in the past removes it.
   void Set(Value value, std::int64_t deadline_ms) {
+    if (deadline_ms == kNoDeadline || !IsPast(deadline_ms)) {
+      SetCarryingDeadline(std::move(value), deadline_ms);
+    } else if (exists()) {
+      Remove();
+    }
+  }
+  // The same for the deadline of a key that exists. That may have passed, since a series can keep
+  // its keys for longer (see ExpiryLimits), and is left for expiry to judge.
+  void SetCarryingDeadline(Value value, std::int64_t deadline_ms) {
     if (key_.place.is_reserved) [[unlikely]]
       HoldInFormOfReserved(name(), value);
-    if (deadline_ms != kNoDeadline && IsPast(deadline_ms)) {
-      if (exists()) Remove();
-    } else if (exists()) {
+    if (exists()) {
       if (partition_.has_reserved()) [[unlikely]]
         partition_.NoteOverwrite(*entry_, context_);
       Modify([&](Value& old) { old = std::move(value); });
@@ -48,7 +55,7 @@ class KeyHandle {
       access_stamp() = AccessStamp::New(partition_.tracking(), context_.now_ms);
     }
   }
-  void SetKeepingDeadline(Value value) { Set(std::move(value), deadline_ms()); }
+  void SetKeepingDeadline(Value value) { SetCarryingDeadline(std::move(value), deadline_ms()); }
 
   // Removes the deadline. False if there was none.
   bool Persist() {
@@ -88,6 +95,11 @@ class KeyHandle {
     RecordChange();
   }
 
+  // One that has passed is left for expiry to judge.
+  void SetDeadline(std::int64_t deadline_ms) {
+    partition_.SetDeadline(*entry_, deadline_ms);
+    RecordChange();
+  }
   // Removes the key unless that time is still to come.
   void ExpireAt(std::int64_t deadline_ms) {
     if (deadline_ms > context_.expiry_ms || deadline_ms > ExpiryTime())
@@ -107,10 +119,6 @@ class KeyHandle {
   std::int64_t ExpiryTime() const { return partition_.ExpiryTimeOf(name(), context_.expiry_ms); }
   bool IsPast(std::int64_t deadline_ms) const {
     return deadline_ms < context_.expiry_ms && deadline_ms < ExpiryTime();
-  }
-  void SetDeadline(std::int64_t deadline_ms) {
-    partition_.SetDeadline(*entry_, deadline_ms);
-    RecordChange();
   }
   void RecordChange() { access_stamp().RecordChange(partition_.tracking(), context_.now_ms); }
 

@@ -171,7 +171,7 @@ void Partition::ExpireSome(std::int64_t now_ms, int& budget, changes::Journal& j
   while (Entry* entry = wheel_.NextExpired(RetentionTime(now_ms), budget)) {
     const bool awaits_lease = AwaitsLease(*entry);
     if (awaits_lease || IsForeign(entry->name())) {
-      awaits_lease_ |= awaits_lease;
+      has_keys_awaiting_lease_ |= awaits_lease;
       wheel_.SetAside(*entry);
       continue;
     }

@@ -139,7 +139,9 @@ class Partition {
   Tracking tracking() const { return rules_.tracking.load(std::memory_order_relaxed); }
   Usage usage() const;
   std::size_t deadline_count() const { return wheel_.size(); }
-  bool MayHaveExpiredKeys(std::int64_t now_ms) const { return wheel_.MayHaveExpired(now_ms); }
+  bool MayHaveExpiredKeys(std::int64_t now_ms) const {
+    return has_keys_awaiting_lease_ || wheel_.MayHaveExpired(now_ms);
+  }
 
   // For a key, a reserved key or a series. See Rules::foreign_slots.
   bool IsForeign(std::string_view name) const {
@@ -169,7 +171,7 @@ class Partition {
   }
   // Call it after a change of ExpiryLimits::policy_lease_end_ms.
   void NoteNewLease() {
-    if (std::exchange(awaits_lease_, false)) wheel_.TakeBackAll();
+    if (std::exchange(has_keys_awaiting_lease_, false)) wheel_.TakeBackAll();
   }
 
   // Null if the key is missing or has expired, in which case it is removed. That may change others
@@ -296,7 +298,7 @@ class Partition {
   Table::Position counted_up_to_ = 0;  // It has the keys whose hashes are below this.
   Table table_;
   TimingWheel wheel_;
-  bool awaits_lease_ = false;  // Whether the wheel has set keys aside for that.
+  bool has_keys_awaiting_lease_ = false;  // The wheel has set them aside.
   Directory directory_;
   Table::Position listed_up_to_ = 0;  // The directory has the dated keys whose hashes are below it.
   std::unique_ptr<Partition> reserved_;

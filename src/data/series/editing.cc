@@ -170,7 +170,7 @@ std::optional<Failure> Rename(const Series& from, const Series& to, const MayUse
   for_each_move([&](KeyHandle& key, Measure, const std::string& new_name) {
     const std::int64_t deadline_ms = key.deadline_ms();
     from.database().Log({"RENAME", key.name(), new_name});
-    to.Open(new_name).Set(key.Remove(), deadline_ms);
+    to.Open(new_name).SetCarryingDeadline(key.Remove(), deadline_ms);
   });
   from.WriteLedger({});
   FoldSurplusLedgers(from.database(), from.name(), from.shard());

@@ -21,7 +21,7 @@ void ChangeDeadline(const Series& series, KeyHandle& key, std::int64_t deadline_
     key.Persist();
     return series.database().Log({"PERSIST", key.name()});
   }
-  key.ExpireAt(deadline_ms);
+  key.SetDeadline(deadline_ms);
   series.database().Log({"PEXPIREAT", key.name(), std::to_string(deadline_ms)});
 }
 
@@ -35,8 +35,10 @@ void ExtendDeadlines(const Series& series, const Policy& earlier) {
       const std::optional<std::int64_t> deadline_ms = DeadlineIfAny(series.policy(), span);
       if (!deadline_ms || (*deadline_ms != kNoDeadline && *deadline_ms <= key.deadline_ms()))
         return;
-      // Redis would take a deadline that has passed for a deletion.
-      if (*deadline_ms == kNoDeadline || *deadline_ms > series.RetentionTime())
+      // Redis would take a deadline that has passed for a deletion. In a cluster, though, only a
+      // key with its policy's deadline waits for a lease.
+      if (*deadline_ms == kNoDeadline || *deadline_ms > series.RetentionTime() ||
+          series.database().keyspace().is_clustered())
         ChangeDeadline(series, key, *deadline_ms);
     });
   }

@@ -48,7 +48,7 @@ void Transfer(Call& call, KeyHandle& source, KeyHandle destination) {
   const std::int64_t deadline_ms = source.deadline_ms();
   // A day that is replaced is deleted first, so that its views are not taken for the new one's.
   if (destination.is_day()) destination.Remove();
-  destination.Set(source.Remove(), deadline_ms);
+  destination.SetCarryingDeadline(source.Remove(), deadline_ms);
   call.LogAsSent();
 }
 
@@ -102,7 +102,7 @@ void Copy(Call& call) {
   const KeyHandle source = OpenSource(call);
   KeyHandle destination = call.database(*database).Open(call.keys()[1]);
   if (!source.exists() || (destination.exists() && !replace)) return call.reply().Integer(0);
-  destination.Set(source.value(), source.deadline_ms());
+  destination.SetCarryingDeadline(source.value(), source.deadline_ms());
   call.LogAsSent();
   call.reply().Integer(1);
 }
