@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "base/numbers.h"
+#include "base/sha1.h"
 #include "base/text.h"
 #include "base/words.h"
 
@@ -207,6 +208,12 @@ std::string PolicyLine(const Policy& policy) {
     if (!text.empty()) line += fmt::format(" {} {}", name, QuoteWord(text));
   }
   return line;
+}
+
+std::string DigestOf(std::span<const calendar::Policy> policies) {
+  std::string lines;
+  for (const calendar::Policy& policy : policies) lines += PolicyLine(policy) + '\n';
+  return Sha1Hex(lines);
 }
 
 }  // namespace footfall::series

@@ -33,4 +33,7 @@ absl::Status CheckPolicy(const calendar::Policy& policy);
 absl::StatusOr<calendar::Policy> ParsePolicyLine(std::string_view line);
 std::string PolicyLine(const calendar::Policy& policy);
 
+// The same on two nodes only if they have the same policies, in the same order.
+std::string DigestOf(std::span<const calendar::Policy> policies);
+
 }  // namespace footfall::series

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "data/keyspace/shard_lock.h"
+#include "server/remote/answers.h"
 
 namespace footfall::migration {
 namespace {
@@ -46,9 +47,9 @@ bool Greeter::Step() {
 
 void Greeter::Hear(const config::Address& node, const std::string& group, Greeting& greeting) {
   if (greeting.answer.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
-  const absl::StatusOr<cluster::Hello> hello = HelloIn(greeting.answer.get());
-  const std::string_view failure = Message(hello.status());
-  const bool is_refused = failure.starts_with("NO") || failure.starts_with("cannot log in");
+  const remote::Peers::Answer answer = greeting.answer.get();
+  const absl::StatusOr<cluster::Hello> hello = HelloIn(answer);
+  const bool is_refused = remote::TakesNoPart(answer);
   greeting.next =
       std::chrono::steady_clock::now() + (is_refused ? kPeriodAfterRefusal : kHelloPeriod);
   greeting.has_ended_once = true;

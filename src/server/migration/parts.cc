@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/sha1.h"
 #include "data/series/policy_text.h"
 
 namespace footfall::migration {
@@ -32,10 +31,7 @@ void Parts::SetTransfer(std::optional<Transfer> changed) const {
 }
 
 std::string Parts::DigestOfPolicies() const {
-  std::string lines;
-  for (const calendar::Policy& policy : catalogue.stored_policies().in_force)
-    lines += series::PolicyLine(policy) + '\n';
-  return Sha1Hex(lines);
+  return series::DigestOf(catalogue.stored_policies().in_force);
 }
 
 }  // namespace footfall::migration

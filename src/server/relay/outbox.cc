@@ -7,7 +7,7 @@
 #include <spdlog/spdlog.h>
 
 #include "server/cluster/topology.h"
-#include "server/relay/answers.h"
+#include "server/remote/answers.h"
 #include "server/replication/replication.h"
 
 namespace footfall::relay {
@@ -117,13 +117,13 @@ void Outbox::Skip(Recipient& recipient, Number next, std::string_view why) {
 
 void Outbox::OnAnswer(const config::Address& address, Number batch_end,
                       const remote::Peers::Answer& answer) {
-  const std::string failure = FailureOf(answer);
+  const std::string failure = remote::FailureOf(answer);
   std::unique_lock lock(mutex_);
   const auto found = recipients_.find(address.ToString());
   if (found == recipients_.end()) return;
   Recipient& recipient = found->second;
   recipient.is_busy = false;
-  const bool took_no_part = std::exchange(recipient.takes_no_part, TakesNoPart(answer));
+  const bool took_no_part = std::exchange(recipient.takes_no_part, remote::TakesNoPart(answer));
   const bool is_refused = absl::IsUnavailable(answer.status()) || failure.starts_with("ERR");
   recipient.refusals = is_refused ? std::min(recipient.refusals + 1, kMostRefusals) : 0;
 
@@ -132,8 +132,8 @@ void Outbox::OnAnswer(const config::Address& address, Number batch_end,
     recipient.next = std::max(recipient.next, batch_end);
     recipient.resume_ms = 0;
   } else if (recipient.takes_no_part) {
-    if (!took_no_part) WarnThatItTakesNoPart(address, "Published messages", answer);
-    recipient.resume_ms = services_.clock.SteadyMillis() + kLeaveAloneMs;
+    if (!took_no_part) remote::WarnThatItTakesNoPart(address, "Published messages", answer);
+    recipient.resume_ms = services_.clock.SteadyMillis() + remote::kLeaveAloneMs;
   } else {
     // Only that batch: the node may be back for those that were published since.
     if (recipient.refusals == kMostRefusals) Skip(recipient, batch_end, failure);

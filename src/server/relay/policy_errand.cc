@@ -10,7 +10,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "server/dispatch/routing.h"
-#include "server/relay/answers.h"
+#include "server/remote/answers.h"
 #include "server/replication/replication.h"
 
 namespace footfall::relay {
@@ -75,8 +75,8 @@ class Errand : public std::enable_shared_from_this<Errand> {
       ++unanswered_;
       courier_.Ask(*party.primary, command, patience,
                    [self = shared_from_this(), &party, next](const remote::Peers::Answer& answer) {
-                     party.failure = FailureOf(answer);
-                     party.takes_no_part = TakesNoPart(answer);
+                     party.failure = remote::FailureOf(answer);
+                     party.takes_no_part = remote::TakesNoPart(answer);
                      if (party.is_in()) party.reply = *answer;
                      if (--self->unanswered_ == 0) std::invoke(next, *self);
                    });

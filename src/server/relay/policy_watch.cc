@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "data/series/policy_text.h"
-#include "server/relay/answers.h"
+#include "server/remote/answers.h"
 #include "server/replication/replication.h"
 
 namespace footfall::relay {
@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::int64_t kPollPeriodMs = 400;
 constexpr std::chrono::seconds kPatienceForPoll{5};
-// UV.POLICY waits that long for a silent group, so no change that has been confirmed is older.
+// As long as UV.POLICY waits for a silent group, whose lease has therefore ended by the reply.
 constexpr std::int64_t kLeaseMs = 5'000;
 constexpr std::int64_t kLapseWorthAWarningMs = 15'000;
 // A change is on its way for a moment. After this many answers it is taken to be stuck.
@@ -63,15 +63,16 @@ void PolicyWatch::Ask(const std::string& group, const config::Address& primary) 
                [this, group, primary, asked_ms = services_.clock.NowMillis(),
                 own = services_.catalogue.CopyOfStored()](const remote::Peers::Answer& answer) {
                  Poll& poll = polls_[group];
-                 const bool is_left_alone = TakesNoPart(answer);
+                 const bool is_left_alone = remote::TakesNoPart(answer);
                  if (is_left_alone && !poll.takes_no_part)
-                   WarnThatItTakesNoPart(primary, "Policies", answer);
+                   remote::WarnThatItTakesNoPart(primary, "Policies", answer);
                  poll = {.takes_no_part = is_left_alone,
                          .next_ms = services_.clock.SteadyMillis() +
-                                    (is_left_alone ? kLeaveAloneMs : kPollPeriodMs)};
-                 FailureOf(answer).empty() ? OnAnswer(group, own.get(), *answer) : Forget(group);
+                                    (is_left_alone ? remote::kLeaveAloneMs : kPollPeriodMs)};
+                 remote::FailureOf(answer).empty() ? OnAnswer(group, own.get(), *answer)
+                                                   : Forget(group);
                  if (is_left_alone) {
-                   RenewLease(group, asked_ms + kLeaveAloneMs + kLeaseMs);
+                   RenewLease(group, asked_ms + remote::kLeaveAloneMs + kLeaseMs);
                  } else if (HasAllChangesOf(group)) {
                    RenewLease(group, asked_ms + kLeaseMs);
                  }
@@ -80,7 +81,15 @@ void PolicyWatch::Ask(const std::string& group, const config::Address& primary) 
 
 bool PolicyWatch::HasAllChangesOf(const std::string& group) const {
   const Report report = reports()[group];
-  return report.policies != nullptr && Merged(*report.own, *report.policies) == *report.own;
+  if (report.policies == nullptr) return false;
+  const StoredPolicies& own = *report.own;
+  const StoredPolicies& other = *report.policies;
+  // Groups may have had different policies from the start, which is no change.
+  const auto is_in_dispute = [&](const std::string& match) {
+    return other.StampOf(match) != 0 && !Yields(other, own, match);
+  };
+  return Merged(own, other) == own &&
+         std::ranges::none_of(DifferingGlobs(own, other), is_in_dispute);
 }
 
 void PolicyWatch::RenewLease(const std::string& group, std::int64_t end_ms) {

@@ -18,9 +18,9 @@ namespace footfall::relay {
 // later there, and every node notes what still differs. Nobody asks a group that has no slots, and
 // that takes another's policies whole.
 //
-// An answer with nothing later in it gives this node a *lease*, and days expire by their policies
-// only until the first of the groups' leases ends. So a node that is down, cut off or unable to
-// write cannot lose days that a later policy keeps.
+// An answer with no change that this node lacks gives this node a *lease*, and days expire by their
+// policies only until the first of the groups' leases ends. So a node that is down, cut off or
+// unable to write cannot lose days that a later policy keeps.
 class PolicyWatch {
  public:
   // This node's policies as PEER POLICIES gives them.

@@ -11,6 +11,6 @@ if(FOOTFALL_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
 endif()
 
 footfall_library(remote
-  SOURCES call.cc channel.cc dialer.cc failure.cc peer_link.cc peers.cc reply.cc
+  SOURCES answers.cc call.cc channel.cc dialer.cc failure.cc peer_link.cc peers.cc reply.cc
   PUBLIC footfall::base footfall::config footfall::io footfall::resp
-  PRIVATE footfall_asio OpenSSL::SSL)
+  PRIVATE footfall_asio OpenSSL::SSL spdlog::spdlog)

@@ -163,12 +163,6 @@ std::unique_ptr<series::Elsewhere> SeriesOfOtherGroups(Call& call) {
   return std::make_unique<OtherGroups>(call);
 }
 
-std::string DigestOf(const series::PolicyList& policies) {
-  std::string text;
-  for (const series::Policy& policy : policies.all()) text += series::PolicyLine(policy) + '\n';
-  return Sha1Hex(text);
-}
-
 std::string DigestOf(std::span<const Query::Subject> series) {
   std::map<const series::Policy*, std::string> lines;
   std::string text;

@@ -21,7 +21,6 @@ namespace footfall::commands {
 // For a call that has a gathering.
 std::unique_ptr<series::Elsewhere> SeriesOfOtherGroups(Call& call);
 
-std::string DigestOf(const series::PolicyList& policies);
 std::string DigestOf(std::span<const series::Query::Subject> series);
 
 // The rest are for the node that is asked. What is null or false has been refused.

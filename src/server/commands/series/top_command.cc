@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "data/keyspace/slot.h"
 #include "data/reports/top.h"
+#include "data/series/policy_text.h"
 #include "server/acl/key_rights.h"
 #include "server/commands/common/arguments.h"
 #include "server/commands/series/arguments.h"
@@ -77,7 +78,8 @@ bool AskForTops(Call& call, const TopQuestion& question, std::vector<TopLines>& 
     return false;
   }
   gathering::Words command = {"PEER", "TOP", acl::DescribeKeyRights(*call.session().user),
-                              std::to_string(question.now_ms), DigestOf(*question.policies)};
+                              std::to_string(question.now_ms),
+                              series::DigestOf(question.policies->all())};
   command.insert(command.end(), call.args().begin() + 1, call.args().end());
   const auto inquiries = call.gathering()->AskEveryGroup(command);
   if (!inquiries) return false;
@@ -137,7 +139,8 @@ void PeerTop(Call& call) {
   const auto question =
       now_ms ? ReadTopQuestion(call, call.args().subspan(5), *now_ms) : std::nullopt;
   const cluster::SlotSet* slots = question ? ReadOwnSlots(call) : nullptr;
-  if (!question || slots == nullptr || !CheckSamePolicies(call, DigestOf(*question->policies)))
+  if (!question || slots == nullptr ||
+      !CheckSamePolicies(call, series::DigestOf(question->policies->all())))
     return;
   TopLines top;
   const auto error = RankHere(call, *user, *question, {keyspace::kAllShards, slots}, top);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "data/series/policy_text.h"
 #include "data/transfer/sent_share.h"
 #include "server/cluster/topology.h"
 #include "server/commands/series/other_groups.h"
@@ -30,7 +31,7 @@ class NodeReadsTest : public CommandTest {
   }
 
   std::int64_t Now() { return services().clock.NowMillis(); }
-  std::string Policies() { return commands::DigestOf(*services().catalogue.policies().Get()); }
+  std::string Policies() { return series::DigestOf(services().catalogue.policies().Get()->all()); }
   // The series' policy is the only one, so the two kinds of digest are the same.
   Reply AskAbout(const std::string& series, const std::string& question, std::int64_t now_ms) {
     return client().RunWords({"PEER", "READ", "ann ~*", std::to_string(now_ms), Policies(), "high",
