@@ -11,28 +11,24 @@
 
 namespace footfall::hll {
 
-// Calls `use(index, rank)` for each register, and for some twice. It is for a `use` that stores at
-// the index: indexes are read several turns before their stores, which lets the loads run ahead.
+// Calls `use(index, rank)` for each register. It is for a `use` that stores at the index: indexes
+// are read several turns before their stores, which lets the loads run ahead. The last come from
+// the list's margin, and are not used.
 [[gnu::always_inline]] inline void Scatter(const RegisterList& list, auto use) {
   constexpr std::size_t kAtOnce = 8;
+  const std::uint16_t* const indexes = list.indexes();
+  const std::uint8_t* const ranks = list.ranks();
   const std::size_t size = list.size();
-  if (size < kAtOnce) {
-    for (std::size_t i = 0; i < size; ++i) use(list[i].index, list[i].rank);
-    return;
-  }
-  const std::size_t last = size - kAtOnce;
-  std::array<std::size_t, kAtOnce> indexes;
+  std::array<std::size_t, kAtOnce> next;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < kAtOnce; ++i) indexes[i] = list[i].index;
-  for (std::size_t group = 0; group < last;) {
-    const std::size_t next = std::min(group + kAtOnce, last);
+  for (std::size_t i = 0; i < kAtOnce; ++i) next[i] = indexes[i];
+  std::size_t at = 0;
+  for (; at + kAtOnce <= size; at += kAtOnce) {
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kAtOnce; ++i)
-      use(std::exchange(indexes[i], list[next + i].index), list[group + i].rank);
-    group = next;
+      use(std::exchange(next[i], indexes[at + kAtOnce + i]), ranks[at + i]);
   }
-#pragma GCC unroll 8
-  for (std::size_t i = 0; i < kAtOnce; ++i) use(indexes[i], list[last + i].rank);
+  for (; at < size; ++at) use(indexes[at], ranks[at]);
 }
 
 inline void RaiseRanksTo(Ranks& ranks, const RegisterList& list) {
