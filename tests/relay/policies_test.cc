@@ -206,12 +206,15 @@ TEST_F(OverdueDayTest, ItOutlastsItsGroupsOwnChangeAndTheDisputeThatFollows) {
   EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
 }
 
-TEST_F(OverdueDayTest, ARollUpHasADayThatHasStoppedWaiting) {
+TEST_F(OverdueDayTest, AShorterPolicyOrAnotherZoneLeavesItWaiting) {
   a_.Stop();
   Start(b_);
-  AwaitKeyCount(3);
-  ASSERT_EQ(Run(b_, "UV.POLICY SET uv* keep-days 1 all-time yes"), Ok());
-  EXPECT_EQ(b_.Connect().Call({"PFCOUNT", "uv:{docs}:all", day_}), Integer(1));
+  for (const char* change : {"keep-days 1", "time-zone Asia/Tokyo", "time-zone UTC"}) {
+    ASSERT_EQ(Run(b_, fmt::format("UV.POLICY SET uv* {}", change)), Ok());
+    EXPECT_EQ(b_.Connect().Call({"PFCOUNT", day_}), Integer(1)) << change;
+  }
+  ASSERT_EQ(Run(b_, "UV.POLICY SET uv* keep-days 400"), Ok());
+  EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
 }
 
 TEST_F(OverdueDayTest, CommandsThatKeepItsExpiryTimeKeepTheKey) {

@@ -1,5 +1,6 @@
 #include "data/series/retention.h"
 
+#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,15 @@ std::optional<std::int64_t> DeadlineIfAny(const Policy& policy, Span span) {
   const std::int64_t deadline_ms = DeadlineOf(policy, span);
   const bool is_for_ever = span.unit ? span.is_day() : policy.all_time;
   return deadline_ms != kNoDeadline || is_for_ever ? std::optional(deadline_ms) : std::nullopt;
+}
+
+// Whether a key goes from its old policy's deadline to the new one's.
+bool ShouldFollow(const Series& series, std::int64_t old_ms, std::int64_t new_ms) {
+  const std::int64_t now_ms = series.RetentionTime();
+  if (new_ms == kNoDeadline || new_ms > std::max(old_ms, now_ms)) return true;
+  // In a cluster, an overdue key waits for a lease only while it has its policy's deadline.
+  // Elsewhere it is left alone, since Redis would take a deadline that has passed for a deletion.
+  return series.database().keyspace().is_clustered() && old_ms != new_ms && old_ms <= now_ms;
 }
 
 void ChangeDeadline(const Series& series, KeyHandle& key, std::int64_t deadline_ms) {
@@ -33,12 +43,7 @@ void ExtendDeadlines(const Series& series, const Policy& earlier) {
       if (key.deadline_ms() == kNoDeadline || key.deadline_ms() != DeadlineOf(earlier, span))
         return;
       const std::optional<std::int64_t> deadline_ms = DeadlineIfAny(series.policy(), span);
-      if (!deadline_ms || (*deadline_ms != kNoDeadline && *deadline_ms <= key.deadline_ms()))
-        return;
-      // Redis would take a deadline that has passed for a deletion. In a cluster, though, only a
-      // key with its policy's deadline waits for a lease.
-      if (*deadline_ms == kNoDeadline || *deadline_ms > series.RetentionTime() ||
-          series.database().keyspace().is_clustered())
+      if (deadline_ms && ShouldFollow(series, key.deadline_ms(), *deadline_ms))
         ChangeDeadline(series, key, *deadline_ms);
     });
   }
