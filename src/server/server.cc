@@ -173,13 +173,11 @@ class Server {
     if (*primary != settings_.replicaof) replication_->SetPrimary(*primary);
     topology.NoteOwnRole(*primary);
     const keyspace::ShardLock lock(keyspace_, keyspace::kAllShards);
-    return LoadMembership();  // So that the keys are loaded as a cluster's.
+    return membership().Load();  // So that the keys are loaded as a cluster's.
   }
 
   // Needs every shard lock.
-  absl::Status LoadMembership() {
-    return cluster::Membership(keyspace_, services_->cluster).Load();
-  }
+  cluster::Membership membership() { return {keyspace_, services_->cluster}; }
 
   // A primary that was replaced while it was down must not take a single write.
   void AskSentinels() {
@@ -210,7 +208,7 @@ class Server {
     dispatch::Replayer replayer(*services_);
     FOOTFALL_RETURN_IF_ERROR(
         persistence_->Load(std::bind_front(&dispatch::Replayer::Run, &replayer), catalogue_,
-                           [this] { return LoadMembership(); }));
+                           [this] { return membership().Load(); }));
     dispatch::WarnOfForeignKeys(*services_);
     AskSentinels();
     failover_->Start();
@@ -256,7 +254,8 @@ class Server {
             .persistence = *persistence_,
             .replication = *replication_,
             .new_replayer = [this] { return std::make_unique<dispatch::Replayer>(*services_); },
-            .on_data_replaced = [this] { return LoadMembership(); },
+            .slots_moved_by_staged = [this] { return membership().SlotsMovedByStaged(); },
+            .on_data_replaced = [this] { return membership().Load(); },
             .after_full_sync = [this] { dispatch::WarnOfForeignKeys(*services_); }};
   }
 

@@ -61,6 +61,14 @@ class GrowthTest : public testing::Test {
     Tool("nodes b " + AddressOf(second_));
   }
 
+  // The same, with one key, and with the third as a replica of the first.
+  void StartPairWithReplicaOfSource() {
+    for (FootfallProcess* server : {&first_, &second_, &third_}) StartAlone(*server);
+    Tool("create a " + AddressOf(first_) + ' ' + AddressOf(third_));
+    Tool("nodes b " + AddressOf(second_));
+    ASSERT_EQ(first_.Connect().Run("SET shop 1"), Ok());
+  }
+
   // Returns once the move of every slot to group b has reached that step.
   void MoveUntil(std::string_view step) {
     ASSERT_EQ(first_.Connect().Call({"DEBUG", "HOLD-MOVE", std::string(step)}), Ok());
@@ -233,10 +241,7 @@ TEST_F(GrowthTest, SlotsAreNotGivenWhileAReplicaOfTheTargetIsAway) {
 
 // Once promoted, it would take writes for slots that the target serves.
 TEST_F(GrowthTest, SlotsAreTakenBackUntilTheSourcesReplicaConfirmsTheGift) {
-  for (FootfallProcess* server : {&first_, &second_, &third_}) StartAlone(*server);
-  Tool("create a " + AddressOf(first_) + ' ' + AddressOf(third_));
-  Tool("nodes b " + AddressOf(second_));
-  ASSERT_EQ(first_.Connect().Run("SET shop 1"), Ok());
+  StartPairWithReplicaOfSource();
   const std::string map = StatusField(first_, "map");
   MoveUntil("given");
   third_.Kill();
@@ -253,10 +258,7 @@ TEST_F(GrowthTest, SlotsAreTakenBackUntilTheSourcesReplicaConfirmsTheGift) {
 }
 
 TEST_F(GrowthTest, AReplacedSourceCannotTakeBackAGiftThatHasSpread) {
-  for (FootfallProcess* server : {&first_, &second_, &third_}) StartAlone(*server);
-  Tool("create a " + AddressOf(first_) + ' ' + AddressOf(third_));
-  Tool("nodes b " + AddressOf(second_));
-  ASSERT_EQ(first_.Connect().Run("SET shop 1"), Ok());
+  StartPairWithReplicaOfSource();
   MoveUntil("given");
   WaitUntil("the replica has the gift",
             [&] { return StatusField(third_, "transfer", "stage") == "given"; });
@@ -270,6 +272,21 @@ TEST_F(GrowthTest, AReplacedSourceCannotTakeBackAGiftThatHasSpread) {
             [&] { return StatusField(first_, "map") == StatusField(second_, "map"); });
   EXPECT_EQ(second_.Connect().Run("GET shop"), Bulk("2"));
   EXPECT_THAT(first_.Connect().Run("GET shop").text, StartsWith("MOVED"));
+}
+
+TEST_F(GrowthTest, AReplicaDoesNotTakeKeysThatHaveMovedForLost) {
+  StartPairWithReplicaOfSource();
+  MoveUntil("told");
+  third_.Stop();
+  ASSERT_EQ(first_.Connect().Run("DEBUG HOLD-MOVE ended"), Ok());
+  EXPECT_EQ(tool_->Wait(), 0);
+  AwaitRest(first_);
+  first_.Stop();
+  StartAlone(first_);
+
+  StartAlone(third_);
+  WaitUntil("it follows", [&] { return third_.Connect().Info("master_link_status") == "up"; });
+  EXPECT_EQ(StatusField(third_, "foreign-keys"), "0");
 }
 
 TEST_F(GrowthTest, TheSourceKeepsItsKeysIfTheTargetOnlyClaimsTheSlots) {

@@ -10,9 +10,14 @@
 namespace footfall::cluster {
 namespace {
 
-keyspace::KeyHandle OpenRecordKey(keyspace::Keyspace& keyspace) {
-  return keyspace::Database(keyspace, 0, keyspace::Context{}.AsStored())
+keyspace::KeyHandle OpenRecordKey(keyspace::Keyspace& keyspace, int database = 0) {
+  return keyspace::Database(keyspace, database, keyspace::Context{}.AsStored())
       .Open(keyspace.MakeKey(keyspace::kClusterKey));
+}
+
+absl::StatusOr<GroupRecord> RecordIn(const keyspace::KeyHandle& key) {
+  std::string scratch;
+  return GroupRecord::Decode(key.exists() ? key.value().View(scratch) : "");
 }
 
 // Those that the settings give to the node's group, and the stored map to other groups than that.
@@ -28,9 +33,20 @@ SlotSet SlotsKnownToBeElsewhere(const SlotMap& configured, const config::Address
 }  // namespace
 
 absl::StatusOr<GroupRecord> Membership::ReadKey() const {
-  const keyspace::KeyHandle key = OpenRecordKey(keyspace_);
-  std::string scratch;
-  return GroupRecord::Decode(key.exists() ? key.value().View(scratch) : "");
+  return RecordIn(OpenRecordKey(keyspace_));
+}
+
+SlotSet Membership::SlotsMovedByStaged() const {
+  if (!topology_.enabled()) return {};
+  const std::shared_ptr<const Layout> own = topology_.layout();
+  const absl::StatusOr<GroupRecord> staged =
+      RecordIn(OpenRecordKey(keyspace_, keyspace_.StagingOf(0)));
+  if (!staged.ok() || own->map().empty() || !staged->map.FindNode(own->own_address)) return {};
+  SlotSet moved = ~SlotsOfNode(staged->map, own->own_address);
+  for (int slot = 0; slot < keyspace::kSlotCount; ++slot) {
+    if (staged->map.EpochOf(slot) < own->map().EpochOf(slot)) moved.reset(slot);
+  }
+  return moved;
 }
 
 absl::Status Membership::Load() const {

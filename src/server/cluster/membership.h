@@ -29,6 +29,9 @@ class Membership {
   // Call it after a client's flush, which has taken the key along with any that were coming in.
   void RestoreAfterFlush(changes::Journal& journal) const;
 
+  // Those that a staged full sync knows other groups to have, by a map that is not behind this one.
+  SlotSet SlotsMovedByStaged() const;
+
   // These touch only the key, for a server that is about to join.
   absl::StatusOr<GroupRecord> ReadKey() const;
   void WriteKey(const GroupRecord& record, changes::Journal& journal) const;

@@ -67,7 +67,12 @@ void Move::Run(const std::stop_token& stop) {
     if (status.ok()) Tell();
     EndPause();
   }
-  if (!status.ok()) spdlog::warn("The move is given up, and the slots stay: {}", Message(status));
+  // A gift that was taken back may have been spread by a replica that is now the primary.
+  if (!status.ok()) {
+    spdlog::warn("The move is given up, and the slots stay{}: {}",
+                 before_gift_ != nullptr ? " unless this group has failed over" : "",
+                 Message(status));
+  }
   const std::lock_guard lock(mutex_);
   progress_.step = Step::kEnded;
   progress_.error = Message(status);

@@ -89,7 +89,8 @@ absl::Status Applier::CheckForLostData(const Mark& mark) const {
   const ShardLock lock(server_.keyspace, keyspace::kAllShards);
   FOOTFALL_RETURN_IF_ERROR(CheckTerm());
   if (server_.replication.role().status().link.may_lose_data) return absl::OkStatus();
-  const int percent = PercentOfKeysLostByStaged(server_.keyspace, server_.clock.NowMillis());
+  const int percent = PercentOfKeysLostByStaged(server_.keyspace, server_.slots_moved_by_staged(),
+                                                server_.clock.NowMillis());
   if (percent <= 50) return absl::OkStatus();
   return absl::AbortedError(fmt::format(
       "it has lost {}% of the keys that are here, so this server keeps its data. To use that, "

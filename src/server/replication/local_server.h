@@ -21,6 +21,7 @@ struct LocalServer {
   persistence::Persistence& persistence;
   Replication& replication;
   std::function<std::unique_ptr<StreamReplayer>()> new_replayer;  // For each connection.
+  std::function<keyspace::SlotSet()> slots_moved_by_staged;       // Every shard lock is held.
   std::function<absl::Status()> on_data_replaced;                 // Every shard lock is held.
   std::function<void()> after_full_sync;                          // No shard lock is held.
 };

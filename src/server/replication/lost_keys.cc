@@ -28,7 +28,8 @@ bool IsLost(const Entry& own, int database, keyspace::Keyspace& keyspace) {
 
 }  // namespace
 
-int PercentOfKeysLostByStaged(keyspace::Keyspace& keyspace, std::int64_t now_ms) {
+int PercentOfKeysLostByStaged(keyspace::Keyspace& keyspace, const keyspace::SlotSet& moved,
+                              std::int64_t now_ms) {
   std::size_t key_count = 0;
   keyspace.ForEachPartition([&](const Partition& each) { key_count += each.table().size(); });
   // Tables are in the order of their hashes, so the start of each is a fair sample.
@@ -38,7 +39,7 @@ int PercentOfKeysLostByStaged(keyspace::Keyspace& keyspace, std::int64_t now_ms)
   int lost = 0;
   keyspace.ForEachPartition([&](const Partition& partition) {
     const auto compare = [&](const Entry& entry) {
-      if (entry.IsExpired(now_ms)) return;
+      if (entry.IsExpired(now_ms) || moved[keyspace::SlotOf(entry.name())]) return;
       ++sampled;
       lost += IsLost(entry, partition.database(), keyspace) ? 1 : 0;
     };
