@@ -20,8 +20,7 @@ hll::Sketch SketchOfRanks(const hll::Ranks& ranks) {
   const bool is_dense =
       hll::kRegisterCount - hll::SurveyRanks(ranks).tally.zeros > kMostSparseRegisters ||
       !hll::ListAtLeast(ranks, hll::kMaxSparseRank + 1).empty();
-  return is_dense ? hll::Sketch::Dense({}, ranks)
-                  : hll::Sketch::Sparse({}, hll::ListAtLeast(ranks, 1));
+  return is_dense ? hll::Sketch::Dense({}, ranks) : hll::Sketch::Sparse({}, ranks);
 }
 
 void Visitors::Add(const hll::Ranks& ranks) {
@@ -72,8 +71,7 @@ hll::Sketch Visitors::Union() const {
       detached_is_dense_ || std::ranges::any_of(list_.sketches(), &hll::Sketch::dense);
   if (is_dense && detached_ == nullptr) return hll::Sketch::DenseUnion(list_.sketches());
   return WithUnion([&](hll::Union& all) {
-    return is_dense ? hll::Sketch::Dense({}, all.ranks())
-                    : hll::Sketch::Sparse({}, hll::ListAtLeast(all.ranks(), 1));
+    return is_dense ? hll::Sketch::Dense({}, all.ranks()) : hll::Sketch::Sparse({}, all.ranks());
   });
 }
 

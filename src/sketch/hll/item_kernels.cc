@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 #include "base/check.h"
 #include "sketch/hll/bits.h"
@@ -207,28 +206,22 @@ void AppendWideItems(const std::array<std::uint16_t, 9>& starts, const std::uint
   AppendWideItemsIn(look_up, {items, starts.back()}, list);
 }
 
-constexpr auto kPositions = [] {
-  std::array<std::uint16_t, kMostNarrowItems> positions{};
-  std::iota(positions.begin(), positions.end(), 0);
-  return positions;
-}();
-
 // The bits are bytes at first, so that setting one need not wait for the last.
 void MakeNarrowItems(const RegisterList& sorted, std::span<std::uint8_t> bits,
                      std::uint8_t* items) {
-  std::array<std::uint16_t, kMostNarrowItems + 16> places;
+  constexpr std::size_t kAtOnce =
+      16;  // Places that are read before their stores, which is quicker.
+  std::array<std::uint16_t, kMostNarrowItems + kAtOnce> places;
   ForEachVector(sorted.size(), [&](auto tag, std::size_t first) HWY_ATTR {
     const auto indexes = hn::LoadU(tag, sorted.indexes() + first);
     const auto low_bits = hn::And(hn::ShiftLeft<4>(indexes), hn::Set(tag, 0xff));
     WriteLowBytes(tag, hn::Or(low_bits, ReadWidened(tag, sorted.ranks() + first)), items + first);
-    hn::StoreU(hn::Add(hn::ShiftRight<4>(indexes), hn::LoadU(tag, &kPositions[first])), tag,
-               &places[first]);
+    hn::StoreU(hn::Add(hn::ShiftRight<4>(indexes), PositionsFrom(tag, first)), tag, &places[first]);
   });
 
   std::array<std::uint8_t, 2 * kMostNarrowItems> marks;
   FOOTFALL_CHECK(8 * bits.size() <= marks.size());
   std::fill_n(marks.data(), 8 * bits.size(), 0);
-  constexpr std::size_t kAtOnce = 16;  // Read before any of their stores, which is quicker.
   std::fill_n(&places[sorted.size()], kAtOnce, places[0]);
   for (std::size_t first = 0, size = sorted.size(); first < size; first += kAtOnce) {
     std::array<std::uint64_t, kAtOnce / 4> fours;
@@ -254,8 +247,7 @@ void AppendNarrowItems(std::span<const std::uint8_t> bits, std::span<const std::
   ForEachVector(items.size(), [&](auto tag, std::size_t first) HWY_ATTR {
     const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
     const auto some = hn::LoadU(narrow, &items[first]);
-    const auto buckets =
-        hn::Sub(hn::LoadU(tag, &places[first]), hn::LoadU(tag, &kPositions[first]));
+    const auto buckets = hn::Sub(hn::LoadU(tag, &places[first]), PositionsFrom(tag, first));
     hn::StoreU(hn::Or(hn::ShiftLeft<4>(buckets), hn::ShiftRight<4>(hn::PromoteTo(tag, some))), tag,
                indexes + first);
     hn::StoreU(hn::And(some, hn::Set(narrow, kMaxNibble)), narrow, ranks + first);

@@ -37,9 +37,10 @@ Sketch Sketch::DenseUnion(std::span<const Sketch* const> sketches) {
   return {Header(), Registers::OfUnion(RegistersOf(sketches)), kDense};
 }
 
-Sketch Sketch::Sparse(const Header& header, std::span<const Register> sorted) {
-  RegisterList list(sorted);
-  return Sparse(header, list, SparseSize(list));
+Sketch Sketch::Sparse(const Header& header, const Ranks& ranks) {
+  RegisterList sorted;
+  ListAtLeast(ranks, 1, sorted);
+  return Sparse(header, sorted, SparseSize(sorted));
 }
 
 Sketch Sketch::Sparse(const Header& header, const RegisterList& sorted, std::size_t sparse_size) {

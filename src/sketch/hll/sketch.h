@@ -31,8 +31,8 @@ class Sketch {
 
   static Sketch Dense(const Header& header, const Ranks& ranks);
   static Sketch DenseUnion(std::span<const Sketch* const> sketches);
-  // `sorted` lists the registers that are set, none above kMaxSparseRank.
-  static Sketch Sparse(const Header& header, std::span<const Register> sorted);
+  // No rank may be above kMaxSparseRank. `sorted` lists the registers that are set.
+  static Sketch Sparse(const Header& header, const Ranks& ranks);
   static Sketch Sparse(const Header& header, const RegisterList& sorted, std::size_t sparse_size);
 
   Sketch(const Sketch&) = default;

@@ -1,5 +1,5 @@
-// The kernels' vectors of bytes and of registers. It is included once for each instruction set, so
-// its guard flips with Highway's.
+// The kernels' vectors of bytes and of 16-bit lanes. It is included once for each instruction set,
+// so its guard flips with Highway's.
 #if defined(FOOTFALL_SKETCH_HLL_VECTORS_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef FOOTFALL_SKETCH_HLL_VECTORS_H
 #undef FOOTFALL_SKETCH_HLL_VECTORS_H
