@@ -50,6 +50,7 @@ void PolicyWatch::Tick() {
   }
   std::erase_if(leases_, [&](const auto& each) { return !watched.contains(each.first); });
   PublishLease();
+  LogLapsedLeases();
   if (std::exchange(has_news_, false)) LogDisagreements();
 }
 
@@ -102,8 +103,12 @@ void PolicyWatch::RenewLease(const std::string& group, std::int64_t end_ms) {
 
 void PolicyWatch::PublishLease() {
   std::int64_t end_ms = INT64_MAX;
+  for (const auto& [group, lease] : leases_) end_ms = std::min(end_ms, lease.end_ms);
+  lease_end_ms_ = end_ms;
+}
+
+void PolicyWatch::LogLapsedLeases() {
   for (auto& [group, lease] : leases_) {
-    end_ms = std::min(end_ms, lease.end_ms);
     if (lease.has_warned ||
         services_.clock.SteadyMillis() - lease.renewed_steady_ms < kLapseWorthAWarningMs ||
         services_.catalogue.CopyOfStored()->in_force.empty())
@@ -114,7 +119,6 @@ void PolicyWatch::PublishLease() {
         "that is settled, days and roll-ups stay past their policy's expiry time",
         group);
   }
-  lease_end_ms_ = end_ms;
 }
 
 void PolicyWatch::OnAnswer(const std::string& group, const StoredPolicies* own_when_asked,

@@ -75,6 +75,7 @@ class PolicyWatch {
   bool IsModel(const std::string& group, const cluster::Layout& layout) const;
   std::map<std::string, Report> reports() const;
   void Forget(const std::string& group);
+  void LogLapsedLeases();
   void LogDisagreements();
 
   const dispatch::Services& services_;
