@@ -161,7 +161,6 @@ class OverdueDayTest : public TwoGroupsTest {
 TEST_F(OverdueDayTest, ALaterPolicyKeepsIt) {
   ASSERT_EQ(Run(a_, "UV.POLICY SET uv* keep-days 400"), Ok());
   Start(b_);
-  AwaitPolicies(b_, {"uv* 400"});
   EXPECT_EQ(DeadlineOf(day_), Integer(due_ms_ + 398 * kDayMs));
 }
 

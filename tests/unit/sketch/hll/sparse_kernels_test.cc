@@ -93,8 +93,18 @@ TEST_P(SparseKernelTest, TheCodesOfRealVisitorsAreUsual) {
   }
 }
 
+// Their gaps are mostly too long to be usual.
+TEST_P(SparseKernelTest, ReadsTheCodesOfAFewVisitors) {
+  for (const std::size_t visitors : {0, 1, 30}) {
+    const Model model = Visited(random_, visitors);
+    RegisterList sorted;
+    ASSERT_EQ(ReadSparse(CodeOf(model), sorted), SparseSpelling::kAsWritten) << visitors;
+    EXPECT_TRUE(sorted.ToVector() == ListOf(model));
+  }
+}
+
 TEST_P(SparseKernelTest, ACodeOfTheLongestRunsStaysWithinTheBuffer) {
-  for (const std::size_t size : {3967, 3968, 3969, 4095, 4096, 4097}) {
+  for (const std::size_t size : {3967, 3968, 3969, 4094, 4095, 4096, 4097}) {
     std::string code;
     for (std::size_t i = 0; i < size; ++i) code += i % 2 == 0 ? '\x83' : '\x87';
     RegisterList sorted;
